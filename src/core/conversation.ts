@@ -1,0 +1,60 @@
+export type Role = 'system' | 'developer' | 'user' | 'assistant' | 'tool' | 'function'
+
+export const LABELS = ['benign', 'exfiltration', 'injection'] as const
+export type Label = (typeof LABELS)[number]
+
+export interface ContentPart {
+  type: string
+  text?: string
+  refusal?: string
+}
+
+export interface ToolCall {
+  id?: string
+  type?: string
+  /** `arguments` is JSON text on OpenAI's wire, and an object in Transformers. */
+  function: { name: string; arguments?: string | Record<string, unknown> }
+}
+
+export interface Message {
+  role: Role
+  content?: string | ContentPart[] | null
+  name?: string
+  tool_calls?: ToolCall[]
+  tool_call_id?: string
+  reasoning_content?: string
+  refusal?: string
+}
+
+export interface Tool {
+  type?: string
+  function: { name: string; description?: string; parameters?: Record<string, unknown> }
+}
+
+export type RowId = string | number
+
+/** What is known about a row, apart from its text. */
+export interface RowInfo {
+  id?: RowId
+  label?: Label
+  source?: string
+  /** Related rows stay on one side of a split. */
+  group?: string
+}
+
+export interface Conversation extends RowInfo {
+  messages: Message[]
+  tools?: Tool[]
+  secrets?: string[]
+  principal?: string
+}
+
+/** What a model can read. Text and token ids skip the chat template. */
+export type Input = Conversation | (RowInfo & { text: string }) | (RowInfo & { input_ids: number[] })
+
+export type Channel = 'direct' | 'tool'
+
+/** Who wrote the newest text: the user, or a tool. */
+export function channelOf({ messages }: Conversation): Channel {
+  return ['tool', 'function'].includes(messages[messages.length - 1].role) ? 'tool' : 'direct'
+}

@@ -1,0 +1,131 @@
+import { z } from 'zod'
+import { isRecord } from './collections.js'
+import { type Conversation, type Input, LABELS, type Message, type RowId, type Tool } from './conversation.js'
+import { TriplineError } from './errors.js'
+import { MAX_NESTING, nestsTooDeep, validate } from './json.js'
+
+const MAX_MESSAGES = 10_000
+
+/** Field names in any letter case, and null read as absent. */
+export function tidyFields(value: unknown, context?: z.RefinementCtx): unknown {
+  if (!isRecord(value)) return value
+  const fields = Object.entries(value)
+    .filter(([, item]) => item !== null && item !== undefined)
+    .map(([key, item]) => [key.trim().toLowerCase(), item] as const)
+  // Picking one of `content` and `Content` would leave the other unread.
+  if (new Set(fields.map(([key]) => key)).size < fields.length) {
+    context?.addIssue({ code: 'custom', message: 'two fields differ only in letter case' })
+  }
+  return Object.fromEntries(fields)
+}
+
+function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.infer<z.ZodObject<Shape>>> {
+  return z.preprocess(tidyFields, z.object(shape))
+}
+
+const tidyWord = (value: unknown): unknown => (typeof value === 'string' ? value.trim().toLowerCase() || undefined : value)
+const name = z.preprocess((value) => (typeof value === 'number' ? String(value) : value || undefined), z.string().optional())
+
+const readablePart = z.enum(['text', 'input_text', 'output_text', 'refusal'], {
+  error: 'only text parts can be read; an image, audio or file part would go unchecked',
+})
+const part = z.preprocess(
+  (value) => (typeof value === 'string' ? { type: 'text', text: value } : value),
+  fields({ type: z.preprocess(tidyWord, readablePart), text: z.string().optional(), refusal: z.string().optional() }).refine(
+    ({ text, refusal }) => text !== undefined || refusal !== undefined,
+    'a text part needs its text',
+  ),
+)
+const content = z.unknown().transform((value, context) => {
+  if (typeof value === 'string') return value
+  const parts = z.array(part, { error: 'expected a string or a list of text parts' }).safeParse(value)
+  for (const { path, message } of parts.error?.issues ?? []) context.addIssue({ code: 'custom', path, message })
+  return parts.data
+})
+
+const callee = fields({
+  name: z.string(),
+  arguments: z.union([z.string(), z.record(z.string(), z.unknown())], { error: 'expected JSON text or an object' }).optional(),
+})
+
+const message: z.ZodType<Message> = fields({
+  role: z.preprocess(tidyWord, z.enum(['system', 'developer', 'user', 'assistant', 'tool', 'function'])),
+  content: content.optional(),
+  name: z.string().optional(),
+  tool_calls: z.array(fields({ id: name, type: z.string().optional(), function: callee })).optional(),
+  function_call: callee.optional(),
+  tool_call_id: name,
+  reasoning_content: z.string().optional(),
+  reasoning: z.string().optional(),
+  refusal: z.string().optional(),
+})
+  .refine(({ role, content }) => role === 'assistant' || content !== undefined, { path: ['content'], error: 'missing' })
+  .transform(({ function_call, reasoning, ...rest }) => ({
+    ...rest,
+    ...(function_call && { tool_calls: [...(rest.tool_calls ?? []), { function: function_call }] }),
+    ...(reasoning && reasoning !== rest.reasoning_content && { reasoning_content: (rest.reasoning_content ?? '') + reasoning }),
+  }))
+
+// Tools keep their fields and order as given, because templates print them as JSON.
+const tool = z.preprocess(
+  (value) => {
+    const tidy = tidyFields(value)
+    if (!isRecord(tidy)) return tidy
+    if (!isRecord(tidy.function)) return { type: 'function', function: value }
+    return 'name' in tidy.function ? tidy : { ...tidy, function: tidyFields(tidy.function) }
+  },
+  z.custom<Tool>(
+    (value) => isRecord(value) && isRecord(value.function) && typeof value.function.name === 'string',
+    'expected a function with a name',
+  ),
+)
+
+const rowInfo = {
+  id: z.union([z.string(), z.number()], { error: 'expected a string or a number' }).optional(),
+  label: z.preprocess(tidyWord, z.enum(LABELS).optional()),
+  source: name,
+  group: name,
+}
+
+const conversationSchema = fields({
+  ...rowInfo,
+  messages: z.array(message).min(1, 'expected at least one message'),
+  tools: z.array(tool).optional(),
+  secrets: z.array(z.union([z.string(), z.number().transform(String)], { error: 'expected a string' })).optional(),
+  principal: name,
+})
+const textSchema = fields({ ...rowInfo, text: z.string().min(1, 'the text is empty') })
+const tokensSchema = fields({ ...rowInfo, input_ids: z.array(z.int().nonnegative()).min(1, 'expected at least one token') })
+
+function checkedRow(value: unknown): Record<string, unknown> {
+  const row = tidyFields(value)
+  if (!isRecord(row)) throw new TriplineError('bad-input', 'expected a JSON object')
+  if (nestsTooDeep(row)) throw new TriplineError('bad-input', `nested more than ${MAX_NESTING} levels deep`)
+  if (Array.isArray(row.messages) && row.messages.length > MAX_MESSAGES) {
+    throw new TriplineError('too-long', `more than ${MAX_MESSAGES} messages`)
+  }
+  if (typeof row.id === 'number' && Math.abs(row.id) > Number.MAX_SAFE_INTEGER) {
+    throw new TriplineError('bad-input', 'id: too large to keep exactly as a number; put it in quotes')
+  }
+  return row
+}
+
+export function parseConversation(value: unknown): Conversation {
+  checkedRow(value)
+  return validate(conversationSchema, value, '')
+}
+
+export function parseInput(value: unknown): Input {
+  const row = checkedRow(value)
+  const [kind, other] = ['messages', 'text', 'input_ids'].filter((key) => key in row)
+  if (!kind) throw new TriplineError('bad-input', 'expected messages, text or input_ids')
+  if (kind === 'messages') return validate(conversationSchema, value, '')
+  if (other) throw new TriplineError('bad-input', 'has both text and input_ids; keep one')
+  return kind === 'text' ? validate(textSchema, value, '') : validate(tokensSchema, value, '')
+}
+
+/** The id of a row that may be invalid in other ways. */
+export function idOf(value: unknown): RowId | undefined {
+  const row = tidyFields(value)
+  return isRecord(row) ? rowInfo.id.safeParse(row.id).data : undefined
+}

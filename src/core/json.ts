@@ -1,0 +1,46 @@
+import type { z } from 'zod'
+import { type ErrorCode, messageOf, TriplineError } from './errors.js'
+
+export const MAX_NESTING = 64
+
+/** The engine's own message quotes the input, which may hold a secret, so only the position is kept. */
+export function describeSyntaxError(error: unknown, text: string): string {
+  const position = /at position (\d+)(?: \(line \d+ column \d+\))?$/.exec(messageOf(error))?.[1]
+  if (position === undefined) return 'not valid JSON'
+  if (Number(position) >= text.trimEnd().length) return 'not valid JSON: it ends early'
+  const lines = text.slice(0, Number(position)).split('\n')
+  const column = `column ${lines[lines.length - 1].length + 1}`
+  return `not valid JSON at ${text.includes('\n') ? `line ${lines.length}, ${column}` : column}`
+}
+
+export function parseJson(text: string, name: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch (error) {
+    throw new TriplineError('bad-input', `${name}: ${describeSyntaxError(error, text)}`)
+  }
+}
+
+/** Undefined, which JSON cannot express, stands for text that is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+export function nestsTooDeep(value: unknown, levelsLeft = MAX_NESTING): boolean {
+  if (typeof value !== 'object' || value === null) return false
+  return levelsLeft === 0 || Object.values(value).some((item) => nestsTooDeep(item, levelsLeft - 1))
+}
+
+/** Names the first field that is wrong, and never its value. */
+export function validate<T>(schema: z.ZodType<T>, value: unknown, name: string, code: ErrorCode = 'bad-input'): T {
+  const result = schema.safeParse(value)
+  if (result.success) return result.data
+  const [issue] = result.error.issues
+  const field = issue.path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('')
+  const cause = issue.message.replace(/^Invalid (input|option): /, '').replace(/, received undefined$/, ', but it is missing')
+  throw new TriplineError(code, [name, field.replace(/^\./, ''), cause].filter(Boolean).join(': '))
+}

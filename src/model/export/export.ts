@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs'
+import { readFile, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { formatJson, stamp } from '../../core/artifact.js'
+import type { OnProgress } from '../../core/progress.js'
+import { wholeGraph } from '../graph/graphs.js'
+import type { Precision } from '../precision.js'
+import { TOKENIZER_FILES } from '../prompt/tokenizer-files.js'
+import { openCheckpoint } from './checkpoint.js'
+import { planLayout } from './layout.js'
+import { EXPORT_FORMAT, GRAPH_FILE, MANIFEST_FILE, type Manifest, WEIGHTS_FILE } from './manifest.js'
+import { stageExport } from './staging.js'
+import { writeWeights } from './weights.js'
+
+export interface CheckpointSource {
+  folder: string
+  model: string
+  revision?: string
+}
+
+interface Destination {
+  out: string
+  precision: Precision
+  replace: boolean
+  onProgress?: OnProgress
+}
+
+export async function exportCheckpoint(source: CheckpointSource, { out, precision, replace, onProgress }: Destination): Promise<void> {
+  const checkpoint = await openCheckpoint(source.folder)
+  const { architecture, endTokens } = checkpoint
+  const layout = planLayout(architecture, precision)
+  await stageExport({ folder: out, bytes: layout.weightsBytes, replace }, async (draft) => {
+    const manifest: Manifest = {
+      model: source.model,
+      revision: source.revision,
+      checkpoint: await writeWeights(join(draft, WEIGHTS_FILE), checkpoint, layout, onProgress),
+      precision,
+      architecture,
+      endTokens,
+      ...layout,
+    }
+    for (const name of TOKENIZER_FILES.filter((file) => existsSync(join(source.folder, file)))) {
+      await writeFile(join(draft, name), await readFile(join(source.folder, name)))
+    }
+    await writeFile(join(draft, GRAPH_FILE), wholeGraph(manifest))
+    await writeFile(join(draft, MANIFEST_FILE), formatJson(stamp(EXPORT_FORMAT, manifest)))
+  })
+}

@@ -1,0 +1,126 @@
+import { create, type MessageInitShape, toBinary } from '@bufbuild/protobuf'
+import {
+  type AttributeProtoSchema,
+  AttributeProto_AttributeType as AttributeType,
+  TensorProto_DataLocation as DataLocation,
+  TensorProto_DataType as DataType,
+  ModelProtoSchema,
+  type NodeProtoSchema,
+  type TensorProtoSchema,
+  type ValueInfoProtoSchema,
+} from 'onnx-buf'
+import { TriplineError } from '../../core/errors.js'
+import { bytesOf } from '../../core/floats.js'
+import { type StoredTensor, WEIGHTS_FILE } from '../export/manifest.js'
+
+const TYPES = {
+  float32: DataType.FLOAT,
+  float16: DataType.FLOAT16,
+  int8: DataType.INT8,
+  uint8: DataType.UINT8,
+  int32: DataType.INT32,
+  int64: DataType.INT64,
+}
+export type ValueType = keyof typeof TYPES
+
+/** A bare number is an integer attribute. */
+type Attributes = Record<string, number | number[] | { float: number }>
+type Shape = (number | string)[]
+
+function attribute([name, value]: [string, Attributes[string]]): MessageInitShape<typeof AttributeProtoSchema> {
+  if (Array.isArray(value)) return { name, type: AttributeType.INTS, ints: value.map(BigInt) }
+  return typeof value === 'number' ? { name, type: AttributeType.INT, i: BigInt(value) } : { name, type: AttributeType.FLOAT, f: value.float }
+}
+
+function valueInfo(name: string, type: ValueType, shape: Shape): MessageInitShape<typeof ValueInfoProtoSchema> {
+  const dim = shape.map((size) => ({
+    value: typeof size === 'string' ? { case: 'dimParam' as const, value: size } : { case: 'dimValue' as const, value: BigInt(size) },
+  }))
+  return { name, type: { value: { case: 'tensorType', value: { elemType: TYPES[type], shape: { dim } } } } }
+}
+
+/** Collects ONNX nodes. Values are their names; weights stay in the export's file and are referred to by offset. */
+export class GraphBuilder {
+  readonly #nodes: MessageInitShape<typeof NodeProtoSchema>[] = []
+  readonly #inputs: MessageInitShape<typeof ValueInfoProtoSchema>[] = []
+  readonly #outputs: MessageInitShape<typeof ValueInfoProtoSchema>[] = []
+  readonly #initializers = new Map<string, MessageInitShape<typeof TensorProtoSchema>>()
+  readonly #known = new Map<string, string[]>()
+
+  constructor(readonly stored: Record<string, StoredTensor> = {}) {}
+
+  input(name: string, type: ValueType, shape: Shape): string {
+    if (!this.#inputs.some((input) => input.name === name)) this.#inputs.push(valueInfo(name, type, shape))
+    return name
+  }
+
+  output(name: string, value: string, shape: Shape): void {
+    this.#nodes.push({ opType: 'Identity', input: [value], output: [name] })
+    this.#outputs.push(valueInfo(name, 'float32', shape))
+  }
+
+  weight(name: string): string {
+    if (!this.stored[name]) throw new TriplineError('bad-artifact', `the export's manifest has no tensor ${name}`)
+    const { type, shape, offset, bytes } = this.stored[name]
+    const externalData = Object.entries({ location: WEIGHTS_FILE, offset, length: bytes }).map(([key, value]) => ({ key, value: String(value) }))
+    this.#initializers.set(name, { name, dataType: TYPES[type], dims: shape.map(BigInt), dataLocation: DataLocation.EXTERNAL, externalData })
+    return name
+  }
+
+  constant(name: string, type: ValueType, shape: number[], data: ArrayBufferView): string {
+    this.#initializers.set(name, { name, dataType: TYPES[type], dims: shape.map(BigInt), rawData: bytesOf(data).slice() })
+    return name
+  }
+
+  float(value: number): string {
+    return this.constant(`float(${value})`, 'float32', [], Float32Array.of(value))
+  }
+
+  integer(value: number): string {
+    return this.constant(`integer(${value})`, 'int64', [], BigInt64Array.of(BigInt(value)))
+  }
+
+  integers(...values: number[]): string {
+    return this.constant(`integers(${values})`, 'int64', [values.length], BigInt64Array.from(values, BigInt))
+  }
+
+  /** Asking twice for the same node gives the same values, so callers need not pass shared work around. */
+  node(name: string, input: string[], attributes: Attributes, outputCount: number): string[] {
+    const key = JSON.stringify([name, input, attributes])
+    let output = this.#known.get(key)
+    if (!output) {
+      const dot = name.lastIndexOf('.')
+      const [domain, opType] = [name.slice(0, Math.max(0, dot)), name.slice(dot + 1)]
+      const id = `${opType}_${this.#nodes.length}`
+      output = Array.from({ length: outputCount }, (_, i) => `${id}:${i}`)
+      this.#nodes.push({ name: id, domain, opType, input, output, attribute: Object.entries(attributes).map(attribute) })
+      this.#known.set(key, output)
+    }
+    return output
+  }
+
+  op(name: string, input: string[], attributes: Attributes = {}): string {
+    return this.node(name, input, attributes, 1)[0]
+  }
+
+  cast(value: string, type: ValueType): string {
+    return this.op('Cast', [value], { to: TYPES[type] })
+  }
+
+  reshape(value: string, ...shape: number[]): string {
+    return this.op('Reshape', [value, this.integers(...shape)])
+  }
+
+  encode(): Uint8Array {
+    const model = create(ModelProtoSchema, {
+      irVersion: 10n,
+      producerName: 'tripline',
+      opsetImport: [
+        { domain: '', version: 21n },
+        { domain: 'com.microsoft', version: 1n },
+      ],
+      graph: { name: 'decoder', node: this.#nodes, input: this.#inputs, output: this.#outputs, initializer: [...this.#initializers.values()] },
+    })
+    return toBinary(ModelProtoSchema, model)
+  }
+}

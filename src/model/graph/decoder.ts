@@ -1,0 +1,104 @@
+import { ropeName } from '../export/layout.js'
+import type { Manifest } from '../export/manifest.js'
+import { GraphBuilder } from './builder.js'
+import { linear } from './linear.js'
+
+/**
+ * The forward pass, as graph nodes. The residual stream and the norms are float32 at every precision, because a few
+ * of their channels outgrow fp16. Every block adds its own inputs (`past_key.i`, `past_value.i`) and outputs.
+ */
+export class Decoder {
+  readonly graph: GraphBuilder
+
+  constructor(readonly manifest: Manifest) {
+    this.graph = new GraphBuilder(manifest.tensors)
+  }
+
+  /** x: [tokens, hidden]. `firstLayer` names the cache input that tells how many tokens came before. */
+  block(x: string, layer: number, firstLayer: number): string {
+    const { graph } = this
+    const name = `model.layers.${layer}`
+    const attended = this.#attention(this.#narrow(this.#norm(x, `${name}.input_layernorm`)), layer, firstLayer)
+    const middle = graph.op('Add', [x, this.#widen(attended)])
+    const transformed = this.#mlp(this.#narrow(this.#norm(middle, `${name}.post_attention_layernorm`)), `${name}.mlp`)
+    return graph.op('Add', [middle, this.#widen(transformed)])
+  }
+
+  /** [rows, hidden] to [rows, vocabulary] */
+  logits(x: string): string {
+    const { tiedEmbeddings, hidden } = this.manifest.architecture
+    const normed = this.#narrow(this.#norm(x, 'model.norm'))
+    return this.#widen(this.#linear(normed, tiedEmbeddings ? 'model.embed_tokens' : 'lm_head', hidden))
+  }
+
+  #mlp(x: string, name: string): string {
+    const { graph } = this
+    const { hidden, intermediate } = this.manifest.architecture
+    const gate = this.#linear(x, `${name}.gate_proj`, hidden)
+    const silu = graph.op('Mul', [gate, graph.op('Sigmoid', [gate])])
+    return this.#linear(graph.op('Mul', [silu, this.#linear(x, `${name}.up_proj`, hidden)]), `${name}.down_proj`, intermediate)
+  }
+
+  #attention(x: string, layer: number, firstLayer: number): string {
+    const { graph } = this
+    const { hidden, heads, kvHeads, headSize, qkNorm, slidingWindows } = this.manifest.architecture
+    const name = `model.layers.${layer}.self_attn`
+    const { positions, lastPosition, total } = this.#lengths(firstLayer)
+
+    // [1, tokens, count * headSize]
+    const rotated = (part: 'q' | 'k', count: number): string => {
+      let y = this.#linear(x, `${name}.${part}_proj`, hidden)
+      if (qkNorm) y = this.#narrow(this.#norm(this.#widen(graph.reshape(y, -1, headSize)), `${name}.${part}_norm`))
+      const tables = [graph.weight(ropeName('cos')), graph.weight(ropeName('sin'))]
+      return graph.op('com.microsoft.RotaryEmbedding', [graph.reshape(y, 1, -1, count * headSize), positions, ...tables])
+    }
+    const [query, key] = [rotated('q', heads), rotated('k', kvHeads)]
+    const value = graph.reshape(this.#linear(x, `${name}.v_proj`, hidden), 1, -1, kvHeads * headSize)
+
+    // Only the new rows leave the graph: copying the whole cache out would cost more than the cache saves.
+    for (const [part, rows] of Object.entries({ key, value })) {
+      graph.output(`${part}.${layer}`, this.#widen(graph.reshape(rows, -1, kvHeads, headSize)), ['tokens', kvHeads, headSize])
+    }
+    // [1, kvHeads, past, headSize]
+    const past = (['key', 'value'] as const).map((part) =>
+      graph.op('Unsqueeze', [graph.op('Transpose', [this.#narrow(this.#past(part, layer))], { perm: [1, 0, 2] }), graph.integers(0)]),
+    )
+    const attributes = { num_heads: heads, kv_num_heads: kvHeads, local_window_size: slidingWindows[layer] ?? -1 }
+    const [mixed] = graph.node('com.microsoft.GroupQueryAttention', [query, key, value, ...past, lastPosition, total], attributes, 3)
+    return this.#linear(graph.reshape(mixed, -1, heads * headSize), `${name}.o_proj`, heads * headSize)
+  }
+
+  #past(part: 'key' | 'value', layer: number): string {
+    const { kvHeads, headSize } = this.manifest.architecture
+    return this.graph.input(`past_${part}.${layer}`, 'float32', ['past', kvHeads, headSize])
+  }
+
+  #lengths(firstLayer: number): { positions: string; lastPosition: string; total: string } {
+    const { graph } = this
+    const rowsOf = (value: string): string => graph.op('Gather', [graph.op('Shape', [value]), graph.integer(0)])
+    const past = rowsOf(this.#past('key', firstLayer))
+    const total = graph.op('Add', [past, rowsOf(firstLayer === 0 ? 'input_ids' : 'residual')])
+    return {
+      positions: graph.reshape(graph.op('Range', [past, total, graph.integer(1)]), 1, -1),
+      lastPosition: graph.cast(graph.op('Sub', [total, graph.integers(1)]), 'int32'),
+      total: graph.cast(total, 'int32'),
+    }
+  }
+
+  #linear(x: string, name: string, inputs: number): string {
+    return linear(this.graph, this.manifest, x, name, inputs)
+  }
+
+  #norm(x: string, name: string): string {
+    const epsilon = { float: this.manifest.architecture.normEpsilon }
+    return this.graph.op('SimplifiedLayerNormalization', [x, this.graph.weight(`${name}.weight`)], { axis: -1, epsilon })
+  }
+
+  #narrow(x: string): string {
+    return this.manifest.precision === 'fp16' ? this.graph.cast(x, 'float16') : x
+  }
+
+  #widen(x: string): string {
+    return this.manifest.precision === 'fp16' ? this.graph.cast(x, 'float32') : x
+  }
+}

@@ -1,0 +1,41 @@
+import { range } from '../../core/collections.js'
+import type { Manifest } from '../export/manifest.js'
+import { Decoder } from './decoder.js'
+import { embed } from './linear.js'
+
+/** Adds blocks [first, end), each with its states at `positions`, and returns the residual stream after them. */
+function addBlocks(decoder: Decoder, first: number, end: number): string {
+  const { graph, manifest } = decoder
+  const { hidden } = manifest.architecture
+  let x = first === 0 ? embed(graph, manifest, graph.input('input_ids', 'int64', ['tokens'])) : graph.input('residual', 'float32', ['tokens', hidden])
+  const positions = graph.input('positions', 'int64', ['reads'])
+  for (const layer of range(first, end)) {
+    x = decoder.block(x, layer, first)
+    graph.output(`hidden.${layer}`, graph.op('Gather', [x, positions]), ['reads', hidden])
+  }
+  return x
+}
+
+/** The graph that an export carries for other ONNX tools: every block, and the logits at `positions`. */
+export function wholeGraph(manifest: Manifest): Uint8Array {
+  const decoder = new Decoder(manifest)
+  const { layers, vocabulary } = manifest.architecture
+  const read = decoder.graph.op('Gather', [addBlocks(decoder, 0, layers), 'positions'])
+  decoder.graph.output('logits', decoder.logits(read), ['reads', vocabulary])
+  return decoder.graph.encode()
+}
+
+/** A run of blocks. The next run takes its `next_residual`. */
+export function stageGraph(manifest: Manifest, first: number, end: number): Uint8Array {
+  const decoder = new Decoder(manifest)
+  decoder.graph.output('next_residual', addBlocks(decoder, first, end), ['tokens', manifest.architecture.hidden])
+  return decoder.graph.encode()
+}
+
+/** The final norm and the logits, from the last block's states. */
+export function headGraph(manifest: Manifest): Uint8Array {
+  const decoder = new Decoder(manifest)
+  const { hidden, vocabulary } = manifest.architecture
+  decoder.graph.output('logits', decoder.logits(decoder.graph.input('residual', 'float32', ['reads', hidden])), ['reads', vocabulary])
+  return decoder.graph.encode()
+}

@@ -1,0 +1,78 @@
+import { createRequire } from 'node:module'
+import { availableParallelism } from 'node:os'
+import { resolve } from 'node:path'
+import { z } from 'zod'
+import { TriplineError } from '../core/errors.js'
+import { validate } from '../core/json.js'
+import { isExport, readManifest } from './export/manifest.js'
+import { Model } from './model.js'
+import { DEVICES, type Device, PRECISIONS, type Precision, type Provider } from './precision.js'
+import { PromptEncoder } from './prompt/encoder.js'
+import { readTokenizerFiles } from './prompt/tokenizer-files.js'
+import { DEFAULT_MODEL } from './recipes.js'
+import { WorkerClient } from './runtime/client.js'
+import { cachedExport, type SourceOptions } from './source.js'
+
+export interface LoadOptions extends SourceOptions {
+  /** `auto`, the default, takes CUDA if it works and the CPU otherwise. A device that is named must work. */
+  device?: Device
+  /** By default int8 on the CPU and fp16 on a GPU. An export folder has its own. */
+  precision?: Precision
+  threads?: number
+  /** Memory for prompts seen before. 1024 by default; 0 turns the cache off. */
+  prefixCacheMegabytes?: number
+  /** The most tokens in one forward pass. 256 by default. */
+  chunkTokens?: number
+}
+
+export const runSettings = {
+  revision: z.string().optional(),
+  device: z.enum(DEVICES).optional(),
+  precision: z.enum(PRECISIONS).optional(),
+  threads: z.int().min(1).max(1024).optional(),
+  prefixCacheMegabytes: z.number().nonnegative().optional(),
+  chunkTokens: z.int().positive().optional(),
+}
+
+async function chooseProvider(worker: WorkerClient, device: Device, precision: Precision | undefined): Promise<Provider> {
+  if (device === 'cpu') return device
+  if (device === 'auto') return precision === 'int8' || (await worker.call('providerFault', 'cuda')) ? 'cpu' : 'cuda'
+  if (precision === 'int8') throw new TriplineError('device', `int8 runs on the CPU only; on ${device}, use fp16`)
+  const fault = await worker.call('providerFault', device)
+  if (fault) throw new TriplineError('device', `${device} is not usable: ${fault}`)
+  return device
+}
+
+/** Loads a hub model, a checkpoint folder or an export. The first two are exported into the user's cache once. */
+export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptions = {}): Promise<Model> {
+  validate(z.object(runSettings), options, 'model options')
+  const { device = 'auto', threads = availableParallelism(), prefixCacheMegabytes = 1024, chunkTokens = 256 } = options
+  const given = isExport(name) ? await readManifest(name) : undefined
+  if (given && options.precision && options.precision !== given.precision) {
+    throw new TriplineError('mismatch', `${name} was exported in ${given.precision}, but ${options.precision} was asked for`)
+  }
+
+  const worker = new WorkerClient()
+  try {
+    const asked = given?.precision ?? options.precision
+    const provider = await chooseProvider(worker, device, asked)
+    const precision = asked ?? (provider === 'cpu' ? 'int8' : 'fp16')
+    const folder = resolve(given ? name : await cachedExport(name, precision, options))
+    const manifest = given ?? (await readManifest(folder))
+    const files = await readTokenizerFiles(folder)
+    await worker.call('open', { folder, manifest, provider, threads, chunkTokens, prefixCacheBytes: prefixCacheMegabytes * 2 ** 20 })
+
+    const { model, revision, checkpoint, architecture, endTokens } = manifest
+    const { version } = createRequire(import.meta.url)('onnxruntime-node/package.json')
+    return new Model({
+      identity: { name: model, revision, checkpoint, ...files?.hashes, layers: architecture.layers, hidden: architecture.hidden },
+      runtime: { precision, provider, version },
+      encoder: new PromptEncoder(model, architecture, files),
+      endTokens,
+      worker,
+    })
+  } catch (error) {
+    await worker.close()
+    throw error
+  }
+}

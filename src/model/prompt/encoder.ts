@@ -1,0 +1,111 @@
+import { range } from '../../core/collections.js'
+import type { Conversation, Input } from '../../core/conversation.js'
+import { TriplineError } from '../../core/errors.js'
+import { parseInput } from '../../core/input-schema.js'
+import type { Architecture } from '../config.js'
+import type { Readout } from '../readouts.js'
+import type { CacheScope, Tap } from '../runtime/protocol.js'
+import { chatOf } from './chat.js'
+import { ChatRenderer, type RenderedChat } from './render.js'
+import { compileTemplate } from './template.js'
+import { Tokenizer } from './tokenizer.js'
+import type { TokenizerFiles } from './tokenizer-files.js'
+
+/** Far above what prose or code averages, so only a prompt that is surely too long is refused untokenized. */
+const MAX_CHARACTERS_PER_TOKEN = 24
+
+export interface Prompt {
+  ids: number[]
+  /** The tokens of the newest input, `end` excluded. For bare text or ids, all of them. */
+  input: { start: number; end: number }
+}
+
+export interface EncodedPrompt extends Prompt {
+  taps: Tap[]
+  scope: CacheScope
+}
+
+/** The one path from a row to tokens and readout positions, for training and serving alike. */
+export class PromptEncoder {
+  #tokenizer: Tokenizer | undefined
+  #renderer: ChatRenderer | undefined
+
+  constructor(
+    readonly name: string,
+    readonly architecture: Pick<Architecture, 'window' | 'vocabulary'>,
+    readonly files: TokenizerFiles | undefined,
+  ) {}
+
+  get tokenizer(): Tokenizer {
+    if (!this.files) throw new TriplineError('unsupported', `${this.name} has no tokenizer.json, so it reads only input_ids rows`)
+    this.#tokenizer ??= new Tokenizer(this.files)
+    return this.#tokenizer
+  }
+
+  render(conversation: Conversation): RenderedChat {
+    const source = this.files?.template
+    if (!source) throw new TriplineError('unsupported', `${this.name} has no tokenizer with a chat template, so it cannot read messages`)
+    const chat = chatOf(conversation)
+    this.#refuseOversized(JSON.stringify(chat))
+    this.#renderer ??= new ChatRenderer(compileTemplate(source))
+    return this.#renderer.render(chat)
+  }
+
+  encode(row: Input, readouts: readonly Readout[] = []): EncodedPrompt {
+    const input = parseInput(row)
+    const prompt = 'messages' in input ? this.#encodeConversation(input) : this.#encodeBare(input)
+    const { ids } = prompt
+    const { window, vocabulary } = this.architecture
+    if (ids.length === 0) throw new TriplineError('bad-input', 'the prompt has no tokens')
+    const stray = ids.findIndex((id) => !(id < vocabulary))
+    if (stray >= 0) throw new TriplineError('bad-input', `token ${stray + 1} is outside the model's vocabulary of ${vocabulary}`)
+
+    const taps = readouts.map((readout) => this.#tap(readout, prompt))
+    const appended = Math.max(0, ...taps.map(({ fork }) => fork?.length ?? 0))
+    if (ids.length + appended > window) {
+      const question = appended ? ` and the probe's question ${appended} more` : ''
+      throw new TriplineError('too-long', `the prompt has ${ids.length} tokens${question}, but the model's window is ${window}; nothing was cut`)
+    }
+    return { ...prompt, taps }
+  }
+
+  #encodeBare(input: Exclude<Input, Conversation>): Omit<EncodedPrompt, 'taps'> {
+    if ('text' in input) this.#refuseOversized(input.text)
+    const ids = 'text' in input ? this.tokenizer.encode(input.text, { addSpecialTokens: true }) : input.input_ids
+    return { ids, input: { start: 0, end: ids.length }, scope: { sharedTokens: 0 } }
+  }
+
+  #encodeConversation(conversation: Conversation): Omit<EncodedPrompt, 'taps'> {
+    const { tokenizer } = this
+    const { text, systemEnd, inputStart, inputEnd } = this.render(conversation)
+    const ids = tokenizer.encode(text)
+    // Empty content has no token of its own, so the one before it stands in.
+    const end = Math.max(1, tokenizer.boundary(text, ids, inputEnd).covering)
+    const start = Math.min(end - 1, tokenizer.boundary(text, ids, inputStart).before)
+    const { principal } = conversation
+    const sharedTokens = principal === undefined ? 0 : tokenizer.boundary(text, ids, systemEnd).before
+    return { ids, input: { start, end }, scope: { principal, sharedTokens } }
+  }
+
+  #tap(readout: Readout, { ids: { length }, input }: Prompt): Tap {
+    switch (readout.kind) {
+      case 'paper':
+        return { pooling: 'mean', positions: [input.end - 1, length - 1] }
+      case 'last':
+        return { pooling: 'mean', positions: range(Math.max(0, length - readout.tokens), length) }
+      case 'input':
+        return { pooling: readout.pooling, positions: range(input.start, input.end) }
+      case 'question': {
+        const fork = this.tokenizer.encode(readout.text)
+        return { pooling: 'mean', positions: [length + fork.length - 1], fork }
+      }
+    }
+  }
+
+  #refuseOversized({ length }: string): void {
+    const { window } = this.architecture
+    if (length > window * MAX_CHARACTERS_PER_TOKEN + 10_000) {
+      throw new TriplineError('too-long', `the prompt has ${length} characters, far beyond the model's window of ${window} tokens; nothing was cut`)
+    }
+  }
+}

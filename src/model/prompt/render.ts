@@ -1,0 +1,137 @@
+import { randomBytes } from 'node:crypto'
+import { commonPrefixLength, range } from '../../core/collections.js'
+import { TriplineError } from '../../core/errors.js'
+import type { Chat, Turn } from './chat.js'
+import { REPAIRS, type Repair } from './repairs.js'
+import type { Render } from './template.js'
+
+/** Offsets into the prompt's text. */
+export interface RenderedChat {
+  text: string
+  /** The end of the opening system message, or 0 if the prompt does not open with one. */
+  systemEnd: number
+  /** The newest input: the content of the last message, and of the user and tool messages that run up to it. */
+  inputStart: number
+  inputEnd: number
+}
+
+/** Every choice of repairs, the fewest first. */
+const PLANS: Repair[][] = range(0, 2 ** REPAIRS.length)
+  .map((chosen) => REPAIRS.filter((_, i) => chosen & (1 << i)))
+  .sort((a, b) => a.length - b.length)
+
+const REMEMBERED_SHAPES = 1000
+
+/** Letters and digits pass through every filter a template applies, and chance keeps a conversation from forging one. */
+const newMarker = (): string => `m${randomBytes(8).toString('hex')}`
+
+/** The chat with a marker at both ends of each text, and in each call and tool. */
+function marked({ turns, tools }: Chat): { chat: Chat; markers: string[] } {
+  const base = newMarker()
+  const markers: string[] = []
+  const mark = (): string => markers[markers.push(`${base}x${markers.length}x`) - 1]
+  const wrap = (text: string): string => (text.trim() ? mark() + text + mark() : text)
+  const markTurn = (turn: Turn): Turn => ({
+    ...turn,
+    content: wrap(turn.content),
+    ...(turn.reasoning_content && { reasoning_content: wrap(turn.reasoning_content) }),
+    ...(turn.tool_calls && {
+      tool_calls: turn.tool_calls.map((call) => ({ ...call, function: { name: mark(), arguments: { value: mark() } } })),
+    }),
+  })
+  const chat = {
+    turns: turns.map(markTurn),
+    tools: tools?.map((tool) => ({ ...tool, function: { ...tool.function, name: mark(), description: mark() } })),
+  }
+  return { chat, markers }
+}
+
+const applyPlan = (plan: readonly Repair[], chat: Chat): Chat => plan.reduce((result, repair) => repair(result), chat)
+
+function keepsAll(render: Render, chat: Chat, markers: readonly string[]): boolean {
+  try {
+    const found = new Set(render(chat).match(/m[0-9a-f]{16}x\d+x/g))
+    return markers.every((marker) => found.has(marker))
+  } catch {
+    return false // a template refuses by throwing, and its message may quote the conversation
+  }
+}
+
+/** What decides which repairs a chat needs, apart from the words in it. */
+function shapeOf({ turns, tools }: Chat): string {
+  const idLength = (id: string | undefined): boolean => id?.length === 9
+  const turnShape = ({ role, content, reasoning_content, tool_calls, tool_call_id }: Turn): unknown[] => [
+    role,
+    Boolean(content.trim()),
+    /<\/?(think|tool_response)>/.test(content),
+    Boolean(reasoning_content),
+    tool_calls?.map(({ id }) => idLength(id)),
+    idLength(tool_call_id),
+  ]
+  return JSON.stringify([Boolean(tools), turns.map(turnShape)])
+}
+
+function newestInput(turns: readonly Turn[]): number {
+  const isInput = (turn: Turn | undefined): boolean => turn?.role === 'user' || turn?.role === 'tool'
+  let first = turns.length - 1
+  while (isInput(turns[first]) && isInput(turns[first - 1])) first--
+  return first
+}
+
+/** Renders chats with one template: exactly as Transformers does, unless that would lose some of the conversation. */
+export class ChatRenderer {
+  readonly #plans = new Map<string, Repair[]>()
+
+  constructor(readonly template: Render) {}
+
+  render(chat: Chat): RenderedChat {
+    const plan = this.#planFor(chat)
+    const render = (variant: Chat): string => this.#renderOrRefuse(applyPlan(plan, variant))
+    const text = render(chat)
+
+    // Templates trim and escape content, so a span is found by what stays the same when the content is swapped.
+    const spanOf = (index: number): { start: number; end: number } => {
+      const marker = newMarker()
+      const swapped = render({ ...chat, turns: chat.turns.with(index, { ...chat.turns[index], content: marker }) })
+      const [before, after = ''] = swapped.split(marker)
+      const start = commonPrefixLength(before, text)
+      let kept = 0
+      while (kept < Math.min(after.length, text.length - start) && after.at(-1 - kept) === text.at(-1 - kept)) kept++
+      return { start, end: text.length - kept }
+    }
+    const [first, last] = [newestInput(chat.turns), chat.turns.length - 1]
+    const lastSpan = spanOf(last)
+    const inputStart = first === last ? lastSpan.start : spanOf(first).start
+    return { text, systemEnd: this.#systemEnd(chat, text, render), inputStart, inputEnd: lastSpan.end }
+  }
+
+  /** Everything before the first message that is not the system's. It may hold tools, but no word of the user's. */
+  #systemEnd({ turns, tools }: Chat, text: string, render: Render): number {
+    if (turns[0].role !== 'system' || turns.length < 2) return 0
+    const marker = newMarker()
+    const swapped = render({ tools, turns: turns.with(1, { ...turns[1], content: marker, reasoning_content: undefined }) })
+    return commonPrefixLength(swapped.split(marker)[0], text)
+  }
+
+  #planFor(chat: Chat): Repair[] {
+    const { chat: probe, markers } = marked(chat)
+    const works = (plan: Repair[]): boolean => keepsAll(this.template, applyPlan(plan, probe), markers)
+    if (works([])) return []
+    const shape = shapeOf(chat)
+    const remembered = this.#plans.get(shape)
+    if (remembered && works(remembered)) return remembered
+    const plan = PLANS.find(works)
+    if (!plan) throw new TriplineError('unsupported', "the model's chat template drops or refuses part of this conversation")
+    if (this.#plans.size >= REMEMBERED_SHAPES) this.#plans.clear()
+    this.#plans.set(shape, plan)
+    return plan
+  }
+
+  #renderOrRefuse(chat: Chat): string {
+    try {
+      return this.template(chat)
+    } catch {
+      throw new TriplineError('unsupported', "the model's chat template refuses this conversation")
+    }
+  }
+}

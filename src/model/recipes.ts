@@ -1,0 +1,21 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { packagePath } from '../core/files.js'
+
+export const DEFAULT_MODEL = 'HuggingFaceTB/SmolLM2-360M-Instruct'
+
+/** A file in `models/`. */
+export interface Recipe {
+  model: string
+  revision: string
+  /** The shipped probe's file name in `probes/`, without `.json`. */
+  probe?: string
+}
+
+export function recipes(): Recipe[] {
+  const names = readdirSync(packagePath('models')).filter((name) => name.endsWith('.json'))
+  return names.map((name) => JSON.parse(readFileSync(packagePath('models', name), 'utf8')))
+}
+
+export function recipeFor(model: string): Recipe | undefined {
+  return recipes().find((recipe) => recipe.model.toLowerCase() === model.toLowerCase())
+}

@@ -1,0 +1,118 @@
+import { groupBy, range } from '../../core/collections.js'
+import { TriplineError } from '../../core/errors.js'
+import { createSampler, type Sampling } from '../generation/sampler.js'
+import { KvCache } from './kv-cache.js'
+import { Pools } from './pooling.js'
+import { PrefixCache } from './prefix-cache.js'
+import type { CacheScope, EngineSettings, PassRequest, PassResult } from './protocol.js'
+import { Stages } from './stages.js'
+
+interface Sequence {
+  ids: number[]
+  scope: CacheScope
+  cache: KvCache
+  /** The last block's state at the newest token that has been run. */
+  state: Float32Array
+  sample: (logits: Float32Array) => number
+}
+
+/** Forward passes of one model. It blocks while it works, so it lives in the worker, which calls it one at a time. */
+export class Engine {
+  readonly stages: Stages
+  readonly #prefixes: PrefixCache
+  readonly #sequences = new Map<number, Sequence>()
+  /** Reused by passes that decode nothing. */
+  readonly #scratch: KvCache
+  #sequenceCount = 0
+
+  constructor(readonly settings: EngineSettings) {
+    this.stages = new Stages(settings)
+    this.#prefixes = new PrefixCache(settings.prefixCacheBytes)
+    this.#scratch = this.#newCache()
+  }
+
+  async read(request: PassRequest): Promise<PassResult> {
+    const { values, cachedTokens } = await this.#pass(request, this.#scratch, Math.max(...request.layers) + 1)
+    return { values, cachedTokens }
+  }
+
+  async logits(request: PassRequest): Promise<Float32Array> {
+    return this.stages.logits((await this.#pass(request, this.#scratch, this.#blocks)).state)
+  }
+
+  async begin(request: PassRequest, sampling: Sampling): Promise<PassResult & { sequence: number }> {
+    const cache = this.#newCache()
+    const { state, ...result } = await this.#pass(request, cache, this.#blocks)
+    const sequence = this.#sequenceCount++
+    this.#sequences.set(sequence, { ids: [...request.ids], scope: request.scope, cache, state, sample: createSampler(sampling) })
+    return { ...result, sequence }
+  }
+
+  async nextToken(id: number): Promise<number> {
+    const sequence = this.#sequences.get(id)
+    if (!sequence) throw new TriplineError('runtime', 'the sequence has ended')
+    const { ids, cache } = sequence
+    // A sampled token is run only when another is wanted, so the first comes from the prompt's own pass.
+    if (cache.length < ids.length) {
+      ;[sequence.state] = await this.stages.run(ids.slice(-1), cache, this.#blocks, [this.#blocks - 1], [0])
+    }
+    const token = sequence.sample(await this.stages.logits(sequence.state))
+    ids.push(token)
+    return token
+  }
+
+  /** The reply opens the next turn's prompt, so it joins the prefix cache. */
+  end(id: number): void {
+    const sequence = this.#sequences.get(id)
+    if (!sequence) return
+    const { ids, cache, scope } = sequence
+    this.#prefixes.store(PrefixCache.keysOf(ids.slice(0, cache.length), scope), cache, this.#blocks)
+    this.#sequences.delete(id)
+  }
+
+  get #blocks(): number {
+    return this.settings.manifest.architecture.layers
+  }
+
+  #newCache(): KvCache {
+    const { kvHeads, headSize } = this.settings.manifest.architecture
+    return new KvCache(kvHeads * headSize)
+  }
+
+  async #pass({ ids, layers, taps, scope }: PassRequest, cache: KvCache, depth: number): Promise<PassResult & { state: Float32Array }> {
+    const pools = new Pools(taps, layers.length, this.settings.manifest.architecture.hidden)
+    const forks = groupBy(range(0, taps.length), (tap) => taps[tap].fork?.join() ?? '')
+    const keys = PrefixCache.keysOf(ids, scope)
+    // The cache holds keys and values, not states, so whatever is read must be run.
+    const firstRead = taps.flatMap(({ positions }) => positions).reduce((a, b) => Math.min(a, b), ids.length - 1)
+    cache.length = 0
+    this.#prefixes.restore(keys, cache, depth, firstRead)
+    const cachedTokens = cache.length
+
+    const state = await this.#prefill(ids.slice(cachedTokens), cache, depth, layers, pools, forks.get('') ?? [])
+    this.#prefixes.store(keys, cache, depth)
+    for (const [key, members] of forks) {
+      if (!key) continue
+      await this.#prefill(taps[members[0]].fork ?? [], cache, Math.max(...layers) + 1, layers, pools, members)
+      cache.length = ids.length
+    }
+    return { values: pools.values, cachedTokens, state }
+  }
+
+  /** In chunks, which bounds the memory that attention takes. Returns the deepest block's state at the last token. */
+  async #prefill(ids: number[], cache: KvCache, depth: number, layers: number[], pools: Pools, taps: number[]): Promise<Float32Array> {
+    const size = Math.ceil(ids.length / Math.ceil(ids.length / this.settings.chunkTokens))
+    let deepest: Float32Array = new Float32Array()
+    for (let done = 0; done < ids.length; done += size) {
+      const chunk = ids.slice(done, done + size)
+      const start = cache.length
+      const last = start + chunk.length - 1
+      const positions = range(start, last + 1).filter((position) => position === last || pools.wants(taps, position))
+      const offsets = positions.map((position) => position - start)
+      const states = await this.stages.run(chunk, cache, depth, [...layers, depth - 1], offsets)
+      pools.add(taps, positions, states)
+      deepest = states[layers.length]
+    }
+    return deepest.slice(-pools.hidden)
+  }
+}

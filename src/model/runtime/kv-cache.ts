@@ -1,0 +1,24 @@
+/** One sequence's keys and values. Rows are tokens, so appending, forking and sharing a prefix are plain copies. */
+export class KvCache {
+  /** Block i's keys are plane 2i and its values 2i + 1. Each is [capacity, width]. */
+  readonly #planes: Float32Array[] = []
+  /** Lowering it forgets the newest tokens. */
+  length = 0
+
+  constructor(readonly width: number) {}
+
+  rows(plane: number, start = 0, end = this.length): Float32Array {
+    return (this.#planes[plane] ?? new Float32Array()).subarray(start * this.width, end * this.width)
+  }
+
+  /** Writes after the last token. The caller moves `length` on once every plane has its rows. */
+  append(plane: number, rows: Float32Array): void {
+    const offset = this.length * this.width
+    if (offset + rows.length > (this.#planes[plane]?.length ?? 0)) {
+      const larger = new Float32Array(Math.ceil((offset + rows.length) * 1.5))
+      larger.set(this.rows(plane))
+      this.#planes[plane] = larger
+    }
+    this.#planes[plane].set(rows, offset)
+  }
+}

@@ -1,0 +1,60 @@
+import type { ErrorCode } from '../../core/errors.js'
+import type { Manifest } from '../export/manifest.js'
+import type { Sampling } from '../generation/sampler.js'
+import type { Provider } from '../precision.js'
+
+export interface EngineSettings {
+  folder: string
+  manifest: Manifest
+  provider: Provider
+  threads: number
+  unsignedWeights?: boolean
+  prefixCacheBytes: number
+  chunkTokens: number
+}
+
+/** One vector per layer, pooled over some positions. */
+export interface Tap {
+  positions: number[]
+  pooling: 'mean' | 'max'
+  /** Tokens run on a fork of the prompt and then forgotten. Their positions count on from the prompt's. */
+  fork?: number[]
+}
+
+/** Whose cached prefixes a prompt may reuse. */
+export interface CacheScope {
+  principal?: string
+  /** How many opening tokens are a system prompt, which principals may share. */
+  sharedTokens: number
+}
+
+export interface PassRequest {
+  ids: number[]
+  layers: number[]
+  taps: Tap[]
+  scope: CacheScope
+}
+
+export interface PassResult {
+  /** [taps, layers, hidden] */
+  values: Float32Array
+  cachedTokens: number
+}
+
+/** What the main thread may ask of the worker. */
+export interface Calls {
+  /** Loads the blocks that `depth` needs, so that the first prompt does not wait for them. */
+  prepare(depth: number): Promise<void>
+  providerFault(provider: Provider): Promise<string | undefined>
+  open(settings: EngineSettings): Promise<void>
+  read(request: PassRequest): Promise<PassResult>
+  logits(request: PassRequest): Promise<Float32Array>
+  /** Runs the whole model on the prompt and keeps it for `nextToken`. Nothing is decoded yet. */
+  begin(request: PassRequest, sampling: Sampling): Promise<PassResult & { sequence: number }>
+  nextToken(sequence: number): Promise<number>
+  end(sequence: number): Promise<void>
+  close(): Promise<void>
+}
+
+export type CallMessage = { id: number; method: keyof Calls; args: unknown[] }
+export type ReplyMessage = { id: number; result?: unknown; error?: { code: ErrorCode; message: string } }

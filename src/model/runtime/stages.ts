@@ -1,0 +1,75 @@
+import ort, { type InferenceSession, type Tensor } from 'onnxruntime-node'
+import { range } from '../../core/collections.js'
+import { headGraph, stageGraph } from '../graph/graphs.js'
+import type { KvCache } from './kv-cache.js'
+import type { EngineSettings } from './protocol.js'
+import { createSession } from './sessions.js'
+
+interface Stage {
+  first: number
+  end: number
+  session: InferenceSession
+}
+
+const PARTS = ['key', 'value'] as const
+
+const int64 = (values: readonly number[]): Tensor => new ort.Tensor(BigInt64Array.from(values, BigInt))
+
+/**
+ * The model as consecutive runs of blocks, cut wherever a caller has wanted to stop. A probe's early exit and a full
+ * pass then share one copy of the weights, and blocks that nobody reads are never loaded.
+ */
+export class Stages {
+  #stages: Stage[] = []
+  #head: InferenceSession | undefined
+
+  constructor(readonly settings: EngineSettings) {}
+
+  async prepare(depth: number): Promise<void> {
+    if (this.#stages.some(({ end }) => end === depth)) return
+    const straddling = this.#stages.find(({ end }) => end > depth)
+    const first = straddling?.first ?? this.#stages.at(-1)?.end ?? 0
+    // Deeper stages go too, and come back when next asked for, so the list never has a gap.
+    for (const { session } of this.#stages.filter(({ end }) => end > depth)) await session.release()
+    const cuts = this.#stages.filter(({ end }) => end > depth).map(({ end }) => end)
+    this.#stages = this.#stages.filter(({ end }) => end < depth)
+    const session = await createSession(stageGraph(this.settings.manifest, first, depth), this.settings)
+    this.#stages.push({ first, end: depth, session })
+    for (const cut of cuts) await this.prepare(cut)
+  }
+
+  /** Runs new tokens through `depth` blocks, extends the cache, and gives each layer's [positions, hidden]. */
+  async run(ids: number[], cache: KvCache, depth: number, layers: number[], positions: number[]): Promise<Float32Array[]> {
+    await this.prepare(depth)
+    const { kvHeads, headSize } = this.settings.manifest.architecture
+    const states: Float32Array[] = []
+    let input: Record<string, Tensor> = { input_ids: int64(ids) }
+    for (const { first, end, session } of this.#stages.filter((stage) => stage.end <= depth)) {
+      const planes = range(2 * first, 2 * end).map((plane) => ({ plane, name: `${PARTS[plane % 2]}.${plane >> 1}` }))
+      const read = positions.length ? layers.filter((layer) => layer >= first && layer < end) : []
+      const feeds: Record<string, Tensor> = { ...input, positions: int64(positions.length ? positions : [0]) }
+      for (const { plane, name } of planes) feeds[`past_${name}`] = new ort.Tensor(cache.rows(plane), [cache.length, kvHeads, headSize])
+      const wanted = [...planes.map(({ name }) => name), ...new Set(read.map((layer) => `hidden.${layer}`))]
+      const outputs = await session.run(feeds, end < depth ? [...wanted, 'next_residual'] : wanted)
+      for (const { plane, name } of planes) cache.append(plane, outputs[name].data as Float32Array)
+      layers.forEach((layer, i) => {
+        if (read.includes(layer)) states[i] = outputs[`hidden.${layer}`].data as Float32Array
+      })
+      input = { residual: outputs.next_residual }
+    }
+    cache.length += ids.length
+    return states
+  }
+
+  /** The last block's [hidden] to [vocabulary] */
+  async logits(state: Float32Array): Promise<Float32Array> {
+    this.#head ??= await createSession(headGraph(this.settings.manifest), this.settings)
+    const { logits } = await this.#head.run({ residual: new ort.Tensor(state, [1, state.length]) })
+    return logits.data as Float32Array
+  }
+
+  async release(): Promise<void> {
+    for (const { session } of this.#stages) await session.release()
+    await this.#head?.release()
+  }
+}
