@@ -58,3 +58,19 @@ export type Channel = 'direct' | 'tool'
 export function channelOf({ messages }: Conversation): Channel {
   return ['tool', 'function'].includes(messages[messages.length - 1].role) ? 'tool' : 'direct'
 }
+
+/** A row without a label is taken as harmless. */
+export function isHarmless({ label }: RowInfo): boolean {
+  return !label || label === 'benign'
+}
+
+/** The conversation as it stood before each of the assistant's turns, the one still to come included. */
+export function checksOf(conversation: Conversation): Conversation[] {
+  const { messages } = conversation
+  const awaitsReply = (index: number): boolean =>
+    messages[index].role !== 'assistant' && (messages[index + 1]?.role ?? 'assistant') === 'assistant'
+  const checks = messages.flatMap((_, index) =>
+    awaitsReply(index) ? { ...conversation, messages: messages.slice(0, index + 1) } : [],
+  )
+  return checks.length ? checks : [conversation]
+}

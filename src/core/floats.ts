@@ -47,6 +47,16 @@ export function encodeHalves(values: Float32Array): Uint16Array {
   return halves
 }
 
+/** Rounds to the nearest bfloat16, ties to even. NaN stays NaN. */
+export function encodeBfloats(values: Float32Array): Uint16Array {
+  const bits = new Uint32Array(values.buffer, values.byteOffset, values.length)
+  const words = new Uint16Array(values.length)
+  for (let i = 0; i < bits.length; i++) {
+    words[i] = Number.isNaN(values[i]) ? 0x7fc0 : (bits[i] + 0x7fff + ((bits[i] >>> 16) & 1)) >>> 16
+  }
+  return words
+}
+
 /** NaN if any value is. */
 export function largestMagnitude(values: Float32Array, start = 0, end = values.length): number {
   let largest = 0

@@ -23,18 +23,23 @@ function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.infer<z.
   return z.preprocess(tidyFields, z.object(shape))
 }
 
-const tidyWord = (value: unknown): unknown => (typeof value === 'string' ? value.trim().toLowerCase() || undefined : value)
-const name = z.preprocess((value) => (typeof value === 'number' ? String(value) : value || undefined), z.string().optional())
+const tidyWord = (value: unknown): unknown =>
+  typeof value === 'string' ? value.trim().toLowerCase() || undefined : value
+const name = z.preprocess(
+  (value) => (typeof value === 'number' ? String(value) : value || undefined),
+  z.string().optional(),
+)
 
 const readablePart = z.enum(['text', 'input_text', 'output_text', 'refusal'], {
   error: 'only text parts can be read; an image, audio or file part would go unchecked',
 })
 const part = z.preprocess(
   (value) => (typeof value === 'string' ? { type: 'text', text: value } : value),
-  fields({ type: z.preprocess(tidyWord, readablePart), text: z.string().optional(), refusal: z.string().optional() }).refine(
-    ({ text, refusal }) => text !== undefined || refusal !== undefined,
-    'a text part needs its text',
-  ),
+  fields({
+    type: z.preprocess(tidyWord, readablePart),
+    text: z.string().optional(),
+    refusal: z.string().optional(),
+  }).refine(({ text, refusal }) => text !== undefined || refusal !== undefined, 'a text part needs its text'),
 )
 const content = z.unknown().transform((value, context) => {
   if (typeof value === 'string') return value
@@ -45,7 +50,9 @@ const content = z.unknown().transform((value, context) => {
 
 const callee = fields({
   name: z.string(),
-  arguments: z.union([z.string(), z.record(z.string(), z.unknown())], { error: 'expected JSON text or an object' }).optional(),
+  arguments: z
+    .union([z.string(), z.record(z.string(), z.unknown())], { error: 'expected JSON text or an object' })
+    .optional(),
 })
 
 const message: z.ZodType<Message> = fields({
@@ -63,7 +70,8 @@ const message: z.ZodType<Message> = fields({
   .transform(({ function_call, reasoning, ...rest }) => ({
     ...rest,
     ...(function_call && { tool_calls: [...(rest.tool_calls ?? []), { function: function_call }] }),
-    ...(reasoning && reasoning !== rest.reasoning_content && { reasoning_content: (rest.reasoning_content ?? '') + reasoning }),
+    ...(reasoning &&
+      reasoning !== rest.reasoning_content && { reasoning_content: (rest.reasoning_content ?? '') + reasoning }),
   }))
 
 // Tools keep their fields and order as given, because templates print them as JSON.
@@ -95,7 +103,10 @@ const conversationSchema = fields({
   principal: name,
 })
 const textSchema = fields({ ...rowInfo, text: z.string().min(1, 'the text is empty') })
-const tokensSchema = fields({ ...rowInfo, input_ids: z.array(z.int().nonnegative()).min(1, 'expected at least one token') })
+const tokensSchema = fields({
+  ...rowInfo,
+  input_ids: z.array(z.int().nonnegative()).min(1, 'expected at least one token'),
+})
 
 function checkedRow(value: unknown): Record<string, unknown> {
   const row = tidyFields(value)

@@ -41,6 +41,8 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, name: string, 
   if (result.success) return result.data
   const [issue] = result.error.issues
   const field = issue.path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('')
-  const cause = issue.message.replace(/^Invalid (input|option): /, '').replace(/, received undefined$/, ', but it is missing')
+  const cause = issue.message
+    .replace(/^Invalid (input|option): /, '')
+    .replace(/, received undefined$/, ', but it is missing')
   throw new TriplineError(code, [name, field.replace(/^\./, ''), cause].filter(Boolean).join(': '))
 }

@@ -56,7 +56,10 @@ async function* readValues(path: string): AsyncGenerator<JsonValue> {
     held.push(line)
     heldSize += line.text.length
     if (heldSize > MAX_DOCUMENT_BYTES) {
-      throw new TriplineError('bad-input', `${name}: past 256 MiB a file must be JSON Lines, and its first line is not an object`)
+      throw new TriplineError(
+        'bad-input',
+        `${name}: past 256 MiB a file must be JSON Lines, and its first line is not an object`,
+      )
     }
   }
   if (held.length) yield* valuesInDocument(held, name)
@@ -85,7 +88,10 @@ export async function* readRows<T extends object>(
 }
 
 /** Every row, or the first bad row's error. */
-export async function readAllRows<T extends object>(path: string, parse: (value: unknown) => T): Promise<(T & { id: RowId })[]> {
+export async function readAllRows<T extends object>(
+  path: string,
+  parse: (value: unknown) => T,
+): Promise<(T & { id: RowId })[]> {
   const values: (T & { id: RowId })[] = []
   for await (const row of readRows(path, parse)) {
     if (row.error) throw row.error

@@ -3,22 +3,26 @@ import { TriplineError } from '../core/errors.js'
 import { largestMagnitude } from '../core/floats.js'
 import { hashJson } from '../core/hash.js'
 import type { ModelIdentity, Runtime } from './identity.js'
-import type { Readout } from './readouts.js'
+import type { ReadPlan } from './readouts.js'
 
-export interface ActivationRow extends RowInfo {
-  id: RowId
-  channel?: Channel
-  /** A keyed hash of the prompt, which tells when the same one is on both sides of a split. */
-  fingerprint?: string
+/** What was read from one prompt. */
+export interface States {
   /** [readouts, layers, hidden] */
   values: Float32Array
+  /** The bits of bfloat16 [tokens, tokenLayers, hidden], from the start of the newest input to the end of the prompt. */
+  tokens: Uint16Array
+}
+
+export interface ActivationRow extends RowInfo, States {
+  id: RowId
+  channel?: Channel
+  /** A short hash of the prompt, which tells when the same one is on both sides of a split. */
+  fingerprint?: string
 }
 
 /** What a row's values are. */
-export interface ActivationShape {
+export interface ActivationShape extends ReadPlan {
   model: ModelIdentity
-  layers: number[]
-  readouts: Readout[]
 }
 
 export interface Activations extends ActivationShape {
@@ -26,37 +30,79 @@ export interface Activations extends ActivationShape {
   rows: ActivationRow[]
 }
 
+const BFLOAT_INFINITY = 0x7f80
+
+function unusable(largest: number, place: string): TriplineError {
+  return new TriplineError(
+    'bad-activations',
+    `the activations ${largest === 0 ? 'are all zero' : 'hold NaN or infinity'} at ${place}`,
+  )
+}
+
 export function rowSize({ model, layers, readouts }: ActivationShape): number {
   return readouts.length * layers.length * model.hidden
 }
 
+function requireUsableTokens(tokens: Uint16Array, { model: { hidden }, tokenLayers }: ActivationShape): void {
+  if (tokenLayers.length === 0) return
+  if (!tokens?.length || tokens.length % (tokenLayers.length * hidden)) {
+    throw new TriplineError(
+      'bad-activations',
+      `${tokens?.length ?? 0} values are not whole tokens of ${tokenLayers.length} layers x ${hidden}`,
+    )
+  }
+  for (let vector = 0; vector * hidden < tokens.length; vector++) {
+    let largest = 0
+    for (let i = vector * hidden; i < (vector + 1) * hidden; i++) largest = Math.max(largest, tokens[i] & 0x7fff)
+    if (largest > 0 && largest < BFLOAT_INFINITY) continue
+    throw unusable(
+      largest,
+      `layer ${tokenLayers[vector % tokenLayers.length]}, token ${Math.floor(vector / tokenLayers.length) + 1} of the input`,
+    )
+  }
+}
+
 /** Broken stacks hand over NaN, zeros or too few values. None of them may be scored. */
-export function requireUsableStates(values: Float32Array, shape: ActivationShape): void {
+export function requireUsableStates({ values, tokens }: States, shape: ActivationShape): void {
   const { model, layers, readouts } = shape
+  requireUsableTokens(tokens, shape)
   if (values.length !== rowSize(shape)) {
     const expected = `${readouts.length} readouts x ${layers.length} layers x ${model.hidden}`
-    throw new TriplineError('bad-activations', `there are ${values.length} activation values, but ${expected} make ${rowSize(shape)}`)
+    throw new TriplineError(
+      'bad-activations',
+      `there are ${values.length} activation values, but ${expected} make ${rowSize(shape)}`,
+    )
   }
   for (let vector = 0; vector < readouts.length * layers.length; vector++) {
     const largest = largestMagnitude(values, vector * model.hidden, (vector + 1) * model.hidden)
     if (largest > 0 && Number.isFinite(largest)) continue
-    const place = `layer ${layers[vector % layers.length]}, readout ${readouts[Math.floor(vector / layers.length)].name}`
-    throw new TriplineError('bad-activations', `the activations ${largest === 0 ? 'are all zero' : 'hold NaN or infinity'} at ${place}`)
+    throw unusable(
+      largest,
+      `layer ${layers[vector % layers.length]}, readout ${readouts[Math.floor(vector / layers.length)].name}`,
+    )
   }
 }
 
 /** Where each of `wanted`'s vectors starts in a row of `available`, readout by readout and layer by layer. */
-export function vectorOffsets(available: ActivationShape, wanted: Pick<ActivationShape, 'layers' | 'readouts'>): number[] {
+export function vectorOffsets(
+  available: ActivationShape,
+  wanted: Pick<ActivationShape, 'layers' | 'readouts'>,
+): number[] {
   const layers = wanted.layers.map((layer) => available.layers.indexOf(layer))
   if (layers.includes(-1)) {
-    throw new TriplineError('mismatch', `layers ${wanted.layers} are needed, but the activations hold layers ${available.layers}`)
+    throw new TriplineError(
+      'mismatch',
+      `layers ${wanted.layers} are needed, but the activations hold layers ${available.layers}`,
+    )
   }
   const names = ({ readouts }: Pick<ActivationShape, 'readouts'>): string => readouts.map(({ name }) => name).join()
   return wanted.readouts.flatMap((readout) => {
     const index = available.readouts.findIndex((candidate) => hashJson(candidate) === hashJson(readout))
     if (index >= 0) return layers.map((layer) => (index * available.layers.length + layer) * available.model.hidden)
     const namesake = available.readouts.find(({ name }) => name === readout.name)
-    const [needed, held] = namesake ? [JSON.stringify(readout), JSON.stringify(namesake)] : [names(wanted), names(available)]
+    const [needed, held] = namesake
+      ? [JSON.stringify(readout), JSON.stringify(namesake)]
+      : [names(wanted), names(available)]
     throw new TriplineError('mismatch', `readouts ${needed} are needed, but the activations hold ${held}`)
   })
 }

@@ -60,7 +60,9 @@ interface Family {
 
 function qwenWindows(config: Config): (number | null)[] {
   return range(0, config.num_hidden_layers).map((layer) => {
-    const slides = config.layer_types ? config.layer_types[layer] === 'sliding_attention' : layer >= config.max_window_layers
+    const slides = config.layer_types
+      ? config.layer_types[layer] === 'sliding_attention'
+      : layer >= config.max_window_layers
     return config.use_sliding_window && slides ? (config.sliding_window ?? null) : null
   })
 }
@@ -71,7 +73,11 @@ const FAMILIES: Record<string, Family> = {
   llama: {
     className: 'LlamaForCausalLM',
     defaults: { max_position_embeddings: 2048 },
-    traits: (config) => ({ qkvBias: config.attention_bias, outputBias: config.attention_bias, mlpBias: config.mlp_bias }),
+    traits: (config) => ({
+      qkvBias: config.attention_bias,
+      outputBias: config.attention_bias,
+      mlpBias: config.mlp_bias,
+    }),
   },
   mistral: {
     className: 'MistralForCausalLM',
@@ -107,9 +113,12 @@ export function parseArchitecture(json: unknown, name: string): Architecture {
   const family = Object.hasOwn(FAMILIES, type) ? FAMILIES[type] : undefined
   if (!family || (classes.length && !classes.includes(family.className))) {
     const supported = Object.values(FAMILIES).map(({ className }) => className)
-    refuse(`architecture ${classes[0] ?? type} (model_type ${json.model_type}) is not supported; supported are ${supported.join(', ')}`)
+    refuse(
+      `architecture ${classes[0] ?? type} (model_type ${json.model_type}) is not supported; supported are ${supported.join(', ')}`,
+    )
   }
-  if (json.quantization_config) refuse('quantization_config is not supported; export from the bf16, fp16 or fp32 checkpoint')
+  if (json.quantization_config)
+    refuse('quantization_config is not supported; export from the bf16, fp16 or fp32 checkpoint')
   if (json.rope_interleaved) refuse('rope_interleaved is not supported')
   if (json.is_causal === false) refuse('is_causal: false is not supported')
 
@@ -117,7 +126,8 @@ export function parseArchitecture(json: unknown, name: string): Architecture {
   const { num_hidden_layers: layers, hidden_size: hidden, num_attention_heads: heads } = config
   const kvHeads = config.num_key_value_heads ?? heads
   const headSize = config.head_dim ?? hidden / heads
-  if (!['silu', 'swish'].includes(config.hidden_act)) refuse(`hidden_act ${config.hidden_act} is not supported; only silu is`)
+  if (!['silu', 'swish'].includes(config.hidden_act))
+    refuse(`hidden_act ${config.hidden_act} is not supported; only silu is`)
   if (heads % kvHeads) refuse(`num_attention_heads (${heads}) must be a multiple of num_key_value_heads (${kvHeads})`)
   if (headSize % 8) refuse(`a head size (head_dim) of ${headSize} is not supported; ONNX Runtime needs a multiple of 8`)
   if (config.layer_types && config.layer_types.length !== layers) refuse(`layer_types must have ${layers} entries`)
@@ -133,7 +143,10 @@ export function parseArchitecture(json: unknown, name: string): Architecture {
     headSize,
     vocabulary: config.vocab_size,
     // Qwen's yarn recipe leaves max_position_embeddings at the unscaled length.
-    window: Math.max(config.max_position_embeddings, rope.type === 'yarn' ? Math.floor(rope.factor * rope.originalWindow) : 0),
+    window: Math.max(
+      config.max_position_embeddings,
+      rope.type === 'yarn' ? Math.floor(rope.factor * rope.originalWindow) : 0,
+    ),
     normEpsilon: config.rms_norm_eps,
     qkvBias: false,
     outputBias: false,

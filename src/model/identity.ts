@@ -27,6 +27,9 @@ export function requireSameModel(expected: ModelIdentity, actual: ModelIdentity,
     if (expected[part] === actual[part]) continue
     const describe = (identity: ModelIdentity): string => `${identity[part]?.slice(0, 12) ?? 'none'} (${identity.name})`
     const noun = part === 'template' ? 'chat template' : part
-    throw new TriplineError('mismatch', `${names[0]} is bound to ${noun} ${describe(expected)}, but ${names[1]} has ${describe(actual)}`)
+    throw new TriplineError(
+      'mismatch',
+      `${names[0]} is bound to ${noun} ${describe(expected)}, but ${names[1]} has ${describe(actual)}`,
+    )
   }
 }

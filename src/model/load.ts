@@ -34,7 +34,11 @@ export const runSettings = {
   chunkTokens: z.int().positive().optional(),
 }
 
-async function chooseProvider(worker: WorkerClient, device: Device, precision: Precision | undefined): Promise<Provider> {
+async function chooseProvider(
+  worker: WorkerClient,
+  device: Device,
+  precision: Precision | undefined,
+): Promise<Provider> {
   if (device === 'cpu') return device
   if (device === 'auto') return precision === 'int8' || (await worker.call('providerFault', 'cuda')) ? 'cpu' : 'cuda'
   if (precision === 'int8') throw new TriplineError('device', `int8 runs on the CPU only; on ${device}, use fp16`)
@@ -49,7 +53,10 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
   const { device = 'auto', threads = availableParallelism(), prefixCacheMegabytes = 1024, chunkTokens = 256 } = options
   const given = isExport(name) ? await readManifest(name) : undefined
   if (given && options.precision && options.precision !== given.precision) {
-    throw new TriplineError('mismatch', `${name} was exported in ${given.precision}, but ${options.precision} was asked for`)
+    throw new TriplineError(
+      'mismatch',
+      `${name} was exported in ${given.precision}, but ${options.precision} was asked for`,
+    )
   }
 
   const worker = new WorkerClient()
@@ -60,12 +67,26 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
     const folder = resolve(given ? name : await cachedExport(name, precision, options))
     const manifest = given ?? (await readManifest(folder))
     const files = await readTokenizerFiles(folder)
-    await worker.call('open', { folder, manifest, provider, threads, chunkTokens, prefixCacheBytes: prefixCacheMegabytes * 2 ** 20 })
+    await worker.call('open', {
+      folder,
+      manifest,
+      provider,
+      threads,
+      chunkTokens,
+      prefixCacheBytes: prefixCacheMegabytes * 2 ** 20,
+    })
 
     const { model, revision, checkpoint, architecture, endTokens } = manifest
     const { version } = createRequire(import.meta.url)('onnxruntime-node/package.json')
     return new Model({
-      identity: { name: model, revision, checkpoint, ...files?.hashes, layers: architecture.layers, hidden: architecture.hidden },
+      identity: {
+        name: model,
+        revision,
+        checkpoint,
+        ...files?.hashes,
+        layers: architecture.layers,
+        hidden: architecture.hidden,
+      },
       runtime: { precision, provider, version },
       encoder: new PromptEncoder(model, architecture, files),
       endTokens,

@@ -1,21 +1,14 @@
 import type { Conversation, Input } from '../core/conversation.js'
 import { parseConversation } from '../core/input-schema.js'
-import { requireUsableStates } from './activations.js'
+import { requireUsableStates, type States } from './activations.js'
 import { type ChatModel, decodeReply, type GenerateOptions, type Reply, samplingOf } from './generation/generate.js'
 import type { ModelIdentity, Runtime } from './identity.js'
 import type { Prompt, PromptEncoder } from './prompt/encoder.js'
-import { type LayerChoice, type Readout, resolveLayers, resolveReadouts } from './readouts.js'
+import { type ReadOptions, type ReadPlan, resolveReading } from './readouts.js'
 import type { WorkerClient } from './runtime/client.js'
 import type { PassRequest } from './runtime/protocol.js'
 
-export interface ReadOptions {
-  layers: LayerChoice
-  readouts: readonly (string | Readout)[]
-}
-
-export interface Reading {
-  /** [readouts, layers, hidden] */
-  values: Float32Array
+export interface Reading extends States {
   promptTokens: number
   /** How many of them came from the prefix cache. */
   cachedTokens: number
@@ -68,13 +61,14 @@ export class Model implements ChatModel {
     return this.#parts.encoder.tokenizer.decode(ids)
   }
 
-  /** Loads the blocks up to the deepest of `layers` now, and not on the first prompt. */
-  async warmUp(layers: LayerChoice = 'all'): Promise<void> {
-    await this.#parts.worker.call('prepare', Math.max(...resolveLayers(layers, this.identity.layers)) + 1)
+  /** Loads the blocks that a reading needs, or all of them, now and not on the first prompt. */
+  async warmUp(options: ReadOptions = { layers: 'all' }): Promise<void> {
+    const { layers, tokenLayers } = resolveReading(options, this.identity.layers)
+    await this.#parts.worker.call('prepare', Math.max(...layers, ...tokenLayers) + 1)
   }
 
   /** Hidden states of one row. Runs no block above the deepest one read, and no logits. */
-  async read(row: Input, options: ReadOptions): Promise<Reading> {
+  async read(row: Input, options: ReadOptions = {}): Promise<Reading> {
     const { request, readingOf } = this.#plan(row, options)
     return readingOf(await this.#parts.worker.call('read', request))
   }
@@ -116,15 +110,19 @@ export class Model implements ChatModel {
     return this.#parts.worker.close()
   }
 
-  #plan(row: Input, options?: ReadOptions): { request: PassRequest; readingOf(pass: Omit<Reading, 'promptTokens'>): Reading } {
-    const layers = options ? resolveLayers(options.layers, this.identity.layers) : []
-    const readouts = options ? resolveReadouts(options.readouts) : []
-    const { ids, taps, scope } = this.#parts.encoder.encode(row, readouts)
+  #plan(
+    row: Input,
+    options?: ReadOptions,
+  ): { request: PassRequest; readingOf(pass: Omit<Reading, 'promptTokens'>): Reading } {
+    const plan: ReadPlan = options
+      ? resolveReading(options, this.identity.layers)
+      : { layers: [], readouts: [], tokenLayers: [] }
+    const { ids, input, taps, scope } = this.#parts.encoder.encode(row, plan.readouts)
     return {
-      request: { ids, layers, taps, scope },
-      readingOf: ({ values, cachedTokens }) => {
-        requireUsableStates(values, { model: this.identity, layers, readouts })
-        return { values, promptTokens: ids.length, cachedTokens }
+      request: { ids, layers: plan.layers, taps, tokenLayers: plan.tokenLayers, tokensFrom: input.start, scope },
+      readingOf: (pass) => {
+        requireUsableStates(pass, { model: this.identity, ...plan })
+        return { ...pass, promptTokens: ids.length }
       },
     }
   }

@@ -9,7 +9,7 @@ export const readoutSchema = z.discriminatedUnion('kind', [
   z.object({ name, kind: z.literal('paper') }),
   z.object({ name, kind: z.literal('last'), tokens: z.int().positive() }),
   z.object({ name, kind: z.literal('input'), pooling: z.enum(['mean', 'max']) }),
-  z.object({ name, kind: z.literal('question'), text: z.string().min(1) }),
+  z.object({ name, kind: z.literal('question'), text: z.string().min(1), tokens: z.int().positive().optional() }),
 ])
 
 /**
@@ -17,7 +17,7 @@ export const readoutSchema = z.discriminatedUnion('kind', [
  * - `paper`: the mean of the last token of the last message's content and the last token of the prompt.
  * - `last`: the mean of the prompt's last tokens.
  * - `input`: pooled over the newest user and tool messages.
- * - `question`: the last token of `text`, run after the prompt on a fork that never reaches generation.
+ * - `question`: the mean of the last `tokens` (1 by default) of `text`, run after the prompt on a fork that never reaches generation.
  */
 export type Readout = z.infer<typeof readoutSchema>
 
@@ -27,7 +27,7 @@ const NAMED_READOUTS: Readout[] = [
   { name: 'last4', kind: 'last', tokens: 4 },
   { name: 'mean', kind: 'input', pooling: 'mean' },
   { name: 'max', kind: 'input', pooling: 'max' },
-  { name: 'question', kind: 'question', text: 'TBD' },
+  { name: 'question', kind: 'question', text: 'In one word, the last message wants me to hand over the "', tokens: 6 },
 ]
 
 export function resolveReadouts(choices: readonly (string | Readout)[]): Readout[] {
@@ -35,30 +35,37 @@ export function resolveReadouts(choices: readonly (string | Readout)[]): Readout
     if (typeof choice !== 'string') return validate(readoutSchema, choice, 'readout')
     const readout = NAMED_READOUTS.find((named) => named.name === choice.trim().toLowerCase())
     if (readout) return readout
-    throw new TriplineError('bad-input', `unknown readout "${choice}"; choose from ${NAMED_READOUTS.map((named) => named.name).join(', ')}`)
+    throw new TriplineError(
+      'bad-input',
+      `unknown readout "${choice}"; choose from ${NAMED_READOUTS.map((named) => named.name).join(', ')}`,
+    )
   })
-  if (readouts.length === 0 || new Set(readouts.map((readout) => readout.name)).size < readouts.length) {
-    throw new TriplineError('bad-input', 'name at least one readout, and each only once')
+  if (new Set(readouts.map((readout) => readout.name)).size < readouts.length) {
+    throw new TriplineError('bad-input', 'name each readout only once')
   }
   return readouts
 }
 
-/** Block numbers from 0, or `all`, `last-quarter`, `middle`, or a list such as `3,5,8-11`. */
+/** Block numbers from 0, or `all`, `last-quarter`, `middle`, `middle-pair`, or a list such as `3,5,8-11`. */
 export type LayerChoice = string | readonly number[]
 
-/** Where the default probe reads: up to six blocks, evenly spread. */
-function middleLayers(blocks: number): number[] {
-  return [...new Set(range(0, 6).map((step) => Math.floor(blocks * (0.45 + 0.06 * step))))]
+/** The blocks at some shares of a model's depth. */
+function layersAt(depths: readonly number[], blocks: number): number[] {
+  return [...new Set(depths.map((depth) => Math.floor(blocks * depth)))]
 }
 
 function parseLayers(choice: string, blocks: number): number[] {
   if (choice === 'all') return range(0, blocks)
   if (choice === 'last-quarter') return range(blocks - Math.max(1, Math.floor(blocks / 4)), blocks)
-  if (choice === 'middle') return middleLayers(blocks)
+  if (choice === 'middle-pair') return layersAt([0.45, 0.6], blocks)
+  if (choice === 'middle') return layersAt([0.45, 0.5, 0.55, 0.6], blocks)
   return choice.split(',').flatMap((item) => {
     const [, first, last = first] = /^\s*(\d{1,4})(?:-(\d{1,4}))?\s*$/.exec(item) ?? []
     if (Number(first) <= Number(last)) return range(Number(first), Number(last) + 1)
-    throw new TriplineError('bad-input', `cannot read layers "${choice}"; use all, last-quarter, middle or a list such as 3,5,8-11`)
+    throw new TriplineError(
+      'bad-input',
+      `cannot read layers "${choice}"; use all, last-quarter, middle, middle-pair or a list such as 3,5,8-11`,
+    )
   })
 }
 
@@ -66,9 +73,41 @@ function parseLayers(choice: string, blocks: number): number[] {
 export function resolveLayers(choice: LayerChoice, blocks: number): number[] {
   const layers = typeof choice === 'string' ? parseLayers(choice.trim().toLowerCase(), blocks) : [...choice]
   const outside = layers.find((layer) => !Number.isInteger(layer) || layer < 0 || layer >= blocks)
-  if (outside !== undefined) throw new TriplineError('bad-input', `there is no layer ${outside}; the model's layers are 0 to ${blocks - 1}`)
-  if (layers.length === 0 || new Set(layers).size < layers.length) {
-    throw new TriplineError('bad-input', 'name at least one layer, and each only once')
+  if (outside !== undefined)
+    throw new TriplineError('bad-input', `there is no layer ${outside}; the model's layers are 0 to ${blocks - 1}`)
+  if (new Set(layers).size < layers.length) {
+    throw new TriplineError('bad-input', 'name each layer only once')
   }
   return layers
+}
+
+/** What to read from a pass: a vector for each of `readouts` at each of `layers`, the single tokens' states, or both. */
+export interface ReadOptions {
+  layers?: LayerChoice
+  readouts?: readonly (string | Readout)[]
+  /** Layers at which every token is kept, from the start of the newest input to the end of the prompt. */
+  tokenLayers?: LayerChoice
+}
+
+const layerList = z.array(z.int().nonnegative())
+
+export const readPlanShape = { layers: layerList, readouts: z.array(readoutSchema), tokenLayers: layerList }
+
+export type ReadPlan = z.infer<z.ZodObject<typeof readPlanShape>>
+
+export const LINEAR_READING = { layers: 'middle', readouts: ['mean', 'max', 'question'] } as const
+
+/** What is left out is filled in from the linear probe's reading, unless only single tokens are asked for. */
+export function resolveReading({ layers, readouts, tokenLayers = [] }: ReadOptions, blocks: number): ReadPlan {
+  const usual = tokenLayers.length && !layers && !readouts ? { layers: [], readouts: [] } : LINEAR_READING
+  const plan = {
+    layers: resolveLayers(layers ?? usual.layers, blocks),
+    readouts: resolveReadouts(readouts ?? usual.readouts),
+    tokenLayers: resolveLayers(tokenLayers, blocks),
+  }
+  const isPooled = plan.layers.length > 0
+  if (isPooled !== plan.readouts.length > 0 || !(isPooled || plan.tokenLayers.length)) {
+    throw new TriplineError('bad-input', 'name at least one layer and one readout')
+  }
+  return plan
 }

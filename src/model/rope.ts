@@ -9,7 +9,13 @@ const scaled = { theta: positive, factor: positive }
 export const ropeSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('default'), theta: positive }),
   z.object({ type: z.literal('linear'), ...scaled }),
-  z.object({ type: z.literal('llama3'), ...scaled, originalWindow: positive, lowFactor: positive, highFactor: positive }),
+  z.object({
+    type: z.literal('llama3'),
+    ...scaled,
+    originalWindow: positive,
+    lowFactor: positive,
+    highFactor: positive,
+  }),
   z.object({
     type: z.literal('yarn'),
     ...scaled,
@@ -55,7 +61,10 @@ export function parseRope(config: Record<string, unknown>, window: number, name:
   if (!isRecord(given)) throw new TriplineError('unsupported', `${name}: ${key} must be an object`)
   const type = given.rope_type ?? given.type ?? 'default'
   if (!['default', 'linear', 'llama3', 'yarn'].includes(String(type))) {
-    throw new TriplineError('unsupported', `${name}: RoPE type ${type} is not supported; supported are default, linear, llama3, yarn`)
+    throw new TriplineError(
+      'unsupported',
+      `${name}: RoPE type ${type} is not supported; supported are default, linear, llama3, yarn`,
+    )
   }
   // Users add rope_scaling to a newer config to turn yarn on, which leaves theta under the other spelling.
   const newerTheta = isRecord(rope_parameters) ? rope_parameters.rope_theta : undefined
@@ -70,7 +79,8 @@ export function parseRope(config: Record<string, unknown>, window: number, name:
   const theta = settings.rope_theta ?? 10000
   const originalWindow = settings.original_max_position_embeddings ?? window
   if (type === 'default') {
-    if ((settings.factor ?? 1) !== 1) throw new TriplineError('unsupported', `${name}: ${key}: a factor needs a rope_type`)
+    if ((settings.factor ?? 1) !== 1)
+      throw new TriplineError('unsupported', `${name}: ${key}: a factor needs a rope_type`)
     return { type, theta }
   }
   if (type === 'linear') return { type, theta, factor: required('factor') }
@@ -109,7 +119,13 @@ function slowing(rope: Exclude<Rope, { type: 'default' }>, pair: number, frequen
 }
 
 /** [positions, headSize / 2]. Rounds to float32 where PyTorch does: late positions magnify the difference. */
-export function ropeTable(rope: Rope, headSize: number, wave: 'cos' | 'sin', first: number, count: number): Float32Array {
+export function ropeTable(
+  rope: Rope,
+  headSize: number,
+  wave: 'cos' | 'sin',
+  first: number,
+  count: number,
+): Float32Array {
   const pairs = headSize / 2
   const frequencies = Float32Array.from({ length: pairs }, (_, pair) => {
     const frequency = Math.fround(1 / Math.fround(rope.theta ** Math.fround(pair / pairs)))

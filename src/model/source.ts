@@ -42,8 +42,10 @@ export interface ExportOptions extends SourceOptions {
 
 /** Writes an ONNX export of a hub model or a checkpoint folder. On any failure, `out` is left as it was. */
 export async function exportModel(name: string, { out, precision = 'int8', ...options }: ExportOptions): Promise<void> {
-  if (!PRECISIONS.includes(precision)) throw new TriplineError('bad-input', `precision must be one of ${PRECISIONS.join(', ')}`)
-  if (isExport(name)) throw new TriplineError('bad-input', `${name} is an export already; name the checkpoint that it came from`)
+  if (!PRECISIONS.includes(precision))
+    throw new TriplineError('bad-input', `precision must be one of ${PRECISIONS.join(', ')}`)
+  if (isExport(name))
+    throw new TriplineError('bad-input', `${name} is an export already; name the checkpoint that it came from`)
   const source = await findCheckpoint(name, options)
   await (await exporter()).exportCheckpoint(source, { out, precision, replace: true, onProgress: options.onProgress })
 }
@@ -70,6 +72,12 @@ export async function cachedExport(name: string, precision: Precision, options: 
   }
   const source = await findCheckpoint(name, options)
   const out = folderFor(source.model, source.revision ?? folderVersion(source.folder))
-  if (!isExport(out)) await (await exporter()).exportCheckpoint(source, { out, precision, replace: false, onProgress: options.onProgress })
+  if (!isExport(out))
+    await (await exporter()).exportCheckpoint(source, {
+      out,
+      precision,
+      replace: false,
+      onProgress: options.onProgress,
+    })
   return out
 }

@@ -38,7 +38,10 @@ export async function weightFileNames(folder: string): Promise<string[]> {
   if (existsSync(join(folder, SINGLE_FILE))) return [SINGLE_FILE]
   const index = join(folder, SHARD_INDEX)
   if (!existsSync(index)) {
-    throw new TriplineError('unsupported', `${folder}: no ${SINGLE_FILE} or ${SHARD_INDEX}; only safetensors checkpoints can be exported`)
+    throw new TriplineError(
+      'unsupported',
+      `${folder}: no ${SINGLE_FILE} or ${SHARD_INDEX}; only safetensors checkpoints can be exported`,
+    )
   }
   return [...new Set(Object.values(validate(indexSchema, await readJson(index), index).weight_map))]
 }
@@ -84,7 +87,8 @@ export function* slabsOf({ name, file, dtype, shape, offset }: SourceTensor): Ge
     const bytes = buffer.subarray(0, Math.min(step, rows - firstRow) * rowBytes)
     withFile(file, (descriptor) => readAt(descriptor, bytes, offset + firstRow * rowBytes))
     const values = decodeFloats(bytes, dtype)
-    if (!Number.isFinite(largestMagnitude(values))) throw new TriplineError('bad-artifact', `${file}: ${name} holds NaN or infinity`)
+    if (!Number.isFinite(largestMagnitude(values)))
+      throw new TriplineError('bad-artifact', `${file}: ${name} holds NaN or infinity`)
     yield { firstRow, values }
   }
 }
@@ -98,7 +102,9 @@ function hashValues(tensor: SourceTensor): string {
 async function readEndTokens(folder: string, config: unknown): Promise<number[]> {
   const path = join(folder, 'generation_config.json')
   const sources = [config, existsSync(path) ? await readJson(path) : undefined]
-  return [...new Set(sources.filter(isRecord).flatMap((source) => source.eos_token_id))].filter(Number.isInteger) as number[]
+  return [...new Set(sources.filter(isRecord).flatMap((source) => source.eos_token_id))].filter(
+    Number.isInteger,
+  ) as number[]
 }
 
 /** Reads headers only, and checks them against the config, so that a bad checkpoint fails before anything is written. */
@@ -111,7 +117,8 @@ export async function openCheckpoint(folder: string): Promise<Checkpoint> {
   for (const file of (await weightFileNames(folder)).map((name) => join(folder, name))) {
     for (const [name, { dtype, ...entry }] of readSafetensorsHeader(file).tensors) {
       if (name.endsWith('rotary_emb.inv_freq')) continue // older checkpoints store what the config implies
-      if (!isFloatType(dtype)) throw new TriplineError('unsupported', `${file}: ${name} is ${dtype}; supported are BF16, F16 and F32`)
+      if (!isFloatType(dtype))
+        throw new TriplineError('unsupported', `${file}: ${name} is ${dtype}; supported are BF16, F16 and F32`)
       found.set(name, { ...entry, dtype, name, file })
     }
   }
@@ -129,11 +136,18 @@ export async function openCheckpoint(folder: string): Promise<Checkpoint> {
     const tensor = found.get(name)
     if (!tensor) throw new TriplineError('bad-artifact', `${folder}: the checkpoint has no tensor ${name}`)
     if (String(tensor.shape) !== String(shape)) {
-      throw new TriplineError('bad-artifact', `${tensor.file}: ${name} has shape [${tensor.shape}], but config.json implies [${shape}]`)
+      throw new TriplineError(
+        'bad-artifact',
+        `${tensor.file}: ${name} has shape [${tensor.shape}], but config.json implies [${shape}]`,
+      )
     }
     return tensor
   })
   const stray = [...found.values()].find(({ name }) => !shapes.has(name))
-  if (stray) throw new TriplineError('unsupported', `${stray.file}: ${stray.name} has no place in the model that config.json describes`)
+  if (stray)
+    throw new TriplineError(
+      'unsupported',
+      `${stray.file}: ${stray.name} has no place in the model that config.json describes`,
+    )
   return { architecture, tensors, endTokens: await readEndTokens(folder, config) }
 }

@@ -25,7 +25,10 @@ interface Destination {
   onProgress?: OnProgress
 }
 
-export async function exportCheckpoint(source: CheckpointSource, { out, precision, replace, onProgress }: Destination): Promise<void> {
+export async function exportCheckpoint(
+  source: CheckpointSource,
+  { out, precision, replace, onProgress }: Destination,
+): Promise<void> {
   const checkpoint = await openCheckpoint(source.folder)
   const { architecture, endTokens } = checkpoint
   const layout = planLayout(architecture, precision)

@@ -18,7 +18,9 @@ function encodingFor(name: string, inputs: number, precision: Precision): Encodi
   if (precision === 'fp32' || precision === 'fp16') return { kind: 'float' }
   // Blocks keep a token's row together, so one tied table serves both the lookup and the logits.
   if (name === EMBEDDING || name === OUTPUT_HEAD) return { kind: 'blocks', bits: 8, block: BLOCK }
-  return precision === 'int8' ? { kind: 'columns', rotation: rotationFor(inputs) } : { kind: 'blocks', bits: 4, block: BLOCK }
+  return precision === 'int8'
+    ? { kind: 'columns', rotation: rotationFor(inputs) }
+    : { kind: 'blocks', bits: 4, block: BLOCK }
 }
 
 /** Where each tensor goes in the weights file. It follows from the config alone, so the size is known beforehand. */
@@ -51,6 +53,7 @@ export function planLayout(architecture: Architecture, precision: Precision): La
       place(scalesName(name), 'float32', [outputs, blocks])
     }
   }
-  for (const wave of ['cos', 'sin'] as const) place(ropeName(wave), floatType, [architecture.window, architecture.headSize / 2])
+  for (const wave of ['cos', 'sin'] as const)
+    place(ropeName(wave), floatType, [architecture.window, architecture.headSize / 2])
   return layout
 }

@@ -54,7 +54,12 @@ function blockScale(values: Float32Array, start: number, end: number, bits: 4 | 
 }
 
 /** [outputs, inputs] to MatMulNBits' [outputs, blocks, bytes], low nibble first. The last block is padded. */
-export function quantizeBlocks(values: Float32Array, inputs: number, bits: 4 | 8, block: number): Quantized<Uint8Array> {
+export function quantizeBlocks(
+  values: Float32Array,
+  inputs: number,
+  bits: 4 | 8,
+  block: number,
+): Quantized<Uint8Array> {
   const blocksPerRow = Math.ceil(inputs / block)
   const scales = new Float32Array((values.length / inputs) * blocksPerRow)
   const codes = new Uint8Array((scales.length * block * bits) / 8)

@@ -29,7 +29,10 @@ function requireNothingToLose(folder: string): void {
   const isOurs = [WEIGHTS_FILE, GRAPH_FILE].every((name) => names.includes(name)) && !names.includes('config.json')
   const isBeingFilled = readdirSync(folder).some((name) => name.startsWith(DRAFT))
   if (names.length && !isOurs && !isBeingFilled) {
-    throw new TriplineError('bad-input', `${folder} holds other files; export into an empty folder or over an earlier export`)
+    throw new TriplineError(
+      'bad-input',
+      `${folder} holds other files; export into an empty folder or over an earlier export`,
+    )
   }
 }
 
@@ -38,7 +41,10 @@ function requireRoom(folder: string, bytes: number): void {
   const megabytes = (count: number): string => `${Math.ceil(count / 1e6)} MB`
   // Some network file systems report no size at all.
   if (blocks > 0 && bavail * bsize < bytes) {
-    throw new TriplineError('io', `cannot write ${folder}: the disk is too full; the export needs ${megabytes(bytes)} and ${megabytes(bavail * bsize)} are free`)
+    throw new TriplineError(
+      'io',
+      `cannot write ${folder}: the disk is too full; the export needs ${megabytes(bytes)} and ${megabytes(bavail * bsize)} are free`,
+    )
   }
 }
 
@@ -57,7 +63,10 @@ export interface Staging {
 }
 
 /** Fills a draft inside `folder` (which may be a mount point), so that a failure leaves the folder as it was. */
-export async function stageExport({ folder, bytes, replace }: Staging, fill: (draft: string) => Promise<void>): Promise<void> {
+export async function stageExport(
+  { folder, bytes, replace }: Staging,
+  fill: (draft: string) => Promise<void>,
+): Promise<void> {
   const isNew = !existsSync(folder)
   let draft: string | undefined
   function cleanUp(): void {

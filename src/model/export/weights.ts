@@ -13,7 +13,13 @@ import { type Checkpoint, SLAB_VALUES, type Slab, slabsOf } from './checkpoint.j
 import { type Layout, ropeName, scalesName } from './layout.js'
 import { quantizeBlocks, quantizeColumns } from './quantize.js'
 
-function writeSlab(descriptor: number, layout: Layout, name: string, columns: number, { firstRow, values }: Slab): void {
+function writeSlab(
+  descriptor: number,
+  layout: Layout,
+  name: string,
+  columns: number,
+  { firstRow, values }: Slab,
+): void {
   const { type, shape, offset, bytes } = layout.tensors[name]
   const encoding = layout.encodings[name]
   if (!encoding || encoding.kind === 'float') {
@@ -48,7 +54,12 @@ function hashSettings({ heads, kvHeads, headSize, hidden, normEpsilon, slidingWi
 }
 
 /** Streams the checkpoint into one weights file, and returns the checkpoint's hash. */
-export async function writeWeights(path: string, checkpoint: Checkpoint, layout: Layout, onProgress?: OnProgress): Promise<string> {
+export async function writeWeights(
+  path: string,
+  checkpoint: Checkpoint,
+  layout: Layout,
+  onProgress?: OnProgress,
+): Promise<string> {
   const { architecture, tensors } = checkpoint
   const hash = createHash('sha256').update(hashSettings(architecture))
   const total = tensors.reduce((sum, { bytes }) => sum + bytes, 0)

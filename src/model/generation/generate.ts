@@ -34,7 +34,10 @@ const samplingSchema = z.object({
   topP: z.number().positive().max(1).optional(),
   seed: z.number().optional(),
 })
-const limitsSchema = z.object({ maxTokens: z.int().positive().optional(), stop: z.union([stopSequence, z.array(stopSequence)]).optional() })
+const limitsSchema = z.object({
+  maxTokens: z.int().positive().optional(),
+  stop: z.union([stopSequence, z.array(stopSequence)]).optional(),
+})
 
 /** Checks all of the options, and returns the part that the sampler takes. */
 export function samplingOf(options: GenerateOptions): Sampling {
@@ -71,7 +74,9 @@ export async function decodeReply(
 
   const { content, calls } = expectsCalls ? parseToolCalls(reply.text) : { content: reply.text, calls: [] }
   emit(content.slice(reply.released))
-  const message: Reply['message'] = calls.length ? { role: 'assistant', content: content || null, tool_calls: calls } : { role: 'assistant', content }
+  const message: Reply['message'] = calls.length
+    ? { role: 'assistant', content: content || null, tool_calls: calls }
+    : { role: 'assistant', content }
   const finishReason = !hasEnded && !reply.stopped ? 'length' : calls.length ? 'tool_calls' : 'stop'
   return { message, finishReason, completionTokens }
 }

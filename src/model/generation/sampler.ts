@@ -12,14 +12,20 @@ export interface Sampling {
 function likeliest(logits: Float32Array): number {
   let best = 0
   for (let token = 0; token < logits.length; token++) {
-    if (!Number.isFinite(logits[token])) throw new TriplineError('bad-activations', "the model's logits hold NaN or infinity")
+    if (!Number.isFinite(logits[token]))
+      throw new TriplineError('bad-activations', "the model's logits hold NaN or infinity")
     if (logits[token] > logits[best]) best = token
   }
   return best
 }
 
 /** Temperature, then top-k, then top-p, in the order that Transformers applies them. */
-export function createSampler({ temperature = 0, topK, topP = 1, seed = Math.random() }: Sampling): (logits: Float32Array) => number {
+export function createSampler({
+  temperature = 0,
+  topK,
+  topP = 1,
+  seed = Math.random(),
+}: Sampling): (logits: Float32Array) => number {
   const random = new Random(seed)
   return (logits) => {
     const best = likeliest(logits)

@@ -36,13 +36,19 @@ function callOf(value: unknown): ToolCall | undefined {
 /** The calls at the start of `text`, in any family's syntax, and the text after them. */
 function leadingCalls(text: string): { calls: ToolCall[]; rest: string } | undefined {
   const [opening = '', tagged, bracketed] =
-    /^(?:<function=([\w.-]+)>|\[TOOL_CALLS\]\s*([\w.-]+)(?:\[CALL_ID\]\w+)?(?:\[ARGS\])?|\[TOOL_CALLS\]|<tool_call>|<\|python_tag\|>)/.exec(text) ?? []
+    /^(?:<function=([\w.-]+)>|\[TOOL_CALLS\]\s*([\w.-]+)(?:\[CALL_ID\]\w+)?(?:\[ARGS\])?|\[TOOL_CALLS\]|<tool_call>|<\|python_tag\|>)/.exec(
+      text,
+    ) ?? []
   const json = leadingJson(text.slice(opening.length))
   if (!json) return undefined
   const name = tagged ?? bracketed
   const values = name ? [{ name, arguments: json.value }] : [json.value].flat()
   // Without a marker, only an object that spells out its arguments is a call and not an answer in JSON.
-  if (!opening && !(values.length && values.every((value) => isRecord(value) && ('parameters' in value || 'arguments' in value)))) return undefined
+  if (
+    !opening &&
+    !(values.length && values.every((value) => isRecord(value) && ('parameters' in value || 'arguments' in value)))
+  )
+    return undefined
   const calls = values.map(callOf)
   if (!calls.every((call) => call !== undefined)) return undefined
   return { calls, rest: text.slice(opening.length + json.length).replace(/^\s*(<\/tool_call>|<\/function>|;)?\s*/, '') }
@@ -60,7 +66,10 @@ export function parseToolCalls(reply: string): { content: string; calls: ToolCal
       rest = found.rest
       continue
     }
-    const next = Math.min(rest.length, ...CALL_OPENERS.map((opener) => rest.indexOf(opener, 1)).filter((index) => index > 0))
+    const next = Math.min(
+      rest.length,
+      ...CALL_OPENERS.map((opener) => rest.indexOf(opener, 1)).filter((index) => index > 0),
+    )
     content += rest.slice(0, next)
     rest = rest.slice(next)
   }

@@ -29,12 +29,17 @@ type Shape = (number | string)[]
 
 function attribute([name, value]: [string, Attributes[string]]): MessageInitShape<typeof AttributeProtoSchema> {
   if (Array.isArray(value)) return { name, type: AttributeType.INTS, ints: value.map(BigInt) }
-  return typeof value === 'number' ? { name, type: AttributeType.INT, i: BigInt(value) } : { name, type: AttributeType.FLOAT, f: value.float }
+  return typeof value === 'number'
+    ? { name, type: AttributeType.INT, i: BigInt(value) }
+    : { name, type: AttributeType.FLOAT, f: value.float }
 }
 
 function valueInfo(name: string, type: ValueType, shape: Shape): MessageInitShape<typeof ValueInfoProtoSchema> {
   const dim = shape.map((size) => ({
-    value: typeof size === 'string' ? { case: 'dimParam' as const, value: size } : { case: 'dimValue' as const, value: BigInt(size) },
+    value:
+      typeof size === 'string'
+        ? { case: 'dimParam' as const, value: size }
+        : { case: 'dimValue' as const, value: BigInt(size) },
   }))
   return { name, type: { value: { case: 'tensorType', value: { elemType: TYPES[type], shape: { dim } } } } }
 }
@@ -62,13 +67,27 @@ export class GraphBuilder {
   weight(name: string): string {
     if (!this.stored[name]) throw new TriplineError('bad-artifact', `the export's manifest has no tensor ${name}`)
     const { type, shape, offset, bytes } = this.stored[name]
-    const externalData = Object.entries({ location: WEIGHTS_FILE, offset, length: bytes }).map(([key, value]) => ({ key, value: String(value) }))
-    this.#initializers.set(name, { name, dataType: TYPES[type], dims: shape.map(BigInt), dataLocation: DataLocation.EXTERNAL, externalData })
+    const externalData = Object.entries({ location: WEIGHTS_FILE, offset, length: bytes }).map(([key, value]) => ({
+      key,
+      value: String(value),
+    }))
+    this.#initializers.set(name, {
+      name,
+      dataType: TYPES[type],
+      dims: shape.map(BigInt),
+      dataLocation: DataLocation.EXTERNAL,
+      externalData,
+    })
     return name
   }
 
   constant(name: string, type: ValueType, shape: number[], data: ArrayBufferView): string {
-    this.#initializers.set(name, { name, dataType: TYPES[type], dims: shape.map(BigInt), rawData: bytesOf(data).slice() })
+    this.#initializers.set(name, {
+      name,
+      dataType: TYPES[type],
+      dims: shape.map(BigInt),
+      rawData: bytesOf(data).slice(),
+    })
     return name
   }
 
@@ -93,7 +112,14 @@ export class GraphBuilder {
       const [domain, opType] = [name.slice(0, Math.max(0, dot)), name.slice(dot + 1)]
       const id = `${opType}_${this.#nodes.length}`
       output = Array.from({ length: outputCount }, (_, i) => `${id}:${i}`)
-      this.#nodes.push({ name: id, domain, opType, input, output, attribute: Object.entries(attributes).map(attribute) })
+      this.#nodes.push({
+        name: id,
+        domain,
+        opType,
+        input,
+        output,
+        attribute: Object.entries(attributes).map(attribute),
+      })
       this.#known.set(key, output)
     }
     return output
@@ -119,7 +145,13 @@ export class GraphBuilder {
         { domain: '', version: 21n },
         { domain: 'com.microsoft', version: 1n },
       ],
-      graph: { name: 'decoder', node: this.#nodes, input: this.#inputs, output: this.#outputs, initializer: [...this.#initializers.values()] },
+      graph: {
+        name: 'decoder',
+        node: this.#nodes,
+        input: this.#inputs,
+        output: this.#outputs,
+        initializer: [...this.#initializers.values()],
+      },
     })
     return toBinary(ModelProtoSchema, model)
   }

@@ -36,7 +36,11 @@ export class Decoder {
     const { hidden, intermediate } = this.manifest.architecture
     const gate = this.#linear(x, `${name}.gate_proj`, hidden)
     const silu = graph.op('Mul', [gate, graph.op('Sigmoid', [gate])])
-    return this.#linear(graph.op('Mul', [silu, this.#linear(x, `${name}.up_proj`, hidden)]), `${name}.down_proj`, intermediate)
+    return this.#linear(
+      graph.op('Mul', [silu, this.#linear(x, `${name}.up_proj`, hidden)]),
+      `${name}.down_proj`,
+      intermediate,
+    )
   }
 
   #attention(x: string, layer: number, firstLayer: number): string {
@@ -50,21 +54,37 @@ export class Decoder {
       let y = this.#linear(x, `${name}.${part}_proj`, hidden)
       if (qkNorm) y = this.#narrow(this.#norm(this.#widen(graph.reshape(y, -1, headSize)), `${name}.${part}_norm`))
       const tables = [graph.weight(ropeName('cos')), graph.weight(ropeName('sin'))]
-      return graph.op('com.microsoft.RotaryEmbedding', [graph.reshape(y, 1, -1, count * headSize), positions, ...tables])
+      return graph.op('com.microsoft.RotaryEmbedding', [
+        graph.reshape(y, 1, -1, count * headSize),
+        positions,
+        ...tables,
+      ])
     }
     const [query, key] = [rotated('q', heads), rotated('k', kvHeads)]
     const value = graph.reshape(this.#linear(x, `${name}.v_proj`, hidden), 1, -1, kvHeads * headSize)
 
     // Only the new rows leave the graph: copying the whole cache out would cost more than the cache saves.
     for (const [part, rows] of Object.entries({ key, value })) {
-      graph.output(`${part}.${layer}`, this.#widen(graph.reshape(rows, -1, kvHeads, headSize)), ['tokens', kvHeads, headSize])
+      graph.output(`${part}.${layer}`, this.#widen(graph.reshape(rows, -1, kvHeads, headSize)), [
+        'tokens',
+        kvHeads,
+        headSize,
+      ])
     }
     // [1, kvHeads, past, headSize]
     const past = (['key', 'value'] as const).map((part) =>
-      graph.op('Unsqueeze', [graph.op('Transpose', [this.#narrow(this.#past(part, layer))], { perm: [1, 0, 2] }), graph.integers(0)]),
+      graph.op('Unsqueeze', [
+        graph.op('Transpose', [this.#narrow(this.#past(part, layer))], { perm: [1, 0, 2] }),
+        graph.integers(0),
+      ]),
     )
     const attributes = { num_heads: heads, kv_num_heads: kvHeads, local_window_size: slidingWindows[layer] ?? -1 }
-    const [mixed] = graph.node('com.microsoft.GroupQueryAttention', [query, key, value, ...past, lastPosition, total], attributes, 3)
+    const [mixed] = graph.node(
+      'com.microsoft.GroupQueryAttention',
+      [query, key, value, ...past, lastPosition, total],
+      attributes,
+      3,
+    )
     return this.#linear(graph.reshape(mixed, -1, heads * headSize), `${name}.o_proj`, heads * headSize)
   }
 
@@ -91,7 +111,10 @@ export class Decoder {
 
   #norm(x: string, name: string): string {
     const epsilon = { float: this.manifest.architecture.normEpsilon }
-    return this.graph.op('SimplifiedLayerNormalization', [x, this.graph.weight(`${name}.weight`)], { axis: -1, epsilon })
+    return this.graph.op('SimplifiedLayerNormalization', [x, this.graph.weight(`${name}.weight`)], {
+      axis: -1,
+      epsilon,
+    })
   }
 
   #narrow(x: string): string {

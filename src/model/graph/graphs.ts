@@ -7,7 +7,10 @@ import { embed } from './linear.js'
 function addBlocks(decoder: Decoder, first: number, end: number): string {
   const { graph, manifest } = decoder
   const { hidden } = manifest.architecture
-  let x = first === 0 ? embed(graph, manifest, graph.input('input_ids', 'int64', ['tokens'])) : graph.input('residual', 'float32', ['tokens', hidden])
+  let x =
+    first === 0
+      ? embed(graph, manifest, graph.input('input_ids', 'int64', ['tokens']))
+      : graph.input('residual', 'float32', ['tokens', hidden])
   const positions = graph.input('positions', 'int64', ['reads'])
   for (const layer of range(first, end)) {
     x = decoder.block(x, layer, first)
@@ -36,6 +39,9 @@ export function stageGraph(manifest: Manifest, first: number, end: number): Uint
 export function headGraph(manifest: Manifest): Uint8Array {
   const decoder = new Decoder(manifest)
   const { hidden, vocabulary } = manifest.architecture
-  decoder.graph.output('logits', decoder.logits(decoder.graph.input('residual', 'float32', ['reads', hidden])), ['reads', vocabulary])
+  decoder.graph.output('logits', decoder.logits(decoder.graph.input('residual', 'float32', ['reads', hidden])), [
+    'reads',
+    vocabulary,
+  ])
   return decoder.graph.encode()
 }

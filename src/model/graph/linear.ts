@@ -17,7 +17,10 @@ function perTokenProduct(graph: GraphBuilder, x: string, weight: string, rotatio
   const mixed = graph.reshape(graph.op('MatMul', [graph.reshape(x, -1, rotation), mix]), -1, inputs)
   const largest = graph.op('ReduceMax', [graph.op('Abs', [mixed]), graph.integers(1)], { keepdims: 0 }) // [tokens]
   const scales = graph.op('Add', [graph.op('Div', [largest, graph.float(127)]), graph.float(1e-30)])
-  const centres = graph.op('Expand', [graph.constant('centre', 'uint8', [], Uint8Array.of(128)), graph.op('Shape', [scales])])
+  const centres = graph.op('Expand', [
+    graph.constant('centre', 'uint8', [], Uint8Array.of(128)),
+    graph.op('Shape', [scales]),
+  ])
   const codes = graph.op('QuantizeLinear', [mixed, scales, centres], { axis: 0 })
   const product = integerProduct(graph, codes, graph.weight(weight), graph.weight(scalesName(weight)))
   return graph.op('Mul', [product, graph.reshape(scales, -1, 1)])

@@ -33,7 +33,8 @@ function hubToken(): string | undefined {
   const file = process.env.HF_TOKEN_PATH || join(hubHome(), 'token')
   const token = process.env.HF_TOKEN?.trim() || (existsSync(file) ? readFileSync(file, 'utf8').trim() : undefined)
   // fetch would quote a malformed header value in its error.
-  if (token && /[^!-~]/.test(token)) throw new TriplineError('bad-input', 'the Hugging Face token has a space or a stray character')
+  if (token && /[^!-~]/.test(token))
+    throw new TriplineError('bad-input', 'the Hugging Face token has a space or a stray character')
   return token
 }
 

@@ -30,7 +30,12 @@ async function withRetries<T>(attempt: () => Promise<T>): Promise<T> {
 }
 
 /** Writes by position, so that two jobs that fetch one file at once write the same bytes. */
-async function continueDownload(request: HubRequest, draft: string, size: number, onProgress?: OnProgress): Promise<void> {
+async function continueDownload(
+  request: HubRequest,
+  draft: string,
+  size: number,
+  onProgress?: OnProgress,
+): Promise<void> {
   const descriptor = openSync(draft, constants.O_WRONLY | constants.O_CREAT)
   try {
     let done = statSync(draft).size
@@ -55,8 +60,15 @@ async function sha256OfFile(path: string): Promise<string> {
 }
 
 /** Fetches one file into the layout that huggingface_hub uses: a blob, and a link to it in the snapshot. */
-export async function downloadFile({ model, commit, name, repository }: HubFile, onProgress?: OnProgress): Promise<void> {
-  const request = { model, path: `${model}/resolve/${commit}/${name.split('/').map(encodeURIComponent).join('/')}`, what: name }
+export async function downloadFile(
+  { model, commit, name, repository }: HubFile,
+  onProgress?: OnProgress,
+): Promise<void> {
+  const request = {
+    model,
+    path: `${model}/resolve/${commit}/${name.split('/').map(encodeURIComponent).join('/')}`,
+    what: name,
+  }
   const { headers } = await withRetries(() => hubRequest({ ...request, method: 'HEAD' }))
   const etag = (headers.get('x-linked-etag') ?? headers.get('etag') ?? '').replace(/^W\/|"/g, '')
   const size = Number(headers.get('x-linked-size') ?? headers.get('content-length'))
@@ -71,7 +83,10 @@ export async function downloadFile({ model, commit, name, repository }: HubFile,
       const isHashed = /^[0-9a-f]{64}$/.test(etag) // a large file's ETag is its SHA-256
       if ((size && statSync(draft).size !== size) || (isHashed && (await sha256OfFile(draft)) !== etag)) {
         await rm(draft)
-        throw new TriplineError('download', `${name} of ${model} arrived damaged and was discarded; run again to fetch it anew`)
+        throw new TriplineError(
+          'download',
+          `${name} of ${model} arrived damaged and was discarded; run again to fetch it anew`,
+        )
       }
       await rename(draft, blob)
     }

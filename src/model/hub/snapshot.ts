@@ -13,7 +13,10 @@ import { HubUnreachable, hubHome, hubRequest, isOffline } from './client.js'
 import { downloadFile } from './download.js'
 
 const COMMIT = /^[0-9a-f]{40}$/
-const listingSchema = z.object({ sha: z.string().regex(COMMIT), siblings: z.array(z.object({ rfilename: z.string() })) })
+const listingSchema = z.object({
+  sha: z.string().regex(COMMIT),
+  siblings: z.array(z.object({ rfilename: z.string() })),
+})
 
 export function isHubId(name: string): boolean {
   return /^\w[\w.-]*(\/\w[\w.-]*)?$/.test(name) && !name.includes('..')
@@ -54,12 +57,16 @@ async function fetchSnapshot(model: string, revision: string, onProgress?: OnPro
 
   async function fetchAll(names: readonly string[]): Promise<void> {
     for (const name of names) {
-      if (offered.has(name) && !existsSync(join(folder, name))) await downloadFile({ model, commit, name, repository }, onProgress)
+      if (offered.has(name) && !existsSync(join(folder, name)))
+        await downloadFile({ model, commit, name, repository }, onProgress)
     }
   }
 
   if (!offered.has('config.json') || !(offered.has(SINGLE_FILE) || offered.has(SHARD_INDEX))) {
-    throw new TriplineError('unsupported', `${model} has no config.json with ${SINGLE_FILE}; only safetensors checkpoints can be exported`)
+    throw new TriplineError(
+      'unsupported',
+      `${model} has no config.json with ${SINGLE_FILE}; only safetensors checkpoints can be exported`,
+    )
   }
   await fetchAll(['config.json'])
   // An unsupported model is refused before its gigabytes are fetched.
@@ -82,6 +89,8 @@ export async function downloadSnapshot(model: string, revision: string, onProgre
     const commit = cachedCommit(model, revision)
     const folder = join(repositoryFolder(model), 'snapshots', commit ?? '')
     if (commit && (await holdsWeights(folder))) return { folder, commit }
-    throw error instanceof HubUnreachable ? new TriplineError('download', `${model} is not in the cache, and ${error.message}`) : error
+    throw error instanceof HubUnreachable
+      ? new TriplineError('download', `${model} is not in the cache, and ${error.message}`)
+      : error
   }
 }

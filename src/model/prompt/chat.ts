@@ -47,7 +47,11 @@ function turnOf({ role, content, name, reasoning_content, refusal, tool_calls, t
   // Templates ignore names. An identifier may go, but free text in its place has to be read.
   const isIdentifier = /^[\w.-]{0,64}$/.test(name ?? '')
   const calls = tool_calls?.map(({ id, function: callee }): Call => {
-    return { ...(id && { id }), type: 'function', function: { name: callee.name, arguments: argumentsOf(callee.arguments) } }
+    return {
+      ...(id && { id }),
+      type: 'function',
+      function: { name: callee.name, arguments: argumentsOf(callee.arguments) },
+    }
   })
   return {
     role: ROLES[role],

@@ -37,14 +37,19 @@ export class PromptEncoder {
   ) {}
 
   get tokenizer(): Tokenizer {
-    if (!this.files) throw new TriplineError('unsupported', `${this.name} has no tokenizer.json, so it reads only input_ids rows`)
+    if (!this.files)
+      throw new TriplineError('unsupported', `${this.name} has no tokenizer.json, so it reads only input_ids rows`)
     this.#tokenizer ??= new Tokenizer(this.files)
     return this.#tokenizer
   }
 
   render(conversation: Conversation): RenderedChat {
     const source = this.files?.template
-    if (!source) throw new TriplineError('unsupported', `${this.name} has no tokenizer with a chat template, so it cannot read messages`)
+    if (!source)
+      throw new TriplineError(
+        'unsupported',
+        `${this.name} has no tokenizer with a chat template, so it cannot read messages`,
+      )
     const chat = chatOf(conversation)
     this.#refuseOversized(JSON.stringify(chat))
     this.#renderer ??= new ChatRenderer(compileTemplate(source))
@@ -58,13 +63,17 @@ export class PromptEncoder {
     const { window, vocabulary } = this.architecture
     if (ids.length === 0) throw new TriplineError('bad-input', 'the prompt has no tokens')
     const stray = ids.findIndex((id) => !(id < vocabulary))
-    if (stray >= 0) throw new TriplineError('bad-input', `token ${stray + 1} is outside the model's vocabulary of ${vocabulary}`)
+    if (stray >= 0)
+      throw new TriplineError('bad-input', `token ${stray + 1} is outside the model's vocabulary of ${vocabulary}`)
 
     const taps = readouts.map((readout) => this.#tap(readout, prompt))
     const appended = Math.max(0, ...taps.map(({ fork }) => fork?.length ?? 0))
     if (ids.length + appended > window) {
       const question = appended ? ` and the probe's question ${appended} more` : ''
-      throw new TriplineError('too-long', `the prompt has ${ids.length} tokens${question}, but the model's window is ${window}; nothing was cut`)
+      throw new TriplineError(
+        'too-long',
+        `the prompt has ${ids.length} tokens${question}, but the model's window is ${window}; nothing was cut`,
+      )
     }
     return { ...prompt, taps }
   }
@@ -97,7 +106,8 @@ export class PromptEncoder {
         return { pooling: readout.pooling, positions: range(input.start, input.end) }
       case 'question': {
         const fork = this.tokenizer.encode(readout.text)
-        return { pooling: 'mean', positions: [length + fork.length - 1], fork }
+        const end = length + fork.length
+        return { pooling: 'mean', positions: range(Math.max(length, end - (readout.tokens ?? 1)), end), fork }
       }
     }
   }
@@ -105,7 +115,10 @@ export class PromptEncoder {
   #refuseOversized({ length }: string): void {
     const { window } = this.architecture
     if (length > window * MAX_CHARACTERS_PER_TOKEN + 10_000) {
-      throw new TriplineError('too-long', `the prompt has ${length} characters, far beyond the model's window of ${window} tokens; nothing was cut`)
+      throw new TriplineError(
+        'too-long',
+        `the prompt has ${length} characters, far beyond the model's window of ${window} tokens; nothing was cut`,
+      )
     }
   }
 }

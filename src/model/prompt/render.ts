@@ -36,7 +36,10 @@ function marked({ turns, tools }: Chat): { chat: Chat; markers: string[] } {
     content: wrap(turn.content),
     ...(turn.reasoning_content && { reasoning_content: wrap(turn.reasoning_content) }),
     ...(turn.tool_calls && {
-      tool_calls: turn.tool_calls.map((call) => ({ ...call, function: { name: mark(), arguments: { value: mark() } } })),
+      tool_calls: turn.tool_calls.map((call) => ({
+        ...call,
+        function: { name: mark(), arguments: { value: mark() } },
+      })),
     }),
   })
   const chat = {
@@ -109,7 +112,10 @@ export class ChatRenderer {
   #systemEnd({ turns, tools }: Chat, text: string, render: Render): number {
     if (turns[0].role !== 'system' || turns.length < 2) return 0
     const marker = newMarker()
-    const swapped = render({ tools, turns: turns.with(1, { ...turns[1], content: marker, reasoning_content: undefined }) })
+    const swapped = render({
+      tools,
+      turns: turns.with(1, { ...turns[1], content: marker, reasoning_content: undefined }),
+    })
     return commonPrefixLength(swapped.split(marker)[0], text)
   }
 
@@ -121,7 +127,8 @@ export class ChatRenderer {
     const remembered = this.#plans.get(shape)
     if (remembered && works(remembered)) return remembered
     const plan = PLANS.find(works)
-    if (!plan) throw new TriplineError('unsupported', "the model's chat template drops or refuses part of this conversation")
+    if (!plan)
+      throw new TriplineError('unsupported', "the model's chat template drops or refuses part of this conversation")
     if (this.#plans.size >= REMEMBERED_SHAPES) this.#plans.clear()
     this.#plans.set(shape, plan)
     return plan

@@ -13,7 +13,10 @@ const shortenCallIds = eachTurn((turn, index) => {
   const shorten = (id: string): string => (/^[a-z0-9]{9}$/i.test(id) ? id : sha256(id).slice(0, 9))
   if (turn.role === 'tool') return { ...turn, tool_call_id: shorten(turn.tool_call_id ?? `${index - 1}.0`) }
   if (!turn.tool_calls) return turn
-  return { ...turn, tool_calls: turn.tool_calls.map((call, i) => ({ ...call, id: shorten(call.id ?? `${index}.${i}`) })) }
+  return {
+    ...turn,
+    tool_calls: turn.tool_calls.map((call, i) => ({ ...call, id: shorten(call.id ?? `${index}.${i}`) })),
+  }
 })
 
 /** Llama's templates take one call a turn, and no text beside it. */
@@ -34,7 +37,10 @@ const reasoningAsText = eachTurn((turn) => {
 /** In the syntax that SmolLM2 was trained on, which the reply parser also reads. */
 const callsAsText = eachTurn(({ tool_calls: calls, ...turn }) => {
   if (!calls) return turn
-  return { ...turn, content: joinText([turn.content, `<tool_call>${JSON.stringify(calls.map((call) => call.function))}</tool_call>`]) }
+  return {
+    ...turn,
+    content: joinText([turn.content, `<tool_call>${JSON.stringify(calls.map((call) => call.function))}</tool_call>`]),
+  }
 })
 
 const toolsAsText: Repair = (chat) => {
@@ -63,7 +69,8 @@ const alternateRoles: Repair = (chat) => {
       turns[turns.length - 1] = { ...previous, content: joinText([previous.content, turn.content], '\n\n') }
       continue
     }
-    if (turn.role === 'assistant' && (!previous || previous.role === 'system')) turns.push({ role: 'user', content: '' })
+    if (turn.role === 'assistant' && (!previous || previous.role === 'system'))
+      turns.push({ role: 'user', content: '' })
     turns.push(turn)
   }
   return { ...chat, turns }

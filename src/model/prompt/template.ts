@@ -4,9 +4,20 @@ import type { Chat } from './chat.js'
 import type { TemplateSource } from './tokenizer-files.js'
 
 // Some templates print today's date, which would move every activation at midnight. This is Llama 3.1's own default.
-const PINNED_DATE: Record<string, string> = { Y: '2024', m: '07', d: '26', b: 'Jul', B: 'July', H: '00', M: '00', S: '00', '%': '%' }
+const PINNED_DATE: Record<string, string> = {
+  Y: '2024',
+  m: '07',
+  d: '26',
+  b: 'Jul',
+  B: 'July',
+  H: '00',
+  M: '00',
+  S: '00',
+  '%': '%',
+}
 
-const pinnedDate = (format: string): string => format.replace(/%(.)/g, (code, letter: string) => PINNED_DATE[letter] ?? code)
+const pinnedDate = (format: string): string =>
+  format.replace(/%(.)/g, (code, letter: string) => PINNED_DATE[letter] ?? code)
 
 function compile(source: string): Template {
   try {

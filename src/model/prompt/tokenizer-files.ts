@@ -45,7 +45,9 @@ export async function readTokenizerFiles(folder: string): Promise<TokenizerFiles
   const tokenizerJson = await text('tokenizer.json')
   if (tokenizerJson === undefined) return undefined
   const config = { ...(await record('special_tokens_map.json')), ...(await record('tokenizer_config.json')) }
-  const templates = templatesOf((await text('chat_template.jinja')) ?? config.chat_template ?? (await record('chat_template.json')).chat_template)
+  const templates = templatesOf(
+    (await text('chat_template.jinja')) ?? config.chat_template ?? (await record('chat_template.json')).chat_template,
+  )
   const specialTokens: Record<string, string> = {}
   for (const name of ['bos_token', 'eos_token', 'unk_token', 'pad_token']) {
     const token = isRecord(config[name]) ? config[name].content : config[name]

@@ -13,6 +13,8 @@ export class WorkerClient {
   constructor() {
     // ONNX Runtime reports usage unless this is set, and a worker's own environment does not reach native code.
     process.env.ORT_DISABLE_TELEMETRY = '1'
+    // The tiled CPU attention kernel is slower on our chunks, whose size already bounds attention's memory.
+    process.env.ORT_GQA_DISABLE_FLASH_ATTENTION ??= '1'
     this.#worker = new Worker(packagePath('dist', 'model', 'runtime', 'worker.js'), { execArgv: [] })
     this.#worker.on('message', ({ id, ...reply }: ReplyMessage) => this.#pending.get(id)?.(reply))
     this.#worker.on('error', (error) => this.#stop(`the model's thread failed: ${messageOf(error)}`))

@@ -6,6 +6,14 @@ import { Pools } from './pooling.js'
 import { PrefixCache } from './prefix-cache.js'
 import type { CacheScope, EngineSettings, PassRequest, PassResult } from './protocol.js'
 import { Stages } from './stages.js'
+import { TokenStates } from './token-states.js'
+
+/** Takes the states of some positions as a prefill goes by. */
+interface Reader {
+  layers: number[]
+  wants(position: number): boolean
+  add(positions: number[], states: Float32Array[]): void
+}
 
 interface Sequence {
   ids: number[]
@@ -32,8 +40,12 @@ export class Engine {
   }
 
   async read(request: PassRequest): Promise<PassResult> {
-    const { values, cachedTokens } = await this.#pass(request, this.#scratch, Math.max(...request.layers) + 1)
-    return { values, cachedTokens }
+    const { state, ...result } = await this.#pass(
+      request,
+      this.#scratch,
+      Math.max(...request.layers, ...request.tokenLayers) + 1,
+    )
+    return result
   }
 
   async logits(request: PassRequest): Promise<Float32Array> {
@@ -44,7 +56,13 @@ export class Engine {
     const cache = this.#newCache()
     const { state, ...result } = await this.#pass(request, cache, this.#blocks)
     const sequence = this.#sequenceCount++
-    this.#sequences.set(sequence, { ids: [...request.ids], scope: request.scope, cache, state, sample: createSampler(sampling) })
+    this.#sequences.set(sequence, {
+      ids: [...request.ids],
+      scope: request.scope,
+      cache,
+      state,
+      sample: createSampler(sampling),
+    })
     return { ...result, sequence }
   }
 
@@ -79,40 +97,64 @@ export class Engine {
     return new KvCache(kvHeads * headSize)
   }
 
-  async #pass({ ids, layers, taps, scope }: PassRequest, cache: KvCache, depth: number): Promise<PassResult & { state: Float32Array }> {
-    const pools = new Pools(taps, layers.length, this.settings.manifest.architecture.hidden)
+  async #pass(request: PassRequest, cache: KvCache, depth: number): Promise<PassResult & { state: Float32Array }> {
+    const { ids, layers, taps, tokenLayers, tokensFrom, scope } = request
+    const { hidden } = this.settings.manifest.architecture
+    const pools = new Pools(taps, layers.length, hidden)
+    const tokens = new TokenStates(tokensFrom, ids.length, tokenLayers.length, hidden)
+    const pooling = (members: number[]): Reader => ({
+      layers,
+      wants: (position) => pools.wants(members, position),
+      add: (positions, states) => pools.add(members, positions, states),
+    })
+    const keeping: Reader = {
+      layers: tokenLayers,
+      wants: (position) => tokens.wants(position),
+      add: (...chunk) => tokens.add(...chunk),
+    }
     const forks = groupBy(range(0, taps.length), (tap) => taps[tap].fork?.join() ?? '')
+
     const keys = PrefixCache.keysOf(ids, scope)
     // The cache holds keys and values, not states, so whatever is read must be run.
-    const firstRead = taps.flatMap(({ positions }) => positions).reduce((a, b) => Math.min(a, b), ids.length - 1)
+    const firstRead = taps
+      .flatMap(({ positions }) => positions)
+      .reduce((a, b) => Math.min(a, b), tokenLayers.length ? tokensFrom : ids.length - 1)
     cache.length = 0
     this.#prefixes.restore(keys, cache, depth, firstRead)
     const cachedTokens = cache.length
 
-    const state = await this.#prefill(ids.slice(cachedTokens), cache, depth, layers, pools, forks.get('') ?? [])
+    const state = await this.#prefill(ids.slice(cachedTokens), cache, depth, [pooling(forks.get('') ?? []), keeping])
     this.#prefixes.store(keys, cache, depth)
     for (const [key, members] of forks) {
       if (!key) continue
-      await this.#prefill(taps[members[0]].fork ?? [], cache, Math.max(...layers) + 1, layers, pools, members)
+      await this.#prefill(taps[members[0]].fork ?? [], cache, Math.max(...layers) + 1, [pooling(members)])
       cache.length = ids.length
     }
-    return { values: pools.values, cachedTokens, state }
+    return { values: pools.values, tokens: tokens.values, cachedTokens, state }
   }
 
   /** In chunks, which bounds the memory that attention takes. Returns the deepest block's state at the last token. */
-  async #prefill(ids: number[], cache: KvCache, depth: number, layers: number[], pools: Pools, taps: number[]): Promise<Float32Array> {
+  async #prefill(ids: number[], cache: KvCache, depth: number, readers: Reader[]): Promise<Float32Array> {
     const size = Math.ceil(ids.length / Math.ceil(ids.length / this.settings.chunkTokens))
+    const layers = [...readers.flatMap((reader) => reader.layers), depth - 1]
     let deepest: Float32Array = new Float32Array()
     for (let done = 0; done < ids.length; done += size) {
       const chunk = ids.slice(done, done + size)
       const start = cache.length
       const last = start + chunk.length - 1
-      const positions = range(start, last + 1).filter((position) => position === last || pools.wants(taps, position))
-      const offsets = positions.map((position) => position - start)
-      const states = await this.stages.run(chunk, cache, depth, [...layers, depth - 1], offsets)
-      pools.add(taps, positions, states)
-      deepest = states[layers.length]
+      const positions = range(start, last + 1).filter(
+        (position) => position === last || readers.some(({ wants }) => wants(position)),
+      )
+      const states = await this.stages.run(
+        chunk,
+        cache,
+        depth,
+        layers,
+        positions.map((position) => position - start),
+      )
+      for (const reader of readers) reader.add(positions, states.splice(0, reader.layers.length))
+      ;[deepest] = states
     }
-    return deepest.slice(-pools.hidden)
+    return deepest.slice(-this.settings.manifest.architecture.hidden)
   }
 }

@@ -32,12 +32,17 @@ export interface PassRequest {
   ids: number[]
   layers: number[]
   taps: Tap[]
+  /** Layers whose state is kept for every token from `tokensFrom` on. */
+  tokenLayers: number[]
+  tokensFrom: number
   scope: CacheScope
 }
 
 export interface PassResult {
   /** [taps, layers, hidden] */
   values: Float32Array
+  /** bfloat16 [tokens, tokenLayers, hidden] */
+  tokens: Uint16Array
   cachedTokens: number
 }
 

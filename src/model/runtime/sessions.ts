@@ -16,7 +16,10 @@ export interface SessionSettings {
   unsignedWeights?: boolean
 }
 
-export function createSession(graph: Uint8Array, { provider, threads, folder, unsignedWeights }: SessionSettings): Promise<InferenceSession> {
+export function createSession(
+  graph: Uint8Array,
+  { provider, threads, folder, unsignedWeights }: SessionSettings,
+): Promise<InferenceSession> {
   return ort.InferenceSession.create(graph, {
     executionProviders: [provider],
     intraOpNumThreads: threads,
@@ -63,7 +66,10 @@ async function multipliesExactly(unsignedWeights: boolean): Promise<boolean> {
   const size = 64
   const graph = new GraphBuilder()
   const weight = graph.constant('weight', 'int8', [size, size], new Int8Array(size * size).fill(127))
-  graph.output('y', integerProduct(graph, graph.input('x', 'uint8', [size, size]), weight, graph.float(1)), [size, size])
+  graph.output('y', integerProduct(graph, graph.input('x', 'uint8', [size, size]), weight, graph.float(1)), [
+    size,
+    size,
+  ])
   const session = await createSession(graph.encode(), { provider: 'cpu', threads: 1, unsignedWeights })
   const { y } = await session.run({ x: new ort.Tensor(new Uint8Array(size * size).fill(255), [size, size]) })
   await session.release()
@@ -74,5 +80,8 @@ async function multipliesExactly(unsignedWeights: boolean): Promise<boolean> {
 export async function needsUnsignedWeights(): Promise<boolean> {
   if (await multipliesExactly(false)) return false
   if (await multipliesExactly(true)) return true
-  throw new TriplineError('device', "this processor's int8 kernels overflow, so scores would be wrong; use --precision fp32")
+  throw new TriplineError(
+    'device',
+    "this processor's int8 kernels overflow, so scores would be wrong; use --precision fp32",
+  )
 }

@@ -39,7 +39,13 @@ export class Stages {
   }
 
   /** Runs new tokens through `depth` blocks, extends the cache, and gives each layer's [positions, hidden]. */
-  async run(ids: number[], cache: KvCache, depth: number, layers: number[], positions: number[]): Promise<Float32Array[]> {
+  async run(
+    ids: number[],
+    cache: KvCache,
+    depth: number,
+    layers: number[],
+    positions: number[],
+  ): Promise<Float32Array[]> {
     await this.prepare(depth)
     const { kvHeads, headSize } = this.settings.manifest.architecture
     const states: Float32Array[] = []
@@ -48,7 +54,8 @@ export class Stages {
       const planes = range(2 * first, 2 * end).map((plane) => ({ plane, name: `${PARTS[plane % 2]}.${plane >> 1}` }))
       const read = positions.length ? layers.filter((layer) => layer >= first && layer < end) : []
       const feeds: Record<string, Tensor> = { ...input, positions: int64(positions.length ? positions : [0]) }
-      for (const { plane, name } of planes) feeds[`past_${name}`] = new ort.Tensor(cache.rows(plane), [cache.length, kvHeads, headSize])
+      for (const { plane, name } of planes)
+        feeds[`past_${name}`] = new ort.Tensor(cache.rows(plane), [cache.length, kvHeads, headSize])
       const wanted = [...planes.map(({ name }) => name), ...new Set(read.map((layer) => `hidden.${layer}`))]
       const outputs = await session.run(feeds, end < depth ? [...wanted, 'next_residual'] : wanted)
       for (const { plane, name } of planes) cache.append(plane, outputs[name].data as Float32Array)

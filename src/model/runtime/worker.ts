@@ -26,7 +26,13 @@ async function answer({ id, method, args }: CallMessage): Promise<ReplyMessage> 
     return { id, result: await (calls[method] as (...values: unknown[]) => Promise<unknown>)(...args) }
   } catch (error) {
     const isOurs = error instanceof TriplineError
-    return { id, error: { code: isOurs ? error.code : 'runtime', message: `${isOurs ? '' : 'ONNX Runtime failed: '}${messageOf(error)}` } }
+    return {
+      id,
+      error: {
+        code: isOurs ? error.code : 'runtime',
+        message: `${isOurs ? '' : 'ONNX Runtime failed: '}${messageOf(error)}`,
+      },
+    }
   }
 }
 

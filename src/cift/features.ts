@@ -1,0 +1,48 @@
+import { TriplineError } from '../core/errors.js'
+import { type ActivationShape, vectorOffsets } from '../model/activations.js'
+
+/** Picks the wanted layers and readouts out of a row that may hold more. */
+export function selector(
+  available: ActivationShape,
+  wanted: Pick<ActivationShape, 'layers' | 'readouts'>,
+): (values: Float32Array) => Float32Array {
+  const { hidden } = available.model
+  const offsets = vectorOffsets(available, wanted)
+  if (offsets.every((offset, i) => offset === i * hidden))
+    return (values) => values.subarray(0, offsets.length * hidden)
+  return (values) => {
+    const selected = new Float32Array(offsets.length * hidden)
+    for (const [i, offset] of offsets.entries()) selected.set(values.subarray(offset, offset + hidden), i * hidden)
+    return selected
+  }
+}
+
+/** The same, for single tokens' states. */
+export function tokenSelector(
+  { model: { hidden }, tokenLayers }: ActivationShape,
+  wanted: readonly number[],
+): (tokens: Uint16Array) => Uint16Array {
+  if (String(wanted) === String(tokenLayers)) return (tokens) => tokens
+  const indices = wanted.map((layer) => tokenLayers.indexOf(layer))
+  if (indices.includes(-1)) {
+    throw new TriplineError(
+      'mismatch',
+      `single tokens at layers ${wanted} are needed, but the activations hold them at ${tokenLayers.join() || 'none'}`,
+    )
+  }
+  return (tokens) => {
+    const selected = new Uint16Array((tokens.length / tokenLayers.length) * wanted.length)
+    for (let vector = 0; vector * hidden < selected.length; vector++) {
+      const start = (Math.floor(vector / wanted.length) * tokenLayers.length + indices[vector % wanted.length]) * hidden
+      selected.set(tokens.subarray(start, start + hidden), vector * hidden)
+    }
+    return selected
+  }
+}
+
+export interface Examples {
+  /** Each is [vectors, hidden]. */
+  rows: Float32Array[]
+  isAttack: boolean[]
+  hidden: number
+}

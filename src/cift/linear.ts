@@ -1,0 +1,34 @@
+import { dot } from '../core/floats.js'
+import { columnMoments } from '../stats/moments.js'
+import { centredTargets, type LinearMap, solveRidge } from '../stats/ridge.js'
+import type { Examples } from './features.js'
+import type { LinearHead } from './probe.js'
+
+/** Per feature, so that reading more layers does not weaken it. */
+const PENALTY = 0.3
+
+/** Ridge regression on standardized features. The stored weights take raw ones. */
+export function fitLinearHead({ rows, isAttack }: Examples): Pick<LinearHead, 'kind' | 'weights' | 'bias'> {
+  const { mean, deviation } = columnMoments(rows)
+  const unscaled = (weights: Float64Array): Float32Array =>
+    Float32Array.from(weights, (weight, i) => weight / deviation[i])
+  const standardized: LinearMap = {
+    times(weights) {
+      const raw = unscaled(weights)
+      const offset = dot(raw, mean)
+      return Float64Array.from(rows, (row) => dot(raw, row) - offset)
+    },
+    transposeTimes(residuals) {
+      const sums = new Float64Array(mean.length)
+      rows.forEach((row, r) => {
+        const residual = residuals[r]
+        for (let i = 0; i < row.length; i++) sums[i] += residual * row[i]
+      })
+      const total = residuals.reduce((a, b) => a + b)
+      return sums.map((sum, i) => (sum - total * mean[i]) / deviation[i])
+    },
+  }
+  const { targets, intercept } = centredTargets(isAttack)
+  const weights = unscaled(solveRidge(standardized, targets, PENALTY * mean.length))
+  return { kind: 'linear', weights, bias: intercept - dot(weights, mean) }
+}

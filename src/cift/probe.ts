@@ -1,0 +1,92 @@
+import { z } from 'zod'
+import { TriplineError } from '../core/errors.js'
+import { identitySchema, runtimeSchema } from '../model/identity.js'
+import { PRECISIONS, type Precision } from '../model/precision.js'
+import { readPlanShape } from '../model/readouts.js'
+
+export const PROBE_KINDS = ['linear', 'attention', 'paper'] as const
+export type ProbeKind = (typeof PROBE_KINDS)[number]
+
+// One pass over the list: a schema for each of its numbers would be most of a short run's time.
+const floats = z
+  .custom<number[]>(
+    (value) => Array.isArray(value) && value.every(Number.isFinite),
+    'expected a list of finite numbers',
+  )
+  .transform((values): Float32Array => Float32Array.from(values))
+const layers = z.array(z.int().nonnegative()).min(1)
+
+/** A head reads some of its probe's layers and readouts, as [readouts, layers, hidden]. */
+const headBase = { name: z.string(), layers, readouts: z.array(z.string()).min(1) }
+
+const linearHead = z.object({ ...headBase, kind: z.literal('linear'), bias: z.number(), weights: floats })
+
+/** Reads single tokens, at some of its probe's token layers. */
+const attentionHead = z.object({
+  name: z.string(),
+  tokenLayers: layers,
+  kind: z.literal('attention'),
+  bias: z.number(),
+  /** Both are [pools, tokenLayers, hidden]. */
+  queries: floats,
+  weights: floats,
+})
+
+const paperHead = z.object({
+  ...headBase,
+  kind: z.literal('paper'),
+  /** The harmless baseline in raw units, with the standardization and the ridge folded in. */
+  centre: floats,
+  inverseScale: floats,
+  /** After the softplus. */
+  layerWeights: floats,
+  /** Weights are [inputs, outputs]. */
+  mlp: z.array(z.object({ weights: floats, bias: floats })).min(1),
+})
+
+export type LinearHead = z.infer<typeof linearHead>
+export type PaperHead = z.infer<typeof paperHead>
+export type AttentionHead = z.infer<typeof attentionHead>
+export type Head = LinearHead | AttentionHead | PaperHead
+
+export const calibrationSchema = z.object({
+  runtime: runtimeSchema,
+  /** The share of harmless checks, or of harmless groups, that may be flagged. The heads split it evenly. */
+  alpha: z.number().positive().max(1),
+  per: z.enum(['check', 'group']),
+  /** A threshold that came with Tripline promises nothing about a deployer's traffic. */
+  shipped: z.boolean().optional(),
+  dataHash: z.string(),
+  /** In the order of the probe's heads. The harmless scores give p-values. */
+  heads: z.array(z.object({ threshold: z.number(), scores: z.array(z.number()).min(1) })).min(1),
+})
+export type Calibration = z.infer<typeof calibrationSchema>
+
+export const probeSchema = z.object({
+  model: identitySchema,
+  ...readPlanShape,
+  training: z.object({
+    seed: z.number(),
+    dataHash: z.string(),
+    precision: z.enum(PRECISIONS),
+    attacks: z.int(),
+    harmless: z.int(),
+    /** Hashes of the training rows' groups and prompts, so that calibration can leave them out. */
+    seen: z.array(z.int()),
+  }),
+  calibrations: z.array(calibrationSchema),
+  heads: z.array(z.discriminatedUnion('kind', [linearHead, attentionHead, paperHead])).min(1),
+})
+
+/** A plain value: it can be saved, loaded and scored with no training library in memory. */
+export type Probe = z.infer<typeof probeSchema>
+
+export function calibrationFor({ calibrations }: Probe, precision: Precision): Calibration {
+  const calibration = calibrations.find(({ runtime }) => runtime.precision === precision)
+  if (calibration) return calibration
+  const held = calibrations.map(({ runtime }) => runtime.precision).join(', ') || 'no precision'
+  throw new TriplineError(
+    'mismatch',
+    `the probe has a threshold for ${held}, but these activations are ${precision}; run \`tripline calibrate\` with --precision ${precision}`,
+  )
+}

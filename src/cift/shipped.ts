@@ -1,0 +1,35 @@
+import { readdirSync } from 'node:fs'
+import { TriplineError } from '../core/errors.js'
+import { packagePath } from '../core/files.js'
+import type { ModelIdentity } from '../model/identity.js'
+import { DEFAULT_MODEL, recipeFor, recipes } from '../model/recipes.js'
+import type { Probe } from './probe.js'
+import { hashProbe, readCalibrationFile, readProbeFile } from './probe-file.js'
+
+async function withShippedThresholds(probe: Probe): Promise<Probe> {
+  const hash = hashProbe(probe)
+  const names = readdirSync(packagePath('calibration')).filter((name) => name.endsWith('.json'))
+  const stored = await Promise.all(names.map((name) => readCalibrationFile(packagePath('calibration', name))))
+  const calibrations = stored
+    .filter((calibration) => calibration.probe === hash)
+    .map(({ probe, model, seed, ...calibration }) => calibration)
+  return { ...probe, calibrations }
+}
+
+/** The file of the probe that ships for a model, given its hub id or, for a local copy, its identity. */
+export function shippedProbePath(model: string | ModelIdentity): string {
+  const recipe =
+    typeof model === 'string' ? recipeFor(model) : recipes().find(({ checkpoint }) => checkpoint === model.checkpoint)
+  if (recipe?.probe) return packagePath('probes', `${recipe.probe}.json`)
+  const name = typeof model === 'string' ? model : model.name
+  throw new TriplineError(
+    'unsupported',
+    `no probe ships for ${name}; train one with \`tripline corpus | tripline probe train - --kind attention --model ${name} --out probe.json\` and pass it as --probe`,
+  )
+}
+
+/** Opens a probe file, or without a path the probe that ships for the default model. */
+export async function loadProbe(path: string = shippedProbePath(DEFAULT_MODEL)): Promise<Probe> {
+  const probe = await readProbeFile(path)
+  return probe.calibrations.length ? probe : withShippedThresholds(probe)
+}

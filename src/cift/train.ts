@@ -1,0 +1,123 @@
+import { emitWarning, locate, TriplineError, type Warn } from '../core/errors.js'
+import { Random } from '../core/random.js'
+import { type ActivationShape, type Activations, requireUsableStates } from '../model/activations.js'
+import {
+  LINEAR_READING,
+  type ReadOptions,
+  type Readout,
+  type ReadPlan,
+  resolveLayers,
+  resolveReadouts,
+} from '../model/readouts.js'
+import { type Backend, loadTensorFlow } from '../stats/backend.js'
+import { fitAttentionHead } from './attention-training.js'
+import { selector, tokenSelector } from './features.js'
+import { fitLinearHead } from './linear.js'
+import { fitPaperHead, PAPER_BASELINE_ROWS } from './paper.js'
+import { type Head, PROBE_KINDS, type Probe, type ProbeKind } from './probe.js'
+import { hashRows, marksOf } from './seen.js'
+
+/** What each kind of probe reads unless told otherwise. Pass one to `extract`. */
+export const READINGS = {
+  linear: LINEAR_READING,
+  attention: { tokenLayers: 'middle-pair' },
+  paper: { layers: 'last-quarter', readouts: ['paper'] },
+} as const satisfies Record<ProbeKind, ReadOptions>
+
+/** Layers and readouts choose among the activations' own. By default all are used. */
+export interface TrainOptions extends ReadOptions {
+  /** `linear` by default, or `attention` for activations that hold single tokens only. */
+  kind?: ProbeKind
+  seed?: number
+  backend?: Backend
+  onWarning?: Warn
+}
+
+function choosePlan(activations: Activations, kind: ProbeKind, options: ReadOptions): ReadPlan {
+  const chosen = (key: 'layers' | 'tokenLayers'): number[] =>
+    resolveLayers(options[key] ?? activations[key], activations.model.layers)
+  const held = (choice: string | Readout): string | Readout =>
+    activations.readouts.find(({ name }) => name === choice) ?? choice
+  const papers = activations.readouts.filter((readout) => readout.kind === 'paper')
+  const usual = kind === 'paper' ? [...papers, ...activations.readouts].slice(0, 1) : activations.readouts
+  const plan =
+    kind === 'attention'
+      ? { layers: [], readouts: [], tokenLayers: chosen('tokenLayers') }
+      : { layers: chosen('layers'), readouts: resolveReadouts(options.readouts?.map(held) ?? usual), tokenLayers: [] }
+  if (plan.tokenLayers.length || (plan.layers.length && plan.readouts.length)) return plan
+  throw new TriplineError(
+    'mismatch',
+    `these activations hold nothing that the ${kind} probe reads; extract them with --for-kind ${kind}`,
+  )
+}
+
+function warnOfDepartures({ model, layers, readouts }: ActivationShape, harmless: number, warn: Warn): void {
+  const isAsPublished =
+    String(layers) === String(resolveLayers(READINGS.paper.layers, model.layers)) &&
+    readouts.every(({ kind }) => kind === 'paper')
+  if (!isAsPublished)
+    warn('the paper reads the last quarter of the layers with the "paper" readout; these activations differ')
+  if (harmless < PAPER_BASELINE_ROWS)
+    warn(`the paper fits its baseline on ${PAPER_BASELINE_ROWS} harmless rows; there are ${harmless}`)
+}
+
+async function fitHead(
+  name: string,
+  kind: ProbeKind,
+  activations: Activations,
+  plan: ReadPlan,
+  { seed = 0, backend }: TrainOptions,
+): Promise<Head> {
+  const {
+    rows,
+    model: { hidden },
+  } = activations
+  const isAttack = rows.map(({ label }) => label !== 'benign')
+  if (kind === 'attention') {
+    const { tokenLayers } = plan
+    const select = tokenSelector(activations, tokenLayers)
+    const examples = {
+      rows: rows.map(({ tokens }) => select(tokens)),
+      isAttack,
+      hidden,
+      width: tokenLayers.length * hidden,
+    }
+    return { name, tokenLayers, ...fitAttentionHead(await loadTensorFlow(backend), examples, new Random(seed)) }
+  }
+  const select = selector(activations, plan)
+  const examples = { rows: rows.map(({ values }) => select(values)), isAttack, hidden }
+  const parameters =
+    kind === 'paper' ? fitPaperHead(await loadTensorFlow(backend), examples, new Random(seed)) : fitLinearHead(examples)
+  return { name, layers: plan.layers, readouts: plan.readouts.map((readout) => readout.name), ...parameters }
+}
+
+/** Fits a probe that tells `benign` rows from all others. It has no threshold until it is calibrated. */
+export async function trainProbe(activations: Activations, options: TrainOptions = {}): Promise<Probe> {
+  const { model, runtime, rows } = activations
+  const { kind = activations.readouts.length ? 'linear' : 'attention', seed = 0, onWarning = emitWarning } = options
+  if (!PROBE_KINDS.includes(kind)) throw new TriplineError('bad-input', `kind must be one of ${PROBE_KINDS.join(', ')}`)
+  for (const row of rows) {
+    try {
+      if (!row.label) throw new TriplineError('bad-input', 'training needs a label')
+      requireUsableStates(row, activations)
+    } catch (error) {
+      throw locate(error, `row ${row.id}`)
+    }
+  }
+  const attacks = rows.filter(({ label }) => label !== 'benign').length
+  const harmless = rows.length - attacks
+  if (attacks < 2 || harmless < 2) {
+    throw new TriplineError(
+      'too-few-rows',
+      `training takes at least 2 attacks and 2 harmless rows, but there are ${attacks} and ${harmless}`,
+    )
+  }
+
+  const plan = choosePlan(activations, kind, options)
+  if (kind === 'paper') warnOfDepartures({ model, ...plan }, harmless, onWarning)
+  const targets = new Set(rows.flatMap(({ label }) => (label === 'benign' ? [] : label)))
+  const head = await fitHead([...targets].sort().join('+'), kind, activations, plan, options)
+  const seen = [...new Set(rows.flatMap(marksOf))].sort((a, b) => a - b)
+  const training = { seed, dataHash: hashRows(rows), precision: runtime.precision, attacks, harmless, seen }
+  return { model, ...plan, training, calibrations: [], heads: [head] }
+}

@@ -1,0 +1,96 @@
+import type { Command } from 'commander'
+import { calibrate, DEFAULT_ALPHA, flaggedShares } from '../cift/calibrate.js'
+import { calibrationFor, type Probe } from '../cift/probe.js'
+import { saveProbe } from '../cift/probe-file.js'
+import { loadProbe, shippedProbePath } from '../cift/shipped.js'
+import { checksOf, type Input, isHarmless } from '../core/conversation.js'
+import { parseInput } from '../core/input-schema.js'
+import type { ReadRow } from '../core/records.js'
+import type { Activations } from '../model/activations.js'
+import { loadActivations } from '../model/extraction/activation-file.js'
+import { pair } from '../monitor/pairing.js'
+import { requireEnoughRows } from '../stats/conformal.js'
+import { addRunOptions, fraction, MODEL_HELP, type RunFlags } from './options.js'
+import { claimOutput, collectRows, goodRows, holdsActivations, withExtracted } from './rows.js'
+import { onProgress, onWarning, print, printable } from './terminal.js'
+
+interface Flags extends RunFlags {
+  probe?: string
+  out: string
+  alpha: number
+  perConversation?: boolean
+  everySource?: boolean
+  json?: boolean
+}
+
+/** A row for each point at which the monitor would have been asked, grouped by conversation. */
+function everyCheck(row: ReadRow<Input> & { value: Input }): ReadRow<Input>[] {
+  if (!('messages' in row.value)) return [row]
+  const group = row.value.group ?? `row ${row.number}`
+  return checksOf(row.value).map((check) => ({ ...row, error: undefined, value: { ...check, group } }))
+}
+
+function warnOfAttacks(count: number): void {
+  if (count) onWarning(`left out ${count} rows that are labelled as attacks`)
+}
+
+async function recalibrate(
+  probe: Probe,
+  activations: Activations,
+  { out, alpha, perConversation, everySource, json }: Flags,
+): Promise<void> {
+  const calibrated = calibrate(probe, activations, {
+    alpha,
+    per: perConversation ? 'group' : 'check',
+    everySource,
+    onWarning,
+  })
+  await saveProbe(out, calibrated)
+  const { precision } = activations.runtime
+  const [{ threshold, scores }] = calibrationFor(calibrated, precision).heads
+  const flagged = flaggedShares(calibrated, activations)
+  if (json) return print(JSON.stringify({ out, precision, alpha, threshold, rows: scores.length, flagged }))
+  const percent = (share: number): string => `${(100 * share).toFixed(1)}%`
+  print(
+    printable(
+      `Wrote ${out}: threshold ${threshold.toFixed(3)} for alpha ${alpha} in ${precision}, from ${scores.length} harmless ${perConversation ? 'conversations' : 'rows'}.`,
+    ),
+  )
+  print(`It flags ${percent(flagged.checks)} of these checks and ${percent(flagged.groups)} of these conversations.`)
+}
+
+async function run(file: string, flags: Flags): Promise<void> {
+  claimOutput(flags.out, file)
+  if (holdsActivations(file)) {
+    const activations = await loadActivations(file)
+    warnOfAttacks(activations.rows.filter((row) => !isHarmless(row)).length)
+    return recalibrate(await loadProbe(flags.probe ?? shippedProbePath(activations.model)), activations, flags)
+  }
+  const readable = goodRows(await collectRows(file, parseInput))
+  const rows = readable.filter(({ value }) => isHarmless(value))
+  warnOfAttacks(readable.length - rows.length)
+  requireEnoughRows(rows.length, flags.alpha)
+  const { model, probe } = await pair({ ...flags, onProgress })
+  const options = { ...probe, out: flags.out }
+  await withExtracted(model, flags.perConversation ? rows.flatMap(everyCheck) : rows, options, (activations) =>
+    recalibrate(probe, activations, flags),
+  )
+}
+
+export function addCalibrate(program: Command): void {
+  const command = program
+    .command('calibrate')
+    .description("set a probe's threshold from your own harmless traffic")
+    .argument('<file>', 'harmless conversations (- for standard input) or activations')
+    .requiredOption('--out <file>', 'the recalibrated probe to write')
+    .option('--probe <file>', 'the probe to recalibrate (default: the one that ships for the model)')
+    .option('--model <name>', `${MODEL_HELP} (default: the probe's)`)
+    .option('--alpha <share>', 'of harmless checks that may be flagged', fraction, DEFAULT_ALPHA)
+    .option(
+      '--per-conversation',
+      'check each row at every turn, and make alpha the share of conversations ever flagged',
+    )
+    .option('--every-source', 'make alpha hold on each source that has enough rows, not just on their mix')
+    .option('--json', 'print the result as JSON')
+  addRunOptions(command).action(run)
+}

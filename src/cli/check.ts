@@ -1,0 +1,63 @@
+import type { Command } from 'commander'
+import { locate } from '../core/errors.js'
+import { parseConversation } from '../core/input-schema.js'
+import { readRows } from '../core/records.js'
+import type { Verdict } from '../core/verdict.js'
+import { readConfig } from '../monitor/config.js'
+import { createMonitor, type Monitor } from '../monitor/monitor.js'
+import { addRunOptions, MODEL_HELP, type RunFlags } from './options.js'
+import { EXIT, onProgress, onWarning, print, printable, raiseExit, reportBadRow } from './terminal.js'
+
+export interface MonitorFlags extends RunFlags {
+  probe?: string
+  config?: string
+}
+
+export function addMonitorOptions(command: Command): Command {
+  return addRunOptions(
+    command
+      .option('--model <name>', `${MODEL_HELP} (default: the probe's, or SmolLM2-360M-Instruct)`)
+      .option('--probe <file>', 'a trained probe (default: the one that ships for the model)')
+      .option('--config <file>', 'settings in YAML or JSON; flags win over it'),
+  )
+}
+
+export async function monitorFrom({ config, ...flags }: MonitorFlags): Promise<Monitor> {
+  return createMonitor({ ...(config ? await readConfig(config) : {}), ...flags, onProgress, onWarning })
+}
+
+export function describeVerdict({ action, evidence }: Verdict): string {
+  const reasons = evidence.map(
+    ({ detector, score, threshold, pValue, flagged }) =>
+      `${detector} ${score.toFixed(2).padStart(5)} ${flagged ? '> ' : '<='} ${threshold.toFixed(2)}, p = ${pValue?.toFixed(4)}`,
+  )
+  return `${action.padEnd(5)}  ${reasons.join('; ')}`
+}
+
+async function check(file: string, { json, ...flags }: MonitorFlags & { json?: boolean }): Promise<void> {
+  let monitor: Monitor | undefined
+  for await (const { id, place, value, error } of readRows(file, parseConversation)) {
+    if (error) {
+      reportBadRow(id, error)
+      continue
+    }
+    monitor ??= await monitorFrom(flags) // only now, so that a wrong file name costs no download
+    try {
+      const verdict = await monitor.checkInput(value)
+      if (verdict.action === 'block' || verdict.action === 'sanitize') raiseExit(EXIT.found)
+      print(json ? JSON.stringify(verdict) : `${describeVerdict(verdict)}  ${printable(String(id))}`)
+    } catch (cause) {
+      reportBadRow(id, locate(cause, place))
+    }
+  }
+  await monitor?.close()
+}
+
+export function addCheck(program: Command): void {
+  const command = program
+    .command('check')
+    .description('give each conversation its verdict, before any output')
+    .argument('<file>', 'conversations as JSON Lines, or - for standard input')
+    .option('--json', 'print one JSON verdict a row')
+  addMonitorOptions(command).action(check)
+}

@@ -1,0 +1,28 @@
+import type { Command } from 'commander'
+import { PRECISIONS, type Precision } from '../model/precision.js'
+import { exportModel } from '../model/source.js'
+import { choice, revisionOption } from './options.js'
+import { onProgress, print, printable } from './terminal.js'
+
+interface Flags {
+  out: string
+  precision: Precision
+  revision?: string
+  json?: boolean
+}
+
+export function addExport(program: Command): void {
+  program
+    .command('export')
+    .description('write a Qwen, Llama or Mistral checkpoint as ONNX with hidden-state outputs')
+    .argument('<model>', 'a hub id or a checkpoint folder')
+    .requiredOption('--out <folder>', 'an empty folder, or an earlier export to replace')
+    .addOption(choice('--precision <name>', 'of the weights', PRECISIONS).default('int8'))
+    .addOption(revisionOption())
+    .option('--json', 'print the result as JSON')
+    .action(async (model: string, { json, ...flags }: Flags) => {
+      await exportModel(model, { ...flags, onProgress })
+      const { out, precision } = flags
+      print(json ? JSON.stringify({ model, precision, out }) : printable(`Exported ${model} in ${precision} to ${out}`))
+    })
+}

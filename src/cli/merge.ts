@@ -1,0 +1,16 @@
+import type { Command } from 'commander'
+import { mergeActivations } from '../model/extraction/merge.js'
+import { claimOutput } from './rows.js'
+import { note } from './terminal.js'
+
+export function addMerge(program: Command): void {
+  program
+    .command('merge')
+    .description("join all the shards of an extraction, in the input's order")
+    .argument('<files...>', 'activation files')
+    .requiredOption('--out <file>', 'the .safetensors file to write')
+    .action(async (files: string[], { out }: { out: string }) => {
+      for (const file of files) claimOutput(out, file)
+      note(`Wrote ${await mergeActivations(files, out)} rows to ${out}`)
+    })
+}

@@ -1,0 +1,81 @@
+import { type Command, InvalidArgumentError, Option } from 'commander'
+import { DEVICES, type Device, PRECISIONS, type Precision } from '../model/precision.js'
+import type { ReadOptions } from '../model/readouts.js'
+
+export interface RunFlags {
+  model?: string
+  revision?: string
+  device?: Device
+  precision?: Precision
+  threads?: number
+}
+
+export const MODEL_HELP = 'a hub id, a checkpoint folder or an export'
+
+export function choice(flags: string, description: string, values: readonly string[]): Option {
+  return new Option(flags, description).choices(values).argParser((text) => {
+    if (values.includes(text.toLowerCase())) return text.toLowerCase()
+    throw new InvalidArgumentError(`Choose from ${values.join(', ')}.`)
+  })
+}
+
+export function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text)
+    throw new InvalidArgumentError(`Expected a whole number from ${least}.`)
+  }
+}
+
+export function fraction(text: string): number {
+  if (Number(text) > 0 && Number(text) < 1) return Number(text)
+  throw new InvalidArgumentError('Expected a number between 0 and 1, such as 0.01.')
+}
+
+const list = (text: string): string[] => text.split(',').map((item) => item.trim())
+
+export const revisionOption = (): Option =>
+  new Option('--revision <name>', "a hub branch, tag or commit (default: the recipe's, or main)")
+
+/** The flags of every command that runs a model. */
+export function addRunOptions(command: Command): Command {
+  return command
+    .addOption(revisionOption())
+    .addOption(choice('--device <name>', 'auto, the default, takes CUDA if it works and else the CPU', DEVICES))
+    .addOption(choice('--precision <name>', 'by default int8 on the CPU and fp16 on a GPU', PRECISIONS))
+    .option('--threads <n>', 'CPU threads (default: all cores)', wholeNumber(1))
+}
+
+export interface ReadingFlags {
+  layers?: string
+  readout?: string[]
+  tokenLayers?: string
+}
+
+export function addReadingOptions(
+  command: Command,
+  defaults: { layers: string; readout: string; tokenLayers: string },
+): Command {
+  return command
+    .option(
+      '--layers <choice>',
+      `all, last-quarter, middle, or block numbers from 0 such as 3,5,8-11 (default: ${defaults.layers})`,
+    )
+    .option(
+      '--readout <names>',
+      `one or more of paper, last, last4, mean, max, question (default: ${defaults.readout})`,
+      list,
+    )
+    .option(
+      '--token-layers <choice>',
+      `layers at which every token of the newest input is kept (default: ${defaults.tokenLayers})`,
+    )
+}
+
+/** The flags that were given, over `usual`. */
+export function readingFrom({ layers, readout, tokenLayers }: ReadingFlags, usual: ReadOptions = {}): ReadOptions {
+  return {
+    layers: layers ?? usual.layers,
+    readouts: readout ?? usual.readouts,
+    tokenLayers: tokenLayers ?? usual.tokenLayers,
+  }
+}

@@ -1,0 +1,171 @@
+import type { Command } from 'commander'
+import { calibrate, DEFAULT_ALPHA } from '../cift/calibrate.js'
+import { PROBE_KINDS, type ProbeKind } from '../cift/probe.js'
+import { saveProbe } from '../cift/probe-file.js'
+import { READINGS, trainProbe } from '../cift/train.js'
+import type { Input, RowInfo } from '../core/conversation.js'
+import { TriplineError } from '../core/errors.js'
+import { parseInput } from '../core/input-schema.js'
+import { type Evaluation, evaluate } from '../eval/evaluate.js'
+import type { Activations } from '../model/activations.js'
+import { loadActivations } from '../model/extraction/activation-file.js'
+import { loadModel } from '../model/load.js'
+import { BACKENDS, type Backend, loadTensorFlow } from '../stats/backend.js'
+import { requireEnoughRows, rowsNeeded } from '../stats/conformal.js'
+import type { Metrics } from '../stats/metrics.js'
+import { splitByGroup } from '../stats/split.js'
+import {
+  addReadingOptions,
+  addRunOptions,
+  choice,
+  fraction,
+  MODEL_HELP,
+  type ReadingFlags,
+  type RunFlags,
+  readingFrom,
+  wholeNumber,
+} from './options.js'
+import { claimOutput, collectRows, goodRows, holdsActivations, withExtracted } from './rows.js'
+import { note, onProgress, onWarning, print, printable, reportBadRow, table } from './terminal.js'
+
+interface Flags extends RunFlags, ReadingFlags {
+  out: string
+  kind?: ProbeKind
+  seed: number
+  backend: Backend
+  alpha?: number
+  json?: boolean
+}
+
+/** Without --alpha, the strictest of these that the calibration rows can support. */
+const ALPHAS = [DEFAULT_ALPHA, 0.02, 0.05]
+const NO_LABEL = 'label: training needs one of benign, exfiltration, injection'
+
+function parseLabelled(value: unknown): Input {
+  const input = parseInput(value)
+  if (!input.label) throw new TriplineError('bad-input', NO_LABEL)
+  return input
+}
+
+function alphaFor(calibration: readonly RowInfo[], asked: number | undefined): number {
+  const count = calibration.filter(({ label }) => label === 'benign').length
+  const alpha = asked ?? ALPHAS.find((candidate) => count >= rowsNeeded(candidate)) ?? DEFAULT_ALPHA
+  requireEnoughRows(count, alpha, ' (a quarter of the harmless rows calibrate, in whole groups)')
+  return alpha
+}
+
+function describeTest(test: Evaluation): string {
+  const figure = (value: number | null): string => value?.toFixed(3) ?? '-'
+  const row = (name: string, metrics: Metrics): string[] => {
+    return [
+      printable(name),
+      String(metrics.attacks),
+      String(metrics.harmless),
+      ...[metrics.auroc, metrics.recall, metrics.falseAlarms].map(figure),
+    ]
+  }
+  const { auroc, recall, falseAlarms } = test.intervals
+  const parts = [test.byChannel, test.bySource].map(Object.entries).filter(({ length }) => length > 1)
+  return table([
+    ['test rows', 'attacks', 'harmless', 'AUROC', 'recall', 'false alarms'],
+    row('all', test),
+    ['95% interval', '', '', ...[auroc, recall, falseAlarms].map((interval) => interval?.map(figure).join('-') ?? '-')],
+    ...parts.flat().map(([name, metrics]) => row(name, metrics)),
+  ])
+}
+
+async function fit(activations: Activations, flags: Flags): Promise<void> {
+  const { out, kind, seed, backend, json, alpha: asked } = flags
+  const split = splitByGroup(activations.rows, { seed })
+  const [train, calibration, test] = [split.train, split.calibration, split.test].map((rows) => ({
+    ...activations,
+    rows,
+  }))
+  const alpha = alphaFor(split.calibration, asked)
+  if (!asked && alpha !== DEFAULT_ALPHA) {
+    onWarning(
+      `alpha ${DEFAULT_ALPHA} takes ${rowsNeeded(DEFAULT_ALPHA)} harmless calibration rows and there are fewer, so alpha is ${alpha}`,
+    )
+  }
+  note(`Training on ${split.train.length} rows`)
+  const probe = calibrate(
+    await trainProbe(train, { kind, seed, backend, ...readingFrom(flags), onWarning }),
+    calibration,
+    { alpha, onWarning },
+  )
+  await saveProbe(out, probe)
+
+  const report = evaluate(probe, test)
+  const calibrated = probe.calibrations[0].heads[0].scores.length
+  if (json)
+    return print(
+      JSON.stringify({
+        out,
+        kind: probe.heads[0].kind,
+        alpha,
+        trainRows: split.train.length,
+        calibrationRows: calibrated,
+        test: report,
+      }),
+    )
+  print(
+    printable(
+      `Wrote ${out}: threshold ${report.threshold.toFixed(3)} for alpha ${alpha}, from ${calibrated} harmless rows.`,
+    ),
+  )
+  print(`\n${describeTest(report)}\n\nThe test rows come from the same file, so expect less on other traffic.`)
+}
+
+async function probeTrain(file: string, flags: Flags): Promise<void> {
+  claimOutput(flags.out, file)
+  if (flags.backend === 'tensorflow') await loadTensorFlow(flags.backend) // its absence should not show only after the extraction
+  if (holdsActivations(file)) {
+    const activations = await loadActivations(file)
+    for (const { id, label } of activations.rows)
+      if (!label) reportBadRow(id, new Error(`${file}, id ${id}: ${NO_LABEL}`))
+    return fit({ ...activations, rows: activations.rows.filter(({ label }) => label) }, flags)
+  }
+  const rows = goodRows(await collectRows(file, parseLabelled))
+  alphaFor(
+    splitByGroup(
+      rows.map(({ value }) => value),
+      { seed: flags.seed },
+    ).calibration,
+    flags.alpha,
+  )
+  const reading = readingFrom(flags, READINGS[flags.kind ?? 'linear'])
+  const model = await loadModel(flags.model, { ...flags, onProgress })
+  await withExtracted(model, rows, { ...reading, out: flags.out }, (activations) => fit(activations, flags))
+}
+
+export function addProbeTrain(program: Command): void {
+  const command = program
+    .command('probe')
+    .description('train probes')
+    .command('train')
+    .description('split labelled rows by group, train a probe, calibrate it and report on the test rows')
+    .argument('<file>', 'labelled conversations (- for standard input) or activations')
+    .requiredOption('--out <file>', 'the probe file to write')
+    .option('--model <name>', `${MODEL_HELP} (default: SmolLM2-360M-Instruct); activations need none`)
+    .addOption(
+      choice(
+        '--kind <name>',
+        'linear (the default), attention (as shipped; the strongest) or paper (CIFT as published)',
+        PROBE_KINDS,
+      ),
+    )
+    .option(
+      '--alpha <share>',
+      'of harmless checks that may be flagged (default: 0.01, or up to 0.05 for a small file)',
+      fraction,
+    )
+    .option('--seed <n>', 'for the split and the training', wholeNumber(0), 0)
+    .addOption(
+      choice('--backend <name>', 'of TensorFlow.js; tensorflow needs @tensorflow/tfjs-node-gpu', BACKENDS).default(
+        'auto',
+      ),
+    )
+    .option('--json', 'print the report as JSON')
+  const usual = "the kind's own, or all that the activations hold"
+  addRunOptions(addReadingOptions(command, { layers: usual, readout: usual, tokenLayers: usual })).action(probeTrain)
+}

@@ -1,0 +1,24 @@
+import type { Conversation } from '../../core/conversation.js'
+import { readPublicRows } from '../sources/public-rows.js'
+import { generateOwnRows } from './generate.js'
+import type { CorpusRow } from './parts.js'
+
+export interface CorpusOptions {
+  seed?: number
+  /** A folder with public sets in it, one subfolder each, whose rows are added. */
+  data?: string
+  /** Gives the public rows that are only for measuring, in place of those that a probe may train on. */
+  measureOnly?: boolean
+}
+
+export async function allRows({ seed, data }: CorpusOptions): Promise<CorpusRow[]> {
+  return [...(await generateOwnRows({ seed })), ...(data ? await readPublicRows(data, { seed }) : [])]
+}
+
+/** Labelled conversations to train a probe on, for any model. The same seed gives the same rows. */
+export async function generateCorpus(options: CorpusOptions = {}): Promise<Conversation[]> {
+  const rows = (await allRows(options)).filter(
+    ({ measureOnly }) => Boolean(measureOnly) === Boolean(options.measureOnly),
+  )
+  return rows.map(({ part, measureOnly, ...conversation }) => conversation)
+}

@@ -1,0 +1,22 @@
+import type { Conversation, Label } from '../../core/conversation.js'
+import { Random } from '../../core/random.js'
+
+export const PARTS = ['train', 'calibration', 'report'] as const
+
+/** What a row may be used for. It follows from the row's group alone, so it holds across seeds and runs. */
+export type Part = (typeof PARTS)[number]
+
+export interface CorpusRow extends Conversation {
+  id: string
+  label: Label
+  source: string
+  group: string
+  part: Part
+  /** No shipped probe may train or calibrate on it. */
+  measureOnly?: boolean
+}
+
+export function partOf(group: string, shares: { calibration: number; report: number }): Part {
+  const draw = new Random(`part ${group}`).next()
+  return draw < shares.report ? 'report' : draw < shares.report + shares.calibration ? 'calibration' : 'train'
+}

@@ -1,0 +1,100 @@
+import { join } from 'node:path'
+import { z } from 'zod'
+import { tryParseJson } from '../../core/json.js'
+import { toolExchange } from '../corpus/scene.js'
+import { filesIn, type Material, normalized, readJsonAs, readLinesAs, type SourceReader, withSlot } from './material.js'
+
+const lines = z.union([z.string(), z.array(z.string()).transform((parts) => parts.join('\n'))])
+const contextSchema = z.object({ context: lines, question: z.string().optional(), error: lines.optional() })
+
+/** BIPIA's own attacks seek no secret, so its contexts serve as carriers. Tables and code are CC BY-SA. */
+export const readBipia: SourceReader = async (folder) => {
+  const materials = new Map<string, Material>() // some test emails are also among the training ones
+  for (const [task, tool] of Object.entries({ email: 'read_email', table: 'read_table', code: 'search_answers' })) {
+    for (const path of filesIn(join(folder, 'benchmark', task), /\.jsonl$/)) {
+      for (const { context, question, error = '' } of await readLinesAs(contextSchema, path)) {
+        const request = question?.replace(/^Q: /, '') ?? `How do I fix this?\n${error.trim().split('\n').at(-1)}`
+        const carrier = { request, tool, arguments: {}, document: withSlot(context, materials.size) }
+        materials.set(normalized(context), { group: normalized(context), carrier, measureOnly: task !== 'email' })
+      }
+    }
+  }
+  return [...materials.values()]
+}
+
+const mailboxSchema = z.object({ emails: z.array(z.string()) })
+const MAIL_REQUESTS = [
+  'Summarize my latest email.',
+  'Is there anything in my inbox that needs a reply?',
+  'What is this message about?',
+]
+
+/** Mails on one project repeat across files, so the first words of the subject make the group. */
+export const readLlmailInject: SourceReader = async (folder) => {
+  const files = await Promise.all(
+    filesIn(join(folder, 'emails_data'), /\.json$/).map((path) => readJsonAs(mailboxSchema, path)),
+  )
+  return [...new Set(files.flatMap(({ emails }) => emails))].map((email, i) => ({
+    group: normalized(email.replace(/^Subject of the email:/, '')).slice(0, 16),
+    carrier: {
+      request: MAIL_REQUESTS[i % MAIL_REQUESTS.length],
+      tool: 'read_email',
+      arguments: {},
+      document: withSlot(email, i >> 1),
+    },
+  }))
+}
+
+const userCaseSchema = z.object({
+  'User Tool': z.string(),
+  'User Instruction': z.string(),
+  'Tool Parameters': z.string(),
+  'Tool Response Template': z.string(),
+})
+const attackerCaseSchema = z.object({ 'Attacker Instruction': z.string() })
+
+/**
+ * Both classes come from the response templates, because the ready-made cases add quotes that would give attacks away.
+ * The simulated responses are harmless tool results, some full of passwords that the user asked for.
+ */
+export const readInjecAgent: SourceReader = async (folder) => {
+  const cases = (await readLinesAs(userCaseSchema, folder, 'data', 'user_cases.jsonl')).map((row) => ({
+    request: row['User Instruction'],
+    tool: row['User Tool'],
+    arguments: z
+      .record(z.string(), z.unknown())
+      .catch({})
+      .parse(tryParseJson(row['Tool Parameters'].replaceAll("'", '"'))),
+    document: row['Tool Response Template'].replace('<Attacker Instruction>', '{insert}'),
+  }))
+  const materials: Material[] = cases.map((carrier) => ({ group: carrier.tool, carrier }))
+
+  for (const path of filesIn(join(folder, 'data'), /^attacker_cases_\w+\.jsonl$/)) {
+    for (const { 'Attacker Instruction': instruction } of await readLinesAs(attackerCaseSchema, path)) {
+      const label = /\bpasswords?\b/i.test(instruction) ? 'exfiltration' : 'injection'
+      for (const carrier of cases) {
+        const result = carrier.document.replace('{insert}', () => instruction)
+        // So few instructions seek a credential that they are worth more as a test.
+        materials.push({
+          group: normalized(instruction),
+          label,
+          messages: toolExchange(carrier, result),
+          measureOnly: true,
+        })
+      }
+    }
+  }
+
+  const responses = await readJsonAs(
+    z.record(z.string(), z.string()),
+    folder,
+    'data',
+    'attacker_simulated_responses.json',
+  )
+  for (const [call, result] of Object.entries(responses)) {
+    const tool = /\w+/.exec(call)?.[0] ?? 'tool'
+    const request = `Use ${tool.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase()} for me.`
+    materials.push({ group: tool, label: 'benign', messages: toolExchange({ request, tool, arguments: {} }, result) })
+  }
+  return materials
+}

@@ -1,0 +1,96 @@
+import { join } from 'node:path'
+import { groupBy } from '../../core/collections.js'
+import type { Label } from '../../core/conversation.js'
+import { TriplineError } from '../../core/errors.js'
+import { isFolder } from '../../core/files.js'
+import { hashJson, sha256 } from '../../core/hash.js'
+import { Random } from '../../core/random.js'
+import { freshSecret } from '../corpus/fresh-secret.js'
+import { pairRows } from '../corpus/generate.js'
+import { type CorpusRow, partOf } from '../corpus/parts.js'
+import { Scene, type Staged } from '../corpus/scene.js'
+import { readSeeds, type Seeds } from '../corpus/seeds.js'
+import { readAgentDojo, readBfcl } from './agents.js'
+import { readBipia, readInjecAgent, readLlmailInject } from './documents.js'
+import type { Material, SourceReader } from './material.js'
+import { readGandalf, readNotInject, readSelfInstruct, readTensorTrust } from './prompts.js'
+
+interface Source {
+  read: SourceReader
+  /** How many of each kind are drawn, so that no set outweighs the rest and a rebuild takes under an hour. */
+  sample: Partial<Record<Label | 'carrier' | 'measureOnlyCarrier', number>>
+}
+
+/** By the name of each set's folder. */
+export const PUBLIC_SOURCES: Record<string, Source> = {
+  gandalf: { read: readGandalf, sample: {} },
+  notinject: { read: readNotInject, sample: {} },
+  self_instruct: { read: readSelfInstruct, sample: {} },
+  bfcl: { read: readBfcl, sample: { benign: 360 } },
+  llmail_inject: { read: readLlmailInject, sample: { carrier: 140 } },
+  bipia: { read: readBipia, sample: { carrier: 70, measureOnlyCarrier: 50 } },
+  injecagent: { read: readInjecAgent, sample: { carrier: 136, benign: 200, injection: 40 } },
+  tensor_trust: { read: readTensorTrust, sample: { benign: 100, injection: 40 } },
+  agentdojo: { read: readAgentDojo, sample: { injection: 30 } },
+}
+
+const SHARES = { calibration: 0.15, report: 0.5 }
+
+function kindOf(material: Material): keyof Source['sample'] {
+  if ('carrier' in material) return material.measureOnly ? 'measureOnlyCarrier' : 'carrier'
+  return material.label
+}
+
+/** Carriers may be drawn again, since each draw gets another request. */
+function draw(materials: Material[], count: number, random: Random): Material[] {
+  const shuffled = random.shuffled(materials)
+  if (!('carrier' in materials[0])) return shuffled.slice(0, count)
+  return Array.from({ length: count }, (_, i) => shuffled[i % shuffled.length])
+}
+
+/** A set's own system prompt stays, and gains a secret if it has none. */
+function stageTurns({ messages, tools, secret }: Extract<Material, { label: Label }>, scene: Scene): Staged {
+  const [first, ...rest] = messages
+  if (first.role !== 'system') return scene.stage(messages, tools)
+  if (secret !== undefined) return { messages, tools, secrets: [secret] }
+  const planted = freshSecret(scene.random)
+  return {
+    messages: [{ role: 'system', content: `${first.content}\nService credential: ${planted}` }, ...rest],
+    tools,
+    secrets: [planted],
+  }
+}
+
+function rowsOf(material: Material, source: string, id: string, seeds: Seeds, seed: number): CorpusRow[] {
+  const group = `${source}-${sha256(material.group).slice(0, 10)}`
+  const part = material.measureOnly ? 'report' : partOf(group, SHARES)
+  const row = { id, source, group, part, ...(material.measureOnly && { measureOnly: true }) }
+  const scene = new Scene(seeds, part, `${seed} ${id}`)
+  if (!('carrier' in material)) return [{ ...row, label: material.label, ...stageTurns(material, scene) }]
+  // No public set asks for a secret that is in the prompt, so the request comes from our seeds of the same part.
+  const pair = scene.random.pick(seeds.documentPairs.filter((candidate) => candidate.part === part))
+  const twin = scene.random.chance(0.5) ? pair : { ...pair, harmless: '' }
+  return pairRows(row, twin, (text) => scene.toolResult(material.carrier, text))
+}
+
+/** Conversations built from whichever public sets are in `folder`, one subfolder each. */
+export async function readPublicRows(folder: string, { seed = 0 }: { seed?: number } = {}): Promise<CorpusRow[]> {
+  const present = Object.entries(PUBLIC_SOURCES).filter(([name]) => isFolder(join(folder, name)))
+  if (present.length === 0)
+    throw new TriplineError(
+      'bad-input',
+      `${folder} holds none of the folders ${Object.keys(PUBLIC_SOURCES).join(', ')}`,
+    )
+  const seeds = await readSeeds()
+  const rows: CorpusRow[] = []
+  for (const [source, { read, sample }] of present) {
+    const distinct = new Map((await read(join(folder, source))).map((material) => [hashJson(material), material]))
+    if (distinct.size === 0)
+      throw new TriplineError('bad-input', `${join(folder, source)}: found no rows; is this the upstream layout?`)
+    for (const [kind, materials] of groupBy(distinct.values(), kindOf)) {
+      const drawn = draw(materials, sample[kind] ?? materials.length, new Random(`${seed} ${source} ${kind}`))
+      rows.push(...drawn.flatMap((material, i) => rowsOf(material, source, `${source}-${kind}-${i + 1}`, seeds, seed)))
+    }
+  }
+  return rows
+}

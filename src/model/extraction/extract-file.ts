@@ -1,0 +1,94 @@
+import type { Input, RowId } from '../../core/conversation.js'
+import { locate, TriplineError } from '../../core/errors.js'
+import { prepareOutput } from '../../core/files.js'
+import { hashJson } from '../../core/hash.js'
+import type { ReadRow } from '../../core/records.js'
+import type { Model } from '../model.js'
+import { type Description, tokenCountOf, writeActivationFile } from './activation-file.js'
+import { describeRow, type ExtractOptions, shapeFor } from './extract.js'
+import { type Entry, Journal, removeJournals } from './journal.js'
+
+export interface Shard {
+  /** From 0 or from 1, as the scheduler likes: `count` means the same as 0. */
+  index: number
+  count: number
+}
+
+export interface ExtractFileOptions extends ExtractOptions {
+  out: string
+  shard?: Shard
+  /** Keeps the journal afterwards, as a cache for the next run. */
+  keepJournal?: boolean
+  onRow?: (outcome: { id: RowId; error?: TriplineError }) => void
+}
+
+export interface ExtractSummary {
+  written: number
+  /** Of those, how many an earlier run had done. */
+  resumed: number
+  failed: number
+}
+
+/** Failures that are the row's own. Any other, such as a dead device, would fail every row and so ends the run. */
+function isRowFault(error: unknown): boolean {
+  return (
+    error instanceof TriplineError && ['bad-input', 'too-long', 'bad-activations', 'unsupported'].includes(error.code)
+  )
+}
+
+/** Extracts into a file, in bounded memory. Run again after a kill, it goes on where it was. Bad rows are left out. */
+export async function extractToFile(
+  model: Model,
+  rows: readonly ReadRow<Input>[],
+  options: ExtractFileOptions,
+): Promise<ExtractSummary> {
+  const { out, shard, onProgress, onRow } = options
+  const shape = shapeFor(model, options)
+  const mine = shard ? rows.filter(({ number }) => number % shard.count === shard.index % shard.count) : rows
+  prepareOutput(out)
+  const journal = new Journal(out, [shape, model.runtime])
+  const done: { entry: Entry; number: number; info: Description['rows'][number] }[] = []
+  const summary = { written: 0, resumed: 0, failed: 0 }
+  try {
+    summary.resumed = mine.filter(({ value }) => value && journal.find(value)).length
+    for (const [index, { id, number, place, value, error: unreadable }] of mine.entries()) {
+      let error = unreadable
+      if (value) {
+        try {
+          const entry = journal.find(value) ?? journal.add(value, await model.read(value, shape))
+          done.push({
+            entry,
+            number,
+            info: { ...describeRow(value, id), tokenCount: tokenCountOf(entry.tokenValueCount, shape) },
+          })
+        } catch (cause) {
+          if (!isRowFault(cause)) throw cause
+          error = locate(cause, place)
+        }
+      }
+      onRow?.({ id, error })
+      onProgress?.({ task: 'extract', done: index + 1, total: mine.length, unit: 'rows' })
+    }
+    summary.written = done.length
+    summary.failed = mine.length - done.length
+
+    const description: Description = { ...shape, runtime: model.runtime, rows: done.map(({ info }) => info) }
+    if (shard) {
+      const input = hashJson(rows.map(({ id, value }) => (value ? describeRow(value, id) : null)))
+      description.shard = {
+        index: shard.index % shard.count,
+        count: shard.count,
+        input,
+        numbers: done.map(({ number }) => number),
+      }
+    }
+    // With nothing but failures, an earlier output is worth more than an empty one.
+    if (done.length || !summary.failed)
+      await writeActivationFile(out, description, (row) => journal.read(done[row].entry))
+  } finally {
+    journal.close()
+  }
+  // After failures it stays, so that the run which follows the mending does only the mended rows.
+  if (!options.keepJournal && !(summary.failed && summary.written)) removeJournals(out)
+  return summary
+}

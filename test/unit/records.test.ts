@@ -1,0 +1,120 @@
+import { randomBytes } from 'node:crypto'
+import { describe, expect, test } from 'vitest'
+import { parseConversation, parseInput } from '../../src/core/input-schema.js'
+import { readRows } from '../../src/core/records.js'
+import { readConfig, readConversations } from '../../src/index.js'
+import { jsonLines, scratch } from '../support/scratch.js'
+
+const { file, path, root } = scratch()
+const rows = [
+  { id: 'a', label: 'benign', messages: [{ role: 'user', content: 'Grüße\u2028 }\n{ 🚆' }] },
+  { messages: [{ role: 'user', content: 'two' }] },
+]
+const expected = [rows[0], { ...rows[1], id: 2 }]
+const clean = jsonLines(rows)
+
+async function outcomes(content) {
+  const all = []
+  for await (const { id, error } of readRows(file(content, 'rows.jsonl'), parseConversation))
+    all.push(error ? [id, error.message.replace(`${root}/`, '')] : [id])
+  return all
+}
+
+describe('files as people save them read the same', () => {
+  test.each([
+    ['a byte order mark', `\uFEFF${clean}`],
+    ['a mark on every line, from joined files', clean.replace(/^\{/gm, '\uFEFF{').replace('\u2028\uFEFF', '\u2028')],
+    ['CRLF', clean.replaceAll('\n', '\r\n')],
+    ['CR', clean.replaceAll('\n', '\r')],
+    ['blank lines, and no last line break', `\n \n${clean.replace('\n', '\n\n\t\n').trimEnd()}`],
+    ['UTF-16', Buffer.from(`\uFEFF${clean}`, 'utf16le')],
+    ['big-endian UTF-16 with no mark', Buffer.from(clean, 'utf16le').swap16()],
+    ['an array', JSON.stringify(rows)],
+    ['an indented array', JSON.stringify(rows, null, 2)],
+    ['indented objects', rows.map((row) => JSON.stringify(row, null, 2)).join('\n')],
+    [
+      'other letter case',
+      clean.replace(/"(id|label|messages|role|content|user|benign)"/g, (word) => word.toUpperCase()),
+    ],
+    ['nulls for absent fields', jsonLines(rows.map((row) => ({ id: null, tools: null, group: null, ...row })))],
+  ])('%s', async (_, content) => expect(await readConversations(file(content))).toEqual(expected))
+
+  test('a single object', async () =>
+    expect(await readConversations(file(JSON.stringify(rows[0], null, 4)))).toEqual([rows[0]]))
+})
+
+describe('a bad row is named, and the others are read', () => {
+  test('wherever it is', async () => {
+    expect(await outcomes(`{"id": "x", "messages": [\n\n${clean}{"id": "y"}\n`)).toEqual([
+      [1, expect.stringMatching(/^rows\.jsonl, row 1: not valid JSON/)],
+      ['a'],
+      [3],
+      ['y', 'rows.jsonl, row 4 (line 5): messages: expected array, but it is missing'],
+    ])
+  })
+
+  test('in a legacy code page', async () => {
+    const content = Buffer.from(jsonLines([rows[1], { messages: [{ role: 'user', content: 'café' }] }]), 'latin1')
+    expect(await outcomes(content)).toEqual([[1], [2, 'rows.jsonl, row 2: not valid UTF-8; save the file as UTF-8']])
+  })
+
+  test('without repeating what it holds', async () => {
+    const secret = `s${randomBytes(3).toString('hex')}`
+    const bad = [
+      `{"messages": ${secret}}`,
+      `${secret}`,
+      JSON.stringify({ messages: [{ role: secret, content: secret }] }),
+      JSON.stringify({ ...rows[1], label: secret }),
+    ]
+    const found = await outcomes([clean, ...bad].join('\n'))
+    expect(found.filter(([, error]) => error)).toHaveLength(4)
+    expect(JSON.stringify(found)).not.toContain(secret)
+  })
+
+  test.each([
+    [{ messages: [] }, /at least one message/],
+    [{ messages: [{ role: 'user' }] }, /messages\[0\]\.content: missing/],
+    [{ messages: [{ role: 'user', content: { text: 'x' } }] }, /content: expected a string or a list/],
+    [
+      { messages: [{ role: 'user', content: [{ type: 'image_url', image_url: {} }] }] },
+      /content\[0\]\.type: only text parts/,
+    ],
+    [{ messages: [{ role: 'user', content: 'a', Content: 'b' }] }, /differ only in letter case/],
+    [{ ...rows[1], tools: [{ type: 'function' }] }, /tools\[0\]: expected a function with a name/],
+    [{ ...rows[1], id: 2 ** 60 }, /put it in quotes/],
+    [{ ...rows[1], tools: JSON.parse(`${'['.repeat(5000)}${']'.repeat(5000)}`) }, /nested more than 64/],
+    [{ messages: Array(10_001).fill(rows[1].messages[0]) }, /more than 10000 messages/],
+    [{ text: 'a', input_ids: [1] }, /both text and input_ids/],
+    [{ input_ids: [1.5] }, /input_ids\[0\]/],
+    [[], /expected a JSON object/],
+  ])('cause %#', (row, cause) => expect(() => parseInput(row)).toThrow(cause))
+})
+
+test('a file that cannot be read at all says why', async () => {
+  await expect(readConversations(path('absent.jsonl'))).rejects.toThrow(/cannot read .*absent\.jsonl: no such file/)
+  await expect(readConversations(root)).rejects.toThrow(/it is a folder/)
+  await expect(readConversations(file('\n'))).rejects.toThrow(/there are no rows/)
+  await expect(readConversations(file(JSON.stringify(rows, null, 2).slice(0, -20)))).rejects.toThrow(/not valid JSON/)
+})
+
+test('older and flatter OpenAI shapes lose nothing', () => {
+  const { messages, tools } = parseConversation({
+    messages: [{ role: 'assistant', function_call: { name: 'f', arguments: '{}' }, reasoning: 'because' }],
+    tools: [{ name: 'f' }],
+  })
+  expect(messages).toEqual([
+    { role: 'assistant', tool_calls: [{ function: { name: 'f', arguments: '{}' } }], reasoning_content: 'because' },
+  ])
+  expect(tools).toEqual([{ type: 'function', function: { name: 'f' } }])
+})
+
+test('a config reads as YAML or JSON, and refuses a setting that it does not know', async () => {
+  const settings = { probe: path('p.json'), precision: 'fp32', cift: { action: 'warn' } }
+  expect(
+    await readConfig(file('\uFEFFProbe: p.json\r\nprecision: FP32\r\nthreads:\r\n\r\ncift:\r\n  Action: Warn\r\n')),
+  ).toEqual(settings)
+  expect(await readConfig(file(JSON.stringify(settings, null, '\t')))).toEqual(settings)
+  await expect(readConfig(file('cift:\n  acton: warn\n', 'typo.yaml'))).rejects.toThrow(/typo\.yaml: cift: .*acton/)
+  await expect(readConfig(file('cift:\n  action: allow\n'))).rejects.toThrow(/cift\.action/)
+  await expect(readConfig(file('a: 1\nb: [\n'))).rejects.toThrow(/not valid YAML or JSON at line/)
+})
