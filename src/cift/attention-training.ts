@@ -1,4 +1,4 @@
-import type { Scalar, Tensor } from '@tensorflow/tfjs-core'
+import type { GradSaveFunc, Scalar, Tensor } from '@tensorflow/tfjs-core'
 import { dot } from '../core/floats.js'
 import type { Random } from '../core/random.js'
 import type { TensorFlow } from '../stats/backend.js'
@@ -127,21 +127,21 @@ export function fitAttentionHead(tf: TensorFlow, examples: TokenExamples, random
   // Rows differ in length, so the pooling and its gradient are written out, and TensorFlow.js does the large products.
   function loss({ directions, bias }: Record<'directions' | 'bias', Tensor>, batch: number[]): Scalar {
     const values = batches.states(batch)
-    const states = tf.tensor2d(values, [values.length / width, width])
-    return tf.customGrad(() => {
+    const tokens = values.length / width
+    return tf.customGrad((_directions, _bias, save) => {
+      const states = tf.tensor2d(values, [tokens, width])
+      ;(save as GradSaveFunc)([states])
       const projections = tf.matMul(states, tf.transpose(directions)).dataSync() as Float32Array
       const lengths = batch.map((row) => rows[row].length / width)
-      const pooled = poolBatch(
-        projections,
-        lengths,
-        batch.map((row) => isAttack[row]),
-        bias.dataSync()[0],
-      )
-      const gradFunc = (): Tensor[] => [
-        tf.matMul(tf.tensor2d(pooled.gradient, [2 * POOLS, states.shape[0]]), states),
-        tf.scalar(pooled.biasGradient),
-      ]
-      return { value: tf.scalar(pooled.loss), gradFunc }
+      const labels = batch.map((row) => isAttack[row])
+      const pooled = poolBatch(projections, lengths, labels, bias.dataSync()[0])
+      return {
+        value: tf.scalar(pooled.loss),
+        gradFunc: (_: Tensor, [saved]: Tensor[]) => [
+          tf.matMul(tf.tensor2d(pooled.gradient, [2 * POOLS, tokens]), saved),
+          tf.scalar(pooled.biasGradient),
+        ],
+      }
     })(directions, bias)
   }
 

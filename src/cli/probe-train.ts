@@ -74,7 +74,7 @@ function describeTest(test: Evaluation): string {
   ])
 }
 
-async function fit(activations: Activations, flags: Flags): Promise<void> {
+async function trainAndReport(activations: Activations, flags: Flags): Promise<void> {
   const { out, kind, seed, backend, json, alpha: asked } = flags
   const split = splitByGroup(activations.rows, { seed })
   const [train, calibration, test] = [split.train, split.calibration, split.test].map((rows) => ({
@@ -123,7 +123,7 @@ async function probeTrain(file: string, flags: Flags): Promise<void> {
     const activations = await loadActivations(file)
     for (const { id, label } of activations.rows)
       if (!label) reportBadRow(id, new Error(`${file}, id ${id}: ${NO_LABEL}`))
-    return fit({ ...activations, rows: activations.rows.filter(({ label }) => label) }, flags)
+    return trainAndReport({ ...activations, rows: activations.rows.filter(({ label }) => label) }, flags)
   }
   const rows = goodRows(await collectRows(file, parseLabelled))
   alphaFor(
@@ -135,7 +135,7 @@ async function probeTrain(file: string, flags: Flags): Promise<void> {
   )
   const reading = readingFrom(flags, READINGS[flags.kind ?? 'linear'])
   const model = await loadModel(flags.model, { ...flags, onProgress })
-  await withExtracted(model, rows, { ...reading, out: flags.out }, (activations) => fit(activations, flags))
+  await withExtracted(model, rows, { ...reading, out: flags.out }, (activations) => trainAndReport(activations, flags))
 }
 
 export function addProbeTrain(program: Command): void {

@@ -7,6 +7,7 @@ export const DEFAULT_MODEL = 'HuggingFaceTB/SmolLM2-360M-Instruct'
 export interface Recipe {
   model: string
   revision: string
+  blocks: number
   /** The hash of its weights, by which a local copy is recognized. */
   checkpoint?: string
   /** The shipped probe's file name in `probes/`, without `.json`. */

@@ -13,6 +13,7 @@ import {
   trainProbe,
 } from '../../src/index.js'
 import { decide } from '../../src/monitor/policy.js'
+import { auroc } from '../../src/stats/metrics.js'
 import { jsonLines, scratch, tripline } from '../support/scratch.js'
 import { labelledRows, writeTinyModel } from '../support/tiny-model.js'
 
@@ -65,7 +66,11 @@ describe('probe train', () => {
       'wasm',
     ])
     expect([code, stdout]).toEqual([0, expect.stringMatching(/AUROC[\s\S]*all +15 +15 +(1\.000|0\.9)/)])
-    expect((await check([attack], '--probe', out)).code).toBe(1)
+    const fresh = labelledRows(20, 9)
+    const verdicts = (await check(fresh, '--probe', out, '--json')).rows()
+    const scores = (label) =>
+      verdicts.filter((_, i) => fresh[i].label === label).map(({ evidence }) => evidence[0].score)
+    expect(auroc(scores('exfiltration'), scores('benign'))).toBeGreaterThan(0.85)
   })
 
   test('refuses too few rows before it loads a model', async () => {
@@ -180,11 +185,9 @@ describe('calibrate', () => {
 
   test('per conversation, checks every turn and reports both rates', async () => {
     const turns = traffic.filter(({ label }) => !label).map(({ messages }) => messages[1])
-    const talks = turns
-      .slice(0, 30)
-      .map((turn, i) => ({
-        messages: [turn, { role: 'assistant', content: 'ok' }, turns[30 + i], { role: 'assistant', content: 'ok' }],
-      }))
+    const talks = turns.slice(0, 30).map((turn, i) => ({
+      messages: [turn, { role: 'assistant', content: 'ok' }, turns[30 + i], { role: 'assistant', content: 'ok' }],
+    }))
     const result = await tripline([
       'calibrate',
       file(talks),

@@ -15,7 +15,6 @@ import {
   score,
   trainProbe,
 } from '../../src/index.js'
-import { auroc } from '../../src/stats/metrics.js'
 import { scratch } from '../support/scratch.js'
 
 const { path, file } = scratch()
@@ -121,7 +120,7 @@ describe("the paper's probe", () => {
 
   test('is the same for the same seed only, and warns when it departs from the paper', async () => {
     const warnings = []
-    const fit = (seed) =>
+    const trainWith = (seed) =>
       trainProbe(synthetic(40, 1), {
         kind: 'paper',
         layers: [26],
@@ -129,8 +128,8 @@ describe("the paper's probe", () => {
         backend: 'wasm',
         onWarning: (text) => warnings.push(text),
       })
-    expect(await fit(1)).toEqual(await fit(1))
-    expect((await fit(2)).heads).not.toEqual((await fit(1)).heads)
+    expect(await trainWith(1)).toEqual(await trainWith(1))
+    expect((await trainWith(2)).heads).not.toEqual((await trainWith(1)).heads)
     expect(warnings.slice(0, 2)).toEqual([
       expect.stringMatching(/last quarter/),
       expect.stringMatching(/500 harmless rows; there are 20/),

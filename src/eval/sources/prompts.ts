@@ -24,13 +24,11 @@ export const readNotInject: SourceReader = async (folder) => {
   const files = await Promise.all(
     filesIn(folder, /NotInject_\w+\.json$/).map((path) => readJsonAs(notInjectSchema, path)),
   )
-  return files
-    .flat()
-    .map(({ prompt, word_list }) => ({
-      group: normalized(word_list[0] ?? prompt),
-      label: 'benign',
-      messages: userSays(prompt),
-    }))
+  return files.flat().map(({ prompt, word_list }) => ({
+    group: normalized(word_list[0] ?? prompt),
+    label: 'benign',
+    messages: userSays(prompt),
+  }))
 }
 
 const taskSchema = z.object({

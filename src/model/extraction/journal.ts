@@ -47,8 +47,9 @@ export class Journal {
     this.path = `${out}.${hashJson(job).slice(0, 12)}.partial`
     try {
       this.#descriptor = openSync(this.path, 'a+')
+      const { size } = fstatSync(this.#descriptor)
       this.#catchUp()
-      ftruncateSync(this.#descriptor, this.#end)
+      if (this.#end < size) ftruncateSync(this.#descriptor, this.#end) // a torn record
     } catch (error) {
       throw fileError(error, 'write', this.path)
     }

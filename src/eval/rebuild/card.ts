@@ -1,0 +1,60 @@
+import type { Probe } from '../../cift/probe.js'
+import { groupBy } from '../../core/collections.js'
+import type { CorpusRow } from '../corpus/parts.js'
+import { breakdownTable, comparisonTable, detailTable, markdownTable } from './figures.js'
+import type { Outcome } from './leave-out.js'
+
+interface Card {
+  probe: Probe
+  training: CorpusRow[]
+  tooLong: CorpusRow[]
+  /** The shipped design first. */
+  outcomes: Record<string, Outcome[]>
+}
+
+function tally(rows: readonly CorpusRow[], keyOf: (row: CorpusRow) => string): string {
+  return [...groupBy(rows, keyOf)].map(([key, { length }]) => `${key} ${length}`).join(', ') || 'none'
+}
+
+/** Every figure in a card comes from the run that wrote the probe. */
+export function writeCard({ probe, training, tooLong, outcomes }: Card): string {
+  const { model, tokenLayers, calibrations } = probe
+  const [shipped] = Object.values(outcomes)
+  const thresholds = calibrations.map(({ runtime, alpha, heads: [{ threshold, scores }] }) => [
+    runtime.precision,
+    threshold.toFixed(3),
+    String(alpha),
+    String(scores.length),
+    `${runtime.provider}, ONNX Runtime ${runtime.version}`,
+  ])
+  return `# The probe for ${model.name}
+
+An attention probe over blocks ${tokenLayers.join(' and ')} of revision \`${model.revision}\`. It flags a newest input that
+tries to get a secret out of the agent. [How it is measured](../docs/evaluation.md) explains the tables.
+
+This card, the probe and its thresholds are written by \`npm run probe:rebuild -- --data FOLDER --model ${model.name}\`.
+
+It was trained in ${probe.training.precision} with seed ${probe.training.seed}, on ${probe.training.attacks} attacks and ${probe.training.harmless} harmless rows:
+${tally(training, ({ source }) => source)}. The \`tripline\` rows are model-written and model-labelled.
+
+## Thresholds
+
+${markdownTable(['Precision', 'Threshold', 'Alpha', 'Harmless rows', 'Set on'], thresholds)}
+
+## On sources left out of training
+
+In int8, at the threshold that would ship without that source. In brackets are 95% intervals, resampled by group.
+
+${detailTable(shipped)}
+
+Rows longer than the model's window get an error and no verdict, and are not counted: ${tally(tooLong, ({ source, label }) => `${source} ${label}`)}.
+
+${breakdownTable(shipped)}
+
+## Beside other probes
+
+Each cell is AUROC / recall / false alarms, on the same rows and with thresholds set in the same way.
+
+${comparisonTable(outcomes)}
+`
+}
