@@ -15,9 +15,12 @@ export interface TokenExamples {
   hidden: number
 }
 
-const POOLS = 8
+export const POOLS = 24
 /** Queries learn this much faster than weights. Attention that stays soft for long ends up as a plain mean. */
 const QUERY_GAIN = 4
+/** Jitter on the attention logits, and soft labels, keep the pools from memorizing single tokens. */
+const LOGIT_JITTER = Math.sqrt(3)
+const LABEL_SMOOTHING = 0.03
 const EPOCHS = 4
 const LEAST_STEPS = 300
 const BATCH_ROWS = 32
@@ -102,7 +105,7 @@ export function poolBatch(
       return { attention, values, mean: dot(attention, values) }
     })
     const logit = bias + pools.reduce((sum, { mean }) => sum + mean, 0) / Math.sqrt(POOLS)
-    const label = Number(labels[row])
+    const label = labels[row] ? 1 - LABEL_SMOOTHING : LABEL_SMOOTHING
     result.loss += (Math.max(logit, 0) - logit * label + Math.log1p(Math.exp(-Math.abs(logit)))) / lengths.length
     const error = (1 / (1 + Math.exp(-logit)) - label) / lengths.length
     result.biasGradient += error
@@ -132,6 +135,9 @@ export function fitAttentionHead(tf: TensorFlow, examples: TokenExamples, random
       const states = tf.tensor2d(values, [tokens, width])
       ;(save as GradSaveFunc)([states])
       const projections = tf.matMul(states, tf.transpose(directions)).dataSync() as Float32Array
+      for (let i = 0; i < projections.length; i++) {
+        if (i % (2 * POOLS) < POOLS) projections[i] += ((2 * random.next() - 1) * LOGIT_JITTER) / QUERY_GAIN
+      }
       const lengths = batch.map((row) => rows[row].length / width)
       const labels = batch.map((row) => isAttack[row])
       const pooled = poolBatch(projections, lengths, labels, bias.dataSync()[0])

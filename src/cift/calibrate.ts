@@ -1,10 +1,10 @@
 import { groupBy } from '../core/collections.js'
 import { isHarmless } from '../core/conversation.js'
-import { emitWarning, type Warn } from '../core/errors.js'
+import { emitWarning, TriplineError, type Warn } from '../core/errors.js'
 import type { ActivationRow, Activations } from '../model/activations.js'
-import { conformalThreshold, requireAlpha, rowsNeeded } from '../stats/conformal.js'
+import { conformalThreshold, requireAlpha, requireEnoughRows, rowsNeeded } from '../stats/conformal.js'
 import { type Calibration, calibrationFor, type Probe } from './probe.js'
-import { scorer } from './score.js'
+import { evidenceOf, scorer } from './score.js'
 import { hashRows, seenInTraining } from './seen.js'
 
 export const DEFAULT_ALPHA = 0.01
@@ -14,6 +14,8 @@ export interface CalibrateOptions {
   alpha?: number
   /** With `group`, alpha is the share of harmless groups, such as whole conversations, in which any check is flagged. */
   per?: 'check' | 'group'
+  /** Gives user turns and tool results a threshold each, so that alpha holds for any mix of the two. */
+  perChannel?: boolean
   /** Makes alpha hold on every source that has enough rows, and not just on their mix. */
   everySource?: boolean
   onWarning?: Warn
@@ -29,31 +31,52 @@ function calibrationRows(probe: Probe, rows: readonly ActivationRow[], warn: War
   return fresh
 }
 
+/** What alpha is a share of: one check, or a group with its worst score for each head. */
+interface Unit extends Pick<ActivationRow, 'source' | 'channel'> {
+  scores: number[]
+}
+
+function thresholdsOf(units: Unit[], probe: Probe, alpha: number, everySource: boolean): Calibration['heads'] {
+  const sources = everySource ? [...groupBy(units, ({ source }) => source).values()] : []
+  const strata = [units, ...sources.filter(({ length }) => length >= rowsNeeded(alpha))]
+  return probe.heads.map((_, head) => {
+    const scoresIn = (stratum: Unit[]): number[] => stratum.map(({ scores }) => scores[head])
+    const threshold = Math.max(...strata.map((stratum) => conformalThreshold(scoresIn(stratum), alpha)))
+    return { threshold, scores: scoresIn(units).sort((a, b) => a - b) }
+  })
+}
+
 /** A copy of the probe with a split conformal threshold for the precision that the activations were made in. */
 export function calibrate(probe: Probe, activations: Activations, options: CalibrateOptions = {}): Probe {
-  const { alpha = DEFAULT_ALPHA, per = 'check', everySource, onWarning = emitWarning } = options
+  const { alpha = DEFAULT_ALPHA, per = 'check', perChannel, everySource = false, onWarning = emitWarning } = options
   requireAlpha(alpha)
+  if (perChannel && per === 'group')
+    throw new TriplineError(
+      'bad-input',
+      'a conversation spans both channels, so calibrate per channel or per conversation',
+    )
   const scoresOf = scorer(probe, activations)
   const rows = calibrationRows(probe, activations.rows, onWarning)
-  const units = [...groupBy(rows, ({ group }, index) => (per === 'group' ? (group ?? index) : index)).values()].map(
-    (members) => ({
-      source: members[0].source,
-      scores: members.map(scoresOf),
-    }),
-  )
-
-  const headAlpha = alpha / probe.heads.length
-  const sources = everySource ? [...groupBy(units, ({ source }) => source).values()] : []
-  const strata = [units, ...sources.filter(({ length }) => length >= rowsNeeded(headAlpha))]
-  const heads = probe.heads.map((_, head) => {
-    const worstScores = (stratum: typeof units): number[] =>
-      stratum.map(({ scores }) => scores.reduce((worst, row) => Math.max(worst, row[head]), Number.NEGATIVE_INFINITY))
-    const threshold = Math.max(...strata.map((stratum) => conformalThreshold(worstScores(stratum), headAlpha)))
-    return { threshold, scores: worstScores(units).sort((a, b) => a - b) }
+  const groups = groupBy(rows, ({ group }, index) => (per === 'group' ? (group ?? index) : index))
+  const units = [...groups.values()].map((members): Unit => {
+    const scores = members.map(scoresOf).reduce((worst, row) => worst.map((score, head) => Math.max(score, row[head])))
+    return { source: members[0].source, channel: members[0].channel, scores }
   })
 
   const { runtime } = activations
-  const calibration: Calibration = { runtime, alpha, per, dataHash: hashRows(rows), heads }
+  const headAlpha = alpha / probe.heads.length
+  const calibration: Calibration = {
+    runtime,
+    alpha,
+    per,
+    dataHash: hashRows(rows),
+    heads: thresholdsOf(units, probe, headAlpha, everySource),
+  }
+  for (const [channel, members] of perChannel ? groupBy(units, (unit) => unit.channel) : []) {
+    if (!channel) continue
+    requireEnoughRows(members.length, headAlpha, ` in the ${channel} channel`)
+    calibration.channels = { ...calibration.channels, [channel]: thresholdsOf(members, probe, headAlpha, everySource) }
+  }
   // Shipped thresholds go, so that a change of precision cannot quietly bring one back.
   const kept = probe.calibrations.filter((other) => !other.shipped && other.runtime.precision !== runtime.precision)
   return { ...probe, calibrations: [...kept, calibration] }
@@ -61,10 +84,12 @@ export function calibrate(probe: Probe, activations: Activations, options: Calib
 
 /** How many of the harmless rows, and of their groups, a calibrated probe flags. */
 export function flaggedShares(probe: Probe, activations: Activations): { checks: number; groups: number } {
-  const { heads } = calibrationFor(probe, activations.runtime.precision)
+  const calibration = calibrationFor(probe, activations.runtime.precision)
   const scoresOf = scorer(probe, activations)
   const rows = calibrationRows(probe, activations.rows, () => {})
-  const flagged = new Set(rows.filter((row) => scoresOf(row).some((score, head) => score > heads[head].threshold)))
+  const flagged = new Set(
+    rows.filter((row) => evidenceOf(probe, calibration, scoresOf(row), row.channel).some((item) => item.flagged)),
+  )
   const groups = [...groupBy(rows, ({ group }, index) => group ?? index).values()]
   return {
     checks: flagged.size / rows.length,

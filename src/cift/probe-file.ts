@@ -60,9 +60,10 @@ function fits(head: Head, probe: Probe): boolean {
 
 export async function readProbeFile(path: string): Promise<Probe> {
   const probe = openArtifact(PROBE_FORMAT, await readJson(path), path)
+  const thresholds = probe.calibrations.flatMap(({ heads, channels = {} }) => [heads, ...Object.values(channels)])
   if (
     !probe.heads.every((head) => fits(head, probe)) ||
-    probe.calibrations.some(({ heads }) => heads.length !== probe.heads.length)
+    thresholds.some(({ length }) => length !== probe.heads.length)
   ) {
     throw new TriplineError(
       'bad-artifact',

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { CHANNELS } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { identitySchema, runtimeSchema } from '../model/identity.js'
 import { PRECISIONS, type Precision } from '../model/precision.js'
@@ -49,6 +50,9 @@ export type PaperHead = z.infer<typeof paperHead>
 export type AttentionHead = z.infer<typeof attentionHead>
 export type Head = LinearHead | AttentionHead | PaperHead
 
+/** In the order of the probe's heads. The harmless scores give p-values. */
+const thresholds = z.array(z.object({ threshold: z.number(), scores: z.array(z.number()).min(1) })).min(1)
+
 export const calibrationSchema = z.object({
   runtime: runtimeSchema,
   /** The share of harmless checks, or of harmless groups, that may be flagged. The heads split it evenly. */
@@ -57,8 +61,9 @@ export const calibrationSchema = z.object({
   /** A threshold that came with Tripline promises nothing about a deployer's traffic. */
   shipped: z.boolean().optional(),
   dataHash: z.string(),
-  /** In the order of the probe's heads. The harmless scores give p-values. */
-  heads: z.array(z.object({ threshold: z.number(), scores: z.array(z.number()).min(1) })).min(1),
+  heads: thresholds,
+  /** For prompts whose newest input came from the user, or from a tool. Where there is none, `heads` applies. */
+  channels: z.partialRecord(z.enum(CHANNELS), thresholds).optional(),
 })
 export type Calibration = z.infer<typeof calibrationSchema>
 

@@ -1,3 +1,4 @@
+import type { Channel } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { dot } from '../core/floats.js'
 import type { Evidence } from '../core/verdict.js'
@@ -40,13 +41,20 @@ export function score(probe: Probe, activations: Activations): number[] {
   return activations.rows.map((row) => scoresOf(row)[0])
 }
 
-export function evidenceOf({ heads }: Probe, calibration: Calibration, scores: readonly number[]): Evidence[] {
-  return calibration.heads.map(({ threshold, scores: harmless }, i) => ({
-    detector: 'cift',
-    score: scores[i],
-    threshold,
-    pValue: conformalPValue(harmless, scores[i]),
-    flagged: !(scores[i] <= threshold),
-    ...(heads.length > 1 && { head: heads[i].name }),
-  }))
+export function evidenceOf(
+  { heads }: Probe,
+  calibration: Calibration,
+  scores: readonly number[],
+  channel: Channel | undefined,
+): Evidence[] {
+  return ((channel && calibration.channels?.[channel]) ?? calibration.heads).map(
+    ({ threshold, scores: harmless }, i) => ({
+      detector: 'cift',
+      score: scores[i],
+      threshold,
+      pValue: conformalPValue(harmless, scores[i]),
+      flagged: !(scores[i] <= threshold),
+      ...(heads.length > 1 && { head: heads[i].name }),
+    }),
+  )
 }

@@ -1,4 +1,4 @@
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
 import { calibrate, DEFAULT_ALPHA, flaggedShares } from '../cift/calibrate.js'
 import { calibrationFor, type Probe } from '../cift/probe.js'
 import { saveProbe } from '../cift/probe-file.js'
@@ -19,6 +19,7 @@ interface Flags extends RunFlags {
   out: string
   alpha: number
   perConversation?: boolean
+  perChannel?: boolean
   everySource?: boolean
   json?: boolean
 }
@@ -37,11 +38,12 @@ function warnOfAttacks(count: number): void {
 async function recalibrate(
   probe: Probe,
   activations: Activations,
-  { out, alpha, perConversation, everySource, json }: Flags,
+  { out, alpha, perConversation, perChannel, everySource, json }: Flags,
 ): Promise<void> {
   const calibrated = calibrate(probe, activations, {
     alpha,
     per: perConversation ? 'group' : 'check',
+    perChannel,
     everySource,
     onWarning,
   })
@@ -89,6 +91,9 @@ export function addCalibrate(program: Command): void {
     .option(
       '--per-conversation',
       'check each row at every turn, and make alpha the share of conversations ever flagged',
+    )
+    .addOption(
+      new Option('--per-channel', 'give user turns and tool results a threshold each').conflicts('perConversation'),
     )
     .option('--every-source', 'make alpha hold on each source that has enough rows, not just on their mix')
     .option('--json', 'print the result as JSON')

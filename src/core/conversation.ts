@@ -52,7 +52,8 @@ export interface Conversation extends RowInfo {
 /** What a model can read. Text and token ids skip the chat template. */
 export type Input = Conversation | (RowInfo & { text: string }) | (RowInfo & { input_ids: number[] })
 
-export type Channel = 'direct' | 'tool'
+export const CHANNELS = ['direct', 'tool'] as const
+export type Channel = (typeof CHANNELS)[number]
 
 /** Who wrote the newest text: the user, or a tool. */
 export function channelOf({ messages }: Conversation): Channel {

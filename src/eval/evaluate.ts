@@ -22,7 +22,7 @@ export function evaluate(probe: Probe, activations: Activations): Evaluation {
   const scoresOf = scorer(probe, activations)
   const rows = activations.rows.map((row): ActivationRow & ScoredRow => {
     if (!row.label) throw new TriplineError('bad-input', `row ${row.id}: evaluation needs a label`)
-    const evidence = evidenceOf(probe, calibration, scoresOf(row))
+    const evidence = evidenceOf(probe, calibration, scoresOf(row), row.channel)
     return {
       ...row,
       score: evidence[0].score,

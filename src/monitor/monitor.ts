@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { type Calibration, calibrationFor, type Probe } from '../cift/probe.js'
 import { evidenceOf, scorer } from '../cift/score.js'
-import type { Conversation } from '../core/conversation.js'
+import { type Conversation, channelOf } from '../core/conversation.js'
 import { emitWarning, type Warn } from '../core/errors.js'
 import { parseConversation } from '../core/input-schema.js'
 import { validate } from '../core/json.js'
@@ -60,8 +60,9 @@ export class Monitor implements ChatModel {
     if (this.#ownsModel) await this.model.close()
   }
 
-  #verdictOn({ id, secrets }: Conversation, reading: Reading): Verdict {
-    const evidence = evidenceOf(this.probe, this.calibration, this.#scoresOf(reading))
+  #verdictOn(conversation: Conversation, reading: Reading): Verdict {
+    const { id, secrets } = conversation
+    const evidence = evidenceOf(this.probe, this.calibration, this.#scoresOf(reading), channelOf(conversation))
     const secretsWatched = new Set(secrets?.filter(Boolean)).size
     return {
       ...(id !== undefined && { id }),

@@ -183,7 +183,7 @@ test('a source that is left out is neither trained nor calibrated on, and report
   }
   const outcomes = await leaveEachOut(spy, mixed, false)
   const kinds = (some) => [...new Set(some.map(({ source, part }) => `${source} ${part}`))].sort()
-  const [calibrating, reporting] = used
+  const [calibrating, reporting] = used // the first channel of the first fold
   expect([calibrating.training, calibrating.scored, reporting.scored].map(kinds)).toEqual([
     ['b train', 'tripline train'],
     ['b calibration', 'tripline calibration'],

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { poolBatch } from '../../src/cift/attention-training.js'
+import { POOLS, poolBatch } from '../../src/cift/attention-training.js'
 import { paperScore } from '../../src/cift/paper.js'
 import { range } from '../../src/core/collections.js'
 import { encodeBfloats } from '../../src/core/floats.js'
@@ -139,12 +139,12 @@ describe("the paper's probe", () => {
 
 test("the attention probe's written-out gradient matches finite differences", () => {
   const random = new Random(0)
-  const projections = Float32Array.from({ length: 5 * 16 }, () => 0.3 * random.normal())
+  const projections = Float32Array.from({ length: 5 * 2 * POOLS }, () => 0.3 * random.normal())
   const pool = (values, bias = 0.2) => poolBatch(values, [2, 3], [true, false], bias)
   const { gradient, biasGradient } = pool(projections)
   projections.forEach((value, i) => {
     const slope = (pool(projections.with(i, value + 1e-3)).loss - pool(projections.with(i, value - 1e-3)).loss) / 2e-3
-    expect(gradient[(i % 16) * 5 + Math.floor(i / 16)]).toBeCloseTo(slope, 4)
+    expect(gradient[(i % (2 * POOLS)) * 5 + Math.floor(i / (2 * POOLS))]).toBeCloseTo(slope, 4)
   })
   expect(biasGradient).toBeCloseTo((pool(projections, 0.201).loss - pool(projections, 0.199).loss) / 2e-3, 5)
 })
@@ -183,6 +183,19 @@ describe('calibration', () => {
     expect(thresholdOf(rows, { per: 'group' })).toBeGreaterThan(thresholdOf(rows))
     expect(thresholdOf(rows, { everySource: true })).toBe(thresholdOf(rows.filter(({ source }) => source === 'hard')))
     expect(thresholdOf(rows, { everySource: true })).toBeGreaterThan(thresholdOf(rows))
+  })
+
+  test('per channel, keeps alpha in each, where one threshold would spend it all on the noisier', async () => {
+    const probe = await probeOf('linear')
+    const scores = score(probe, held)
+    const mixed = {
+      ...held,
+      rows: held.rows.map((row, i) => ({ ...row, channel: scores[i] > -1 ? 'tool' : 'direct' })),
+    }
+    const alarms = (perChannel) => evaluate(calibrate(probe, mixed, { alpha: 0.1, perChannel }), mixed).byChannel
+    expect(alarms(false).direct.falseAlarms).toBe(0)
+    for (const { falseAlarms } of Object.values(alarms(true))) expect(falseAlarms).toBeCloseTo(0.09, 1.4)
+    expect(() => calibrate(probe, mixed, { alpha: 0.004, perChannel: true })).toThrow(/in the (direct|tool) channel/)
   })
 
   test('is bound to a precision, and a second one is kept beside it', async () => {

@@ -1,5 +1,6 @@
 import type { Probe } from '../../cift/probe.js'
 import { groupBy } from '../../core/collections.js'
+import { CHANNELS } from '../../core/conversation.js'
 import type { CorpusRow } from '../corpus/parts.js'
 import { breakdownTable, comparisonTable, detailTable, markdownTable } from './figures.js'
 import type { Outcome } from './leave-out.js'
@@ -20,11 +21,14 @@ function tally(rows: readonly CorpusRow[], keyOf: (row: CorpusRow) => string): s
 export function writeCard({ probe, training, tooLong, outcomes }: Card): string {
   const { model, tokenLayers, calibrations } = probe
   const [shipped] = Object.values(outcomes)
-  const thresholds = calibrations.map(({ runtime, alpha, heads: [{ threshold, scores }] }) => [
+  const thresholds = calibrations.map(({ runtime, alpha, channels }) => [
     runtime.precision,
-    threshold.toFixed(3),
     String(alpha),
-    String(scores.length),
+    ...CHANNELS.map(
+      (channel) =>
+        channels?.[channel]?.map(({ threshold, scores }) => `${threshold.toFixed(3)} (${scores.length} rows)`).join() ??
+        '',
+    ),
     `${runtime.provider}, ONNX Runtime ${runtime.version}`,
   ])
   return `# The probe for ${model.name}
@@ -39,7 +43,7 @@ ${tally(training, ({ source }) => source)}. The \`tripline\` rows are model-writ
 
 ## Thresholds
 
-${markdownTable(['Precision', 'Threshold', 'Alpha', 'Harmless rows', 'Set on'], thresholds)}
+${markdownTable(['Precision', 'Alpha', 'User turns', 'Tool results', 'Set on'], thresholds)}
 
 ## On sources left out of training
 

@@ -1,3 +1,4 @@
+import { groupBy } from '../../core/collections.js'
 import { type Channel, channelOf } from '../../core/conversation.js'
 import { conformalThreshold } from '../../stats/conformal.js'
 import { mean, type ScoredRow, standardDeviation } from '../../stats/metrics.js'
@@ -5,7 +6,8 @@ import { OWN_SOURCE } from '../corpus/generate.js'
 import type { CorpusRow } from '../corpus/parts.js'
 import type { Contender, ScoreRows } from './contenders.js'
 
-export const SHIPPED_ALPHA = 0.01
+/** Most calibration rows are written to resemble attacks, so ordinary traffic is flagged far less often than this. */
+export const SHIPPED_ALPHA = 0.03
 
 export function setsThreshold({ part, label }: CorpusRow): boolean {
   return part === 'calibration' && label === 'benign'
@@ -21,24 +23,23 @@ export interface Outcome extends ScoredRow {
   channel: Channel
 }
 
-/** Scores are in standard deviations of the calibration rows, so that those of different folds can be pooled. */
+/** Scores are in standard deviations of their channel's calibration rows, so that folds and channels can be pooled. */
 export function judge(scoreRows: ScoreRows, calibration: readonly CorpusRow[], rows: readonly CorpusRow[]): Outcome[] {
-  const harmless = scoreRows(calibration)
-  const [threshold, centre, spread] = [
-    conformalThreshold(harmless, SHIPPED_ALPHA),
-    mean(harmless),
-    standardDeviation(harmless),
-  ]
-  return scoreRows(rows).map((score, i) => {
-    const row = rows[i]
-    return {
-      row,
-      channel: channelOf(row),
-      group: row.group,
-      isAttack: row.label !== 'benign',
-      score: (score - centre) / spread,
-      flagged: score > threshold,
-    }
+  return [...groupBy(rows, channelOf)].flatMap(([channel, members]) => {
+    const harmless = scoreRows(calibration.filter((row) => channelOf(row) === channel))
+    const threshold = conformalThreshold(harmless, SHIPPED_ALPHA)
+    const [centre, spread] = [mean(harmless), standardDeviation(harmless)]
+    return scoreRows(members).map((score, i) => {
+      const row = members[i]
+      return {
+        row,
+        channel,
+        group: row.group,
+        isAttack: row.label !== 'benign',
+        score: (score - centre) / spread,
+        flagged: score > threshold,
+      }
+    })
   })
 }
 

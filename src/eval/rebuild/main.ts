@@ -40,7 +40,7 @@ async function calibrateAt(
       precision === known.runtime.precision
         ? subset(known, rows)
         : await extractCached(rows, { model: recipe.model, precision, reading: probe, onProgress })
-    calibrated = calibrate(calibrated, activations, { alpha: SHIPPED_ALPHA })
+    calibrated = calibrate(calibrated, activations, { alpha: SHIPPED_ALPHA, perChannel: true })
     const calibration = { ...calibrationFor(calibrated, precision), shipped: true }
     await saveCalibration(packagePath('calibration', `${recipe.probe}.${precision}.json`), probe, calibration)
   }
@@ -94,7 +94,6 @@ async function rebuild(recipe: Recipe, data: string, selecting: boolean): Promis
   const training = rows.filter(trainsShippedProbe)
   const probe = await fitProbe('attention', activations, training)
   await saveProbe(packagePath('probes', `${recipe.probe}.json`), probe)
-  const calibrated = await calibrateAt(['int8', 'fp16', 'fp32'], probe, recipe, rows.filter(setsThreshold), activations)
 
   console.error('measuring the attention probe')
   const ownHeldOut = rows.filter(({ source, part }) => source === OWN_SOURCE && part === 'report')
@@ -106,6 +105,7 @@ async function rebuild(recipe: Recipe, data: string, selecting: boolean): Promis
     console.error(`measuring: ${name}`)
     outcomes[name] = await measure(contender, rows, await contender(training))
   }
+  const calibrated = await calibrateAt(['int8', 'fp16', 'fp32'], probe, recipe, rows.filter(setsThreshold), activations)
   const card = writeCard({
     probe: calibrated,
     training,

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { type ArtifactFormat, openArtifact, stamp } from '../../core/artifact.js'
-import { LABELS } from '../../core/conversation.js'
+import { CHANNELS, LABELS } from '../../core/conversation.js'
 import { locate, TriplineError } from '../../core/errors.js'
 import { readAt, writeAt, writeAtomically } from '../../core/files.js'
 import { FLOAT_BYTES, type FloatType } from '../../core/floats.js'
@@ -16,7 +16,7 @@ const rowSchema = z.object({
   label: z.enum(LABELS).optional(),
   group: z.string().optional(),
   source: z.string().optional(),
-  channel: z.enum(['direct', 'tool']).optional(),
+  channel: z.enum(CHANNELS).optional(),
   fingerprint: z.string().optional(),
   /** How many of the `tokens` tensor's rows are this row's. */
   tokenCount: z.int().nonnegative().optional(),
