@@ -2,10 +2,16 @@
 
 import json
 import sys
+from datetime import datetime
+from types import SimpleNamespace
 
 import torch
 from safetensors import safe_open
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+from transformers.utils import chat_template_utils
+
+# Tripline shows templates one fixed date, so Transformers' clock is set to it.
+chat_template_utils.datetime = SimpleNamespace(now=lambda: datetime(2024, 7, 26))
 
 
 def make_checkpoint(folder, config, dtype, shards):
@@ -53,7 +59,6 @@ def render(tokenizer, revision, conversations, template=None):
                 chat_template=template,
                 add_generation_prompt=True,
                 tokenize=False,
-                date_string="26 Jul 2024",
             )
             results.append({"text": text, "ids": loaded(text, add_special_tokens=False).input_ids})
         except Exception as error:
