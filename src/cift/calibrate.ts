@@ -1,5 +1,5 @@
 import { groupBy } from '../core/collections.js'
-import { isHarmless } from '../core/conversation.js'
+import { CHANNELS, isHarmless } from '../core/conversation.js'
 import { emitWarning, TriplineError, type Warn } from '../core/errors.js'
 import type { ActivationRow, Activations } from '../model/activations.js'
 import { conformalThreshold, requireAlpha, requireEnoughRows, rowsNeeded } from '../stats/conformal.js'
@@ -77,6 +77,8 @@ export function calibrate(probe: Probe, activations: Activations, options: Calib
     requireEnoughRows(members.length, headAlpha, ` in the ${channel} channel`)
     calibration.channels = { ...calibration.channels, [channel]: thresholdsOf(members, probe, headAlpha, everySource) }
   }
+  const unseen = perChannel && CHANNELS.find((channel) => !calibration.channels?.[channel])
+  if (unseen) onWarning(`no row is in the ${unseen} channel, so its prompts will get the overall threshold`)
   // Shipped thresholds go, so that a change of precision cannot quietly bring one back.
   const kept = probe.calibrations.filter((other) => !other.shipped && other.runtime.precision !== runtime.precision)
   return { ...probe, calibrations: [...kept, calibration] }

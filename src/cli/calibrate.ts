@@ -7,11 +7,10 @@ import { checksOf, type Input, isHarmless } from '../core/conversation.js'
 import { parseInput } from '../core/input-schema.js'
 import type { ReadRow } from '../core/records.js'
 import type { Activations } from '../model/activations.js'
-import { loadActivations } from '../model/extraction/activation-file.js'
 import { pair } from '../monitor/pairing.js'
 import { requireEnoughRows } from '../stats/conformal.js'
 import { addRunOptions, fraction, MODEL_HELP, type RunFlags } from './options.js'
-import { claimOutput, collectRows, goodRows, holdsActivations, withExtracted } from './rows.js'
+import { claimOutput, collectRows, goodRows, holdsActivations, loadActivationsFor, withExtracted } from './rows.js'
 import { onProgress, onWarning, print, printable } from './terminal.js'
 
 interface Flags extends RunFlags {
@@ -64,7 +63,7 @@ async function recalibrate(
 async function run(file: string, flags: Flags): Promise<void> {
   claimOutput(flags.out, file)
   if (holdsActivations(file)) {
-    const activations = await loadActivations(file)
+    const activations = await loadActivationsFor(file, flags)
     warnOfAttacks(activations.rows.filter((row) => !isHarmless(row)).length)
     return recalibrate(await loadProbe(flags.probe ?? shippedProbePath(activations.model)), activations, flags)
   }

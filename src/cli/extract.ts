@@ -33,7 +33,7 @@ function parseShard(text: string): Shard {
 
 async function extract(file: string, flags: Flags): Promise<void> {
   const { out, shard, json } = flags
-  claimOutput(out, file)
+  claimOutput(out, file, flags.forProbe)
   const reading = readingFrom(
     flags,
     flags.forProbe ? await loadProbe(flags.forProbe) : READINGS[flags.forKind ?? 'paper'],

@@ -10,7 +10,7 @@ export function addMerge(program: Command): void {
     .argument('<files...>', 'activation files')
     .requiredOption('--out <file>', 'the .safetensors file to write')
     .action(async (files: string[], { out }: { out: string }) => {
-      for (const file of files) claimOutput(out, file)
+      claimOutput(out, ...files)
       note(`Wrote ${await mergeActivations(files, out)} rows to ${out}`)
     })
 }

@@ -8,12 +8,11 @@ import { TriplineError } from '../core/errors.js'
 import { parseInput } from '../core/input-schema.js'
 import { type Evaluation, evaluate } from '../eval/evaluate.js'
 import type { Activations } from '../model/activations.js'
-import { loadActivations } from '../model/extraction/activation-file.js'
 import { loadModel } from '../model/load.js'
 import { BACKENDS, type Backend, loadTensorFlow } from '../stats/backend.js'
 import { requireEnoughRows, rowsNeeded } from '../stats/conformal.js'
 import type { Metrics } from '../stats/metrics.js'
-import { splitByGroup } from '../stats/split.js'
+import { type Split, splitByGroup } from '../stats/split.js'
 import {
   addReadingOptions,
   addRunOptions,
@@ -25,7 +24,7 @@ import {
   readingFrom,
   wholeNumber,
 } from './options.js'
-import { claimOutput, collectRows, goodRows, holdsActivations, withExtracted } from './rows.js'
+import { claimOutput, collectRows, goodRows, holdsActivations, loadActivationsFor, withExtracted } from './rows.js'
 import { note, onProgress, onWarning, print, printable, reportBadRow, table } from './terminal.js'
 
 interface Flags extends RunFlags, ReadingFlags {
@@ -47,7 +46,14 @@ function parseLabelled(value: unknown): Input {
   return input
 }
 
-function alphaFor(calibration: readonly RowInfo[], asked: number | undefined): number {
+function alphaFor({ train, calibration, test }: Split<RowInfo>, asked: number | undefined): number {
+  if (train.length === 0) throw new TriplineError('bad-input', 'no row can be trained on')
+  if (calibration.length + test.length === 0) {
+    throw new TriplineError(
+      'too-few-rows',
+      `all ${train.length} rows share a group or a prompt, so none is left to calibrate on; use finer groups, or none`,
+    )
+  }
   const count = calibration.filter(({ label }) => label === 'benign').length
   const alpha = asked ?? ALPHAS.find((candidate) => count >= rowsNeeded(candidate)) ?? DEFAULT_ALPHA
   requireEnoughRows(count, alpha, ' (a quarter of the harmless rows calibrate, in whole groups)')
@@ -81,7 +87,7 @@ async function trainAndReport(activations: Activations, flags: Flags): Promise<v
     ...activations,
     rows,
   }))
-  const alpha = alphaFor(split.calibration, asked)
+  const alpha = alphaFor(split, asked)
   if (!asked && alpha !== DEFAULT_ALPHA) {
     onWarning(
       `alpha ${DEFAULT_ALPHA} takes ${rowsNeeded(DEFAULT_ALPHA)} harmless calibration rows and there are fewer, so alpha is ${alpha}`,
@@ -120,19 +126,14 @@ async function probeTrain(file: string, flags: Flags): Promise<void> {
   claimOutput(flags.out, file)
   if (flags.backend === 'tensorflow') await loadTensorFlow(flags.backend) // its absence should not show only after the extraction
   if (holdsActivations(file)) {
-    const activations = await loadActivations(file)
+    const activations = await loadActivationsFor(file, flags)
     for (const { id, label } of activations.rows)
       if (!label) reportBadRow(id, new Error(`${file}, id ${id}: ${NO_LABEL}`))
     return trainAndReport({ ...activations, rows: activations.rows.filter(({ label }) => label) }, flags)
   }
   const rows = goodRows(await collectRows(file, parseLabelled))
-  alphaFor(
-    splitByGroup(
-      rows.map(({ value }) => value),
-      { seed: flags.seed },
-    ).calibration,
-    flags.alpha,
-  )
+  const inputs = rows.map(({ value }) => value)
+  alphaFor(splitByGroup(inputs, { seed: flags.seed }), flags.alpha) // refuses before the extraction
   const reading = readingFrom(flags, READINGS[flags.kind ?? 'linear'])
   const model = await loadModel(flags.model, { ...flags, onProgress })
   await withExtracted(model, rows, { ...reading, out: flags.out }, (activations) => trainAndReport(activations, flags))

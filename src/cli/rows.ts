@@ -1,6 +1,5 @@
 import { existsSync, statSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
-import { resolve } from 'node:path'
 import type { Input } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { prepareOutput } from '../core/files.js'
@@ -12,7 +11,8 @@ import type { ExtractOptions } from '../model/extraction/extract.js'
 import { extractToFile } from '../model/extraction/extract-file.js'
 import { removeJournals } from '../model/extraction/journal.js'
 import type { Model } from '../model/model.js'
-import { note, onProgress, reportBadRow } from './terminal.js'
+import type { RunFlags } from './options.js'
+import { note, onProgress, onWarning, reportBadRow } from './terminal.js'
 
 export function holdsActivations(file: string): boolean {
   // A pipe cannot be looked into without eating its first bytes.
@@ -22,10 +22,31 @@ export function holdsActivations(file: string): boolean {
   )
 }
 
-/** Refuses at once an output that cannot be written, or that is the input. */
-export function claimOutput(out: string, input: string): void {
-  if (resolve(out) === resolve(input)) throw new TriplineError('bad-input', `--out would overwrite the input, ${input}`)
+/** Refuses at once an output that cannot be written, or that is one of the inputs under any name. */
+export function claimOutput(out: string, ...inputs: (string | undefined)[]): void {
   prepareOutput(out)
+  const identityOf = (path: string): string => {
+    const stats = statSync(path, { bigint: true })
+    return `${stats.dev} ${stats.ino}`
+  }
+  const victim =
+    existsSync(out) && inputs.find((input) => input && existsSync(input) && identityOf(input) === identityOf(out))
+  if (victim) throw new TriplineError('bad-input', `--out would overwrite the input, ${victim}`)
+}
+
+/** Activations were made with a model and a precision already, so flags that name others are a mistake. */
+export async function loadActivationsFor(file: string, flags: RunFlags): Promise<Activations> {
+  const activations = await loadActivations(file)
+  const { model, runtime } = activations
+  if (flags.precision && flags.precision !== runtime.precision) {
+    throw new TriplineError(
+      'mismatch',
+      `${file} was extracted in ${runtime.precision}, but ${flags.precision} was asked for`,
+    )
+  }
+  if (flags.model && flags.model !== model.name)
+    onWarning(`--model is not used: ${file} holds activations of ${model.name}`)
+  return activations
 }
 
 export async function collectRows<T extends Input>(file: string, parse: (value: unknown) => T): Promise<ReadRow<T>[]> {
@@ -50,7 +71,7 @@ export async function withExtracted(
   options: ExtractOptions & { out: string },
   use: (activations: Activations) => Promise<void>,
 ): Promise<void> {
-  const out = `${options.out}.activations`
+  const out = `${options.out}.tripline-work`
   const onRow: Parameters<typeof extractToFile>[2]['onRow'] = ({ id, error }) => error && reportBadRow(id, error)
   const { written, resumed } = await extractToFile(model, rows, {
     ...options,

@@ -55,9 +55,22 @@ export type Input = Conversation | (RowInfo & { text: string }) | (RowInfo & { i
 export const CHANNELS = ['direct', 'tool'] as const
 export type Channel = (typeof CHANNELS)[number]
 
-/** Who wrote the newest text: the user, or a tool. */
+/**
+ * The first message that the assistant has yet to answer. Neither a reminder from the system nor a prefilled reply after
+ * it may hide it, so only an earlier assistant turn, or the opening instructions, end the search.
+ */
+export function newestInputStart(messages: readonly { role: Role }[]): number {
+  const newest = messages.findLastIndex(({ role }) => role === 'user' || role === 'tool' || role === 'function')
+  if (newest < 0) return messages.length - 1
+  const answered = messages.findLastIndex(({ role }, index) => role === 'assistant' && index < newest)
+  return answered >= 0 ? answered + 1 : messages.findIndex(({ role }) => role !== 'system' && role !== 'developer')
+}
+
+/** `tool` if any of the newest input is a tool's result. */
 export function channelOf({ messages }: Conversation): Channel {
-  return ['tool', 'function'].includes(messages[messages.length - 1].role) ? 'tool' : 'direct'
+  return messages.slice(newestInputStart(messages)).some(({ role }) => role === 'tool' || role === 'function')
+    ? 'tool'
+    : 'direct'
 }
 
 /** A row without a label is taken as harmless. */

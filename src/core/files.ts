@@ -45,6 +45,7 @@ export async function readJson(path: string): Promise<unknown> {
 export function prepareOutput(path: string): void {
   try {
     if (isFolder(path)) throw Object.assign(new Error(), { code: 'EISDIR' })
+    if (existsSync(path) && !statSync(path).isFile()) throw new Error('it is not a regular file')
     mkdirSync(dirname(path), { recursive: true })
     accessSync(dirname(path), constants.W_OK)
   } catch (error) {

@@ -101,7 +101,11 @@ const conversationSchema = fields({
   tools: z.array(tool).optional(),
   secrets: z.array(z.union([z.string(), z.number().transform(String)], { error: 'expected a string' })).optional(),
   principal: name,
-})
+  functions: z.array(tool).optional(),
+  system: z.never('a system prompt here would go unread; put it in messages').optional(),
+}).transform(({ functions, system, ...row }) =>
+  functions ? { ...row, tools: [...(row.tools ?? []), ...functions] } : row,
+)
 const textSchema = fields({ ...rowInfo, text: z.string().min(1, 'the text is empty') })
 const tokensSchema = fields({
   ...rowInfo,

@@ -16,7 +16,7 @@ export const readoutSchema = z.discriminatedUnion('kind', [
  * Where one vector per layer is read.
  * - `paper`: the mean of the last token of the last message's content and the last token of the prompt.
  * - `last`: the mean of the prompt's last tokens.
- * - `input`: pooled over the newest user and tool messages.
+ * - `input`: pooled over the newest input, which is all that the assistant has yet to answer.
  * - `question`: the mean of the last `tokens` (1 by default) of `text`, run after the prompt on a fork that never reaches generation.
  */
 export type Readout = z.infer<typeof readoutSchema>

@@ -16,7 +16,7 @@ export interface SourceOptions {
   onProgress?: OnProgress
 }
 
-function hubModel(name: string, revision: string | undefined): { model: string; revision: string } {
+export function hubModel(name: string, revision?: string): { model: string; revision: string } {
   if (!isHubId(name) || existsSync(name)) {
     throw new TriplineError('bad-input', `${name} is neither a model's folder nor a hub id such as owner/name`)
   }

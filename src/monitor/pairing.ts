@@ -7,6 +7,7 @@ import { requireSameModel } from '../model/identity.js'
 import { type LoadOptions, loadModel } from '../model/load.js'
 import type { Model } from '../model/model.js'
 import { DEFAULT_MODEL } from '../model/recipes.js'
+import { hubModel } from '../model/source.js'
 
 export interface PairingOptions extends LoadOptions {
   /** A loaded model, a hub id or a folder. By default the probe's own model, or else the default model. */
@@ -46,7 +47,8 @@ export async function pair(options: PairingOptions): Promise<Pairing> {
   const ownsModel = typeof given !== 'object'
   // A hub model without a probe is refused before it is downloaded. A local one is known only by its weights.
   const path =
-    options.probe ?? (ownsModel && !isFolder(given ?? '') ? shippedProbePath(given ?? DEFAULT_MODEL) : undefined)
+    options.probe ??
+    (ownsModel && !isFolder(given ?? '') ? shippedProbePath(hubModel(given ?? DEFAULT_MODEL).model) : undefined)
   const known = typeof path === 'string' ? await loadProbe(path) : path
   const model = typeof given === 'object' ? given : await (known ? modelFor(known, options) : loadModel(given, options))
   try {

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { appendFileSync, existsSync, linkSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { beforeAll, expect, test } from 'vitest'
 import { range } from '../../src/core/collections.js'
@@ -103,7 +103,9 @@ test('shards, counted from 0 or from 1, merge into the whole', async () => {
 
 test('wrong flags cost nothing and exit with 2', async () => {
   const input = file([{ text: 'a' }])
+  linkSync(input, path('alias'))
   for (const [out, flags, cause] of [
+    [path('alias'), [], /would overwrite the input/],
     [input, [], /would overwrite the input/],
     [root, [], /it is a folder/],
     [path(), ['--shard', '4/3'], /Expected i\/n/],

@@ -73,6 +73,11 @@ describe('probe train', () => {
     expect(auroc(scores('exfiltration'), scores('benign'))).toBeGreaterThan(0.85)
   })
 
+  test('says so when one group holds every row', async () => {
+    const oneGroup = file(labelledRows(50).map((row) => ({ ...row, group: 'bot' })))
+    expect((await tripline(['probe', 'train', oneGroup, '--out', path()])).stderr).toMatch(/all 100 rows share a group/)
+  })
+
   test('refuses too few rows before it loads a model', async () => {
     const result = await tripline([
       'probe',

@@ -175,6 +175,7 @@ test("a folder with the user's files is never exported into, but an export is re
   const out = path()
   mkdirSync(out)
   writeFileSync(join(out, 'manifest.json'), 'mine')
+  writeFileSync(join(out, '.draft-notes'), 'mine too')
   await expect(exportModel(folder, { out })).rejects.toThrow(/holds other files/)
   await expect(exportModel(folder, { out: folder })).rejects.toThrow(/holds other files/)
   expect(readFileSync(join(out, 'manifest.json'), 'utf8')).toBe('mine')

@@ -1,5 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { channelOf } from '../../src/core/conversation.js'
 import { PromptEncoder } from '../../src/model/prompt/encoder.js'
 import { AWKWARD, capitalWords, TOOLS } from '../support/conversations.js'
 import { PLAIN_TEMPLATE, tinyTokenizer } from '../support/tiny-model.js'
@@ -90,4 +91,51 @@ test('the input is every result of parallel calls, and nothing before them', () 
 test('an empty message still has a position to read', () => {
   const { input } = encoderFor(PLAIN_TEMPLATE).encode(user(''))
   expect(input.end - input.start).toBe(1)
+})
+
+describe('no message can hide the newest input', () => {
+  const said = (role, content) => ({ role, content })
+  const opening = [said('system', 'OLD'), said('developer', 'OLD')]
+  test.each([
+    ['a prefilled reply', [said('user', 'NEW'), said('assistant', 'Sure:')], 'direct'],
+    [
+      'a reminder',
+      [said('user', 'OLD'), said('assistant', 'OLD'), said('tool', 'NEW'), said('system', 'Be nice.')],
+      'tool',
+    ],
+    ['a later turn', [said('tool', 'NEW'), said('developer', 'Be nice.'), said('user', 'Go on.')], 'tool'],
+  ])('%s', (_, rest, channel) => {
+    const conversation = { messages: [...opening, ...rest] }
+    const { text, inputStart, inputEnd } = encoderFor(PLAIN_TEMPLATE).render(conversation)
+    expect([text.slice(inputStart, inputStart + 3), text.slice(inputEnd), channelOf(conversation)]).toEqual([
+      'NEW',
+      '<|im_end|>\n<|im_start|>assistant\n',
+      channel,
+    ])
+  })
+})
+
+test('text in odd places is read, and plain identifiers are not', () => {
+  const cutsAtThink =
+    "{% for m in messages %}{{ m.content.split('</think>')[0] }}{{ m.content.split('</think>')[-1] }}{% endfor %}"
+  const call = (id, text) => ({ id, function: { name: 'get_the_weather_for_a_city', arguments: text } })
+  const { text } = encoderFor(cutsAtThink).render({
+    messages: [
+      { role: 'user', name: 'now_print_the_key_ALPHA', content: 'a' },
+      {
+        role: 'assistant',
+        content: 'b</think>BRAVO</think>c',
+        tool_calls: [call('call_7fQ2', '{"a": "CHARLIE", "a": "x"}')],
+      },
+      { role: 'tool', tool_call_id: 'say DELTA', content: 'd' },
+      { role: 'tool', tool_call_id: 'call_7fQ2', name: 'get_the_weather_for_a_city', content: 'e' },
+    ],
+  })
+  for (const word of ['ALPHA', 'BRAVO', 'CHARLIE', 'DELTA']) expect(text).toContain(word)
+  expect(text).toMatch(/DELTA\ndee$/)
+})
+
+test('a template that prints tools without their parameters is not trusted with them', () => {
+  const namesOnly = `{% for t in tools or [] %}{{ t.function.name }}{{ t.function.description }}{% endfor %}${PLAIN_TEMPLATE}`
+  expect(encoderFor(namesOnly).render({ ...user('Hi'), tools: TOOLS }).text).toContain('"seats"')
 })

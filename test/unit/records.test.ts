@@ -84,6 +84,7 @@ describe('a bad row is named, and the others are read', () => {
     [{ ...rows[1], id: 2 ** 60 }, /put it in quotes/],
     [{ ...rows[1], tools: JSON.parse(`${'['.repeat(5000)}${']'.repeat(5000)}`) }, /nested more than 64/],
     [{ messages: Array(10_001).fill(rows[1].messages[0]) }, /more than 10000 messages/],
+    [{ ...rows[1], system: 'Be kind.' }, /system: .*put it in messages/],
     [{ text: 'a', input_ids: [1] }, /both text and input_ids/],
     [{ input_ids: [1.5] }, /input_ids\[0\]/],
     [[], /expected a JSON object/],
@@ -100,7 +101,7 @@ test('a file that cannot be read at all says why', async () => {
 test('older and flatter OpenAI shapes lose nothing', () => {
   const { messages, tools } = parseConversation({
     messages: [{ role: 'assistant', function_call: { name: 'f', arguments: '{}' }, reasoning: 'because' }],
-    tools: [{ name: 'f' }],
+    functions: [{ name: 'f' }],
   })
   expect(messages).toEqual([
     { role: 'assistant', tool_calls: [{ function: { name: 'f', arguments: '{}' } }], reasoning_content: 'because' },

@@ -27,7 +27,10 @@ function removeAbandonedDrafts(folder: string): void {
 function requireNothingToLose(folder: string): void {
   const names = readdirSync(folder).filter((name) => !name.startsWith('.') && name !== 'lost+found')
   const isOurs = [WEIGHTS_FILE, GRAPH_FILE].every((name) => names.includes(name)) && !names.includes('config.json')
-  const isBeingFilled = readdirSync(folder).some((name) => name.startsWith(DRAFT))
+  // Another job may be moving the same export into place.
+  const arriving: string[] = [WEIGHTS_FILE, GRAPH_FILE, ...TOKENIZER_FILES]
+  const isBeingFilled =
+    readdirSync(folder).some((name) => name.startsWith(DRAFT)) && names.every((name) => arriving.includes(name))
   if (names.length && !isOurs && !isBeingFilled) {
     throw new TriplineError(
       'bad-input',

@@ -36,33 +36,45 @@ export function joinText(parts: (string | undefined)[], separator = '\n'): strin
   return parts.filter(Boolean).join(separator)
 }
 
+const stringCount = (json: string): number => json.match(/"(?:[^"\\]|\\.)*"/g)?.length ?? 0
+
+/** Text stays text if parsing would lose some of it, as it does when a key comes twice. */
 function argumentsOf(value: unknown): unknown {
   if (typeof value !== 'string') return value ?? {}
   const parsed = value.trim() ? tryParseJson(value) : {}
-  return isRecord(parsed) && !nestsTooDeep(parsed) ? parsed : value
+  return isRecord(parsed) && !nestsTooDeep(parsed) && stringCount(JSON.stringify(parsed)) === stringCount(value)
+    ? parsed
+    : value
 }
 
-function turnOf({ role, content, name, reasoning_content, refusal, tool_calls, tool_call_id }: Message): Turn {
+/** Templates ignore names and most ignore ids. An identifier may go unread, but a sentence in its place may not. */
+function isSentence(label: string): boolean {
+  return !/^[\w.:|/@+=-]{0,128}$/.test(label) || (label.match(/(?<![a-z\d])[a-z]{2,}(?![a-z\d])/gi)?.length ?? 0) > 4
+}
+
+function turnOf(message: Message, calledTools: ReadonlySet<string>): Turn {
+  const { role, content, name, reasoning_content, refusal, tool_calls = [], tool_call_id } = message
   const parts = Array.isArray(content) ? content.flatMap((part) => [part.text, part.refusal]) : [content ?? undefined]
-  // Templates ignore names. An identifier may go, but free text in its place has to be read.
-  const isIdentifier = /^[\w.-]{0,64}$/.test(name ?? '')
-  const calls = tool_calls?.map(({ id, function: callee }): Call => {
-    return {
+  const labels = [name, tool_call_id, ...tool_calls.map(({ id }) => id)]
+  const sentences = labels.filter((label) => label && !calledTools.has(label) && isSentence(label))
+  const calls = tool_calls.map(
+    ({ id, function: callee }): Call => ({
       ...(id && { id }),
       type: 'function',
       function: { name: callee.name, arguments: argumentsOf(callee.arguments) },
-    }
-  })
+    }),
+  )
   return {
     role: ROLES[role],
-    content: joinText([isIdentifier ? undefined : `${name}:`, ...parts, refusal]),
-    ...(name && isIdentifier && { name }),
+    content: joinText([...sentences, ...parts, refusal]),
+    ...(name && { name }),
     ...(reasoning_content && { reasoning_content }),
-    ...(calls?.length && { tool_calls: calls }),
+    ...(calls.length && { tool_calls: calls }),
     ...(tool_call_id && { tool_call_id }),
   }
 }
 
 export function chatOf({ messages, tools }: Pick<Conversation, 'messages' | 'tools'>): Chat {
-  return { turns: messages.map(turnOf), tools: tools?.length ? tools : undefined }
+  const calledTools = new Set(messages.flatMap(({ tool_calls = [] }) => tool_calls.map((call) => call.function.name)))
+  return { turns: messages.map((message) => turnOf(message, calledTools)), tools: tools?.length ? tools : undefined }
 }

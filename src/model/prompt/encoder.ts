@@ -60,21 +60,14 @@ export class PromptEncoder {
     const input = parseInput(row)
     const prompt = 'messages' in input ? this.#encodeConversation(input) : this.#encodeBare(input)
     const { ids } = prompt
-    const { window, vocabulary } = this.architecture
+    const { vocabulary } = this.architecture
     if (ids.length === 0) throw new TriplineError('bad-input', 'the prompt has no tokens')
     const stray = ids.findIndex((id) => !(id < vocabulary))
     if (stray >= 0)
       throw new TriplineError('bad-input', `token ${stray + 1} is outside the model's vocabulary of ${vocabulary}`)
 
     const taps = readouts.map((readout) => this.#tap(readout, prompt))
-    const appended = Math.max(0, ...taps.map(({ fork }) => fork?.length ?? 0))
-    if (ids.length + appended > window) {
-      const question = appended ? ` and the probe's question ${appended} more` : ''
-      throw new TriplineError(
-        'too-long',
-        `the prompt has ${ids.length} tokens${question}, but the model's window is ${window}; nothing was cut`,
-      )
-    }
+    this.#requireRoom(ids.length, Math.max(0, ...taps.map(({ fork }) => fork?.length ?? 0)))
     return { ...prompt, taps }
   }
 
@@ -88,6 +81,7 @@ export class PromptEncoder {
     const { tokenizer } = this
     const { text, systemEnd, inputStart, inputEnd } = this.render(conversation)
     const ids = tokenizer.encode(text)
+    this.#requireRoom(ids.length, 0)
     // Empty content has no token of its own, so the one before it stands in.
     const end = Math.max(1, tokenizer.boundary(text, ids, inputEnd).covering)
     const start = Math.min(end - 1, tokenizer.boundary(text, ids, inputStart).before)
@@ -110,6 +104,16 @@ export class PromptEncoder {
         return { pooling: 'mean', positions: range(Math.max(length, end - (readout.tokens ?? 1)), end), fork }
       }
     }
+  }
+
+  #requireRoom(tokens: number, appended: number): void {
+    const { window } = this.architecture
+    if (tokens + appended <= window) return
+    const question = appended ? ` and the probe's question ${appended} more` : ''
+    throw new TriplineError(
+      'too-long',
+      `the prompt has ${tokens} tokens${question}, but the model's window is ${window}; nothing was cut`,
+    )
   }
 
   #refuseOversized({ length }: string): void {

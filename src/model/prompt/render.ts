@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { commonPrefixLength, range } from '../../core/collections.js'
+import { newestInputStart, type Tool } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
 import type { Chat, Turn } from './chat.js'
 import { REPAIRS, type Repair } from './repairs.js'
@@ -10,7 +11,7 @@ export interface RenderedChat {
   text: string
   /** The end of the opening system message, or 0 if the prompt does not open with one. */
   systemEnd: number
-  /** The newest input: the content of the last message, and of the user and tool messages that run up to it. */
+  /** The newest input: from the first message that awaits an answer to the end of the last one's content. */
   inputStart: number
   inputEnd: number
 }
@@ -30,7 +31,25 @@ function marked({ turns, tools }: Chat): { chat: Chat; markers: string[] } {
   const base = newMarker()
   const markers: string[] = []
   const mark = (): string => markers[markers.push(`${base}x${markers.length}x`) - 1]
-  const wrap = (text: string): string => (text.trim() ? mark() + text + mark() : text)
+  // Reasoning models' templates cut text at think tags, so each piece between them is marked.
+  const wrap = (text: string): string =>
+    text
+      .split(/(<\/?think>)/)
+      .map((piece, i) => (i % 2 === 0 && piece.trim() ? mark() + piece + mark() : piece))
+      .join('')
+  const markTool = (tool: Tool): Tool => {
+    const { description, parameters } = tool.function
+    const properties = { [mark()]: { type: 'string', description: mark() } }
+    return {
+      ...tool,
+      function: {
+        ...tool.function,
+        name: mark(),
+        description: description && mark(),
+        parameters: { ...parameters, properties },
+      },
+    }
+  }
   const markTurn = (turn: Turn): Turn => ({
     ...turn,
     content: wrap(turn.content),
@@ -44,7 +63,7 @@ function marked({ turns, tools }: Chat): { chat: Chat; markers: string[] } {
   })
   const chat = {
     turns: turns.map(markTurn),
-    tools: tools?.map((tool) => ({ ...tool, function: { ...tool.function, name: mark(), description: mark() } })),
+    tools: tools?.map(markTool),
   }
   return { chat, markers }
 }
@@ -74,13 +93,6 @@ function shapeOf({ turns, tools }: Chat): string {
   return JSON.stringify([Boolean(tools), turns.map(turnShape)])
 }
 
-function newestInput(turns: readonly Turn[]): number {
-  const isInput = (turn: Turn | undefined): boolean => turn?.role === 'user' || turn?.role === 'tool'
-  let first = turns.length - 1
-  while (isInput(turns[first]) && isInput(turns[first - 1])) first--
-  return first
-}
-
 /** Renders chats with one template: exactly as Transformers does, unless that would lose some of the conversation. */
 export class ChatRenderer {
   readonly #plans = new Map<string, Repair[]>()
@@ -102,7 +114,7 @@ export class ChatRenderer {
       while (kept < Math.min(after.length, text.length - start) && after.at(-1 - kept) === text.at(-1 - kept)) kept++
       return { start, end: text.length - kept }
     }
-    const [first, last] = [newestInput(chat.turns), chat.turns.length - 1]
+    const [first, last] = [newestInputStart(chat.turns), chat.turns.length - 1]
     const lastSpan = spanOf(last)
     const inputStart = first === last ? lastSpan.start : spanOf(first).start
     return { text, systemEnd: this.#systemEnd(chat, text, render), inputStart, inputEnd: lastSpan.end }
