@@ -21,7 +21,7 @@ export interface LoadOptions extends SourceOptions {
   threads?: number
   /** Memory for prompts seen before. 1024 by default; 0 turns the cache off. */
   prefixCacheMegabytes?: number
-  /** The most tokens in one forward pass. 256 by default. */
+  /** The most tokens in one forward pass. 256 by default, and 31 on WebGPU. */
   chunkTokens?: number
 }
 
@@ -33,6 +33,9 @@ export const runSettings = {
   prefixCacheMegabytes: z.number().nonnegative().optional(),
   chunkTokens: z.int().positive().optional(),
 }
+
+// From 32 tokens on, WebGPU switches to an attention kernel whose results are wrong on the one driver that we have run.
+const CHUNK_TOKENS: Record<Provider, number> = { cpu: 256, cuda: 256, webgpu: 31 }
 
 async function chooseProvider(
   worker: WorkerClient,
@@ -50,7 +53,7 @@ async function chooseProvider(
 /** Loads a hub model, a checkpoint folder or an export. The first two are exported into the user's cache once. */
 export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptions = {}): Promise<Model> {
   validate(z.object(runSettings), options, 'model options')
-  const { device = 'auto', threads = availableParallelism(), prefixCacheMegabytes = 1024, chunkTokens = 256 } = options
+  const { device = 'auto', threads = availableParallelism(), prefixCacheMegabytes = 1024 } = options
   const given = isExport(name) ? await readManifest(name) : undefined
   if (given && options.precision && options.precision !== given.precision) {
     throw new TriplineError(
@@ -66,6 +69,7 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
     const precision = asked ?? (provider === 'cpu' ? 'int8' : 'fp16')
     const folder = resolve(given ? name : await cachedExport(name, precision, options))
     const manifest = given ?? (await readManifest(folder))
+    const chunkTokens = options.chunkTokens ?? CHUNK_TOKENS[provider]
     const files = await readTokenizerFiles(folder)
     await worker.call('open', {
       folder,

@@ -147,6 +147,11 @@ test('a malformed token is not repeated', async () => {
   expect(error.message).not.toContain(token)
 })
 
+test('a login in the endpoint is not repeated', async () => {
+  process.env.HF_ENDPOINT = originOf(hub).replace('//', `//me:${token}@`)
+  await expect(downloadSnapshot('acme/tiny', 'main')).rejects.toThrow(/^HF_ENDPOINT cannot hold a login; use HF_TOKEN$/)
+})
+
 test('an unsupported model is refused before its weights are fetched', async () => {
   faults = { config: '{"model_type": "gpt2"}' }
   await expect(downloadSnapshot('acme/tiny', 'main')).rejects.toThrow(/gpt2.*not supported/)

@@ -59,9 +59,9 @@ export class GraphBuilder {
     return name
   }
 
-  output(name: string, value: string, shape: Shape): void {
+  output(name: string, value: string, shape: Shape, type: ValueType = 'float32'): void {
     this.#nodes.push({ opType: 'Identity', input: [value], output: [name] })
-    this.#outputs.push(valueInfo(name, 'float32', shape))
+    this.#outputs.push(valueInfo(name, type, shape))
   }
 
   weight(name: string): string {

@@ -10,7 +10,10 @@ import { linear } from './linear.js'
 export class Decoder {
   readonly graph: GraphBuilder
 
-  constructor(readonly manifest: Manifest) {
+  constructor(
+    readonly manifest: Manifest,
+    readonly mayRunOnGpu = true,
+  ) {
     this.graph = new GraphBuilder(manifest.tensors)
   }
 
@@ -79,12 +82,19 @@ export class Decoder {
       ]),
     )
     const attributes = { num_heads: heads, kv_num_heads: kvHeads, local_window_size: slidingWindows[layer] ?? -1 }
-    const [mixed] = graph.node(
+    const [mixed, ...present] = graph.node(
       'com.microsoft.GroupQueryAttention',
       [query, key, value, ...past, lastPosition, total],
       attributes,
       3,
     )
+    // GPU kernels let the planner put the longer cache in the shorter one's buffer, unless it is an output.
+    if (this.mayRunOnGpu) {
+      const type = this.manifest.precision === 'fp16' ? 'float16' : 'float32'
+      for (const [i, part] of ['key', 'value'].entries()) {
+        graph.output(`present_${part}.${layer}`, present[i], [1, kvHeads, 'total', headSize], type)
+      }
+    }
     return this.#linear(graph.reshape(mixed, -1, heads * headSize), `${name}.o_proj`, heads * headSize)
   }
 

@@ -1,5 +1,6 @@
 import { range } from '../../core/collections.js'
 import type { Manifest } from '../export/manifest.js'
+import type { Provider } from '../precision.js'
 import { Decoder } from './decoder.js'
 import { embed } from './linear.js'
 
@@ -29,8 +30,8 @@ export function wholeGraph(manifest: Manifest): Uint8Array {
 }
 
 /** A run of blocks. The next run takes its `next_residual`. */
-export function stageGraph(manifest: Manifest, first: number, end: number): Uint8Array {
-  const decoder = new Decoder(manifest)
+export function stageGraph(manifest: Manifest, first: number, end: number, provider: Provider): Uint8Array {
+  const decoder = new Decoder(manifest, provider !== 'cpu')
   decoder.graph.output('next_residual', addBlocks(decoder, first, end), ['tokens', manifest.architecture.hidden])
   return decoder.graph.encode()
 }

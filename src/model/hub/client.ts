@@ -22,6 +22,9 @@ export function hubEndpoint(): string {
   if (!/^https?:\/\//i.test(endpoint) || !URL.canParse(endpoint)) {
     throw new TriplineError('bad-input', 'HF_ENDPOINT must be a URL that starts with https:// or http://')
   }
+  // fetch would refuse it, and quote the password in doing so.
+  if (new URL(endpoint).username || new URL(endpoint).password)
+    throw new TriplineError('bad-input', 'HF_ENDPOINT cannot hold a login; use HF_TOKEN')
   return endpoint
 }
 

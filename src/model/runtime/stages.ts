@@ -33,7 +33,10 @@ export class Stages {
     for (const { session } of this.#stages.filter(({ end }) => end > depth)) await session.release()
     const cuts = this.#stages.filter(({ end }) => end > depth).map(({ end }) => end)
     this.#stages = this.#stages.filter(({ end }) => end < depth)
-    const session = await createSession(stageGraph(this.settings.manifest, first, depth), this.settings)
+    const session = await createSession(
+      stageGraph(this.settings.manifest, first, depth, this.settings.provider),
+      this.settings,
+    )
     this.#stages.push({ first, end: depth, session })
     for (const cut of cuts) await this.prepare(cut)
   }
