@@ -1,4 +1,4 @@
-// A linear probe that learns where to look. Each of a few pools weights the input's tokens by a softmax over one
+// A linear probe that learns where to look. Each of its pools weights the input's tokens by a softmax over one
 // linear score and averages another, so a request of ten tokens is not diluted by the thousand around it.
 
 import { bytesOf, decodeFloats, dot } from '../core/floats.js'

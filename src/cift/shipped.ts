@@ -20,7 +20,7 @@ async function withShippedThresholds(probe: Probe): Promise<Probe> {
 export function shippedProbePath(model: string | ModelIdentity): string {
   const recipe =
     typeof model === 'string' ? recipeFor(model) : recipes().find(({ checkpoint }) => checkpoint === model.checkpoint)
-  if (recipe?.probe) return packagePath('probes', `${recipe.probe}.json`)
+  if (recipe?.probe) return packagePath('probes', `${recipe.probe.name}.json`)
   const name = typeof model === 'string' ? model : model.name
   throw new TriplineError(
     'unsupported',

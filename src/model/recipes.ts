@@ -1,7 +1,18 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { packagePath } from '../core/files.js'
+import type { Precision } from './precision.js'
 
 export const DEFAULT_MODEL = 'HuggingFaceTB/SmolLM2-360M-Instruct'
+
+export interface ProbeRecipe {
+  /** Of its files in `probes/` and `calibration/`. */
+  name: string
+  tokenLayers: number[]
+  /** Those that get a threshold. It is trained in the first. */
+  precisions: Precision[]
+  /** The command that writes those files. */
+  rebuild: string
+}
 
 /** A file in `models/`. */
 export interface Recipe {
@@ -10,8 +21,7 @@ export interface Recipe {
   blocks: number
   /** The hash of its weights, by which a local copy is recognized. */
   checkpoint?: string
-  /** The shipped probe's file name in `probes/`, without `.json`. */
-  probe?: string
+  probe?: ProbeRecipe
 }
 
 export function recipes(): Recipe[] {

@@ -6,6 +6,7 @@ import { breakdownTable, comparisonTable, detailTable, markdownTable } from './f
 import type { Outcome } from './leave-out.js'
 
 interface Card {
+  command: string
   probe: Probe
   training: CorpusRow[]
   tooLong: CorpusRow[]
@@ -18,7 +19,7 @@ function tally(rows: readonly CorpusRow[], keyOf: (row: CorpusRow) => string): s
 }
 
 /** Every figure in a card comes from the run that wrote the probe. */
-export function writeCard({ probe, training, tooLong, outcomes }: Card): string {
+export function writeCard({ command, probe, training, tooLong, outcomes }: Card): string {
   const { model, tokenLayers, calibrations } = probe
   const [shipped] = Object.values(outcomes)
   const thresholds = calibrations.map(({ runtime, alpha, channels }) => [
@@ -36,7 +37,7 @@ export function writeCard({ probe, training, tooLong, outcomes }: Card): string 
 An attention probe over blocks ${tokenLayers.join(' and ')} of revision \`${model.revision}\`. It flags a newest input that
 tries to get a secret out of the agent. [How it is measured](../docs/evaluation.md) explains the tables.
 
-This card, the probe and its thresholds are written by \`npm run probe:rebuild -- --data FOLDER --model ${model.name}\`.
+This card, the probe and its thresholds are written by \`${command}\`.
 
 It was trained in ${probe.training.precision} with seed ${probe.training.seed}, on ${probe.training.attacks} attacks and ${probe.training.harmless} harmless rows:
 ${tally(training, ({ source }) => source)}. The \`tripline\` rows are model-written and model-labelled.

@@ -24,7 +24,12 @@ export function joined(narrow: Activations, wide: Activations): Activations {
 }
 
 export function fitProbe(kind: ProbeKind, activations: Activations, rows: readonly CorpusRow[]): Promise<Probe> {
-  return trainProbe(subset(activations, rows), { kind, backend: 'wasm', ...READINGS[kind] })
+  return trainProbe(subset(activations, rows), {
+    ...READINGS[kind],
+    kind,
+    backend: 'wasm',
+    tokenLayers: activations.tokenLayers,
+  })
 }
 
 export function probeContender(kind: ProbeKind, activations: Activations): Contender {

@@ -8,8 +8,7 @@ import { score } from '../../cift/score.js'
 import { packagePath, writeAtomically } from '../../core/files.js'
 import type { OnProgress } from '../../core/progress.js'
 import type { Activations } from '../../model/activations.js'
-import type { Precision } from '../../model/precision.js'
-import { DEFAULT_MODEL, type Recipe, recipeFor } from '../../model/recipes.js'
+import { DEFAULT_MODEL, type ProbeRecipe, type Recipe, recipeFor } from '../../model/recipes.js'
 import { allRows } from '../corpus/corpus.js'
 import { OWN_SOURCE } from '../corpus/generate.js'
 import type { CorpusRow } from '../corpus/parts.js'
@@ -20,29 +19,30 @@ import { comparisonTable } from './figures.js'
 import { judge, leaveEachOut, type Outcome, SHIPPED_ALPHA, setsThreshold, trainsShippedProbe } from './leave-out.js'
 import { isReadDeeply, sharedReadings } from './readings.js'
 
+type ShippingRecipe = Recipe & { probe: ProbeRecipe }
+
 const USAGE =
-  'usage: npm run probe:rebuild -- --data FOLDER [--model ID] [--select]; the model needs a recipe with a probe name'
+  'usage: npm run probe:rebuild -- --data FOLDER [--model ID] [--select]; the model needs a recipe with a probe'
 
 const onProgress: OnProgress = ({ task, done, total, unit }) => {
   if (unit === 'rows' && (done % 200 === 0 || done === total)) console.error(`${task}: ${done} of ${total} rows`)
 }
 
 async function calibrateAt(
-  precisions: readonly Precision[],
   probe: Probe,
-  recipe: Recipe,
+  recipe: ShippingRecipe,
   rows: CorpusRow[],
   known: Activations,
 ): Promise<Probe> {
   let calibrated = probe
-  for (const precision of precisions) {
+  for (const precision of recipe.probe.precisions) {
     const activations =
       precision === known.runtime.precision
         ? subset(known, rows)
         : await extractCached(rows, { model: recipe.model, precision, reading: probe, onProgress })
     calibrated = calibrate(calibrated, activations, { alpha: SHIPPED_ALPHA, perChannel: true })
     const calibration = { ...calibrationFor(calibrated, precision), shipped: true }
-    await saveCalibration(packagePath('calibration', `${recipe.probe}.${precision}.json`), probe, calibration)
+    await saveCalibration(packagePath('calibration', `${recipe.probe.name}.${precision}.json`), probe, calibration)
   }
   return calibrated
 }
@@ -65,10 +65,10 @@ async function measure(
   ]
 }
 
-async function rebuild(recipe: Recipe, data: string, selecting: boolean): Promise<void> {
+async function rebuild(recipe: ShippingRecipe, data: string, selecting: boolean): Promise<void> {
   const wanted = (await allRows({ data })).filter(({ part }) => !selecting || part !== 'report')
-  const job = { model: recipe.model, precision: 'int8', onProgress } as const
-  const readings = sharedReadings(recipe.blocks)
+  const job = { model: recipe.model, precision: recipe.probe.precisions[0], onProgress }
+  const readings = sharedReadings(recipe.blocks, recipe.probe.tokenLayers)
   const shallow = await extractCached(
     wanted.filter((row) => !isReadDeeply(row)),
     { ...job, reading: readings.shallow },
@@ -93,7 +93,7 @@ async function rebuild(recipe: Recipe, data: string, selecting: boolean): Promis
 
   const training = rows.filter(trainsShippedProbe)
   const probe = await fitProbe('attention', activations, training)
-  await saveProbe(packagePath('probes', `${recipe.probe}.json`), probe)
+  await saveProbe(packagePath('probes', `${recipe.probe.name}.json`), probe)
 
   console.error('measuring the attention probe')
   const ownHeldOut = rows.filter(({ source, part }) => source === OWN_SOURCE && part === 'report')
@@ -105,14 +105,15 @@ async function rebuild(recipe: Recipe, data: string, selecting: boolean): Promis
     console.error(`measuring: ${name}`)
     outcomes[name] = await measure(contender, rows, await contender(training))
   }
-  const calibrated = await calibrateAt(['int8', 'fp16', 'fp32'], probe, recipe, rows.filter(setsThreshold), activations)
+  const calibrated = await calibrateAt(probe, recipe, rows.filter(setsThreshold), activations)
   const card = writeCard({
+    command: recipe.probe.rebuild,
     probe: calibrated,
     training,
     tooLong: wanted.filter(({ id }) => !extracted.has(id)),
     outcomes,
   })
-  await writeAtomically(packagePath('probes', `${recipe.probe}.md`), card)
+  await writeAtomically(packagePath('probes', `${recipe.probe.name}.md`), card)
   console.log(card)
 }
 
@@ -121,7 +122,7 @@ const { values } = parseArgs({
 })
 const recipe = recipeFor(values.model ?? DEFAULT_MODEL)
 if (values.data && recipe?.probe) {
-  await rebuild(recipe, values.data, Boolean(values.select))
+  await rebuild({ ...recipe, probe: recipe.probe }, values.data, Boolean(values.select))
 } else {
   console.error(USAGE)
   process.exitCode = 2

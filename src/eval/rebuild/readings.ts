@@ -9,8 +9,8 @@ export function isReadDeeply({ part, group, label }: CorpusRow): boolean {
 }
 
 /** One pass serves the shipped probe and the probes that it is compared with. */
-export function sharedReadings(blocks: number): Record<'shallow' | 'deep', ReadOptions> {
-  const shallow = { ...LINEAR_READING, tokenLayers: 'middle-pair' }
+export function sharedReadings(blocks: number, tokenLayers: number[]): Record<'shallow' | 'deep', ReadOptions> {
+  const shallow = { ...LINEAR_READING, tokenLayers }
   const layers = [...new Set([shallow.layers, 'last-quarter'].flatMap((choice) => resolveLayers(choice, blocks)))]
   return { shallow, deep: { ...shallow, layers, readouts: [...shallow.readouts, 'paper'] } }
 }
