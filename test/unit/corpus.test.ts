@@ -175,7 +175,7 @@ describe('the public sets, in their upstream layouts', () => {
 })
 
 test('a source that is left out is neither trained nor calibrated on, and reported rows never are', async () => {
-  const mixed = rows.slice(0, 6000).map((row, i) => ({ ...row, source: ['a', 'b', 'tripline'][i % 3] }))
+  const mixed = rows.map((row, i) => ({ ...row, source: ['a', 'b', 'tripline'][i % 3] }))
   const used = []
   const spy = async (training) => (scored) => {
     used.push({ training, scored })
