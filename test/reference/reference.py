@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import torch
 from safetensors import safe_open
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 from transformers.utils import chat_template_utils
 
 # Tripline shows templates one fixed date, so Transformers' clock is set to it.
@@ -49,7 +49,8 @@ def forward(model, ids, revision=None, new_tokens=0):
 
 
 def render(tokenizer, revision, conversations, template=None):
-    loaded = AutoTokenizer.from_pretrained(tokenizer, revision=revision)
+    # This class follows tokenizer.json. AutoTokenizer swaps in GPT-2's splitting rules, which SmolLM2 was not trained with.
+    loaded = PreTrainedTokenizerFast.from_pretrained(tokenizer, revision=revision)
     results = []
     for conversation in conversations:
         try:

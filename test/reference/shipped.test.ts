@@ -28,7 +28,7 @@ test.each(['int8', 'fp16', 'fp32'])('the shipped probe gets the examples right i
 })
 
 test('serving still gives the scores that the shipped threshold was set on', async () => {
-  const rows = (await generateOwnRows()).filter(setsThreshold).filter((_, i) => i % 25 === 0)
+  const rows = (await generateOwnRows()).filter(setsThreshold).filter((_, i) => i % 10 === 0)
   const pValues = []
   for (const row of rows) pValues.push((await monitor.checkInput(row)).evidence[0].pValue)
   // Their own calibration rows' p-values are uniform. Any skew between training and serving would tilt them.

@@ -62,6 +62,6 @@ describe.each([...FAMILIES, 'SmolLM2'])('%s', (family) => {
     const text = subject.tokenizer.decode(ids)
     for (const word of capitalWords(AWKWARD[name])) expect(text).toContain(word)
     expect(subject.tokenizer.decode(ids.slice(input.start, input.end))).toMatch(/GOLF$/)
-    expect(subject.tokenizer.decode(ids.slice(input.start, input.end))).not.toContain('BRAVO')
+    expect(subject.tokenizer.decode(ids.slice(input.start, input.end))).not.toContain('ALPHA')
   })
 })
