@@ -71,9 +71,9 @@ test('greedy decoding of a real model gives the words that Transformers gives', 
   const [{ reply }] = await python([
     { task: 'forward', ...SMALL_MODEL, ids: model.tokenize(conversation).ids, new_tokens: 30 },
   ])
-  const { message } = await model.generate(conversation, { maxTokens: 30 })
-  expect(reply).toHaveLength(30)
-  expect(message.content).toBe(model.decode(reply))
+  const { message, usage } = await model.generate(conversation, { maxTokens: 30 })
+  expect(usage.completionTokens).toBe(reply.length)
+  expect(message.content).toBe(model.decode(reply).replace('<|im_end|>', ''))
   await model.close()
 })
 
