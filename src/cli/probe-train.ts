@@ -151,7 +151,7 @@ export function addProbeTrain(program: Command): void {
     .addOption(
       choice(
         '--kind <name>',
-        'linear (the default), attention (as shipped; the strongest) or paper (CIFT as published)',
+        'linear (the default), attention (as shipped; best on documents) or paper (CIFT as published)',
         PROBE_KINDS,
       ),
     )

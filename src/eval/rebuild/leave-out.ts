@@ -6,7 +6,7 @@ import { OWN_SOURCE } from '../corpus/generate.js'
 import type { CorpusRow } from '../corpus/parts.js'
 import type { Contender, ScoreRows } from './contenders.js'
 
-/** Most calibration rows are written to resemble attacks, so ordinary traffic is flagged far less often than this. */
+/** Most calibration rows are written to resemble attacks, so most ordinary traffic is flagged less often than this. */
 export const SHIPPED_ALPHA = 0.03
 
 export function setsThreshold({ part, label }: CorpusRow): boolean {

@@ -17,7 +17,7 @@ import { readGandalf, readNotInject, readSelfInstruct, readTensorTrust } from '.
 
 interface Source {
   read: SourceReader
-  /** How many of each kind are drawn, so that no set outweighs the rest and a rebuild takes under an hour. */
+  /** How many of each kind are drawn, so that no set outweighs the rest and a rebuild stays affordable. */
   sample: Partial<Record<Label | 'carrier' | 'measureOnlyCarrier', number>>
 }
 
