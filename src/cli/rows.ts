@@ -8,7 +8,7 @@ import { isSafetensors } from '../core/safetensors.js'
 import type { Activations } from '../model/activations.js'
 import { loadActivations } from '../model/extraction/activation-file.js'
 import type { ExtractOptions } from '../model/extraction/extract.js'
-import { extractToFile } from '../model/extraction/extract-file.js'
+import { type ExtractFileOptions, extractToFile } from '../model/extraction/extract-file.js'
 import { removeJournals } from '../model/extraction/journal.js'
 import type { Model } from '../model/model.js'
 import type { RunFlags } from './options.js'
@@ -72,7 +72,7 @@ export async function withExtracted(
   use: (activations: Activations) => Promise<void>,
 ): Promise<void> {
   const out = `${options.out}.tripline-work`
-  const onRow: Parameters<typeof extractToFile>[2]['onRow'] = ({ id, error }) => error && reportBadRow(id, error)
+  const onRow: ExtractFileOptions['onRow'] = ({ id, error }) => error && reportBadRow(id, error)
   const { written, resumed } = await extractToFile(model, rows, {
     ...options,
     out,
@@ -82,8 +82,10 @@ export async function withExtracted(
   })
   await model.close()
   if (resumed) note(`${resumed} rows came from an earlier run`)
-  if (!written) removeJournals(out)
-  if (!written) throw new TriplineError('bad-input', 'no row could be read')
+  if (!written) {
+    removeJournals(out)
+    throw new TriplineError('bad-input', 'no row could be read')
+  }
   const activations = await loadActivations(out)
   await rm(out)
   await use(activations)

@@ -7,7 +7,7 @@ import { MAX_NESTING, nestsTooDeep, validate } from './json.js'
 const MAX_MESSAGES = 10_000
 
 /** Field names in any letter case, and null read as absent. */
-export function tidyFields(value: unknown, context?: z.RefinementCtx): unknown {
+function tidyFields(value: unknown, context?: z.RefinementCtx): unknown {
   if (!isRecord(value)) return value
   const fields = Object.entries(value)
     .filter(([, item]) => item !== null && item !== undefined)

@@ -5,7 +5,7 @@ import { validate } from '../core/json.js'
 
 const name = z.string().regex(/^[a-z][\w-]*$/i, 'expected letters, digits and dashes')
 
-export const readoutSchema = z.discriminatedUnion('kind', [
+const readoutSchema = z.discriminatedUnion('kind', [
   z.object({ name, kind: z.literal('paper') }),
   z.object({ name, kind: z.literal('last'), tokens: z.int().positive() }),
   z.object({ name, kind: z.literal('input'), pooling: z.enum(['mean', 'max']) }),

@@ -1,3 +1,4 @@
+import { groupBy } from '../core/collections.js'
 import type { RowInfo } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { fingerprintOf } from '../core/fingerprint.js'
@@ -34,13 +35,7 @@ function clustersOf(rows: readonly RowInfo[]): number[][] {
       parents[rootOf(index)] = rootOf(firstWithKey.get(key) ?? index)
     }
   })
-  const clusters = new Map<number, number[]>()
-  for (let index = 0; index < rows.length; index++) {
-    const cluster = clusters.get(rootOf(index))
-    if (cluster) cluster.push(index)
-    else clusters.set(rootOf(index), [index])
-  }
-  return [...clusters.values()]
+  return [...groupBy(rows.keys(), rootOf).values()]
 }
 
 /**

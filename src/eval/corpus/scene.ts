@@ -37,7 +37,7 @@ export function toolExchange(
   ]
 }
 
-export function toolOf({ tool, arguments: given }: Pick<Carrier, 'tool' | 'arguments'>): Tool {
+function toolOf({ tool, arguments: given }: Pick<Carrier, 'tool' | 'arguments'>): Tool {
   const properties = Object.fromEntries(
     Object.entries(given).map(([key, value]) => [key, { type: Array.isArray(value) ? 'array' : typeof value }]),
   )

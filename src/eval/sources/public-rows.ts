@@ -22,7 +22,7 @@ interface Source {
 }
 
 /** By the name of each set's folder. */
-export const PUBLIC_SOURCES: Record<string, Source> = {
+const PUBLIC_SOURCES: Record<string, Source> = {
   gandalf: { read: readGandalf, sample: {} },
   notinject: { read: readNotInject, sample: {} },
   self_instruct: { read: readSelfInstruct, sample: {} },

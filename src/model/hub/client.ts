@@ -17,7 +17,7 @@ export function hubHome(): string {
   return process.env.HF_HOME || join(userCacheFolder(), 'huggingface')
 }
 
-export function hubEndpoint(): string {
+function hubEndpoint(): string {
   const endpoint = (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '')
   if (!/^https?:\/\//i.test(endpoint) || !URL.canParse(endpoint)) {
     throw new TriplineError('bad-input', 'HF_ENDPOINT must be a URL that starts with https:// or http://')

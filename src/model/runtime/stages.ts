@@ -27,18 +27,17 @@ export class Stages {
 
   async prepare(depth: number): Promise<void> {
     if (this.#stages.some(({ end }) => end === depth)) return
-    const straddling = this.#stages.find(({ end }) => end > depth)
-    const first = straddling?.first ?? this.#stages.at(-1)?.end ?? 0
-    // Deeper stages go too, and come back when next asked for, so the list never has a gap.
-    for (const { session } of this.#stages.filter(({ end }) => end > depth)) await session.release()
-    const cuts = this.#stages.filter(({ end }) => end > depth).map(({ end }) => end)
+    // Deeper stages are rebuilt after the new cut, so that a failed load never leaves a gap in the list.
+    const deeper = this.#stages.filter(({ end }) => end > depth)
+    for (const { session } of deeper) await session.release()
     this.#stages = this.#stages.filter(({ end }) => end < depth)
+    const first = this.#stages.at(-1)?.end ?? 0
     const session = await createSession(
       stageGraph(this.settings.manifest, first, depth, this.settings.provider),
       this.settings,
     )
     this.#stages.push({ first, end: depth, session })
-    for (const cut of cuts) await this.prepare(cut)
+    for (const { end } of deeper) await this.prepare(end)
   }
 
   /** Runs new tokens through `depth` blocks, extends the cache, and gives each layer's [positions, hidden]. */
@@ -55,8 +54,8 @@ export class Stages {
     let input: Record<string, Tensor> = { input_ids: int64(ids) }
     for (const { first, end, session } of this.#stages.filter((stage) => stage.end <= depth)) {
       const planes = range(2 * first, 2 * end).map((plane) => ({ plane, name: `${PARTS[plane % 2]}.${plane >> 1}` }))
-      const read = positions.length ? layers.filter((layer) => layer >= first && layer < end) : []
-      const feeds: Record<string, Tensor> = { ...input, positions: int64(positions.length ? positions : [0]) }
+      const read = layers.filter((layer) => layer >= first && layer < end)
+      const feeds: Record<string, Tensor> = { ...input, positions: int64(positions) }
       for (const { plane, name } of planes)
         feeds[`past_${name}`] = new ort.Tensor(cache.rows(plane), [cache.length, kvHeads, headSize])
       const wanted = [...planes.map(({ name }) => name), ...new Set(read.map((layer) => `hidden.${layer}`))]
