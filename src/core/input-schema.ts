@@ -19,7 +19,7 @@ function tidyFields(value: unknown, context?: z.RefinementCtx): unknown {
   return Object.fromEntries(fields)
 }
 
-function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.infer<z.ZodObject<Shape>>> {
+export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.infer<z.ZodObject<Shape>>> {
   return z.preprocess(tidyFields, z.object(shape))
 }
 
