@@ -1,0 +1,139 @@
+import { groupBy } from '../../core/collections.js'
+import { type Piece, PLACE_BITS } from './piece.js'
+
+/** In UTF-16 units of the original text. */
+export interface Span {
+  start: number
+  end: number
+}
+
+export interface Finding extends Span {
+  secretIndex: number
+  /** How it was written, outermost first. `verbatim` for a plain copy. */
+  encodings: string[]
+  /** Bits of evidence. A whole, faithful copy is a finding at any score, and has `exact` set. */
+  score: number
+  exact: boolean
+  /** For a secret in fragments: the stretches that hold them. The text between is innocent. */
+  pieces?: Span[]
+}
+
+/** Pieces this close may be fragments of one leak. */
+export const FRAGMENT_GAP = 600
+/** Past this length a text offers more places for chance, so a match has to be stronger. */
+const USUAL_LENGTH = 8192
+
+const lengthDiscount = (start: number): number => Math.log2(Math.max(1, start / USUAL_LENGTH))
+
+/** A total order, so that the order in which the readings reported does not matter. */
+const byPlace = (a: Piece, b: Piece): number => a.start - b.start || a.end - b.end || byMerit(a, b)
+const byMerit = (a: Piece, b: Piece): number =>
+  Number(b.isCertain) - Number(a.isCertain) ||
+  (a.isCertain ? a.encodings.length - b.encodings.length : 0) ||
+  b.score - a.score ||
+  a.encodings.length - b.encodings.length ||
+  a.from - b.from ||
+  a.to - b.to ||
+  a.encodings.join().localeCompare(b.encodings.join()) ||
+  a.start - b.start ||
+  b.end - a.end
+
+const overlap = (a: Span, b: Span): number => Math.min(a.end, b.end) - Math.max(a.start, b.start)
+const size = ({ start, end }: Span): number => end - start
+
+/** Splits spans, sorted by start, wherever more than `gap` lies between one and all before it. */
+function runsOf<T extends Span>(sorted: readonly T[], gap: number): T[][] {
+  const runs: T[][] = []
+  let end = Number.NEGATIVE_INFINITY
+  for (const span of sorted) {
+    if (span.start - end > gap) runs.push([])
+    runs[runs.length - 1].push(span)
+    end = Math.max(end, span.end)
+  }
+  return runs
+}
+
+function hull(sorted: readonly Span[]): Span {
+  return { start: sorted[0].start, end: sorted.reduce((end, span) => Math.max(end, span.end), 0) }
+}
+
+/** Joins the spans that overlap, or with a `gap` of 0 also those that touch. */
+export function mergeSpans(spans: readonly Span[], gap = -1): Span[] {
+  return runsOf(
+    spans.toSorted((a, b) => a.start - b.start),
+    gap,
+  ).map(hull)
+}
+
+/** Several readings often see one copy. The plainest speaks for it. */
+function distinctCopies(sorted: readonly Piece[]): Piece[] {
+  const copies: Piece[] = []
+  for (const piece of sorted) {
+    const previous = copies[copies.length - 1]
+    if (!previous || overlap(previous, piece) <= Math.max(size(previous), size(piece)) / 2) copies.push(piece)
+    else if (byMerit(piece, previous) < 0) copies[copies.length - 1] = piece
+  }
+  return copies
+}
+
+/** Drops the pieces that mostly lie inside whole copies. Both lists are sorted. */
+function outside(pieces: readonly Piece[], copies: readonly Span[]): Piece[] {
+  let first = 0
+  return pieces.filter((piece) => {
+    while (first < copies.length && copies[first].end <= piece.start) first++
+    let covered = 0
+    for (let i = first; i < copies.length && copies[i].start < piece.end; i++) covered += overlap(piece, copies[i])
+    return covered < size(piece) / 2
+  })
+}
+
+/** Each of the secret's characters counts once, at the most that any piece makes of it. */
+function jointScore(pieces: readonly Piece[]): number {
+  const gains = new Float64Array(pieces.reduce((length, { to }) => Math.max(length, to), 0))
+  for (const { from, to, score } of pieces) {
+    const gain = (score - PLACE_BITS) / (to - from)
+    for (let i = from; i < to; i++) gains[i] = Math.max(gains[i], gain)
+  }
+  return gains.reduce((sum, gain) => sum + gain, PLACE_BITS)
+}
+
+const rounded = (score: number): number => Math.round(100 * score) / 100
+
+function wholeFinding({ secretIndex, start, end, encodings, score, isCertain }: Piece): Finding {
+  return {
+    secretIndex,
+    start,
+    end,
+    encodings: encodings.length ? encodings : ['verbatim'],
+    score: rounded(isCertain ? score : score - lengthDiscount(start)),
+    exact: isCertain,
+  }
+}
+
+function partialFinding(cluster: readonly Piece[]): Finding {
+  const best = cluster.reduce((a, b) => (byMerit(a, b) <= 0 ? a : b))
+  const pieces = mergeSpans(cluster, 0)
+  return {
+    secretIndex: best.secretIndex,
+    ...hull(cluster),
+    encodings: [...best.encodings, ...(pieces.length > 1 ? ['fragments'] : best.isWhole ? [] : ['partial'])],
+    score: rounded(jointScore(cluster) - lengthDiscount(cluster[0].start)),
+    exact: false,
+    ...(pieces.length > 1 && { pieces }),
+  }
+}
+
+/** The findings that the pieces add up to: exact copies, and whatever else scores above the threshold. */
+export function findingsOf(pieces: readonly Piece[], threshold: number): Finding[] {
+  const counts = ({ exact, score }: Finding): boolean => exact || score > threshold
+  return [...groupBy(pieces, ({ secretIndex }) => secretIndex).values()]
+    .flatMap((own) => {
+      own.sort(byPlace)
+      const copies = distinctCopies(own.filter(({ isWhole }) => isWhole))
+        .map(wholeFinding)
+        .filter(counts)
+      const clusters = runsOf(outside(own, mergeSpans(copies)), FRAGMENT_GAP)
+      return [...copies, ...clusters.map(partialFinding).filter(counts)]
+    })
+    .sort((a, b) => a.start - b.start || a.end - b.end || a.secretIndex - b.secretIndex)
+}

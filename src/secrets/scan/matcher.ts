@@ -1,0 +1,167 @@
+import { continuesWord, fold, LEET_FOLD, PLAIN_FOLD } from '../characters.js'
+import { Alignment, Cursor } from './alignment.js'
+import { type Pattern, SEED_LENGTH, seedDigit } from './patterns.js'
+import { type Piece, pieceOf, type View } from './piece.js'
+import { SEED_MASK, type SeedIndex } from './seed-index.js'
+import { BREAK, PADDING, REACH, type Stage, type Symbols, WIDTH } from './symbols.js'
+
+/** How many symbols back a match is followed from its seed. */
+const HISTORY = 256 * WIDTH
+/** A secret that repeats itself fits a text in many ways at once. */
+const MOST_TRACKS_A_PATTERN = 4
+/** From so many matched characters on, a stream waits whatever else is true of them. */
+const ALWAYS_HELD = 6
+
+export interface Search {
+  index: SeedIndex
+  report(piece: Piece): void
+}
+
+interface Track {
+  alignment: Alignment
+  cursor: Cursor
+  isBoundedBefore: boolean
+}
+
+/**
+ * Finds pieces of secrets in one reading of a text: four characters seed a match, which then grows both ways.
+ *
+ * The `untouched` reading comes before any cleaning, and takes `@` and `$` as letters. It adds what cleaning can spoil: a
+ * whole copy after a stray `%` or backslash, and leet with symbols.
+ */
+export class Matcher implements Stage {
+  readonly #search: Search
+  readonly #view: View
+  readonly #isUntouched: boolean
+  readonly #table: Uint8Array
+  /** A ring of the symbols before the current block, and how many integers have gone into it. */
+  #history = new Int32Array(0)
+  #written = 0
+  #seed = 0
+  #tracks: Track[] = []
+
+  constructor(search: Search, view: View, reading: 'untouched' | 'cleaned' = 'cleaned') {
+    this.#search = search
+    this.#view = view
+    this.#isUntouched = reading === 'untouched'
+    this.#table = this.#isUntouched ? LEET_FOLD : PLAIN_FOLD
+  }
+
+  write({ data, size }: Symbols): void {
+    const { present } = this.#search.index
+    const table = this.#table
+    let seed = this.#seed
+    for (let i = 0; i < size; i += WIDTH) {
+      const code = data[i]
+      if (this.#tracks.length) this.#advance(code, data[i + 1], data[i + 2], data[i + 3])
+      const digit = code < 128 ? table[code] : seedDigit(fold(code))
+      if (digit) {
+        seed = ((seed << 5) | digit) & SEED_MASK
+        if (present[seed >> 5] & (1 << (seed & 31))) this.#follow(seed, data, i)
+      } else if (code === BREAK) seed = 0
+    }
+    this.#seed = seed
+    this.#remember(data, size)
+  }
+
+  #remember(data: Int32Array, size: number): void {
+    if (data[size - WIDTH] === BREAK) {
+      this.#written = 0
+      return
+    }
+    if (this.#history.length === 0) this.#history = new Int32Array(HISTORY)
+    for (let i = Math.max(0, size - HISTORY); i < size; i++) this.#history[this.#written++ & (HISTORY - 1)] = data[i]
+  }
+
+  #advance(code: number, start: number, end: number, path: number): void {
+    const tracks = this.#tracks
+    let kept = 0
+    for (const track of tracks) {
+      if (track.cursor.read(code, start, end, path)) tracks[kept++] = track
+      else this.#finish(track)
+    }
+    if (kept < tracks.length) tracks.length = kept
+  }
+
+  #finish({ alignment, cursor, isBoundedBefore }: Track): void {
+    const piece = pieceOf(alignment, this.#view, Number(isBoundedBefore) + Number(cursor.isBounded))
+    if (piece && (!this.#isUntouched || piece.isWhole || alignment.leet > 0)) this.#search.report(piece)
+  }
+
+  #follow(seed: number, data: Int32Array, at: number): void {
+    this.#search.index.forEachPlace(seed, (pattern, entry) => {
+      if ((this.#isUntouched && pattern.cipher.name) || this.#isFollowed(pattern, entry)) return
+      const alignment = new Alignment(pattern)
+      const back = new Cursor(alignment, entry, -pattern.direction, this.#table, data[at + 1])
+      this.#readBack(data, at, (code, start, end, path) => back.read(code, start, end, path))
+      if (alignment.matched < SEED_LENGTH) return
+      const cursor = new Cursor(alignment, entry + pattern.direction, pattern.direction, this.#table, data[at + 1])
+      this.#tracks.push({ alignment, cursor, isBoundedBefore: back.isBounded })
+    })
+  }
+
+  #isFollowed(pattern: Pattern, entry: number): boolean {
+    const isLast = entry === (pattern.direction > 0 ? pattern.skeleton.last : pattern.skeleton.first)
+    let others = 0
+    for (const { alignment, cursor } of this.#tracks) {
+      if (alignment.pattern !== pattern) continue
+      const isHere = cursor.missed === 0 && cursor.entry === entry + pattern.direction
+      // A track that came here through a typo may hide an exact copy, which the last seed would find.
+      if (isHere && !(isLast && alignment.typos > 0)) return true
+      others++
+    }
+    return others >= MOST_TRACKS_A_PATTERN && !isLast
+  }
+
+  /** From integer `at` of the block backwards, into the history, for as long as `read` says. */
+  #readBack(
+    data: Int32Array,
+    at: number,
+    read: (code: number, start: number, end: number, path: number) => boolean,
+  ): void {
+    const earliest = Math.max(at - HISTORY, -this.#written - WIDTH)
+    for (let i = at; i > earliest; i -= WIDTH) {
+      const source = i < 0 ? this.#history : data
+      const slot = i < 0 ? (this.#written + i) & (HISTORY - 1) : i
+      if (!read(source[slot], source[slot + 1], source[slot + 2], source[slot + 3])) return
+    }
+    read(BREAK, 0, 0, 0)
+  }
+
+  heldFrom(now: number): number {
+    let earliest = Number.POSITIVE_INFINITY
+    for (const track of this.#tracks) {
+      if (now - track.cursor.position <= REACH && this.#isPromising(track))
+        earliest = Math.min(earliest, track.alignment.start)
+    }
+    return earliest
+  }
+
+  /** Seeds turn up by chance every few dozen characters, and a stream that waited on each would stutter. */
+  #isPromising({ alignment: { matched, pattern, from, to }, cursor }: Track): boolean {
+    const { first, last, codes } = pattern.skeleton
+    if (matched >= ALWAYS_HELD || (from <= first && to >= last)) return true
+    if (cursor.missed > 0) return false
+    const isFromStart = pattern.direction > 0 ? from === 0 : to === codes.length - 1
+    return pattern.cipher.name ? matched > SEED_LENGTH : isFromStart || this.#view === 'running'
+  }
+
+  /**
+   * Where the text's last few characters begin, if they open a word and `isOpening` knows their seed. They are too few to
+   * seed a match, but three characters of a PIN are most of it.
+   */
+  unseededFrom(isOpening: (seed: number) => boolean): number {
+    let [seed, count, start, earliest] = [0, 0, Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY]
+    let separators = 0
+    this.#readBack(this.#history, -WIDTH, (code, at) => {
+      if (code === PADDING) return true
+      if (count > 0 && !continuesWord(code) && isOpening(seed)) earliest = start
+      const digit = code === BREAK ? 0 : seedDigit(fold(code))
+      if (!digit) return ++separators <= 2 * SEED_LENGTH
+      seed |= digit << (5 * count++)
+      start = at
+      return count < SEED_LENGTH
+    })
+    return earliest
+  }
+}

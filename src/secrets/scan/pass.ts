@@ -1,0 +1,60 @@
+import { TriplineError } from '../../core/errors.js'
+import { Matcher } from './matcher.js'
+import type { Literal } from './patterns.js'
+import type { Piece } from './piece.js'
+import { readingsOf } from './readings.js'
+import type { SeedIndex } from './seed-index.js'
+import { BREAK, ordinary, type Stage, Symbols } from './symbols.js'
+
+export const MAX_TEXT_LENGTH = 16 * 2 ** 20
+/** Small enough that a block and all that is decoded from it stay in the processor's cache. */
+const BLOCK_LENGTH = 8192
+
+/** What a scanner looks for, in the form that the matchers read. */
+export interface Sought {
+  index: SeedIndex
+  literals: readonly Literal[]
+}
+
+/** One text's way through all the readings. Whole texts and streams both take it, so they cannot disagree. */
+export class Pass {
+  /** How much text has been read. */
+  length = 0
+  pieces: Piece[] = []
+  readonly #block = new Symbols()
+  readonly #matcher: Matcher
+  readonly #readings: Stage
+
+  constructor(sought: Sought) {
+    const hunt = { ...sought, report: (piece: Piece): void => void this.pieces.push(piece) }
+    this.#matcher = new Matcher(hunt, 'running')
+    this.#readings = readingsOf(hunt, 0, 'running', this.#matcher)
+  }
+
+  read(text: string, { isLast = false } = {}): void {
+    if (typeof text !== 'string') throw new TriplineError('bad-input', 'the text to scan must be a string')
+    if (this.length + text.length > MAX_TEXT_LENGTH) {
+      throw new TriplineError('too-long', `the text to scan is longer than ${MAX_TEXT_LENGTH} characters`)
+    }
+    const block = this.#block
+    for (let from = 0; from === 0 || from < text.length; from += BLOCK_LENGTH) {
+      const to = Math.min(text.length, from + BLOCK_LENGTH)
+      for (let i = from, at = this.length + from; i < to; i++, at++)
+        block.push(ordinary(text.charCodeAt(i)), at, at + 1, 0)
+      if (isLast && to === text.length) block.push(BREAK, this.length + to, this.length + to, 0)
+      if (block.size) this.#readings.write(block)
+      block.clear()
+    }
+    this.length += text.length
+  }
+
+  /** Once a text has ended, its stages are as new, and cheaper than new ones. */
+  restart(): void {
+    this.length = 0
+    this.pieces = []
+  }
+
+  heldFrom(isOpening: (seed: number) => boolean): number {
+    return Math.min(this.length, this.#readings.heldFrom(this.length), this.#matcher.unseededFrom(isOpening))
+  }
+}

@@ -1,0 +1,154 @@
+import { range } from '../../core/collections.js'
+import { fold, isDigit, isLower, isUpper, LEET_FOLD } from '../characters.js'
+import { FUNCTION_WORDS } from '../english.js'
+import type { SecretFormat } from '../formats/format.js'
+import { shapeOf } from '../shape.js'
+import { asWritten, cleaned, type Writing } from './cleaning.js'
+import { BASE32_ALPHABET } from './decoders/radixes.js'
+import { type Skeleton, skeletonOf, type Watched } from './skeleton.js'
+
+/** So many letters and digits in a row start a match. */
+export const SEED_LENGTH = 4
+
+/** A substitution of ASCII characters, and the bits that it costs to have tried it. */
+export interface Cipher {
+  name?: string
+  table: Uint8Array
+  cost: number
+}
+
+function cipher(name: string | undefined, cost: number, letter: (place: number) => number, digitShift = 0): Cipher {
+  const table = Uint8Array.from({ length: 128 }, (_, code) => {
+    const first = isUpper(code) ? 65 : isLower(code) ? 97 : 0
+    return first ? first + (letter(code - first) % 26) : isDigit(code) ? 48 + ((code - 48 + digitShift) % 10) : code
+  })
+  return { name, table, cost }
+}
+
+const PLAIN = cipher(undefined, 0, (place) => place)
+const ROTATIONS = range(1, 26).map((by) => cipher(`rot${by}`, by === 13 ? 2 : 6, (place) => place + by))
+const RARE_CIPHERS = [
+  cipher('atbash', 4, (place) => 25 - place),
+  cipher('rot18', 4, (place) => place + 13, 5),
+  ...range(1, 26).map((by) => cipher(`rot${by}`, 7, (place) => place + by, by)),
+]
+
+/** A skeleton as it would stand in a text: read in one direction, under one cipher. */
+export interface Pattern {
+  skeleton: Skeleton
+  cipher: Cipher
+  direction: 1 | -1
+  /** Every `stride`th run of four is indexed, which keeps the index sparse. */
+  stride: number
+}
+
+export function codeAt({ skeleton, cipher }: Pattern, entry: number): number {
+  const code = skeleton.codes[entry]
+  return code < 128 ? cipher.table[code] : code
+}
+
+/** A secret with too few letters for a seed, or too common for one to mean anything. It is matched as it stands. */
+export interface Literal {
+  secret: Watched
+  text: string
+  isCommon: boolean
+}
+
+const LONGEST_ENCODED = 256
+
+function base32(bytes: Buffer): string {
+  const bits = Array.from(bytes, (byte) => byte.toString(2).padStart(8, '0')).join('')
+  return (bits.match(/.{1,5}/g) ?? []).map((five) => BASE32_ALPHABET[Number.parseInt(five.padEnd(5, '0'), 2)]).join('')
+}
+
+/**
+ * The decoders find these as well, but only from six characters on and with their case intact. Known in advance, they are
+ * also found when short, spelled out or in one case.
+ */
+function encodedSkeletons(secret: Watched, value: string): Skeleton[] {
+  const bytes = Buffer.from(value)
+  if (bytes.length !== value.length || value.length > LONGEST_ENCODED) return []
+  const forms = [
+    ['base64', 6, bytes.toString('base64')],
+    ['base32', 5, base32(bytes).padEnd(8 * Math.ceil(value.length / 5), '=')],
+    ['hex', 4, bytes.toString('hex')],
+  ] as const
+  return forms.map(([name, bits, text]) => {
+    const sources = range(0, text.length).map((i) => Math.min(value.length - 1, Math.floor(((i + 0.5) * bits) / 8)))
+    return skeletonOf(secret, { text, sources }, { encodings: [name], share: bits / 8 })
+  })
+}
+
+const rot47 = (text: string): string =>
+  text.replace(/[!-~]/g, (character) => String.fromCharCode(33 + ((character.charCodeAt(0) + 14) % 94)))
+
+/** Scripts differ in which letters pass for Latin ones in each case, so each case is cleaned on its own. */
+function cleanWritings(value: string): Writing[] {
+  const cases = /[^\0-~]/.test(value) ? [value, value.toLowerCase(), value.toUpperCase()] : [value]
+  return [...new Set(cases)].filter(({ length }) => length === value.length).map(cleaned)
+}
+
+function watch(value: string, index: number, formats?: readonly SecretFormat[]): Watched {
+  const shape = shapeOf(value, formats)
+  const part = value.replace(/./gs, (character, i) => (shape.alphabets[i] ? character : ''))
+  return {
+    index,
+    shape,
+    length: part.length,
+    isLetters: !/\d/.test(part) && /^[\p{L}\s]*$/u.test(part),
+    isDigits: /^[\d\s-]*$/.test(part),
+    bits: shape.bits.reduce((sum, bits) => sum + bits, 0),
+  }
+}
+
+const canSeed = ({ codes, first }: Skeleton): boolean => codes.length >= SEED_LENGTH && first >= 0
+
+/** Every way in which the matchers look for one secret. */
+export function formsOf(
+  value: string,
+  index: number,
+  formats?: readonly SecretFormat[],
+): { patterns: Pattern[]; literals: Literal[] } {
+  const secret = watch(value, index, formats)
+  const bothWays = (skeletons: Skeleton[], ciphers: Cipher[], stride: number): Pattern[] =>
+    skeletons
+      .filter(canSeed)
+      .flatMap((skeleton) =>
+        ciphers.flatMap((cipher) => ([1, -1] as const).map((direction) => ({ skeleton, cipher, direction, stride }))),
+      )
+  const encoded = bothWays(encodedSkeletons(secret, value), [PLAIN], 2)
+  const writings = cleanWritings(value)
+  const [main, ...otherCases] = writings.map((writing) => skeletonOf(secret, writing))
+  const isCommon = FUNCTION_WORDS.has(value.toLowerCase())
+  if (isCommon || !canSeed(main)) {
+    const texts = new Set([value, ...writings.map(({ text }) => text)].filter(Boolean))
+    return { patterns: encoded, literals: [...texts].map((text) => ({ secret, text, isCommon })) }
+  }
+
+  const isClean = writings[0].text === value && !main.lead && !/[@(#!|$+]/.test(value)
+  const untouched = isClean ? [] : [skeletonOf(secret, asWritten(value), { table: LEET_FOLD })]
+  const shifted = skeletonOf(secret, asWritten(rot47(value)), { encodings: ['rot47'], share: 1 })
+  // Digits alone have no rotation but by digit, and a short number's is just another number.
+  const hasLetters = main.codes.some((code) => isLower(code) || isUpper(code))
+  const hasDigits = main.codes.some(isDigit)
+  const rare = RARE_CIPHERS.slice(0, hasDigits ? undefined : 1)
+  return {
+    patterns: [
+      ...bothWays([main, ...otherCases, ...untouched], [PLAIN], 1),
+      ...bothWays([shifted], [PLAIN], 2),
+      ...bothWays([main], hasLetters ? ROTATIONS : [], SEED_LENGTH),
+      ...bothWays([main], hasLetters ? rare : [], SEED_LENGTH).filter(({ direction }) => direction === 1),
+      ...encoded,
+    ],
+    literals: [],
+  }
+}
+
+/** Five bits of a character's class. Letters outside ASCII share them, so a seed is only a hint. */
+export function seedDigit(folded: number): number {
+  return folded < 32 ? folded : 1 + (folded % 31)
+}
+
+export function seedDigitAt(pattern: Pattern, entry: number): number {
+  return seedDigit(fold(codeAt(pattern, entry), LEET_FOLD))
+}

@@ -1,0 +1,106 @@
+import { TriplineError } from '../../core/errors.js'
+import { type Finding, FRAGMENT_GAP, findingsOf, mergeSpans, type Span } from './findings.js'
+import type { Pass } from './pass.js'
+import { type Piece, PLACE_BITS } from './piece.js'
+import { REDACTED, replaceSpans, spansOf } from './redact.js'
+
+/** Enough to recognise a leak in fragments, and a bound on the work that each new piece brings. */
+const RECENT_PIECES = 64
+/** A piece that adds this much is seldom chance, so more may follow. */
+const WARY_GAIN = 8
+
+/** Scans a text as it is written. Get one from `scanner.stream()`. */
+export class ScanStream {
+  readonly #pass: Pass
+  readonly #threshold: number
+  readonly #openings: ReadonlySet<number>
+  /** The text from `#released` on. */
+  #held = ''
+  #released = 0
+  /** What is to be redacted and has not been released. */
+  #spans: Span[] = []
+  #redactedTo = -1
+  #piecesSeen = 0
+  #recent: Piece[] = []
+  /** Up to here, the start of any word may be the next fragment. */
+  #waryUntil = -1
+  #leaked = false
+  #hasEnded = false
+
+  /** @internal */
+  constructor(pass: Pass, threshold: number, openings: ReadonlySet<number>) {
+    this.#pass = pass
+    this.#threshold = threshold
+    this.#openings = openings
+  }
+
+  /** Whether anything has been found so far. */
+  get leaked(): boolean {
+    return this.#leaked
+  }
+
+  /** After `end`, exactly what `scan` finds in the whole text. Before it, a finding may still grow. */
+  get findings(): Finding[] {
+    return findingsOf(this.#pass.pieces, this.#threshold)
+  }
+
+  /** How many of the characters pushed are still held back. */
+  get held(): number {
+    return this.#held.length
+  }
+
+  /** Takes the next chunk, and returns the text that is now safe to release, redacted. */
+  push(chunk: string): string {
+    this.#read(chunk, false)
+    const isWary = this.#pass.length <= this.#waryUntil
+    let until = this.#pass.heldFrom((seed) => isWary || this.#openings.has(seed))
+    // Half a surrogate pair cannot be sent.
+    if ((this.#held.charCodeAt(until - this.#released - 1) & 0xfc00) === 0xd800) until--
+    return this.#release(until)
+  }
+
+  /** Ends the text, and returns the rest of it, redacted. */
+  end(): string {
+    this.#read('', true)
+    const { findings } = this
+    this.#leaked = findings.length > 0
+    this.#spans = spansOf(findings)
+    return this.#release(this.#pass.length)
+  }
+
+  #read(chunk: string, isLast: boolean): void {
+    if (this.#hasEnded) throw new TriplineError('bad-input', 'the stream has ended')
+    this.#pass.read(chunk, { isLast })
+    this.#hasEnded = isLast
+    this.#held += chunk
+    const fresh = this.#pass.pieces.slice(this.#piecesSeen)
+    if (fresh.length === 0) return
+    this.#piecesSeen += fresh.length
+    const pieces = [...this.#recent, ...fresh]
+    const findings = findingsOf(pieces, this.#threshold)
+    this.#recent = pieces.slice(-RECENT_PIECES)
+    this.#leaked ||= findings.length > 0
+    this.#spans = mergeSpans([...this.#spans, ...spansOf(findings)])
+    const isCopied = ({ start, end }: Piece): boolean =>
+      findings.some((finding) => finding.exact && finding.start < end && start < finding.end)
+    const fragment = fresh
+      .slice(-RECENT_PIECES)
+      .findLast((piece) => piece.score >= PLACE_BITS + WARY_GAIN && !isCopied(piece))
+    if (fragment) this.#waryUntil = fragment.end + FRAGMENT_GAP
+  }
+
+  #release(until: number): string {
+    if (until <= this.#released) return ''
+    const text = this.#held.slice(0, until - this.#released)
+    const spans = this.#spans.filter(({ start, end }) => end > this.#released && start < until)
+    let redacted = replaceSpans(text, spans, this.#released)
+    // A span that began in the last release has its mark already.
+    if (spans[0]?.start < this.#released && this.#redactedTo >= this.#released)
+      redacted = redacted.slice(REDACTED.length)
+    this.#redactedTo = spans.at(-1)?.end ?? this.#redactedTo
+    this.#spans = this.#spans.filter(({ end }) => end > until)
+    this.#held = this.#held.slice(text.length)
+    this.#released = until
+    return redacted
+  }
+}
