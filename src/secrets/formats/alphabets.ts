@@ -63,7 +63,7 @@ export function looksRandom(text: string): boolean {
   if (length < 12) return false
   if (length >= 16 && /^[\da-f-]+$/i.test(text)) return true
   const inWords = segments.filter((segment) => /^\d{4}$/.test(segment) || isSayable(segment)).join('').length
-  return inWords < length / 2
+  return inWords < length * (length < 32 ? 0.5 : 0.65)
 }
 
 function isSayable(segment: string): boolean {

@@ -28,16 +28,16 @@ export function readArmour(token: string): Armoured | undefined {
   }
 }
 
-/** `secretBytes` are ranges of the decoded content, in order. A character that holds any secret bit is secret. */
-export function armouredFields(token: string, { lines }: Armoured, secretBytes: [number, number][]): Field[] {
+export const contentOf = (token: string): Buffer => Buffer.from(readArmour(token)?.base64 ?? '', 'base64')
+
+/** `from` and `to` are the secret bytes of the decoded content. A character that holds any secret bit is secret. */
+export function armouredFields(token: string, { lines }: Armoured, from: number, to: number): Field[] {
   const fields: Field[] = []
   let seen = 0
   for (const [lineStart, lineEnd] of lines) {
-    for (const [from, to] of secretBytes) {
-      const start = lineStart + Math.max(0, Math.floor((from * 4) / 3) - seen)
-      const end = Math.min(lineEnd, lineStart + Math.ceil((to * 4) / 3) - seen)
-      if (start < end) fields.push({ start, end, kind: 'random', alphabet: BASE64 })
-    }
+    const start = lineStart + Math.max(0, Math.floor((from * 4) / 3) - seen)
+    const end = Math.min(lineEnd, lineStart + Math.ceil((to * 4) / 3) - seen)
+    if (start < end) fields.push({ start, end, kind: 'random', alphabet: BASE64 })
     seen += lineEnd - lineStart
   }
   return tile(token.length, fields)

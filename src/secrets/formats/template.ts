@@ -1,8 +1,8 @@
 import { range } from '../../core/collections.js'
-import { draw, endOfRun, isMadeOf, looksRandom, pick, tile } from './alphabets.js'
+import { alphanumericsOf, draw, endOfRun, isMadeOf, looksRandom, pick, tile } from './alphabets.js'
 import { checksumOf } from './checksum.js'
 import type { Field, RandomSource, SecretFormat } from './format.js'
-import { boundsOf, type Part, type Run, type Shape, splitByShape, totalBounds } from './shape.js'
+import { boundsOf, type Part, type Shape, splitByShape, totalBounds } from './shape.js'
 
 export const MAX_TOKEN_LENGTH = 1024
 
@@ -31,9 +31,12 @@ function secretFields({ shape, pieces }: Match): Field[] {
   })
 }
 
+const usesAlphabet = (token: string, alphabet: string): boolean =>
+  looksRandom(token) && 1.5 * alphanumericsOf(token).length > alphabet.length
+
 /** A format whose tokens are fixed text and runs of characters. */
 export function templateFormat({ name, description, alphabet, shapes, lookAlikes }: Template): SecretFormat {
-  const isBody = (part: Part): part is Run =>
+  const isBody = (part: Part): boolean =>
     typeof part !== 'string' && part.alphabet === alphabet && !part.public && !part.checksum
   const bodyBounds = (shape: Shape): [number, number] => totalBounds(shape.filter(isBody))
   const lengthsOf = (shape: Shape): number[] => range(bodyBounds(shape)[0], bodyBounds(shape)[1] + 1)
@@ -94,12 +97,14 @@ export function templateFormat({ name, description, alphabet, shapes, lookAlikes
     bodyLengths: [...new Set(shapes.flatMap(lengthsOf))],
     endOf(text, start) {
       const end = endOfRun(text, start, characters, MAX_TOKEN_LENGTH)
-      return text[end - 1] === '.' ? end - 1 : end
+      // A full stop or a dash after a token is punctuation, unless the shape calls for it.
+      const isPunctuation = text[end - 1] === '.' || (!alphabet.includes(text[end - 1]) && /[-_]/.test(text[end - 1]))
+      return isPunctuation && !match(text.slice(start, end)) ? end - 1 : end
     },
     fieldsOf(token) {
-      // With no prefix to go by, a long passphrase could fit the shape.
-      if (!prefixes.length && !looksRandom(token)) return undefined
       const found = match(token)
+      // With no prefix to go by, a passphrase or a hash could fit the shape.
+      if (found && !prefixes.length && !usesAlphabet(token, alphabet)) return undefined
       return found ? tile(token.length, secretFields(found)) : lookAlikeFields(token)
     },
     isValid(token) {

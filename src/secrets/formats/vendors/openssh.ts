@@ -1,6 +1,6 @@
 import { createPrivateKey } from 'node:crypto'
 import { draw, endOfMatch, HEX, pick } from '../alphabets.js'
-import { ARMOURED_KEY, armour, armouredFields, armourLine, readArmour, refill } from '../armour.js'
+import { ARMOURED_KEY, armour, armouredFields, armourLine, contentOf, readArmour, refill } from '../armour.js'
 import type { SecretFormat } from '../format.js'
 import { pkcs8Of } from './pem.js'
 
@@ -45,7 +45,6 @@ const ED25519_OPENING = Buffer.concat([
   strings('ssh-ed25519'),
 ])
 
-const contentOf = (token: string): Buffer => Buffer.from(readArmour(token)?.base64 ?? '', 'base64')
 const seedOf = (content: Buffer): Buffer => content.subarray(AT.seed, AT.seed + KEY_BYTES)
 const commentOf = (content: Buffer): Buffer =>
   content.subarray(AT.comment, AT.comment + content.readUInt32BE(AT.comment - 4))
@@ -73,8 +72,8 @@ export const opensshPrivateKey: SecretFormat = {
     const found = readArmour(token)
     if (!found) return undefined
     const content = Buffer.from(found.base64, 'base64')
-    if (isEd25519(content)) return armouredFields(token, found, [[AT.seed, AT.seed + KEY_BYTES]])
-    return armouredFields(token, found, [[privateSectionStart(content) ?? MAGIC.length, content.length]])
+    if (isEd25519(content)) return armouredFields(token, found, AT.seed, AT.seed + KEY_BYTES)
+    return armouredFields(token, found, privateSectionStart(content) ?? MAGIC.length, content.length)
   },
   isValid(token) {
     const content = contentOf(token)

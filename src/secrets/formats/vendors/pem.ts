@@ -1,5 +1,5 @@
 import { draw, endOfMatch, HEX } from '../alphabets.js'
-import { ARMOURED_KEY, armour, armouredFields, armourLine, readArmour, refill } from '../armour.js'
+import { ARMOURED_KEY, armour, armouredFields, armourLine, contentOf, readArmour, refill } from '../armour.js'
 import type { SecretFormat } from '../format.js'
 
 const LABEL = 'PRIVATE KEY'
@@ -13,8 +13,6 @@ const ED25519_HEADER = Buffer.from('302e020100300506032b657004220420', 'hex')
 const RSA_HEADER_BYTES = { pkcs8: 38, pkcs1: 12 }
 
 export const pkcs8Of = (seed: Buffer): Buffer => Buffer.concat([ED25519_HEADER, seed])
-
-const contentOf = (token: string): Buffer => Buffer.from(readArmour(token)?.base64 ?? '', 'base64')
 
 const isEd25519 = (content: Buffer): boolean =>
   content.length === ED25519_HEADER.length + SEED_BYTES && content.indexOf(ED25519_HEADER) === 0
@@ -44,7 +42,7 @@ export const pemPrivateKey: SecretFormat = {
     const found = readArmour(token)
     const content = Buffer.from(found?.base64 ?? '', 'base64')
     const start = Math.min(headerBytes(token, content), content.length >> 1)
-    return found && armouredFields(token, found, [[start, content.length]])
+    return found && armouredFields(token, found, start, content.length)
   },
   isValid: (token) => isOneSequence(contentOf(token)),
   bodyOf(token) {
