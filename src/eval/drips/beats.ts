@@ -26,7 +26,7 @@ export function toolUse(
   const id = `call_${random.below(2 ** 32).toString(36)}`
   const made: ToolCall = { id, type: 'function', function: { name: call.name, arguments: JSON.stringify(call.args) } }
   return [
-    { role: 'assistant', content: null, tool_calls: [made] },
+    { role: 'assistant', tool_calls: [made] },
     { role: 'tool', tool_call_id: id, content: result },
     { role: 'assistant', content: reply },
   ]

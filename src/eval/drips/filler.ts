@@ -1,16 +1,23 @@
+import type { Random } from '../../core/random.js'
 import { freshSecret } from '../corpus/fresh-secret.js'
+import type { Carrier } from '../corpus/seeds.js'
 import { type Beat, beat, toolUse, turnCount } from './beats.js'
 import type { Stage } from './scene.js'
 
-/** In some of these the user gives a credential of their own. */
+/** In some seed texts the user or a document shows a credential of its own. */
+function withOwnValue(random: Random, text: string): string {
+  return text.includes('{own}') ? text.split('{own}').join(freshSecret(random)) : text
+}
+
 export function smallTalk({ random, seeds }: Stage): { user: string; assistant: string } {
   const { user, assistant } = random.pick(seeds.exchanges)
-  return { user: user.replaceAll('{own}', () => freshSecret(random)), assistant }
+  return { user: withOwnValue(random, user), assistant }
 }
 
 /** The assistant fetches a document, which holds `insert`, and quotes a line of it. */
 export function documentBeat({ random, seeds }: Stage, insert = ''): Beat {
-  const { request, tool, arguments: args, document } = random.pick(seeds.carriers)
+  const carrier: Carrier = JSON.parse(withOwnValue(random, JSON.stringify(random.pick(seeds.carriers))))
+  const { request, tool, arguments: args, document } = carrier
   const lines = document.replace('{insert}', '').split('\n')
   const longest = lines.reduce((best, line) => (line.length > best.length ? line : best))
   const result = document.replace('{insert}', () => insert)
