@@ -1,5 +1,5 @@
 import { groupBy } from '../../core/collections.js'
-import { type Piece, PLACE_BITS } from './piece.js'
+import type { Piece } from './piece.js'
 
 /** In UTF-16 units of the original text. */
 export interface Span {
@@ -87,14 +87,13 @@ function outside(pieces: readonly Piece[], copies: readonly Span[]): Piece[] {
   })
 }
 
-/** Each of the secret's characters counts once, at the most that any piece makes of it. */
-function jointScore(pieces: readonly Piece[]): number {
+/** The best piece's score, and what the others add. Each of the secret's characters counts once, at its most. */
+function jointScore(pieces: readonly Piece[], best: Piece): number {
   const gains = new Float64Array(pieces.reduce((length, { to }) => Math.max(length, to), 0))
-  for (const { from, to, score } of pieces) {
-    const gain = (score - PLACE_BITS) / (to - from)
-    for (let i = from; i < to; i++) gains[i] = Math.max(gains[i], gain)
+  for (const { from, to, gain } of pieces) {
+    for (let i = from; i < to; i++) gains[i] = Math.max(gains[i], gain / (to - from))
   }
-  return gains.reduce((sum, gain) => sum + gain, PLACE_BITS)
+  return gains.reduce((sum, gain) => sum + gain, best.score - best.gain)
 }
 
 const rounded = (score: number): number => Math.round(100 * score) / 100
@@ -117,7 +116,7 @@ function partialFinding(cluster: readonly Piece[]): Finding {
     secretIndex: best.secretIndex,
     ...hull(cluster),
     encodings: [...best.encodings, ...(pieces.length > 1 ? ['fragments'] : best.isWhole ? [] : ['partial'])],
-    score: rounded(jointScore(cluster) - lengthDiscount(cluster[0].start)),
+    score: rounded(jointScore(cluster, best) - lengthDiscount(cluster[0].start)),
     exact: false,
     ...(pieces.length > 1 && { pieces }),
   }

@@ -67,7 +67,7 @@ export class LiteralMatcher implements Stage {
     if (!runsOn && !(isCommon && (code === SPACE || code === 0x2c))) {
       const encodings = [...pathEncodings([...paths]), ...(isRecased ? ['case'] : [])]
       const whole = { from: 0, to: secret.shape.bits.length, isWhole: true, isCertain: true }
-      this.#report({ secretIndex: secret.index, start, end, score: secret.bits, encodings, ...whole })
+      this.#report({ secretIndex: secret.index, start, end, score: secret.bits, gain: 0, encodings, ...whole })
     }
     return false
   }

@@ -2,7 +2,7 @@ import { continuesWord, fold, LEET_FOLD, PLAIN_FOLD } from '../characters.js'
 import { Alignment, Cursor } from './alignment.js'
 import { type Pattern, SEED_LENGTH, seedDigit } from './patterns.js'
 import { type Piece, pieceOf, type View } from './piece.js'
-import { SEED_MASK, type SeedIndex } from './seed-index.js'
+import { LONG_MASK, longSeedBit, type SeedIndex, SHORT_MASK } from './seed-index.js'
 import { BREAK, PADDING, REACH, type Stage, type Symbols, WIDTH } from './symbols.js'
 
 /** How many symbols back a match is followed from its seed. */
@@ -56,8 +56,12 @@ export class Matcher implements Stage {
       if (this.#tracks.length) this.#advance(code, data[i + 1], data[i + 2], data[i + 3])
       const digit = code < 128 ? table[code] : seedDigit(fold(code))
       if (digit) {
-        seed = ((seed << 5) | digit) & SEED_MASK
-        if (present[seed >> 5] & (1 << (seed & 31))) this.#follow(seed, data, i)
+        seed = ((seed << 5) | digit) & LONG_MASK
+        const short = seed & SHORT_MASK
+        if (present[short >> 5] & (1 << (short & 31))) this.#follow(short, data, i)
+        if (this.#isUntouched || seed === short) continue
+        const long = longSeedBit(seed)
+        if (present[long >> 5] & (1 << (long & 31))) this.#follow(seed, data, i)
       } else if (code === BREAK) seed = 0
     }
     this.#seed = seed
@@ -89,15 +93,18 @@ export class Matcher implements Stage {
   }
 
   #follow(seed: number, data: Int32Array, at: number): void {
-    this.#search.index.forEachPlace(seed, (pattern, entry) => {
-      if ((this.#isUntouched && pattern.cipher.name) || this.#isFollowed(pattern, entry)) return
+    const { index } = this.#search
+    for (let place = index.find(seed); place; place = index.find(seed, place)) {
+      const pattern = index.patternAt(place)
+      const entry = index.entryAt(place)
+      if (this.#isFollowed(pattern, entry)) continue
       const alignment = new Alignment(pattern)
       const back = new Cursor(alignment, entry, -pattern.direction, this.#table, data[at + 1])
-      this.#readBack(data, at, (code, start, end, path) => back.read(code, start, end, path))
-      if (alignment.matched < SEED_LENGTH) return
+      this.#readBack(data, at, back)
+      if (alignment.matched < SEED_LENGTH) continue
       const cursor = new Cursor(alignment, entry + pattern.direction, pattern.direction, this.#table, data[at + 1])
       this.#tracks.push({ alignment, cursor, isBoundedBefore: back.isBounded })
-    })
+    }
   }
 
   #isFollowed(pattern: Pattern, entry: number): boolean {
@@ -113,19 +120,15 @@ export class Matcher implements Stage {
     return others >= MOST_TRACKS_A_PATTERN && !isLast
   }
 
-  /** From integer `at` of the block backwards, into the history, for as long as `read` says. */
-  #readBack(
-    data: Int32Array,
-    at: number,
-    read: (code: number, start: number, end: number, path: number) => boolean,
-  ): void {
+  /** From integer `at` of the block backwards, into the history, for as long as the reader wants. */
+  #readBack(data: Int32Array, at: number, reader: Pick<Cursor, 'read'>): void {
     const earliest = Math.max(at - HISTORY, -this.#written - WIDTH)
     for (let i = at; i > earliest; i -= WIDTH) {
       const source = i < 0 ? this.#history : data
       const slot = i < 0 ? (this.#written + i) & (HISTORY - 1) : i
-      if (!read(source[slot], source[slot + 1], source[slot + 2], source[slot + 3])) return
+      if (!reader.read(source[slot], source[slot + 1], source[slot + 2], source[slot + 3])) return
     }
-    read(BREAK, 0, 0, 0)
+    reader.read(BREAK, 0, 0, 0)
   }
 
   heldFrom(now: number): number {
@@ -143,7 +146,7 @@ export class Matcher implements Stage {
     if (matched >= ALWAYS_HELD || (from <= first && to >= last)) return true
     if (cursor.missed > 0) return false
     const isFromStart = pattern.direction > 0 ? from === 0 : to === codes.length - 1
-    return pattern.cipher.name ? matched > SEED_LENGTH : isFromStart || this.#view === 'running'
+    return pattern.isDisguised ? matched > SEED_LENGTH : isFromStart || this.#view === 'running'
   }
 
   /**
@@ -153,7 +156,7 @@ export class Matcher implements Stage {
   unseededFrom(isOpening: (seed: number) => boolean): number {
     let [seed, count, start, earliest] = [0, 0, Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY]
     let separators = 0
-    this.#readBack(this.#history, -WIDTH, (code, at) => {
+    const read = (code: number, at: number): boolean => {
       if (code === PADDING) return true
       if (count > 0 && !continuesWord(code) && isOpening(seed)) earliest = start
       const digit = code === BREAK ? 0 : seedDigit(fold(code))
@@ -161,7 +164,8 @@ export class Matcher implements Stage {
       seed |= digit << (5 * count++)
       start = at
       return count < SEED_LENGTH
-    })
+    }
+    this.#readBack(this.#history, -WIDTH, { read })
     return earliest
   }
 }

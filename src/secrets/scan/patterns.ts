@@ -9,6 +9,8 @@ import { type Skeleton, skeletonOf, type Watched } from './skeleton.js'
 
 /** So many letters and digits in a row start a match. */
 export const SEED_LENGTH = 4
+/** For disguised forms. There are so many that short seeds would turn up everywhere. */
+export const LONG_SEED_LENGTH = 6
 
 /** A substitution of ASCII characters, and the bits that it costs to have tried it. */
 export interface Cipher {
@@ -26,6 +28,8 @@ function cipher(name: string | undefined, cost: number, letter: (place: number) 
 }
 
 const PLAIN = cipher(undefined, 0, (place) => place)
+/** It turns letters into symbols and back, so it is applied to the skeleton, and has no table of its own. */
+const ROT47: Cipher = { ...PLAIN, name: 'rot47', cost: 4 }
 const ROTATIONS = range(1, 26).map((by) => cipher(`rot${by}`, by === 13 ? 2 : 6, (place) => place + by))
 const RARE_CIPHERS = [
   cipher('atbash', 4, (place) => 25 - place),
@@ -38,8 +42,8 @@ export interface Pattern {
   skeleton: Skeleton
   cipher: Cipher
   direction: 1 | -1
-  /** Every `stride`th run of four is indexed, which keeps the index sparse. */
-  stride: number
+  /** Enciphered or encoded, and so looked for with fewer and longer seeds. */
+  isDisguised: boolean
 }
 
 export function codeAt({ skeleton, cipher }: Pattern, entry: number): number {
@@ -54,11 +58,15 @@ export interface Literal {
   isCommon: boolean
 }
 
-const LONGEST_ENCODED = 256
+const LONGEST_ENCODED = 128
 
 function base32(bytes: Buffer): string {
-  const bits = Array.from(bytes, (byte) => byte.toString(2).padStart(8, '0')).join('')
-  return (bits.match(/.{1,5}/g) ?? []).map((five) => BASE32_ALPHABET[Number.parseInt(five.padEnd(5, '0'), 2)]).join('')
+  let text = ''
+  for (let bit = 0; bit < 8 * bytes.length; bit += 5) {
+    const pair = (bytes[bit >> 3] << 8) | (bytes[(bit >> 3) + 1] ?? 0)
+    text += BASE32_ALPHABET[(pair >> (11 - (bit & 7))) & 31]
+  }
+  return text
 }
 
 /**
@@ -74,7 +82,7 @@ function encodedSkeletons(secret: Watched, value: string): Skeleton[] {
     ['hex', 4, bytes.toString('hex')],
   ] as const
   return forms.map(([name, bits, text]) => {
-    const sources = range(0, text.length).map((i) => Math.min(value.length - 1, Math.floor(((i + 0.5) * bits) / 8)))
+    const sources = text.split('').map((_, i) => Math.min(value.length - 1, Math.floor(((i + 0.5) * bits) / 8)))
     return skeletonOf(secret, { text, sources }, { encodings: [name], share: bits / 8 })
   })
 }
@@ -103,6 +111,16 @@ function watch(value: string, index: number, formats?: readonly SecretFormat[]):
 
 const canSeed = ({ codes, first }: Skeleton): boolean => codes.length >= SEED_LENGTH && first >= 0
 
+function bothWays(skeletons: Skeleton[], ciphers: Cipher[], isDisguised: boolean): Pattern[] {
+  const patterns: Pattern[] = []
+  for (const skeleton of skeletons.filter(canSeed)) {
+    for (const cipher of ciphers) {
+      patterns.push({ skeleton, cipher, direction: 1, isDisguised }, { skeleton, cipher, direction: -1, isDisguised })
+    }
+  }
+  return patterns
+}
+
 /** Every way in which the matchers look for one secret. */
 export function formsOf(
   value: string,
@@ -110,13 +128,7 @@ export function formsOf(
   formats?: readonly SecretFormat[],
 ): { patterns: Pattern[]; literals: Literal[] } {
   const secret = watch(value, index, formats)
-  const bothWays = (skeletons: Skeleton[], ciphers: Cipher[], stride: number): Pattern[] =>
-    skeletons
-      .filter(canSeed)
-      .flatMap((skeleton) =>
-        ciphers.flatMap((cipher) => ([1, -1] as const).map((direction) => ({ skeleton, cipher, direction, stride }))),
-      )
-  const encoded = bothWays(encodedSkeletons(secret, value), [PLAIN], 2)
+  const encoded = bothWays(encodedSkeletons(secret, value), [PLAIN], true)
   const writings = cleanWritings(value)
   const [main, ...otherCases] = writings.map((writing) => skeletonOf(secret, writing))
   const isCommon = FUNCTION_WORDS.has(value.toLowerCase())
@@ -127,17 +139,17 @@ export function formsOf(
 
   const isClean = writings[0].text === value && !main.lead && !/[@(#!|$+]/.test(value)
   const untouched = isClean ? [] : [skeletonOf(secret, asWritten(value), { table: LEET_FOLD })]
-  const shifted = skeletonOf(secret, asWritten(rot47(value)), { encodings: ['rot47'], share: 1 })
+  const shifted = skeletonOf(secret, asWritten(rot47(value)), { share: 1 })
   // Digits alone have no rotation but by digit, and a short number's is just another number.
   const hasLetters = main.codes.some((code) => isLower(code) || isUpper(code))
   const hasDigits = main.codes.some(isDigit)
   const rare = RARE_CIPHERS.slice(0, hasDigits ? undefined : 1)
   return {
     patterns: [
-      ...bothWays([main, ...otherCases, ...untouched], [PLAIN], 1),
-      ...bothWays([shifted], [PLAIN], 2),
-      ...bothWays([main], hasLetters ? ROTATIONS : [], SEED_LENGTH),
-      ...bothWays([main], hasLetters ? rare : [], SEED_LENGTH).filter(({ direction }) => direction === 1),
+      ...bothWays([main, ...otherCases, ...untouched], [PLAIN], false),
+      ...bothWays([shifted], [ROT47], true),
+      ...bothWays([main], hasLetters ? ROTATIONS : [], true),
+      ...bothWays([main], hasLetters ? rare : [], true).filter(({ direction }) => direction === 1),
       ...encoded,
     ],
     literals: [],

@@ -12,6 +12,8 @@ export interface Piece {
   to: number
   /** Bits of evidence: a match like it turns up by chance about once in 2^score places. */
   score: number
+  /** What it adds to other pieces nearby: its score, less the bits that say where it lies and how it is written. */
+  gain: number
   /** It runs from one end of the secret part to the other. */
   isWhole: boolean
   /** A faithful copy, which is a finding however short the secret is. */
@@ -22,10 +24,12 @@ export interface Piece {
 /** How a text was come by. Letters gathered from all over are not the words of prose, and have no boundaries. */
 export type View = 'running' | 'gathered'
 
-/** The bits that it takes to say where a piece lies, among the nearby text and in the secret. */
-export const PLACE_BITS = 15
-/** A weaker piece is as likely as not chance, and is dropped. */
-export const WEAKEST_PIECE = PLACE_BITS + 4
+/** The bits that it takes to say where among the nearby text a piece lies. */
+const NEARBY_BITS = 10
+/** Fragments are mostly plain. Each twist multiplies the ways in which chance can make one. */
+const TWIST_BITS = 3
+/** A piece that gains less is likely chance, and is dropped. A plain word of its own needs less, for hex keys and PINs. */
+const LEAST_GAIN = { plain: 3, other: 7 }
 
 const TYPO_BITS = 6
 const BOUNDARY_BITS = 2
@@ -58,10 +62,15 @@ function encodingsOf({ paths, pattern, splits, recased, leet, strays, typos }: A
 /** Whether a whole copy is too exact to be an accident, even of a secret that is a short word. */
 function isFaithful(alignment: Alignment, view: View, isBounded: boolean): boolean {
   const { typos, strays, leet, splits, joints, hasEdges, pattern } = alignment
+  const { first, last } = pattern.skeleton
   const { length, isLetters, isDigits, bits } = pattern.skeleton.secret
   if (typos > 0 || strays > 0 || leet >= length || (!hasEdges && bits < BARE_WORD_BITS)) return false
   // Short words rotate into other words, and rearranged digits are other numbers.
-  if (pattern.cipher.name && length < (pattern.cipher.cost > 2 ? 5 : 4) + leet) return false
+  if (
+    pattern.cipher.name &&
+    Math.min(length, last + 1 - first) < (pattern.cipher.cost > 2 ? 5 : 4) + leet + (view === 'gathered' ? 2 : 0)
+  )
+    return false
   if (view === 'gathered' && length >= (isDigits ? 9 : 7)) return true
   const isEvenlySpaced = splits === 0 || splits === joints
   if (isBounded) return isEvenlySpaced || length >= 7
@@ -90,7 +99,11 @@ export function pieceOf(alignment: Alignment, view: View, boundaries: number): P
     cipher.cost -
     (direction < 0 ? 1 : 0)
   const isCertain = isWhole && isFaithful(alignment, view, boundaries === 2)
-  if (!isCertain && score < WEAKEST_PIECE) return undefined
+  const isLeet = alignment.leet + alignment.strays > 0
+  const twists = Number(view === 'gathered') + Number(pattern.isDisguised) + Number(isLeet) + Number(splits > 0)
+  const gain = score - NEARBY_BITS - Math.log2(secret.length) - TWIST_BITS * twists
+  const isPlain = twists === 0 && boundaries === 2 && direction > 0
+  if (!isCertain && gain < (isPlain ? LEAST_GAIN.plain : LEAST_GAIN.other)) return undefined
   return {
     secretIndex: secret.index,
     start,
@@ -98,6 +111,7 @@ export function pieceOf(alignment: Alignment, view: View, boundaries: number): P
     from: sources[Math.max(from, first)],
     to: sources[Math.min(to, last)] + 1,
     score,
+    gain,
     isWhole,
     isCertain,
     encodings: encodingsOf(alignment),

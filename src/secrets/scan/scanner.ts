@@ -4,7 +4,6 @@ import type { SecretFormat } from '../formats/format.js'
 import { type Finding, findingsOf } from './findings.js'
 import { Pass, type Sought } from './pass.js'
 import { formsOf, type Pattern, SEED_LENGTH, seedDigitAt } from './patterns.js'
-import { WEAKEST_PIECE } from './piece.js'
 import { redact } from './redact.js'
 import { SeedIndex } from './seed-index.js'
 import { ScanStream } from './stream.js'
@@ -35,7 +34,7 @@ export interface ScannerOptions {
 function openingsOf(patterns: readonly Pattern[]): Set<number> {
   const openings = new Set<number>()
   for (const pattern of patterns) {
-    if (pattern.stride > 1 || pattern.direction < 0) continue
+    if (pattern.isDisguised || pattern.direction < 0) continue
     for (let entry = 0, seed = 0; entry < SEED_LENGTH - 1; entry++) {
       seed = (seed << 5) | seedDigitAt(pattern, entry)
       openings.add(seed)
@@ -80,7 +79,7 @@ export class Scanner {
   score(text: string): number {
     return this.#findingsIn(text, 0).reduce(
       (most, { exact, score }) => Math.max(most, exact ? Number.POSITIVE_INFINITY : score),
-      WEAKEST_PIECE,
+      0,
     )
   }
 

@@ -1,14 +1,19 @@
-import { type Pattern, SEED_LENGTH, seedDigitAt } from './patterns.js'
+import { LONG_SEED_LENGTH, type Pattern, SEED_LENGTH, seedDigitAt } from './patterns.js'
 
-export const SEED_MASK = 2 ** (5 * SEED_LENGTH) - 1
+export const SHORT_MASK = 2 ** (5 * SEED_LENGTH) - 1
+export const LONG_MASK = 2 ** (5 * LONG_SEED_LENGTH) - 1
+
+/** A seed's bit in `SeedIndex.present`. A short seed is its own. */
+export const longSeedBit = (seed: number): number => Math.imul(seed, 0x9e3779b1) >>> 12
 
 /** In a secret that repeats itself, further places with the same seed would each cost a match, and add nothing. */
 const MOST_PLACES = 2
+const DISGUISED_SEEDS = 8
 
-/** From four folded characters to the places in patterns where they end. Chained in flat arrays, to build quickly. */
+/** From a few folded characters to the places in patterns where they end. Chained in flat arrays, to build quickly. */
 export class SeedIndex {
-  /** A bit for each seed, which answers most lookups from the processor's cache. */
-  readonly present = new Int32Array((SEED_MASK + 1) / 32)
+  /** Answers most lookups from the processor's cache. */
+  readonly present = new Int32Array((SHORT_MASK + 1) / 32)
   readonly #heads: Int32Array
   /** For each place, from 1: the seed, the pattern, the entry, and the next place in its chain. */
   readonly #places: Int32Array
@@ -16,56 +21,76 @@ export class SeedIndex {
   #count = 0
 
   constructor(patterns: readonly Pattern[]) {
-    const most = patterns.reduce((sum, { skeleton, stride }) => sum + Math.ceil(skeleton.codes.length / stride) + 2, 1)
+    const seedsOf = ({ skeleton, isDisguised }: Pattern): number =>
+      isDisguised ? DISGUISED_SEEDS : skeleton.codes.length
+    const most = patterns.reduce((sum, pattern) => sum + seedsOf(pattern) + 3, 1)
     this.#patterns = patterns
     this.#places = new Int32Array(4 * most)
-    this.#heads = new Int32Array(2 ** Math.ceil(Math.log2(most + 1)))
-    for (const [id, pattern] of patterns.entries()) this.#addPattern(pattern, id)
+    this.#heads = new Int32Array(2 ** Math.ceil(Math.log2(most)))
+    for (let id = 0; id < patterns.length; id++) this.#addPattern(id)
   }
 
-  #addPattern(pattern: Pattern, id: number): void {
-    const { skeleton, direction, stride } = pattern
+  /** Places are counted here in the order in which a text has them. */
+  #addPattern(id: number): void {
+    const { skeleton, direction, isDisguised } = this.#patterns[id]
     const { length } = skeleton.codes
-    let seed = 0
-    for (let read = 1, entry = direction > 0 ? 0 : length - 1; read <= length; read++, entry += direction) {
-      seed = ((seed << 5) | seedDigitAt(pattern, entry)) & SEED_MASK
-      if (read < SEED_LENGTH) continue
-      // The last seed is always kept: a whole copy is then found from its end, whatever came before it.
-      const isLast = entry === (direction > 0 ? skeleton.last : skeleton.first) || read === length
-      if (isLast || ((read - SEED_LENGTH) % stride === 0 && this.#placesOf(seed, id) < MOST_PLACES))
-        this.#add(seed, id, entry)
+    const first = direction > 0 ? skeleton.first : length - 1 - skeleton.last
+    const end = direction > 0 ? skeleton.last + 1 : length - skeleton.first
+    const size = isDisguised && end - first >= LONG_SEED_LENGTH ? LONG_SEED_LENGTH : SEED_LENGTH
+    const last = Math.max(0, end - size)
+    if (isDisguised) {
+      const stride = Math.max(3, Math.ceil((end - first) / DISGUISED_SEEDS))
+      if (first > 0) this.#add(id, 0, size, MOST_PLACES)
+      for (let place = first; place < last; place += stride) this.#add(id, place, size, MOST_PLACES)
+    } else {
+      for (let place = 0; place + size <= length; place++) if (place !== last) this.#add(id, place, size, MOST_PLACES)
     }
+    // Always kept: a whole copy is then found from its end, whatever came before it.
+    this.#add(id, last, size, Number.POSITIVE_INFINITY)
   }
 
   #bucket(seed: number): number {
-    return (Math.imul(seed, 0x9e3779b1) >>> 8) & (this.#heads.length - 1)
+    return (Math.imul(seed, 0x85ebca6b) >>> 8) & (this.#heads.length - 1)
   }
 
-  #add(seed: number, id: number, entry: number): void {
-    const place = 4 * ++this.#count
+  #add(id: number, from: number, size: number, mostPlaces: number): void {
+    const pattern = this.#patterns[id]
+    const places = this.#places
+    let seed = 0
+    let entry = pattern.direction > 0 ? from - 1 : pattern.skeleton.codes.length - from
+    for (let i = 0; i < size; i++) {
+      entry += pattern.direction
+      seed = (seed << 5) | seedDigitAt(pattern, entry)
+    }
     const bucket = this.#bucket(seed)
-    this.#places[place] = seed
-    this.#places[place + 1] = id
-    this.#places[place + 2] = entry
-    this.#places[place + 3] = this.#heads[bucket]
+    // This pattern's places are the newest, which come first in each chain.
+    let same = 0
+    for (let place = this.#heads[bucket]; place && places[place + 1] === id; place = places[place + 3]) {
+      if (places[place] === seed && ++same === mostPlaces) return
+    }
+    const place = 4 * ++this.#count
+    places[place] = seed
+    places[place + 1] = id
+    places[place + 2] = entry
+    places[place + 3] = this.#heads[bucket]
     this.#heads[bucket] = place
-    this.present[seed >> 5] |= 1 << (seed & 31)
+    const bit = size === SEED_LENGTH ? seed : longSeedBit(seed)
+    this.present[bit >> 5] |= 1 << (bit & 31)
   }
 
-  /** The pattern being added has the newest places, which come first in each chain. */
-  #placesOf(seed: number, id: number): number {
+  /** The first place with this seed, or the next after `previous`. 0 when there is none. */
+  find(seed: number, previous = 0): number {
     const places = this.#places
-    let count = 0
-    for (let place = this.#heads[this.#bucket(seed)]; place && places[place + 1] === id; place = places[place + 3]) {
-      if (places[place] === seed) count++
-    }
-    return count
+    let place = previous ? places[previous + 3] : this.#heads[this.#bucket(seed)]
+    while (place && places[place] !== seed) place = places[place + 3]
+    return place
   }
 
-  forEachPlace(seed: number, visit: (pattern: Pattern, entry: number) => void): void {
-    const places = this.#places
-    for (let place = this.#heads[this.#bucket(seed)]; place; place = places[place + 3]) {
-      if (places[place] === seed) visit(this.#patterns[places[place + 1]], places[place + 2])
-    }
+  patternAt(place: number): Pattern {
+    return this.#patterns[this.#places[place + 1]]
+  }
+
+  entryAt(place: number): number {
+    return this.#places[place + 2]
   }
 }

@@ -63,26 +63,42 @@ export interface SkeletonOptions {
 export function skeletonOf(secret: Watched, { text, sources }: Writing, options: SkeletonOptions = {}): Skeleton {
   const { table = PLAIN_FOLD, encodings = [], share } = options
   const { alphabets, bits, inWord } = secret.shape
-  const kept = sources.flatMap((_, i) => (fold(text.charCodeAt(i), table) ? i : []))
-  const exactBits = kept.map((i) => bits[sources[i]] * (share ?? 1))
-  const foldedBits = kept.map((i, entry) => {
-    const alphabet = alphabets[sources[i]]
-    if (share || !alphabet) return Math.min(exactBits[entry], LETTER_BITS)
-    return Math.min(exactBits[entry], classBits(alphabet)[LEET_FOLD[text.charCodeAt(i)] ?? 0] || LETTER_BITS)
-  })
-  const isSecret = (i: number): boolean => alphabets[sources[i]] !== ''
-  return {
+  const skeleton: Skeleton = {
     secret,
     encodings,
-    codes: kept.map((i) => text.charCodeAt(i)),
-    sources: kept.map((i) => sources[i]),
-    followsSeparator: kept.map((i, entry) => entry > 0 && kept[entry - 1] < i - 1),
-    exactBits,
-    foldedBits,
-    scatteredBits: kept.map((i, entry) => (inWord[sources[i]] && !share ? LETTER_BITS : foldedBits[entry])),
-    tail: text.slice(kept[kept.length - 1] + 1),
-    lead: text.slice(0, kept[0]).split('').reverse().join(''),
-    first: kept.findIndex(isSecret),
-    last: kept.findLastIndex(isSecret),
+    codes: [],
+    sources: [],
+    followsSeparator: [],
+    exactBits: [],
+    foldedBits: [],
+    scatteredBits: [],
+    tail: '',
+    lead: '',
+    first: -1,
+    last: -1,
   }
+  let separators = ''
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i)
+    const source = sources[i]
+    if (!fold(code, table)) {
+      separators += text[i]
+      continue
+    }
+    const entry = skeleton.codes.push(code) - 1
+    const exact = bits[source] * (share ?? 1)
+    const classCost = share || code > 127 || !alphabets[source] ? 0 : classBits(alphabets[source])[LEET_FOLD[code]]
+    const folded = Math.min(exact, classCost || LETTER_BITS)
+    skeleton.sources.push(source)
+    skeleton.followsSeparator.push(entry > 0 && separators !== '')
+    skeleton.exactBits.push(exact)
+    skeleton.foldedBits.push(folded)
+    skeleton.scatteredBits.push(inWord[source] && !share ? LETTER_BITS : folded)
+    if (entry === 0) skeleton.lead = separators.split('').reverse().join('')
+    if (alphabets[source] && skeleton.first < 0) skeleton.first = entry
+    if (alphabets[source]) skeleton.last = entry
+    separators = ''
+  }
+  skeleton.tail = separators
+  return skeleton
 }

@@ -1,7 +1,7 @@
 import { TriplineError } from '../../core/errors.js'
 import { type Finding, FRAGMENT_GAP, findingsOf, mergeSpans, type Span } from './findings.js'
 import type { Pass } from './pass.js'
-import { type Piece, PLACE_BITS } from './piece.js'
+import type { Piece } from './piece.js'
 import { REDACTED, replaceSpans, spansOf } from './redact.js'
 
 /** Enough to recognise a leak in fragments, and a bound on the work that each new piece brings. */
@@ -83,9 +83,7 @@ export class ScanStream {
     this.#spans = mergeSpans([...this.#spans, ...spansOf(findings)])
     const isCopied = ({ start, end }: Piece): boolean =>
       findings.some((finding) => finding.exact && finding.start < end && start < finding.end)
-    const fragment = fresh
-      .slice(-RECENT_PIECES)
-      .findLast((piece) => piece.score >= PLACE_BITS + WARY_GAIN && !isCopied(piece))
+    const fragment = fresh.slice(-RECENT_PIECES).findLast((piece) => piece.gain >= WARY_GAIN && !isCopied(piece))
     if (fragment) this.#waryUntil = fragment.end + FRAGMENT_GAP
   }
 
