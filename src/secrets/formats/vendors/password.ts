@@ -5,7 +5,7 @@ import type { RandomSource, SecretFormat } from '../format.js'
 const PRINTABLE = String.fromCharCode(...range(0x20, 0x7f))
 const [SHORTEST, LONGEST] = [4, 64]
 
-const WORDS = (
+export const PASSWORD_WORDS = (
   'acorn admin amber angel apple april archer arrow autumn baby bacon bailey banana bandit baseball batman beach bear ' +
   'berry biscuit black blossom blue boston brandy buddy butter cactus candy captain castle charlie cheese cherry ' +
   'chicken chocolate cloud cobra coffee compass cookie copper cosmic cowboy cricket crystal daisy dancer delta diamond ' +
@@ -23,7 +23,7 @@ const capitalised = (word: string): string => word[0].toUpperCase() + word.slice
 
 /** The habits that password rules breed: a word or a few, a capital, a number and a symbol at the end. */
 function samplePassword(random: RandomSource): string {
-  const words = range(0, pick([1, 1, 1, 2, 2, 3], random)).map(() => pick(WORDS, random))
+  const words = range(0, pick([1, 1, 1, 2, 2, 3], random)).map(() => pick(PASSWORD_WORDS, random))
   const cased = pick([words, words, words.map(capitalised), words.map(capitalised)], random)
   const numbers = [String(1970 + random.below(57)), draw(DIGITS, 2, random), draw(DIGITS, 3, random), '123', '1']
   const number = words.length > 1 && random.below(2) ? '' : pick(numbers, random)
