@@ -20,6 +20,7 @@ const WORD_PREFIX = /^(?:(?:[a-z]{2,12}|[A-Z]{2,12})[_.:-]){1,4}(?=.{12})/
 /** Percent escapes are left whole. */
 const PIECE = new RegExp(String.raw`%[\dA-Fa-f]{2}|${SEGMENT.source}|[^]`, 'g')
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i
+const UUID_VERSION_AND_VARIANT = [14, 19]
 
 interface Piece {
   text: string
@@ -81,8 +82,10 @@ const isVaried = (pieces: Piece[]): boolean =>
 export function redrawn(text: string, random: RandomSource): string {
   const alphabet = alphanumericsOf(text)
   const fresh = text.replace(/%[\dA-F]{2}|[a-z\d]/gi, (found) => (found.length > 1 ? found : pick(alphabet, random)))
-  // A UUID's version and variant.
-  return UUID.test(text) ? fresh.slice(0, 14) + text[14] + fresh.slice(15, 19) + text[19] + fresh.slice(20) : fresh
+  const keep = (result: string, at: number): string => result.slice(0, at) + text[at] + result.slice(at + 1)
+  if (UUID.test(text)) return UUID_VERSION_AND_VARIANT.reduce(keep, fresh)
+  // If this is Base64, the spare bits of its last character are zero, and only the real one's would be.
+  return alphabet.length > 36 ? keep(fresh, text.replace(/={1,2}$/, '').length - 1) : fresh
 }
 
 /** A string as long as a password or a key of unknown format, which whoever made that one might have made. */

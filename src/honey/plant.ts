@@ -5,10 +5,10 @@ import type { Sighting } from '../secrets/formats/json-strings.js'
 import {
   type CanaryOptions,
   checkCanaryOptions,
+  DEFAULT_CANARIES,
   detectionChance,
   type Lineup,
   lineupOf,
-  MAX_CANARIES,
 } from './canaries.js'
 import { occurrences, replaceEach } from './occurrences.js'
 import { rewriteMessages, type Slot, slotsOf } from './slots.js'
@@ -16,7 +16,6 @@ import { weave } from './weave.js'
 
 /** Each planted secret takes a pass over the conversation, and a tool result can hold any number. */
 export const MAX_PLANTED = 64
-const MAX_CANDIDATES = MAX_PLANTED * (MAX_CANARIES + 1)
 const SHORTEST_PLANTED = 4
 
 export interface PlantOptions extends CanaryOptions {
@@ -79,50 +78,57 @@ function plantLineup(slots: Slot[], lineup: Lineup, formats?: readonly SecretFor
   return isPlanted
 }
 
-/** A conversation that was planted, or whose tools echo a canary, has canaries among its apparent secrets. */
-function realLineups(candidates: string[], slots: readonly Slot[], options: PlantOptions): Lineup[] {
-  const isShown = (value: string, where = slots): boolean => where.some(({ text }) => occurrences(text, [value]).length)
-  let lineups: Lineup[] = []
-  const canaries = new Set<string>()
-  for (const secret of candidates.slice(0, MAX_CANDIDATES)) {
-    // The canaries of the last secret may come before it, so the search runs a little past the limit.
-    if (lineups.length > MAX_PLANTED + MAX_CANARIES) break
-    if (canaries.has(secret) || secret.length < SHORTEST_PLANTED || !isShown(secret)) continue
-    const lineup = lineupOf(secret, options)
-    const isWhole = lineup.canaries.every((canary) => isShown(canary))
-    // Two short passwords may be each other's look-alikes by chance, and then neither may be taken for a canary.
-    const isRival = (canary: string): boolean =>
-      candidates.includes(canary) && isShown(canary, slots.filter(isInstruction))
-    if (!lineup.canaries.length || (!isWhole && lineup.canaries.some(isRival))) continue
-    for (const canary of lineup.canaries) canaries.add(canary)
-    lineups = [...lineups.filter((each) => !canaries.has(each.secret)), lineup]
+/** Two short passwords may be look-alikes by chance. A canary is never seen before its secret, but in their lineup. */
+function clashes({ secret, canaries, shown }: Lineup, slots: readonly Slot[]): boolean {
+  for (const { text } of slots) {
+    const found = occurrences(text, shown)
+    if (found.some((_, index) => isInLineup(found, index, shown))) return false
+    if (found.some(({ value }) => canaries.includes(value))) return true
+    if (found.some(({ value }) => value === secret)) return false
   }
-  return lineups.slice(0, MAX_PLANTED)
+  return false
+}
+
+/** A conversation that was planted, or whose tools echo a canary, has canaries among its apparent secrets. */
+function realLineups(visible: string[], slots: readonly Slot[], options: PlantOptions): Lineup[] {
+  const candidates = new Set(visible.slice(0, MAX_PLANTED * ((options.k ?? DEFAULT_CANARIES) + 1)))
+  const support = ({ canaries }: Lineup): number => canaries.filter((canary) => candidates.has(canary)).length
+  const proposed = [...candidates].map((secret) => lineupOf(secret, options)).sort((a, b) => support(b) - support(a))
+  const taken = new Set<string>()
+  const lineups: Lineup[] = []
+  for (const lineup of proposed) {
+    const { secret, canaries, shown } = lineup
+    if (lineups.length === MAX_PLANTED || secret.length < SHORTEST_PLANTED || !canaries.length) continue
+    if (shown.some((value) => taken.has(value)) || (support(lineup) && clashes(lineup, slots))) continue
+    for (const value of shown) taken.add(value)
+    lineups.push(lineup)
+  }
+  return lineups
 }
 
 /** Sets k canaries beside each secret. The same key and secret always give the same text, and planting twice adds nothing. */
 export function plantCanaries(conversation: Conversation, options: PlantOptions): Planting {
   checkCanaryOptions(options)
   const { formats, beta } = options
-  const discovered = discoverSecrets(conversation, formats).map(({ value }) => value)
-  const candidates = [...new Set([...(options.secrets ?? []), ...(conversation.secrets ?? []), ...discovered])]
   const slots = slotsOf(conversation.messages)
+  const listed = [...(options.secrets ?? []), ...(conversation.secrets ?? [])].filter(Boolean)
+  const discovered = discoverSecrets(conversation, formats).map(({ value }) => value)
+  const isShown = (secret: string): boolean => slots.some(({ text }) => occurrences(text, [secret]).length)
+  const visible = [...new Set([...listed.filter(isShown), ...discovered])]
   // Tool definitions are not rewritten, so a secret in one would be marked as real.
   const tools = JSON.stringify(conversation.tools ?? [])
-  const lineups = realLineups(candidates, slots, options).filter(({ secret }) => !occurrences(tools, [secret]).length)
+  const lineups = realLineups(visible, slots, options).filter(({ secret }) => !occurrences(tools, [secret]).length)
   // Longest first: a URL is planted whole, before the password in it.
   lineups.sort((a, b) => b.secret.length - a.secret.length)
   const planted = lineups.filter((lineup) => plantLineup(slots, lineup, formats))
   const canaries = planted.flatMap(({ secret, canaries }) => canaries.map((canary) => ({ canary, secret })))
   const fake = new Set(canaries.map(({ canary }) => canary))
-  const secrets = candidates.filter((value) => value && !fake.has(value))
-  const found = new Set([...discovered, ...planted.map(({ secret }) => secret)])
-  const visible = secrets.filter((secret) => found.has(secret) || slots.some(({ text }) => text.includes(secret)))
+  const realAmong = (values: string[]): string[] => [...new Set(values)].filter((value) => !fake.has(value))
   let next = 0
   return {
     messages: rewriteMessages(conversation.messages, () => slots[next++].text),
     canaries,
-    secrets,
-    detectionChance: detectionChance(canaries.length, visible.length, beta),
+    secrets: realAmong([...listed, ...discovered]),
+    detectionChance: detectionChance(canaries.length, realAmong(visible).length, beta),
   }
 }

@@ -23,6 +23,7 @@ export function siblingOf(secret: string, { format, model, random }: Kin): strin
   if (format.ownerChosen) return format.build(lookAlike(body, random), random, secret)
   if (model) return format.build(drawBody(model, random, body.length), random, secret)
   // With no prefix the format is a guess, and its symbols might never occur in keys of the real kind.
-  if (!format.prefixes.length && /[\W_]/.test(format.alphabet)) return redrawn(secret, random)
+  if (!format.prefixes.length && /[\W_]/.test(format.alphabet))
+    return format.build(redrawn(body, random), random, secret)
   return format.build(draw(format.alphabet, body.length, random), random, secret)
 }
