@@ -55,7 +55,10 @@ function alphabetFrom(text: string): string | undefined {
   return PLAIN.test(characters) && characters.length > 1 ? characters : undefined
 }
 
-const count = z.int().min(1).max(MAX_TOKEN_LENGTH)
+const count = z.preprocess(
+  (value) => (typeof value === 'string' ? Number(value) : value),
+  z.int().min(1).max(MAX_TOKEN_LENGTH),
+)
 const runSchema = fields({
   alphabet: z.string().max(256).optional(),
   length: z.union([count, z.tuple([count, count])], { error: 'expected a number, or [least, most]' }).optional(),
@@ -67,7 +70,7 @@ const specSchema = fields({
   name: z
     .string()
     .toLowerCase()
-    .regex(/^[a-z\d][a-z\d-]{0,63}$/, 'expected letters, digits and hyphens'),
+    .regex(/^[a-z\d][a-z\d-]{0,63}$/, 'expected ASCII letters, digits and hyphens'),
   description: z.string().max(200).optional(),
   parts: z.array(z.unknown()).min(1).max(MAX_PARTS),
 })

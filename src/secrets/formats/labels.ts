@@ -10,15 +10,21 @@ export interface Labelled extends Span {
 }
 
 // Every repetition here is bounded, which keeps the search linear.
-const PASSWORD =
-  'pass(?:word|wd|[ _-]?phrase|code)|(?<![a-z])(?:pass|pwd|pin)|(?:access|secret|unlock)[ _-]?(?:code|word|phrase)'
+const PASSWORD = [
+  'pass(?:word|wd|[ _-]?phrase|code)|watchword|(?<![a-z])(?:pass|pwd|pin)',
+  '(?:access|secret|unlock)[ _-]?(?:code|word|phrase)',
+  'passwort|kennwort|contraseña|mot de passe|senha|пароль',
+].join('|')
 const KEY =
-  'secret|token|credentials?|(?:api|access|auth|private|secret|signing|encryption|master|license|app|account|service|subscription)[ _-]?key|(?<=_)key'
-const ASSIGNS = String.raw`["'\x60*]{0,2}[ \t]{0,16}(?::=|=>|[:=](?![=:]))(?:\*\*)?[ \t]{0,16}`
-const SAYS = String.raw`\*{0,2}(?: (?:for|to|of) [^\n.:=]{1,48}?)? is(?: now| still)?(?::\s{1,4}| )`
+  'secret|token|credentials?|(?:api|access|auth|private|secret|signing|encryption|master|licen[cs]e|app|account|service|subscription)[ _-]?key'
+const ASSIGNS = String.raw`["'\x60*]{0,2}[ \t]{0,16}(?::=|=>|[:=](?![=:]))(?:\*\*)?[ \t]{0,16}|>|(?<=--[a-z-]{3,24}) `
+const SAYS = String.raw`\*{0,2}(?:,? which| (?:for|to|of) [^\n.:=]{1,48}?)? (?:is|ist|lautet|es|est)(?: now| still)?(?::\s{1,4}| )`
 const LABEL = new RegExp(
-  String.raw`(?:(?<password>${PASSWORD})|${KEY})(?:[ _-]?\d{1,2})?(?:${ASSIGNS}|(?<says>${SAYS})|>|(?<=--[a-z-]{3,24}) )` +
-    String.raw`|(?<bearer>\bbearer |authorization: (?:basic|token) )|(?<url>:\/\/[^\s:/@"']{1,64}:)(?=[^\s/@"']{4,256}@)`,
+  [
+    String.raw`(?<bearer>\bbearer:? |authorization: (?:basic|token) )`,
+    String.raw`(?<url>:\/\/[^\s:/@"']{1,64}:)(?=[^\s/@"']{4,256}@)`,
+    `(?:(?<password>${PASSWORD})|${KEY}|(?<vague>(?<![a-z])key))(?:[ _-]?\\d{1,2})?(?:${ASSIGNS}|(?<says>${SAYS})|(?<beside> ))`,
+  ].join('|'),
   'gi',
 )
 
@@ -30,6 +36,7 @@ const QUOTED = /"(?:[^"\\\n]|\\.){1,512}"|'[^'\n]{1,512}'|`[^`\n]{1,512}`|“[^�
 const BARE = /(?:(?!\\[nr"]|&\w{1,32}=|[;,]\w{1,32}=|<\/)[^\s"'`]){1,512}(?![^\s"'`\\&;,<])/y
 const IN_URL = /[^@]{4,256}/y
 const CLAUSE_END = /[.,;!)]|[ \t]{0,16}(?:[\r\n#(]|$)| (?:and|but|or) /y
+const ALGORITHM = /^(?:sha|aes|base|md|pbkdf|utf|argon|rfc)-?\d/i
 const UUID_OR_HASH = /^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{32}|[\da-f]{40}|[\da-f]{64})$/i
 
 type Value = Span & { quote: number }
@@ -51,8 +58,9 @@ function isPassword(value: string, { end, quote }: Value, text: string, inProse:
   if (quote) return inProse || !isTalk(value)
   if (isTalk(value.replace(/[!?]$/, ''))) return false
   // A plain word, a number or a cipher's name with more words after it is part of a sentence.
-  const couldBeProse = /^(?:[A-Z]?[a-z]+(?:-[a-z]+)?|\d+[-+]\d*|(?:sha|aes|base|md|pbkdf)-?\d+)$/.test(value)
-  return !(couldBeProse || /^(?:SHA|AES|MD|PBKDF|UTF)-?\d+$/.test(value)) || endsClause(text, end)
+  const couldBeProse = /^(?:[A-Z]?[a-z]+(?:-[a-z]+)?|\d+[-+]\d*)$/.test(value) || ALGORITHM.test(value)
+  const isTypeName = !inProse && /^(?:[A-Z][a-z]+)+$/.test(value) && /^(?:[,;)]| [|=])/.test(text.slice(end, end + 2))
+  return !isTypeName && (!couldBeProse || endsClause(text, end))
 }
 
 function endsClause(text: string, end: number): boolean {
@@ -61,10 +69,18 @@ function endsClause(text: string, end: number): boolean {
 }
 
 function isKey(value: string, label: string): boolean {
-  if (value.length < 8 || /\s/.test(value)) return false
-  // "Token" and "key" alone name ids as often as secrets.
-  if (/^(?:\W?token|_key)/i.test(label) && UUID_OR_HASH.test(value)) return false
+  // "Token" alone names an id as often as a secret.
+  if (value.length < 8 || /\s/.test(value) || (/^\W?token/i.test(label) && UUID_OR_HASH.test(value))) return false
   return looksRandom(value) || (/\d/.test(value) && /[a-z]/i.test(value) && !/\.[a-z]{2,4}$/.test(value))
+}
+
+/** After a bare "key", or with only a space after the label, the value has to make the case itself. */
+function isUnmistakable(value: string, kind: LabelKind): boolean {
+  if (UUID_OR_HASH.test(value) || /\s|\.[a-z]{2,4}$|^[a-z_-]{3,}\//.test(value)) return false
+  const isTypicalPassword = /^[^\d"'].{5}/.test(value) && /[a-z]{3}.*\d/i.test(value) && !ALGORITHM.test(value)
+  return (
+    (value.length >= 16 && looksRandom(value) && !/[(<[]/.test(value)) || (kind === 'password' && isTypicalPassword)
+  )
 }
 
 /** Further values of the same length, as in `the password is A or B`. */
@@ -83,15 +99,24 @@ export function labelledValues(text: string): Labelled[] {
   const found: Labelled[] = []
   const labels = new RegExp(LABEL)
   for (let match = labels.exec(text); match; match = labels.exec(text)) {
-    const { password, bearer, says, url } = match.groups ?? {}
+    const { password, bearer, says, url, vague, beside } = match.groups ?? {}
     const at = labels.lastIndex
     const before = text.slice(Math.max(0, match.index - 16), match.index)
     const span = url ? { start: at, end: endOfMatch(IN_URL, text, at), quote: 1 } : valueAt(text, at)
     const written = text.slice(span.start, span.end)
     const value = text[at] === '"' && written.includes('\\') ? String(tryParseJson(`"${written}"`) ?? written) : written
-    if (!value || HARMLESS_LABEL.test(before) || isPlaceholder(value) || (!span.quote && isCode(value))) continue
+    if (
+      !value ||
+      HARMLESS_LABEL.test(before) ||
+      (password === 'PWD' && value[0] === '/') ||
+      isPlaceholder(value) ||
+      (!span.quote && isCode(value))
+    )
+      continue
     const kind = password || url ? 'password' : bearer ? 'bearer' : 'key'
     const label = before.slice(-1) + match[0]
+    const isVariable = label.startsWith('_KEY')
+    if ((beside || (vague && !isVariable)) && !isUnmistakable(value, kind)) continue
     if (kind === 'password' ? !isPassword(value, span, text, Boolean(says)) : !isKey(value, label)) continue
     for (const { start, end } of [span, ...alternativesAfter(text, span)]) {
       found.push({ start, end, kind })

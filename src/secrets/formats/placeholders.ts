@@ -17,16 +17,15 @@ const NAMING = words(
 
 export function isPlaceholder(value: string): boolean {
   if (STAND_IN.test(value) || MASK.test(value) || ANNOUNCED.test(value)) return true
-  const segments = value.toLowerCase().match(/[a-z]+/g)?.length === 1 ? [value] : (value.match(SEGMENT) ?? [])
-  const parts = segments.flatMap((segment) => (/^[a-z]+$/i.test(segment) ? (segment.match(SEGMENT) ?? []) : segment))
-  const lowered = parts.map((part) => part.toLowerCase())
-  if (lowered.every((part) => NAMING.has(part))) return true
+  const parts: string[] = value.match(SEGMENT) ?? []
+  if (/^\p{ASCII}*$/u.test(value) && parts.every((part) => NAMING.has(part.toLowerCase()))) return true
   return /^(?:your|insert|replace|enter)[ _-]|[ _-]here$/i.test(value) && !/\d/.test(value)
 }
 
 /** An unquoted value that a program would look up or compute, or a path to the secret. */
 export function isCode(value: string): boolean {
   return (
+    /^(?:\$?[{(]|\[|%\()/.test(value) ||
     /^[a-z_$][\w$]*(?:\??\.[a-z_]\w*)*[([]/i.test(value) ||
     /^[a-z_$]+(?:(?:\??\.|->|::)[a-z_]+)+!?$/i.test(value) ||
     /^[A-Z]+(?:_[A-Z]+)+$|^[a-z]+(?:_[a-z]+)*_(?:password|pass|key|token|secret)$|^[a-z]+(?:Password|Key|Token|Secret)$/.test(
@@ -44,7 +43,7 @@ const TALK = words(
     'confidential unknown known hidden forgotten stolen lost set unset reset sent kept shown given written below above ' +
     'good bad fine ok okay easy hard simple complex old new unique mandatory necessary temporary important ready ' +
     'random enough key yes case digit digits character characters char chars bit bits free proof text plaintext mine ' +
-    'yours gone due out up down off what critical essential optional default present absent',
+    'yours gone due out up down off what critical essential dead optional default present absent',
 )
 
 export function isTalk(value: string): boolean {
