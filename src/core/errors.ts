@@ -10,6 +10,7 @@ export type ErrorCode =
   | 'device'
   | 'runtime'
   | 'io'
+  | 'store'
 
 /** A failure the user can act on. Its message never quotes a conversation, so it is safe to log. */
 export class TriplineError extends Error {
