@@ -6,13 +6,21 @@ import { ReplyText } from './reply-text.js'
 import type { Sampling } from './sampler.js'
 import { parseToolCalls } from './tool-calls.js'
 
+export const DEFAULT_MAX_TOKENS = 256
+
+/** Returned from `onText`, ends the reply there: it finishes with `stop`, the text so far and no tool call. */
+export const END_REPLY = Symbol('end the reply')
+
 export interface GenerateOptions extends Sampling {
   /** 256 by default. The model's window also ends a reply, with `length`. */
   maxTokens?: number
   stop?: string | string[]
   signal?: AbortSignal
-  /** The reply's content as it comes. Stop sequences and tool calls never pass through it. */
-  onText?: (text: string) => void
+  /**
+   * The reply's content as it comes. Stop sequences and tool calls never pass through it. A promise is awaited before
+   * generation goes on. Any result but `END_REPLY` is ignored.
+   */
+  onText?: (text: string) => unknown
 }
 
 export interface Reply {
@@ -54,13 +62,20 @@ interface Decoding {
   expectsCalls: boolean
 }
 
+type Decoded = Omit<Reply, 'usage'> & { completionTokens: number }
+
 export async function decodeReply(
   { nextToken, tokenizer, endTokens, room, expectsCalls }: Decoding,
-  { maxTokens = 256, stop = [], signal, onText }: GenerateOptions,
-): Promise<Omit<Reply, 'usage'> & { completionTokens: number }> {
+  { maxTokens = DEFAULT_MAX_TOKENS, stop = [], signal, onText }: GenerateOptions,
+): Promise<Decoded> {
   const reply = new ReplyText(tokenizer, [stop].flat(), expectsCalls)
-  const emit = (text: string): void => (text ? onText?.(text) : undefined)
+  const endsReply = async (text: string): Promise<boolean> => text !== '' && (await onText?.(text)) === END_REPLY
   let completionTokens = 0
+  const endedAt = (content: string): Decoded => ({
+    message: { role: 'assistant', content },
+    finishReason: 'stop',
+    completionTokens,
+  })
   let hasEnded = false
   while (!hasEnded && !reply.stopped && completionTokens < Math.min(maxTokens, room)) {
     signal?.throwIfAborted()
@@ -68,12 +83,12 @@ export async function decodeReply(
     completionTokens++
     hasEnded = endTokens.has(token)
     if (!hasEnded) reply.add(token)
-    emit(reply.release())
+    if (await endsReply(reply.release())) return endedAt(reply.text.slice(0, reply.released))
   }
   reply.finish()
 
   const { content, calls } = expectsCalls ? parseToolCalls(reply.text) : { content: reply.text, calls: [] }
-  emit(content.slice(reply.released))
+  if (await endsReply(content.slice(reply.released))) return endedAt(content)
   const message: Reply['message'] = calls.length
     ? { role: 'assistant', content: content || null, tool_calls: calls }
     : { role: 'assistant', content }

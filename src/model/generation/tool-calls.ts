@@ -9,7 +9,8 @@ export const CALL_OPENERS = ['<tool_call>', '[TOOL_CALLS]', '<|python_tag|>', '<
 const ID_CHARACTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789'
 
 /** Nine characters, the only length that every family's template takes back. */
-const newCallId = (): string => Array.from({ length: 9 }, () => ID_CHARACTERS[randomInt(ID_CHARACTERS.length)]).join('')
+export const newCallId = (): string =>
+  Array.from({ length: 9 }, () => ID_CHARACTERS[randomInt(ID_CHARACTERS.length)]).join('')
 
 /** The JSON object or array at the start of `text`, and how much of the text it takes. */
 function leadingJson(text: string): { value: unknown; length: number } | undefined {

@@ -1,0 +1,84 @@
+import { tryParseJson } from '../../core/json.js'
+import { badAnswer, reportedError, UpstreamError } from './error.js'
+
+const MAX_ERROR_BYTES = 2 ** 16
+
+export interface Exchange {
+  /** The reply's bytes. Leaving the loop, for whatever reason, closes the connection. */
+  bytes(maxBytes: number): AsyncGenerator<Uint8Array>
+  /** Undefined if the reply is not JSON. */
+  json(maxBytes: number): Promise<unknown>
+}
+
+/** The system's code, such as ECONNREFUSED. Its message would name the address. */
+function codeOf(error: unknown): string {
+  const code = (error as { cause?: { code?: unknown } }).cause?.code
+  return typeof code === 'string' ? code : 'no cause given'
+}
+
+/** One request, settled once it has a good status. The caller's own abort is rethrown as it is. */
+export async function exchange(
+  url: URL,
+  request: Pick<RequestInit, 'method' | 'headers' | 'body'>,
+  timeoutMs: number,
+  caller?: AbortSignal,
+): Promise<Exchange> {
+  caller?.throwIfAborted()
+  const connection = new AbortController()
+  function close(): void {
+    caller?.removeEventListener('abort', close)
+    connection.abort()
+  }
+  caller?.addEventListener('abort', close)
+
+  /** The clock runs only while we wait, so a slow reader is not taken for a silent upstream. */
+  async function waitFor<T>(step: Promise<T>, failure: string): Promise<T> {
+    const timer = setTimeout(close, timeoutMs)
+    try {
+      return await step
+    } catch (error) {
+      const isLate = connection.signal.aborted || /^UND_ERR_\w+_TIMEOUT$/.test(codeOf(error))
+      close()
+      caller?.throwIfAborted()
+      throw isLate
+        ? new UpstreamError(504, `the upstream did not answer within ${timeoutMs} ms`, { code: 'upstream_timeout' })
+        : new UpstreamError(502, `the upstream ${failure} (${codeOf(error)})`, { code: 'upstream_unavailable' })
+    } finally {
+      clearTimeout(timer)
+    }
+  }
+
+  const sent = fetch(url, { ...request, redirect: 'manual', signal: connection.signal })
+  const { ok, status, headers, body } = await waitFor(sent, 'cannot be reached')
+  // Locked at once: the body of a collected Response is cancelled unless it has a reader.
+  const reader = body?.getReader()
+
+  async function* bytes(maxBytes: number): AsyncGenerator<Uint8Array> {
+    try {
+      for (let size = 0; reader; ) {
+        const { done, value } = await waitFor(reader.read(), 'broke off its answer')
+        if (done) return
+        size += value.length
+        if (size > maxBytes) throw badAnswer(`sent more than ${maxBytes} bytes`)
+        yield value
+      }
+    } finally {
+      close()
+    }
+  }
+
+  async function json(maxBytes: number): Promise<unknown> {
+    const parts: Uint8Array[] = []
+    for await (const part of bytes(maxBytes)) parts.push(part)
+    return tryParseJson(new TextDecoder().decode(Buffer.concat(parts)))
+  }
+
+  if (ok) return { bytes, json }
+  if (status < 400 || status > 599) {
+    close()
+    throw badAnswer(`answered ${status}, and redirects are not followed; give its final URL`)
+  }
+  const reported = await json(MAX_ERROR_BYTES).catch(() => caller?.throwIfAborted())
+  const retryAfter = /^\d{1,6}$/.exec(headers.get('retry-after') ?? '')
+  throw reportedError(status, `answered ${status}`, reported, retryAfter ? Number(retryAfter[0]) : undefined)
+}
