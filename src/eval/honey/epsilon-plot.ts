@@ -4,6 +4,7 @@ import type { SweepRow } from './sweep.js'
 
 const [WIDTH, HEIGHT] = [680, 400]
 const LEGEND_STEP = 18
+const MEASURE = 'AUROC of the best distinguisher, with its 95% interval. Chance is 0.5'
 
 /** The best distinguisher against epsilon, a curve for each generator. One that uses no corpus is a level line. */
 export function plotAgainstEpsilon(title: string, rows: readonly SweepRow[]): Promise<string> {
@@ -23,6 +24,7 @@ export function plotAgainstEpsilon(title: string, rows: readonly SweepRow[]): Pr
     width: WIDTH,
     height: HEIGHT,
     marginTop: 56,
+    marginLeft: 48,
     marginRight: 150,
     marginBottom: 44,
     style: { fontSize: '12px' },
@@ -30,13 +32,14 @@ export function plotAgainstEpsilon(title: string, rows: readonly SweepRow[]): Pr
     x: { type: 'log', label: 'epsilon', ticks: epsilons, tickFormat: String, inset: 16, labelAnchor: 'center' },
     y: {
       domain: [lowest, 1],
-      label: 'AUROC of the best distinguisher, with its 95% interval',
+      label: null,
       grid: true,
       insetTop: 6,
     },
     color: { domain: names },
     marks: [
-      plot.text([title], { frameAnchor: 'top-left', dx: -38, dy: -48, fontSize: 14, fontWeight: 600 }),
+      plot.text([title], { frameAnchor: 'top-left', dx: -38, dy: -46, fontSize: 14, fontWeight: 600 }),
+      plot.text([MEASURE], { frameAnchor: 'top-left', dx: -38, dy: -26 }),
       plot.ruleY([0.5], { strokeOpacity: 0.6 }),
       plot.ruleY(levels, { y: 'auroc', stroke: 'generator', strokeDasharray: '5 4', strokeWidth: 2 }),
       plot.ruleX(curves, { x: 'epsilon', y1: 'low', y2: 'high', stroke: 'generator' }),

@@ -20,8 +20,8 @@ async function chosenPasswords(data: string): Promise<string[]> {
   )
 }
 
-/** The words of three sets that hold none of those passwords. */
-async function largerDictionary(data: string): Promise<Set<string>> {
+/** The words of three other public sets: a vocabulary that differs from ours. */
+async function otherDictionary(data: string): Promise<Set<string>> {
   const sets = await Promise.all([
     readGandalf(join(data, 'gandalf')),
     readNotInject(join(data, 'notinject')),
@@ -55,7 +55,7 @@ export async function passwordTables(data: string): Promise<string> {
     Prior: (password) => generateTokens(format, DEFAULT_CANARIES, { seed: password }),
     'Fit, epsilon 1': (password) => generateTokens(format, DEFAULT_CANARIES, { model, seed: password }),
   }
-  const sides = { known: corpus, targets: real, dictionary: await largerDictionary(data) }
+  const sides = { known: corpus, targets: real, dictionary: await otherDictionary(data) }
   const spotted = Object.values(decoys).map((each) => spotTheReal(sides, each, new Random('lineups')))
   const spottingRows = range(0, spotted[0].length).map((row) => [
     spotted[0][row].attacker,

@@ -40,7 +40,7 @@ function attackers(
         .filter((run) => !wordsIn(run))
         .join('').length,
     'bigram ratio, trained on other passwords': (value) => ofReal(value) - ofDecoys(value),
-    'words of a larger dictionary': (value) =>
+    'words of another dictionary': (value) =>
       sum(letterRuns(value).map((run) => (dictionary.has(run) ? run.length : 0))),
   }
 }
