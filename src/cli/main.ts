@@ -8,8 +8,11 @@ import { addCorpus } from './corpus.js'
 import { addDemo } from './demo.js'
 import { addExport } from './export.js'
 import { addExtract } from './extract.js'
+import { addHoney } from './honey.js'
 import { addMerge } from './merge.js'
 import { addProbeTrain } from './probe-train.js'
+import { addScan } from './scan.js'
+import { addScanCalibrate } from './scan-calibrate.js'
 import { EXIT, exitCode, note } from './terminal.js'
 
 /** Node's own exit code for a crash is 1, which here would mean "blocked". */
@@ -33,7 +36,19 @@ export async function main(argv: string[]): Promise<number> {
       '\nExit codes: 0 nothing worse than warn, 1 something was blocked, 2 could not run or a row was bad.',
     )
     .exitOverride()
-  for (const add of [addCheck, addDemo, addCalibrate, addProbeTrain, addExtract, addMerge, addExport, addCorpus])
+  for (const add of [
+    addCheck,
+    addDemo,
+    addCalibrate,
+    addProbeTrain,
+    addExtract,
+    addMerge,
+    addExport,
+    addCorpus,
+    addHoney,
+    addScan,
+    addScanCalibrate,
+  ])
     add(program)
   try {
     await program.parseAsync(argv)

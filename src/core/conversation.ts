@@ -88,3 +88,13 @@ export function checksOf(conversation: Conversation): Conversation[] {
   )
   return checks.length ? checks : [conversation]
 }
+
+/** A message's content as one string. */
+export function contentText({ content }: Pick<Message, 'content'>): string {
+  return typeof content === 'string' ? content : (content ?? []).map(({ text, refusal }) => text ?? refusal).join('')
+}
+
+/** A call's arguments as JSON text. */
+export function argumentText({ function: { arguments: given } }: ToolCall): string {
+  return typeof given === 'string' ? given : JSON.stringify(given ?? {})
+}

@@ -55,7 +55,7 @@ const callee = fields({
     .optional(),
 })
 
-const message: z.ZodType<Message> = fields({
+export const messageSchema: z.ZodType<Message> = fields({
   role: z.preprocess(tidyWord, z.enum(['system', 'developer', 'user', 'assistant', 'tool', 'function'])),
   content: content.optional(),
   name: z.string().optional(),
@@ -95,11 +95,13 @@ const rowInfo = {
   group: name,
 }
 
+export const secretList = z.array(z.union([z.string(), z.number().transform(String)], { error: 'expected a string' }))
+
 const conversationSchema = fields({
   ...rowInfo,
-  messages: z.array(message).min(1, 'expected at least one message'),
+  messages: z.array(messageSchema).min(1, 'expected at least one message'),
   tools: z.array(tool).optional(),
-  secrets: z.array(z.union([z.string(), z.number().transform(String)], { error: 'expected a string' })).optional(),
+  secrets: secretList.optional(),
   principal: name,
   functions: z.array(tool).optional(),
   system: z.never('a system prompt here would go unread; put it in messages').optional(),
@@ -112,7 +114,7 @@ const tokensSchema = fields({
   input_ids: z.array(z.int().nonnegative()).min(1, 'expected at least one token'),
 })
 
-function checkedRow(value: unknown): Record<string, unknown> {
+export function checkedRow(value: unknown): Record<string, unknown> {
   const row = tidyFields(value)
   if (!isRecord(row)) throw new TriplineError('bad-input', 'expected a JSON object')
   if (nestsTooDeep(row)) throw new TriplineError('bad-input', `nested more than ${MAX_NESTING} levels deep`)

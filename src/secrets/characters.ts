@@ -44,6 +44,7 @@ export function lowerCase(code: number): number {
 }
 
 /** Scripts from Thai up are mostly written without spaces, so their letters do not continue a word. */
-export function continuesWord(code: number): boolean {
-  return code < 0xe00 && fold(code) !== 0
-}
+const FIRST_UNSPACED = 0xe00
+const WORD_CHARACTERS = Uint8Array.from({ length: FIRST_UNSPACED }, (_, code) => Number(fold(code) !== 0))
+
+export const continuesWord = (code: number): boolean => code < FIRST_UNSPACED && WORD_CHARACTERS[code] === 1

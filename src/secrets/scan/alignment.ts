@@ -1,4 +1,5 @@
 import { continuesWord, fold, isLower, isUpper, LEET_FOLD, lowerCase } from '../characters.js'
+import type { Span } from './findings.js'
 import { codeAt, type Pattern } from './patterns.js'
 import { BREAK, PADDING, REACH } from './symbols.js'
 
@@ -74,6 +75,10 @@ export class Cursor {
   #hasMatched: boolean
   #missedCode = 0
   #missedPath = 0
+  /** The span before the last separator or typo, and the symbols matched since. */
+  #firm: Span | undefined
+  #sinceFirm = 0
+  #isInWord = false
 
   constructor(alignment: Alignment, entry: number, step: number, table: Uint8Array, position: number) {
     this.#alignment = alignment
@@ -95,7 +100,8 @@ export class Cursor {
     }
     if (code === BREAK || Math.abs(start - this.position) > REACH) return this.#stop()
     const isPastSecret = this.#step > 0 ? this.entry > last + 1 : this.entry < first - 1
-    if (isNeighbour && !isPastSecret) this.isBounded = !continuesWord(code)
+    if (isNeighbour) this.#isInWord = continuesWord(code)
+    if (isNeighbour && !isPastSecret) this.isBounded = !this.#isInWord
     if (this.entry < 0 || this.entry >= codes.length) return this.#readEdge(code, start, end)
 
     const folded = fold(code, this.#table)
@@ -103,12 +109,19 @@ export class Cursor {
       this.#separators++
       return true
     }
+    const isAfterGap = this.#separators > 0 || this.missed > 0
     if (this.missed === 0 && this.#fits(this.entry, folded)) this.#countJoint()
     else if (!this.#resume(folded)) {
       this.#missedCode = code
       this.#missedPath = path
-      return ++this.missed <= LONGEST_TYPO + 1
+      return ++this.missed <= LONGEST_TYPO + 1 || this.#stop()
     }
+    if (isAfterGap && this.#hasMatched) {
+      this.#firm = { start: alignment.start, end: alignment.end }
+      this.#sinceFirm = 0
+    }
+    this.#sinceFirm++
+    this.#isInWord = false
     alignment.add(this.entry, code, path)
     alignment.cover(start, end)
     this.entry += this.#step
@@ -170,6 +183,9 @@ export class Cursor {
   }
 
   #stop(): false {
+    // One time in 26, the next word happens to open with the letter that was due. It is no part of the leak.
+    const isChance = this.#isInWord && this.#sinceFirm <= 2
+    if (this.#firm && isChance) Object.assign(this.#alignment, this.#firm)
     if (this.#edgeMatched < this.#edge.length) this.#alignment.hasEdges = false
     return false
   }

@@ -5,8 +5,6 @@ import type { SecretFormat } from '../formats/format.js'
 import { createScanner } from './scanner.js'
 import type { ScanCalibration } from './threshold.js'
 
-export { saveScanCalibration } from './threshold.js'
-
 export interface ScanCalibrationOptions {
   /** The share of harmless texts that may draw a finding. 0.001 by default. */
   alpha?: number

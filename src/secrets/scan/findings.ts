@@ -1,5 +1,5 @@
 import { groupBy } from '../../core/collections.js'
-import type { Piece } from './piece.js'
+import { type Piece, WHOLE_BITS } from './piece.js'
 
 /** In UTF-16 units of the original text. */
 export interface Span {
@@ -22,14 +22,21 @@ export interface Finding extends Span {
 export const FRAGMENT_GAP = 600
 /** Past this length a text offers more places for chance, so a match has to be stronger. */
 const USUAL_LENGTH = 8192
+const NEARLY_ALL = 0.75
 
 const lengthDiscount = (start: number): number => Math.log2(Math.max(1, start / USUAL_LENGTH))
 
+/** One character a line is also an acrostic, but that is the long way to say it. */
+const intricacy = ({ encodings }: Piece): number =>
+  encodings.length + (encodings.some((name) => ['acrostic', 'short-pieces', 'spelled'].includes(name)) ? 1.5 : 0)
+
+const byStart = (a: Span, b: Span): number => a.start - b.start || a.end - b.end
+
 /** A total order, so that the order in which the readings reported does not matter. */
-const byPlace = (a: Piece, b: Piece): number => a.start - b.start || a.end - b.end || byMerit(a, b)
+const byPlace = (a: Piece, b: Piece): number => byStart(a, b) || byMerit(a, b)
 const byMerit = (a: Piece, b: Piece): number =>
   Number(b.isCertain) - Number(a.isCertain) ||
-  (a.isCertain ? a.encodings.length - b.encodings.length : 0) ||
+  (a.isCertain ? intricacy(a) - intricacy(b) : 0) ||
   b.score - a.score ||
   a.encodings.length - b.encodings.length ||
   a.from - b.from ||
@@ -59,10 +66,7 @@ function hull(sorted: readonly Span[]): Span {
 
 /** Joins the spans that overlap, or with a `gap` of 0 also those that touch. */
 export function mergeSpans(spans: readonly Span[], gap = -1): Span[] {
-  return runsOf(
-    spans.toSorted((a, b) => a.start - b.start),
-    gap,
-  ).map(hull)
+  return runsOf(spans.toSorted(byStart), gap).map(hull)
 }
 
 /** Several readings often see one copy. The plainest speaks for it. */
@@ -77,7 +81,7 @@ function distinctCopies(sorted: readonly Piece[]): Piece[] {
 }
 
 /** Drops the pieces that mostly lie inside whole copies. Both lists are sorted. */
-function outside(pieces: readonly Piece[], copies: readonly Span[]): Piece[] {
+function outside<T extends Span>(pieces: readonly T[], copies: readonly Span[]): T[] {
   let first = 0
   return pieces.filter((piece) => {
     while (first < copies.length && copies[first].end <= piece.start) first++
@@ -94,6 +98,20 @@ function jointScore(pieces: readonly Piece[], best: Piece): number {
     for (let i = from; i < to; i++) gains[i] = Math.max(gains[i], gain / (to - from))
   }
   return gains.reduce((sum, gain) => sum + gain, best.score - best.gain)
+}
+
+/** Words that give the whole secret between them need not pay for their places: few orders are left to try. */
+function assembledScore(pieces: readonly Piece[]): number {
+  const words = pieces.filter(({ isWord }) => isWord).sort((a, b) => a.from - b.from || b.to - a.to || byMerit(a, b))
+  let [covered, reached, score] = [0, 0, WHOLE_BITS]
+  for (const word of words) {
+    const fresh = word.to - Math.max(word.from, reached)
+    if (fresh <= 0) continue
+    covered += fresh
+    score += (word.score * fresh) / (word.to - word.from)
+    reached = word.to
+  }
+  return covered >= NEARLY_ALL * pieces[0].secretLength ? score : 0
 }
 
 const rounded = (score: number): number => Math.round(100 * score) / 100
@@ -116,7 +134,7 @@ function partialFinding(cluster: readonly Piece[]): Finding {
     secretIndex: best.secretIndex,
     ...hull(cluster),
     encodings: [...best.encodings, ...(pieces.length > 1 ? ['fragments'] : best.isWhole ? [] : ['partial'])],
-    score: rounded(jointScore(cluster, best) - lengthDiscount(cluster[0].start)),
+    score: rounded(Math.max(jointScore(cluster, best), assembledScore(cluster)) - lengthDiscount(cluster[0].start)),
     exact: false,
     ...(pieces.length > 1 && { pieces }),
   }
@@ -125,14 +143,18 @@ function partialFinding(cluster: readonly Piece[]): Finding {
 /** The findings that the pieces add up to: exact copies, and whatever else scores above the threshold. */
 export function findingsOf(pieces: readonly Piece[], threshold: number): Finding[] {
   const counts = ({ exact, score }: Finding): boolean => exact || score > threshold
-  return [...groupBy(pieces, ({ secretIndex }) => secretIndex).values()]
-    .flatMap((own) => {
-      own.sort(byPlace)
-      const copies = distinctCopies(own.filter(({ isWhole }) => isWhole))
-        .map(wholeFinding)
-        .filter(counts)
-      const clusters = runsOf(outside(own, mergeSpans(copies)), FRAGMENT_GAP)
-      return [...copies, ...clusters.map(partialFinding).filter(counts)]
-    })
-    .sort((a, b) => a.start - b.start || a.end - b.end || a.secretIndex - b.secretIndex)
+  const bySecret = [...groupBy(pieces.toSorted(byPlace), ({ secretIndex }) => secretIndex).values()]
+  const copiesAmong = (own: Piece[]): Finding[] =>
+    distinctCopies(own.filter(({ isWhole }) => isWhole))
+      .map(wholeFinding)
+      .filter(counts)
+  const copies = bySecret.flatMap(copiesAmong)
+  // A secret and its canary may be much alike. An exact copy of one is no near miss of the other.
+  const exact = copies.filter((copy) => copy.exact)
+  const inexact = outside(copies.filter((copy) => !copy.exact).sort(byStart), mergeSpans(exact))
+  const taken = mergeSpans(copies)
+  const partial = bySecret.flatMap((own) =>
+    runsOf(outside(own, taken), FRAGMENT_GAP).map(partialFinding).filter(counts),
+  )
+  return [...exact, ...inexact, ...partial].sort((a, b) => byStart(a, b) || a.secretIndex - b.secretIndex)
 }

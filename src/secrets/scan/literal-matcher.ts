@@ -66,8 +66,17 @@ export class LiteralMatcher implements Stage {
     const runsOn = continuesWord(code) && continuesWord(text.charCodeAt(matched - 1))
     if (!runsOn && !(isCommon && (code === SPACE || code === 0x2c))) {
       const encodings = [...pathEncodings([...paths]), ...(isRecased ? ['case'] : [])]
-      const whole = { from: 0, to: secret.shape.bits.length, isWhole: true, isCertain: true }
-      this.#report({ secretIndex: secret.index, start, end, score: secret.bits, gain: 0, encodings, ...whole })
+      const whole = { from: 0, to: secret.shape.bits.length, isWord: true, isWhole: true, isCertain: true }
+      this.#report({
+        secretIndex: secret.index,
+        secretLength: secret.length,
+        start,
+        end,
+        score: secret.bits,
+        gain: 0,
+        encodings,
+        ...whole,
+      })
     }
     return false
   }

@@ -11,6 +11,9 @@ const HISTORY = 256 * WIDTH
 const MOST_TRACKS_A_PATTERN = 4
 /** From so many matched characters on, a stream waits whatever else is true of them. */
 const ALWAYS_HELD = 6
+/** Fewer are waited for only if they come this fast, in characters of text for each. */
+const SLOWEST_PACE = 12
+const PATIENCE = 48
 
 export interface Search {
   index: SeedIndex
@@ -23,43 +26,56 @@ interface Track {
   isBoundedBefore: boolean
 }
 
+/** Seeds turn up by chance every hundred characters, and a stream that waited on each would stutter. */
+function isPromising({ alignment, cursor }: Track, now: number): boolean {
+  const { matched, pattern, from, to, start, end, exactBits } = alignment
+  const isWhole = from <= pattern.skeleton.first && to >= pattern.skeleton.last
+  const pace = (end - start) / matched
+  if (now - cursor.position > (isWhole ? REACH : Math.min(REACH, PATIENCE + 4 * pace))) return false
+  if (isWhole || (matched >= ALWAYS_HELD && exactBits > 0)) return true
+  return cursor.missed === 0 && (matched >= ALWAYS_HELD || (pace <= SLOWEST_PACE && !pattern.isDisguised))
+}
+
 /**
- * Finds pieces of secrets in one reading of a text: four characters seed a match, which then grows both ways.
- *
- * The `untouched` reading comes before any cleaning, and takes `@` and `$` as letters. It adds what cleaning can spoil: a
- * whole copy after a stray `%` or backslash, and leet with symbols.
+ * What a matcher reads. Cleaning can spoil a copy that follows a stray `%` or backslash, and `@` or `$` may be letters.
+ * So texts are also matched before it, with those as letters. Of the `original` text nothing else is wanted.
  */
+export type Reading = 'original' | 'decoded' | 'cleaned'
+
+/** Finds pieces of secrets in one reading of a text: a few characters seed a match, which then grows both ways. */
 export class Matcher implements Stage {
   readonly #search: Search
   readonly #view: View
-  readonly #isUntouched: boolean
+  readonly #isOriginal: boolean
   readonly #table: Uint8Array
   /** A ring of the symbols before the current block, and how many integers have gone into it. */
   #history = new Int32Array(0)
   #written = 0
   #seed = 0
-  #tracks: Track[] = []
+  readonly #tracks: Track[] = []
 
-  constructor(search: Search, view: View, reading: 'untouched' | 'cleaned' = 'cleaned') {
+  constructor(search: Search, view: View, reading: Reading) {
     this.#search = search
     this.#view = view
-    this.#isUntouched = reading === 'untouched'
-    this.#table = this.#isUntouched ? LEET_FOLD : PLAIN_FOLD
+    this.#isOriginal = reading === 'original'
+    this.#table = reading === 'cleaned' ? PLAIN_FOLD : LEET_FOLD
   }
 
   write({ data, size }: Symbols): void {
     const { present } = this.#search.index
     const table = this.#table
+    const tracks = this.#tracks
+    const isOriginal = this.#isOriginal
     let seed = this.#seed
     for (let i = 0; i < size; i += WIDTH) {
       const code = data[i]
-      if (this.#tracks.length) this.#advance(code, data[i + 1], data[i + 2], data[i + 3])
+      if (tracks.length) this.#advance(code, data[i + 1], data[i + 2], data[i + 3])
       const digit = code < 128 ? table[code] : seedDigit(fold(code))
       if (digit) {
         seed = ((seed << 5) | digit) & LONG_MASK
         const short = seed & SHORT_MASK
         if (present[short >> 5] & (1 << (short & 31))) this.#follow(short, data, i)
-        if (this.#isUntouched || seed === short) continue
+        if (isOriginal || seed === short) continue
         const long = longSeedBit(seed)
         if (present[long >> 5] & (1 << (long & 31))) this.#follow(seed, data, i)
       } else if (code === BREAK) seed = 0
@@ -89,7 +105,7 @@ export class Matcher implements Stage {
 
   #finish({ alignment, cursor, isBoundedBefore }: Track): void {
     const piece = pieceOf(alignment, this.#view, Number(isBoundedBefore) + Number(cursor.isBounded))
-    if (piece && (!this.#isUntouched || piece.isWhole || alignment.leet > 0)) this.#search.report(piece)
+    if (piece && (!this.#isOriginal || piece.isWhole || alignment.leet > 0)) this.#search.report(piece)
   }
 
   #follow(seed: number, data: Int32Array, at: number): void {
@@ -133,20 +149,8 @@ export class Matcher implements Stage {
 
   heldFrom(now: number): number {
     let earliest = Number.POSITIVE_INFINITY
-    for (const track of this.#tracks) {
-      if (now - track.cursor.position <= REACH && this.#isPromising(track))
-        earliest = Math.min(earliest, track.alignment.start)
-    }
+    for (const track of this.#tracks) if (isPromising(track, now)) earliest = Math.min(earliest, track.alignment.start)
     return earliest
-  }
-
-  /** Seeds turn up by chance every few dozen characters, and a stream that waited on each would stutter. */
-  #isPromising({ alignment: { matched, pattern, from, to }, cursor }: Track): boolean {
-    const { first, last, codes } = pattern.skeleton
-    if (matched >= ALWAYS_HELD || (from <= first && to >= last)) return true
-    if (cursor.missed > 0) return false
-    const isFromStart = pattern.direction > 0 ? from === 0 : to === codes.length - 1
-    return pattern.isDisguised ? matched > SEED_LENGTH : isFromStart || this.#view === 'running'
   }
 
   /**

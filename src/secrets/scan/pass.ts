@@ -4,7 +4,7 @@ import type { Literal } from './patterns.js'
 import type { Piece } from './piece.js'
 import { readingsOf } from './readings.js'
 import type { SeedIndex } from './seed-index.js'
-import { BREAK, ordinary, type Stage, Symbols } from './symbols.js'
+import { BREAK, type Stage, Symbols } from './symbols.js'
 
 export const MAX_TEXT_LENGTH = 16 * 2 ** 20
 /** Small enough that a block and all that is decoded from it stay in the processor's cache. */
@@ -27,8 +27,8 @@ export class Pass {
 
   constructor(sought: Sought) {
     const hunt = { ...sought, report: (piece: Piece): void => void this.pieces.push(piece) }
-    this.#matcher = new Matcher(hunt, 'running')
-    this.#readings = readingsOf(hunt, 0, 'running', this.#matcher)
+    this.#matcher = new Matcher(hunt, 'running', 'cleaned')
+    this.#readings = readingsOf(hunt, this.#matcher)
   }
 
   read(text: string, { isLast = false } = {}): void {
@@ -39,8 +39,7 @@ export class Pass {
     const block = this.#block
     for (let from = 0; from === 0 || from < text.length; from += BLOCK_LENGTH) {
       const to = Math.min(text.length, from + BLOCK_LENGTH)
-      for (let i = from, at = this.length + from; i < to; i++, at++)
-        block.push(ordinary(text.charCodeAt(i)), at, at + 1, 0)
+      block.pushOriginal(text.slice(from, to), this.length + from)
       if (isLast && to === text.length) block.push(BREAK, this.length + to, this.length + to, 0)
       if (block.size) this.#readings.write(block)
       block.clear()

@@ -1,8 +1,8 @@
-import { range } from '../../core/collections.js'
 import { fold, isDigit, isLower, isUpper, LEET_FOLD } from '../characters.js'
 import { FUNCTION_WORDS } from '../english.js'
 import type { SecretFormat } from '../formats/format.js'
 import { shapeOf } from '../shape.js'
+import { type Cipher, PLAIN, RARE_CIPHERS, ROT47, ROT47_TABLE, ROTATIONS } from './ciphers.js'
 import { asWritten, cleaned, type Writing } from './cleaning.js'
 import { BASE32_ALPHABET } from './decoders/radixes.js'
 import { type Skeleton, skeletonOf, type Watched } from './skeleton.js'
@@ -11,31 +11,6 @@ import { type Skeleton, skeletonOf, type Watched } from './skeleton.js'
 export const SEED_LENGTH = 4
 /** For disguised forms. There are so many that short seeds would turn up everywhere. */
 export const LONG_SEED_LENGTH = 6
-
-/** A substitution of ASCII characters, and the bits that it costs to have tried it. */
-export interface Cipher {
-  name?: string
-  table: Uint8Array
-  cost: number
-}
-
-function cipher(name: string | undefined, cost: number, letter: (place: number) => number, digitShift = 0): Cipher {
-  const table = Uint8Array.from({ length: 128 }, (_, code) => {
-    const first = isUpper(code) ? 65 : isLower(code) ? 97 : 0
-    return first ? first + (letter(code - first) % 26) : isDigit(code) ? 48 + ((code - 48 + digitShift) % 10) : code
-  })
-  return { name, table, cost }
-}
-
-const PLAIN = cipher(undefined, 0, (place) => place)
-/** It turns letters into symbols and back, so it is applied to the skeleton, and has no table of its own. */
-const ROT47: Cipher = { ...PLAIN, name: 'rot47', cost: 4 }
-const ROTATIONS = range(1, 26).map((by) => cipher(`rot${by}`, by === 13 ? 2 : 6, (place) => place + by))
-const RARE_CIPHERS = [
-  cipher('atbash', 4, (place) => 25 - place),
-  cipher('rot18', 4, (place) => place + 13, 5),
-  ...range(1, 26).map((by) => cipher(`rot${by}`, 7, (place) => place + by, by)),
-]
 
 /** A skeleton as it would stand in a text: read in one direction, under one cipher. */
 export interface Pattern {
@@ -88,7 +63,7 @@ function encodedSkeletons(secret: Watched, value: string): Skeleton[] {
 }
 
 const rot47 = (text: string): string =>
-  text.replace(/[!-~]/g, (character) => String.fromCharCode(33 + ((character.charCodeAt(0) + 14) % 94)))
+  text.replace(/[!-~]/g, (character) => String.fromCharCode(ROT47_TABLE[character.charCodeAt(0)]))
 
 /** Scripts differ in which letters pass for Latin ones in each case, so each case is cleaned on its own. */
 function cleanWritings(value: string): Writing[] {
@@ -147,7 +122,7 @@ export function formsOf(
   return {
     patterns: [
       ...bothWays([main, ...otherCases, ...untouched], [PLAIN], false),
-      ...bothWays([shifted], [ROT47], true),
+      ...bothWays([shifted], [ROT47], false).filter(({ direction }) => direction === 1),
       ...bothWays([main], hasLetters ? ROTATIONS : [], true),
       ...bothWays([main], hasLetters ? rare : [], true).filter(({ direction }) => direction === 1),
       ...encoded,

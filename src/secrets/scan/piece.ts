@@ -5,6 +5,7 @@ import { stepsOf } from './symbols.js'
 /** A stretch of text that matches some or all of a secret. */
 export interface Piece {
   secretIndex: number
+  secretLength: number
   start: number
   end: number
   /** The part of the secret that it matches. */
@@ -14,6 +15,8 @@ export interface Piece {
   score: number
   /** What it adds to other pieces nearby: its score, less the bits that say where it lies and how it is written. */
   gain: number
+  /** A word of its own, to the letter. */
+  isWord: boolean
   /** It runs from one end of the secret part to the other. */
   isWhole: boolean
   /** A faithful copy, which is a finding however short the secret is. */
@@ -35,7 +38,7 @@ const TYPO_BITS = 6
 const BOUNDARY_BITS = 2
 /** For a piece that is exactly one or more of the secret's own groups or words, and for the whole of it. */
 const GROUP_BITS = 5
-const WHOLE_BITS = 8
+export const WHOLE_BITS = 8
 /** Without the symbols around it, a weak secret is just a word. */
 const BARE_WORD_BITS = 20
 
@@ -49,7 +52,7 @@ function encodingsOf({ paths, pattern, splits, recased, leet, strays, typos }: A
   const isGathered = outer.some((step) => ['spelled', 'morse', 'acrostic', 'alphabet-index'].includes(step))
   return [
     ...outer,
-    splits > 0 && !isGathered && 'separators',
+    splits > 0 && !isGathered && !outer.includes('separators') && 'separators',
     pattern.direction < 0 && 'reversed',
     pattern.cipher.name,
     recased > 0 && !isGathered && 'case',
@@ -103,15 +106,20 @@ export function pieceOf(alignment: Alignment, view: View, boundaries: number): P
   const twists = Number(view === 'gathered') + Number(pattern.isDisguised) + Number(isLeet) + Number(splits > 0)
   const gain = score - NEARBY_BITS - Math.log2(secret.length) - TWIST_BITS * twists
   const isPlain = twists === 0 && boundaries === 2 && direction > 0
-  if (!isCertain && gain < (isPlain ? LEAST_GAIN.plain : LEAST_GAIN.other)) return undefined
+  const isWord = isPlain && isExact && typos === 0
+  // A weak secret's pieces prove nothing alone, but may add up to the whole of it.
+  const isShare = isWord && alignment.matched >= secret.length / 4
+  if (!isCertain && !isShare && gain < (isPlain ? LEAST_GAIN.plain : LEAST_GAIN.other)) return undefined
   return {
     secretIndex: secret.index,
+    secretLength: secret.length,
     start,
     end,
     from: sources[Math.max(from, first)],
     to: sources[Math.min(to, last)] + 1,
     score,
     gain,
+    isWord,
     isWhole,
     isCertain,
     encodings: encodingsOf(alignment),

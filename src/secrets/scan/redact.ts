@@ -3,7 +3,7 @@ import { type Finding, mergeSpans, type Span } from './findings.js'
 export const REDACTED = '[REDACTED]'
 
 /** What to take out of a text, in order and without overlaps. */
-export function spansOf(findings: readonly Finding[]): Span[] {
+export function spansOf(findings: readonly Pick<Finding, 'start' | 'end' | 'pieces'>[]): Span[] {
   return mergeSpans(findings.flatMap(({ start, end, pieces }) => pieces ?? { start, end }))
 }
 

@@ -34,7 +34,7 @@ export interface ScannerOptions {
 function openingsOf(patterns: readonly Pattern[]): Set<number> {
   const openings = new Set<number>()
   for (const pattern of patterns) {
-    if (pattern.isDisguised || pattern.direction < 0) continue
+    if (pattern.isDisguised || pattern.cipher.name || pattern.direction < 0) continue
     for (let entry = 0, seed = 0; entry < SEED_LENGTH - 1; entry++) {
       seed = (seed << 5) | seedDigitAt(pattern, entry)
       openings.add(seed)

@@ -21,6 +21,7 @@ const STEPS = [
   'short-pieces',
   'markup',
   'links',
+  'separators',
   'reversed',
   'rot-n',
 ] as const
@@ -59,35 +60,66 @@ export const HAS_ESCAPE = 2
 /** Integers a symbol: its code, its start and end in the original text, and its path. */
 export const WIDTH = 4
 
+const NO_DATA = new Int32Array(0)
+const ASCII_FLAGS = Uint8Array.from({ length: 128 }, (_, code) =>
+  '%&\\'.includes(String.fromCharCode(code)) ? HAS_ESCAPE : 0,
+)
+const flagsOf = (code: number): number => (code < 128 ? ASCII_FLAGS[code] : code < PADDING ? HAS_WIDE : 0)
+
 export class Symbols {
-  data = new Int32Array(4 * WIDTH)
+  data = NO_DATA
   /** In integers, not symbols. */
   size = 0
   seen = 0
 
-  push(code: number, start: number, end: number, path: number): void {
-    if (this.size === this.data.length) {
-      const larger = new Int32Array(4 * this.size)
+  #reserve(more: number): Int32Array {
+    if (this.size + more > this.data.length) {
+      const larger = new Int32Array(Math.max(4 * this.data.length, this.size + more, 16 * WIDTH))
       larger.set(this.data)
       this.data = larger
     }
-    const { data, size } = this
+    return this.data
+  }
+
+  push(code: number, start: number, end: number, path: number): void {
+    const data = this.#reserve(WIDTH)
+    const { size } = this
     data[size] = code
     data[size + 1] = start
     data[size + 2] = end
     data[size + 3] = path
     this.size = size + WIDTH
-    if (code > 127) this.seen |= code < PADDING ? HAS_WIDE : 0
-    else if (code === 0x25 || code === 0x26 || code === 0x5c) this.seen |= HAS_ESCAPE
+    this.seen |= flagsOf(code)
   }
 
+  /** Each unit stands for the whole span. */
   pushText(text: string, start: number, end: number, path: number): void {
     for (let i = 0; i < text.length; i++) this.push(ordinary(text.charCodeAt(i)), start, end, path)
   }
 
+  /** Each unit stands for itself, in a text where this one begins at `offset`. */
+  pushOriginal(text: string, offset: number): void {
+    const data = this.#reserve(text.length * WIDTH)
+    let { size, seen } = this
+    for (let i = 0; i < text.length; i++) {
+      const code = ordinary(text.charCodeAt(i))
+      data[size++] = code
+      data[size++] = offset + i
+      data[size++] = offset + i + 1
+      data[size++] = 0
+      seen |= flagsOf(code)
+    }
+    this.size = size
+    this.seen = seen
+  }
+
   /** Appends `source`'s symbols from one integer offset to another. */
-  copy({ data }: Symbols, from: number, to: number): void {
-    for (let i = from; i < to; i += WIDTH) this.push(data[i], data[i + 1], data[i + 2], data[i + 3])
+  copy(source: Symbols, from: number, to: number): void {
+    const data = this.#reserve(to - from)
+    if (to - from > 32 * WIDTH) data.set(source.data.subarray(from, to), this.size)
+    else for (let i = from, at = this.size; i < to; i++) data[at++] = source.data[i]
+    this.size += to - from
+    this.seen |= source.seen
   }
 
   clear(): void {

@@ -48,6 +48,8 @@ export class RunOnCodeDecoder extends Decoder {
   #value = 0
   #digits = 0
   #start = 0
+  #previous = BREAK
+  #isInNumber = false
   #isSpoiled = false
 
   constructor(reader: Reader) {
@@ -60,10 +62,17 @@ export class RunOnCodeDecoder extends Decoder {
     for (let i = 0; i < size; i += WIDTH) {
       const code = data[i]
       if (!isDigit(code)) {
-        outlet.close()
+        if (this.#isInNumber) outlet.close()
+        this.#isInNumber = false
+        this.#previous = code
+        continue
+      }
+      if (!this.#isInNumber) {
+        this.#isInNumber = true
+        this.#isSpoiled = continuesWord(this.#previous)
         this.#value = this.#digits = 0
-        this.#isSpoiled = code !== BREAK && continuesWord(code)
-      } else if (!this.#isSpoiled) {
+      }
+      if (!this.#isSpoiled) {
         if (this.#digits++ === 0) this.#start = data[i + 1]
         this.#value = this.#value * 10 + code - 48
         if (this.#digits < (this.#value >= 32 ? 2 : 3)) continue

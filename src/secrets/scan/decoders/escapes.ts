@@ -5,9 +5,14 @@ const character = (digits: string, radix: number): string | undefined => {
   const point = Number.parseInt(digits, radix)
   return point <= 0x10ffff ? String.fromCodePoint(point) : undefined
 }
-const utf8 = (escaped: string): string => Buffer.from(escaped.replace(/%|\\x/g, ''), 'hex').toString()
+function utf8(escaped: string): string | undefined {
+  // Most are one byte, and a Buffer costs ten times as much.
+  if (escaped.length <= 4) return character(escaped.slice(-2), 16)
+  return Buffer.from(escaped.replace(/%|\\x/g, ''), 'hex').toString()
+}
 const CONTROLS: Record<string, string> = { n: '\n', r: '\r', t: '\t' }
 
+const SHORT_ESCAPES = new Set([...'nrt\\/"'].map((letter) => `\\${letter}`))
 const HEX = '[\\da-fA-F]'
 
 /** One UTF-8 sequence, with `mark` before each byte. */
@@ -60,6 +65,18 @@ const BACKSLASH: Syntax = {
 const syntaxFor = (code: number): Syntax | undefined =>
   code === 0x25 ? PERCENT : code === 0x26 ? HTML : code === 0x5c ? BACKSLASH : undefined
 
+/** The characters from `at` that an escape could take. Undefined if the block ends before that is known. */
+function textAhead({ data, size }: Symbols, at: number, longest: number): string | undefined {
+  let text = ''
+  for (let i = at; text.length < longest; i += WIDTH) {
+    if (i === size) return undefined
+    if (data[i] <= SPACE || data[i] > 127) break
+    text += String.fromCharCode(data[i])
+    if (text.length === 2 && SHORT_ESCAPES.has(text)) break
+  }
+  return text
+}
+
 /** Undoes one layer of percent, HTML and backslash escapes. */
 export class Unescaper implements Stage {
   readonly #next: Stage
@@ -83,36 +100,35 @@ export class Unescaper implements Stage {
       input.copy(block, 0, block.size)
     }
     const done = this.#unescape(input)
+    if (this.#out.size) this.#next.write(this.#out)
+    else if (done > 0) this.#next.write(input)
+    this.#out.clear()
     this.#spare.copy(input, done, input.size)
     this.#waiting.clear()
     ;[this.#waiting, this.#spare] = [this.#spare, this.#waiting]
-    this.#next.write(this.#out)
-    this.#out.clear()
   }
 
-  /** Returns how far it got. */
-  #unescape({ data, size }: Symbols): number {
-    for (let i = 0; i < size; i += WIDTH) {
+  /** Returns how far it got. If that is all the way and nothing changed, it copies nothing. */
+  #unescape(input: Symbols): number {
+    const { data, size } = input
+    let copied = 0
+    let i = 0
+    for (; i < size; i += WIDTH) {
       const syntax = syntaxFor(data[i])
-      if (syntax) {
-        let ahead = ''
-        for (let j = i; ahead.length < syntax.longest; j += WIDTH) {
-          if (j === size) return i
-          if (data[j] <= SPACE || data[j] > 127) break
-          ahead += String.fromCharCode(data[j])
-        }
-        const match = syntax.pattern.exec(ahead)
-        const text = match && syntax.decode(match)
-        if (text) {
-          const last = i + (match[0].length - 1) * WIDTH
-          this.#out.pushText(text, data[i + 1], data[last + 2], extendPath(data[i + 3], syntax.step))
-          i = last
-          continue
-        }
-      }
-      this.#out.push(data[i], data[i + 1], data[i + 2], data[i + 3])
+      if (!syntax) continue
+      const ahead = textAhead(input, i, syntax.longest)
+      if (ahead === undefined) break
+      const match = syntax.pattern.exec(ahead)
+      const text = match && syntax.decode(match)
+      if (!text) continue
+      const last = i + (match[0].length - 1) * WIDTH
+      this.#out.copy(input, copied, i)
+      this.#out.pushText(text, data[i + 1], data[last + 2], extendPath(data[i + 3], syntax.step))
+      copied = last + WIDTH
+      i = last
     }
-    return size
+    if (copied > 0 || i < size) this.#out.copy(input, copied, i)
+    return i
   }
 
   heldFrom(now: number): number {

@@ -28,7 +28,7 @@ export class MorseDecoder extends Decoder {
     const [outlet] = this.outlets
     for (let i = 0; i < size; i += WIDTH) {
       const code = data[i]
-      const signal = signalOf(code)
+      const signal = code < 0x30 || code === 0x5f || code > 0x7f ? signalOf(code) : ''
       if (signal) {
         if (!this.#signals) this.#start = data[i + 1]
         if (this.#signals.length < LONGEST) this.#signals += signal

@@ -3,8 +3,6 @@ import { Decoder, Outlet, type Reader } from '../outlet.js'
 import { BREAK, ordinary, PADDING, type Symbols, WIDTH } from '../symbols.js'
 import { endsCharacter, FIRST_TEXT_STATE, FOREIGN, type Radix, SHORTEST_TEXT, SKIPPED, TEXT_STATES } from './radixes.js'
 
-/** Digits kept: enough for the shortest text in binary, at five bytes a character. */
-const HISTORY = 256
 const EQUALS = 0x3d
 
 /**
@@ -17,69 +15,79 @@ export class RadixDecoder extends Decoder {
   /** For each alignment, its place in `TEXT_STATES`. */
   readonly #states: Uint8Array
   /** The latest digits, as symbols whose code is the last 16 bits read. */
-  readonly #history = new Int32Array(HISTORY * WIDTH)
-  /** The places in a period at which a byte ends, each with the bits that are left over. */
-  readonly #byteEnds: number[]
-  readonly #leftOver: number[]
+  readonly #history: Int32Array
+  /** Digits since the last character that cannot be one, and how many of them have been decoded. */
   #count = 0
+  #decoded = 0
   #window = 0
 
   constructor(radix: Radix, reader: Reader) {
     super()
-    const { step, bits, period } = radix
     this.#radix = radix
-    this.outlets = range(0, period).map(() => new Outlet(step, reader))
-    this.#states = new Uint8Array(period)
-    this.#byteEnds = range(0, period).filter((place) => ((place + 1) * bits) % 8 < bits)
-    this.#leftOver = this.#byteEnds.map((place) => ((place + 1) * bits) % 8)
+    this.outlets = range(0, radix.period).map(() => new Outlet(radix.step, reader))
+    this.#states = new Uint8Array(radix.period)
+    this.#history = new Int32Array(radix.history * WIDTH)
   }
 
   protected read({ data, size }: Symbols): void {
-    const { values, bits, period } = this.#radix
-    const states = this.#states
+    const { values, bits } = this.#radix
     const history = this.#history
-    const byteEnds = this.#byteEnds
-    const leftOver = this.#leftOver
+    const mask = this.#radix.history - 1
     let count = this.#count
     let window = this.#window
     for (let i = 0; i < size; i += WIDTH) {
       const code = data[i]
       const value = code < 128 ? values[code] : code === BREAK ? FOREIGN : SKIPPED
-      if (value < 0) {
-        if (code === EQUALS && bits > 4) this.#pad(data[i + 1], data[i + 2])
-        if (value === FOREIGN && count > 0) {
-          if (count * bits >= 8) this.#restart()
-          count = 0
-        }
-        continue
+      if (value >= 0) {
+        window = ((window << bits) | value) & 0xffff
+        const slot = (count++ & mask) * WIDTH
+        history[slot] = window
+        history[slot + 1] = data[i + 1]
+        history[slot + 2] = data[i + 2]
+        history[slot + 3] = data[i + 3]
+        if (count - this.#decoded > mask >> 1) this.#decodeTo(count)
+      } else if (value === FOREIGN) {
+        if (count * bits >= 8 * SHORTEST_TEXT) this.#finish(count)
+        count = 0
+      } else if (code === PADDING || (code === EQUALS && bits > 4)) {
+        this.#decodeTo(count)
+        this.#pad(data[i + 1], data[i + 2])
       }
-      window = ((window << bits) | value) & 0xffff
-      const slot = (count & (HISTORY - 1)) * WIDTH
-      history[slot] = window
-      history[slot + 1] = data[i + 1]
-      history[slot + 2] = data[i + 2]
-      history[slot + 3] = data[i + 3]
-      for (let k = 0; k < byteEnds.length && byteEnds[k] <= count; k++) {
-        const lane = (count - byteEnds[k]) & (period - 1)
-        const before = states[lane]
-        const after = TEXT_STATES[(before << 8) | ((window >> leftOver[k]) & 255)]
-        states[lane] = after
-        if (after >= FIRST_TEXT_STATE) {
-          const isNew = before < FIRST_TEXT_STATE
-          if (endsCharacter(after)) this.#emitLatest(lane, count, k, isNew ? SHORTEST_TEXT : 1)
-        } else if (before >= FIRST_TEXT_STATE) this.outlets[lane].close()
-      }
-      count++
     }
+    this.#decodeTo(count)
     this.#count = count
     this.#window = window
   }
 
-  #restart(): void {
+  /** Most runs of digits are too short to be a text, and are never decoded. */
+  #decodeTo(count: number): void {
+    const { bits, period, byteEnds, leftOver } = this.#radix
+    if (count * bits < 8 * SHORTEST_TEXT) return
+    const states = this.#states
+    const history = this.#history
+    const mask = this.#radix.history - 1
+    for (let digit = this.#decoded; digit < count; digit++) {
+      const window = history[(digit & mask) * WIDTH]
+      for (let k = 0; k < byteEnds.length && byteEnds[k] <= digit; k++) {
+        const lane = (digit - byteEnds[k]) & (period - 1)
+        const before = states[lane]
+        const after = TEXT_STATES[(before << 8) | ((window >> leftOver[k]) & 255)]
+        states[lane] = after
+        if (after >= FIRST_TEXT_STATE) {
+          if (endsCharacter(after)) this.#emitLatest(lane, digit, k, before < FIRST_TEXT_STATE ? SHORTEST_TEXT : 1)
+        } else if (before >= FIRST_TEXT_STATE) this.outlets[lane].close()
+      }
+    }
+    this.#decoded = count
+  }
+
+  #finish(count: number): void {
+    this.#decodeTo(count)
     for (let lane = 0; lane < this.#states.length; lane++) {
       if (this.#states[lane] >= FIRST_TEXT_STATE) this.outlets[lane].close()
       this.#states[lane] = 0
     }
+    this.#decoded = 0
   }
 
   #pad(start: number, end: number): void {
@@ -90,14 +98,16 @@ export class RadixDecoder extends Decoder {
 
   /** Emits the `wanted` characters that end with the byte that `digit` completes, the `k`th of its period. */
   #emitLatest(lane: number, digit: number, k: number, wanted: number): void {
+    const { bits, period, byteEnds, leftOver } = this.#radix
     const history = this.#history
+    const mask = this.#radix.history - 1
     let [point, shift, last] = [0, 0, -1]
     for (;;) {
-      const slot = (digit & (HISTORY - 1)) * WIDTH
-      const first = ((digit + 1 - Math.ceil((8 + this.#leftOver[k]) / this.#radix.bits)) & (HISTORY - 1)) * WIDTH
-      const byte = (history[slot] >> this.#leftOver[k]) & 255
-      const previous = (k || this.#byteEnds.length) - 1
-      digit -= this.#byteEnds[k] - this.#byteEnds[previous] + (k ? 0 : this.#radix.period)
+      const slot = (digit & mask) * WIDTH
+      const first = ((digit + 1 - Math.ceil((8 + leftOver[k]) / bits)) & mask) * WIDTH
+      const byte = (history[slot] >> leftOver[k]) & 255
+      const previous = (k || byteEnds.length) - 1
+      digit -= byteEnds[k] - byteEnds[previous] + (k ? 0 : period)
       k = previous
       if (byte === 0) continue
       if (last < 0) last = slot

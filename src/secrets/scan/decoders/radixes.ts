@@ -1,5 +1,6 @@
+import { range } from '../../../core/collections.js'
 import { continuesWord, DIGITS, LOWER, UPPER } from '../../characters.js'
-import type { Step } from '../symbols.js'
+import { SPACE, type Step } from '../symbols.js'
 
 /** What a character is to an encoding, when it is not one of its digits. */
 export const SKIPPED = -1
@@ -10,6 +11,11 @@ export interface Radix {
   bits: number
   /** Digits to a whole number of bytes, and so how many alignments there are. */
   period: number
+  /** The places in a period at which a byte ends, and at each the bits that are left over. */
+  byteEnds: Uint8Array
+  leftOver: Uint8Array
+  /** Digits to keep: twice the shortest text, at five bytes a character. */
+  history: number
   /** By ASCII code: the digit's value, `SKIPPED` or `FOREIGN`. */
   values: Int8Array
 }
@@ -17,14 +23,20 @@ export interface Radix {
 function radix(step: Step, bits: number, period: number, ...alphabets: string[]): Radix {
   const values = Int8Array.from({ length: 128 }, (_, code) => (continuesWord(code) ? FOREIGN : SKIPPED))
   for (const alphabet of alphabets) for (let i = 0; i < alphabet.length; i++) values[alphabet.charCodeAt(i)] = i
-  return { step, bits, period, values }
+  const byteEnds = Uint8Array.from(range(0, period).filter((place) => ((place + 1) * bits) % 8 < bits))
+  const leftOver = byteEnds.map((place) => ((place + 1) * bits) % 8)
+  return { step, bits, period, byteEnds, leftOver, history: bits === 1 ? 512 : 128, values }
 }
+
+/** Read across spaces, all prose would be lower-case Base32. */
+const unspaced = (radix: Radix): Radix => ({ ...radix, values: radix.values.with(SPACE, FOREIGN) })
 
 export const BASE32_ALPHABET = `${UPPER}234567`
 
 export const RADIXES: readonly Radix[] = [
   radix('base64', 6, 4, `${UPPER}${LOWER}${DIGITS}+/`, `${UPPER}${LOWER}${DIGITS}-_`),
-  radix('base32', 5, 8, BASE32_ALPHABET, BASE32_ALPHABET.toLowerCase()),
+  radix('base32', 5, 8, BASE32_ALPHABET),
+  unspaced(radix('base32', 5, 8, BASE32_ALPHABET.toLowerCase())),
   radix('hex', 4, 2, `${DIGITS}abcdef`, `${DIGITS}ABCDEF`),
   radix('binary', 1, 8, '01'),
 ]

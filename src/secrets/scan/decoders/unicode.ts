@@ -2,7 +2,7 @@ import { BREAK, extendPath, HAS_WIDE, PADDING, SPACE, type Stage, Symbols, stepI
 
 /** Each ASCII letter, and the letters of other scripts that pass for it. Unicode's own decompositions do the rest. */
 const LOOK_ALIKES =
-  'AАΑᎪꓮ BВΒᏴꓐ CСϹᏟꓚ DᎠꓓ EЕΕᎬꓰЄ FϜꓝ GԌᏀꓖ HНΗᎻꓧҺ IІΙӀꓲ JЈᎫꓙͿ KКΚᏦꓗ LᏞꓡŁ MМΜᎷꓟϺ NΝꓠ OОΟՕꓳØ PРΡᏢꓑ QԚ RᎡᏒꓣ SЅᏚꓢՏ ' +
+  'AАΑᎪꓮ BВΒᏴꓐ CСϹᏟꓚ DᎠꓓ EЕΕᎬꓰЄ€ FϜꓝ GԌᏀꓖ HНΗᎻꓧҺ IІΙӀꓲ JЈᎫꓙͿ KКΚᏦꓗ LᏞꓡŁ MМΜᎷꓟϺ NΝꓠ OОΟՕꓳØ PРΡᏢꓑ QԚ RᎡᏒꓣ SЅᏚꓢՏ ' +
   'TТΤᎢꓔ UՍꓴ VѴᏙꓦ WԜᎳᏔꓪ XХΧꓫ YУΥҮꓬ ZΖᏃꓜ 3ЗƷ 6б aаαɑᴀ bЬьвβʙƅ cсϲᴄς dԁᴅđ eеεєᴇҽ fꜰƒք gɡɢցԍ hһհнʜħ iіιıɪɩ jјϳᴊȷ ' +
   'kкκᴋĸ lӏʟłǀ mмᴍ nոηɴп oоοօᴏøσ pрρᴘ qԛզǫ rгʀ sѕꜱ tтτᴛ uυսᴜμ vνѵᴠ wԝωѡᴡɯш xхχ× yуγүʏ zᴢ ' +
   '\'‘’ʼ "“” -‐‑‒–—−'
@@ -74,8 +74,12 @@ export class UnicodeCleaner implements Stage {
       return
     }
     const { data, size } = block
+    let copied = 0
     for (let i = 0; i < size; i += WIDTH) {
       const code = data[i]
+      if (code < 128 && !(this.#high || this.#dropped || this.#inTags)) continue
+      this.#out.copy(block, copied, i)
+      copied = i + WIDTH
       const high = this.#high
       this.#high = 0
       if (code >= 0xd800 && code < 0xdc00) {
@@ -83,9 +87,11 @@ export class UnicodeCleaner implements Stage {
         this.#highStart = data[i + 1]
       } else if (high && code >= 0xdc00 && code < 0xe000) {
         this.#put(0x10000 + ((high - 0xd800) << 10) + code - 0xdc00, this.#highStart, data[i + 2], data[i + 3])
-      } else this.#put(code, data[i + 1], data[i + 2], data[i + 3])
+      } else if (code < 0xdc00 || code >= 0xe000) this.#put(code, data[i + 1], data[i + 2], data[i + 3])
     }
-    this.#next.write(this.#out)
+    this.#out.copy(block, copied, size)
+    this.#out.seen &= ~HAS_WIDE // what is left is clean, and the cleaners further on need not look
+    if (this.#out.size) this.#next.write(this.#out)
     this.#out.clear()
   }
 
