@@ -1,7 +1,7 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { TriplineError } from '../../core/errors.js'
-import { type FoundKey, randomKey } from './keys.js'
+import { type FoundKey, keyFromFile, randomKey } from './keys.js'
 import { MemoryStore, memoryStore } from './memory.js'
 import type { Store } from './store.js'
 
@@ -38,5 +38,15 @@ export function backendFor(store: Store | string): Backend {
     }
   }
   if (/^(memory|:memory:)$/i.test(store)) return backendFor(memoryStore())
-  throw new TriplineError('unsupported', 'the store must be "memory"')
+  if (/^rediss?:\/\//i.test(store)) {
+    return { open: async () => (await import('./redis.js')).openRedis(store), defaultKey: requireKey }
+  }
+  // A mistyped URL must not become a file: each replica would keep budgets of its own. One letter is a Windows drive.
+  if (!store.trim() || /^\s*[a-z][\w+.-]+:|^[\d.]+:\d+$|\/\/.*:.*@/i.test(store)) {
+    throw new TriplineError(
+      'bad-input',
+      'the store must be "memory", the path of a SQLite file, or a redis:// or rediss:// URL (for Valkey too)',
+    )
+  }
+  return { open: async () => (await import('./sqlite.js')).openSqlite(store), defaultKey: keyFromFile }
 }

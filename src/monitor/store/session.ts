@@ -1,5 +1,5 @@
 import { TriplineError } from '../../core/errors.js'
-import { storeError } from './failures.js'
+import { storeError, withChange } from './failures.js'
 import { enrol, KEYRING, Keyring, type StoreKeys } from './keyring.js'
 import type { Change, Store } from './store.js'
 
@@ -10,21 +10,8 @@ export const failed = (error: unknown): never => {
   throw storeError('the store failed', error)
 }
 
-/** Updates a record. What `change` throws is the caller's own error, and passes as it is. */
-export async function updateIn(store: Store, key: string, ttlMs: number, change: Change<string>): Promise<void> {
-  let thrown: { error: unknown } | undefined
-  const watched: Change<string> = (value) => {
-    try {
-      return change(value)
-    } catch (error) {
-      thrown = { error }
-      throw error
-    }
-  }
-  await store.update(key, ttlMs, watched).catch((error) => {
-    if (thrown) throw thrown.error
-    failed(error)
-  })
+export function updateIn(store: Store, key: string, ttlMs: number, change: Change<string>): Promise<void> {
+  return withChange(change, (safe) => store.update(key, ttlMs, safe).catch(failed))
 }
 
 /** An open store: keeps its keyring current, and lets work in progress finish before it closes. */
