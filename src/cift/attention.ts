@@ -1,7 +1,9 @@
 // A linear probe that learns where to look. Each of its pools weights the input's tokens by a softmax over one
 // linear score and averages another, so a request of ten tokens is not diluted by the thousand around it.
 
+import { range } from '../core/collections.js'
 import { bytesOf, decodeFloats, dot } from '../core/floats.js'
+import type { Steps } from '../model/steps.js'
 import type { AttentionHead } from './probe.js'
 
 export type AttentionParameters = Pick<AttentionHead, 'kind' | 'queries' | 'weights' | 'bias'>
@@ -24,25 +26,65 @@ export function softmax(logits: Float64Array): Float64Array {
   return weights.map((weight) => weight / total)
 }
 
-/** The logit. `width` is layers x hidden. */
-export function attentionScore(
-  { queries, weights, bias }: AttentionParameters,
+const TOKENS_A_STEP = 32
+
+/** Hands `use` each token's unit states, [layers, hidden], with the share of a pool that it takes and that pool's weights. */
+function* attend(
+  { queries, weights }: AttentionParameters,
   tokens: Uint16Array,
   width: number,
   hidden: number,
-): number {
-  const states = unitStates(tokens, hidden)
-  const rowOf = (matrix: Float32Array, row: number): Float32Array => matrix.subarray(row * width, (row + 1) * width)
-  let score = bias
-  for (let pool = 0; pool * width < queries.length; pool++) {
-    const attention = softmax(
-      Float64Array.from({ length: states.length / width }, (_, token) =>
-        dot(rowOf(queries, pool), rowOf(states, token)),
-      ),
-    )
-    attention.forEach((share, token) => {
-      if (!(share < 1e-9)) score += share * dot(rowOf(weights, pool), rowOf(states, token))
-    })
+  use: (share: number, weights: Float32Array, states: Float32Array) => void,
+): Steps<void> {
+  const rowsOf = (matrix: Float32Array): Float32Array[] =>
+    range(0, matrix.length / width).map((row) => matrix.subarray(row * width, (row + 1) * width))
+  const states: Float32Array[] = []
+  for (let start = 0; start < tokens.length; start += TOKENS_A_STEP * width) {
+    states.push(...rowsOf(unitStates(tokens.subarray(start, start + TOKENS_A_STEP * width), hidden)))
+    yield
   }
+  const poolWeights = rowsOf(weights)
+  for (const [pool, query] of rowsOf(queries).entries()) {
+    const logits = new Float64Array(states.length)
+    for (let token = 0; token < states.length; token++) {
+      logits[token] = dot(query, states[token])
+      if (token % TOKENS_A_STEP === 0) yield
+    }
+    const attention = softmax(logits)
+    for (let token = 0; token < states.length; token++) {
+      if (!(attention[token] < 1e-9)) use(attention[token], poolWeights[pool], states[token])
+      if (token % TOKENS_A_STEP === 0) yield
+    }
+  }
+}
+
+/** The logit. `width` is layers x hidden. */
+export function* attentionScore(
+  head: AttentionParameters,
+  tokens: Uint16Array,
+  width: number,
+  hidden: number,
+): Steps<number> {
+  let score = head.bias
+  yield* attend(head, tokens, width, hidden, (share, weights, states) => {
+    score += share * dot(weights, states)
+  })
   return score
+}
+
+/** Each layer's part of the logit, apart from the bias. */
+export function* attentionShares(
+  head: AttentionParameters,
+  tokens: Uint16Array,
+  layers: number,
+  hidden: number,
+): Steps<Float64Array> {
+  const shares = new Float64Array(layers)
+  yield* attend(head, tokens, layers * hidden, hidden, (share, weights, states) => {
+    for (let layer = 0; layer < layers; layer++) {
+      const [start, end] = [layer * hidden, (layer + 1) * hidden]
+      shares[layer] += share * dot(weights.subarray(start, end), states.subarray(start, end))
+    }
+  })
+  return shares
 }

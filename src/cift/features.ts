@@ -1,5 +1,6 @@
 import { TriplineError } from '../core/errors.js'
 import { type ActivationShape, vectorOffsets } from '../model/activations.js'
+import type { LinearHead, PaperHead, Probe } from './probe.js'
 
 /** Picks the wanted layers and readouts out of a row that may hold more. */
 export function selector(
@@ -15,6 +16,16 @@ export function selector(
     for (const [i, offset] of offsets.entries()) selected.set(values.subarray(offset, offset + hidden), i * hidden)
     return selected
   }
+}
+
+/** Picks out what a head reads. */
+export function headSelector(
+  head: LinearHead | PaperHead,
+  probe: Probe,
+  available: ActivationShape,
+): (values: Float32Array) => Float32Array {
+  const readouts = head.readouts.flatMap((name) => probe.readouts.filter((readout) => readout.name === name))
+  return selector(available, { layers: head.layers, readouts })
 }
 
 /** The same, for single tokens' states. */

@@ -8,7 +8,7 @@ import type { LinearHead } from './probe.js'
 const PENALTY = 0.3
 
 /** Ridge regression on standardized features. The stored weights take raw ones. */
-export function fitLinearHead({ rows, isAttack }: Examples): Pick<LinearHead, 'kind' | 'weights' | 'bias'> {
+export function fitLinearHead({ rows, isAttack, hidden }: Examples): Omit<LinearHead, 'name' | 'layers' | 'readouts'> {
   const { mean, deviation } = columnMoments(rows)
   const unscaled = (weights: Float64Array): Float32Array =>
     Float32Array.from(weights, (weight, i) => weight / deviation[i])
@@ -30,5 +30,10 @@ export function fitLinearHead({ rows, isAttack }: Examples): Pick<LinearHead, 'k
   }
   const { targets, intercept } = centredTargets(isAttack)
   const weights = unscaled(solveRidge(standardized, targets, PENALTY * mean.length))
-  return { kind: 'linear', weights, bias: intercept - dot(weights, mean) }
+  const harmless = columnMoments(rows.filter((_, row) => !isAttack[row])).mean
+  const baseline = Float32Array.from({ length: weights.length / hidden }, (_, vector) => {
+    const [start, end] = [vector * hidden, (vector + 1) * hidden]
+    return dot(weights.subarray(start, end), harmless.subarray(start, end))
+  })
+  return { kind: 'linear', weights, bias: intercept - dot(weights, mean), baseline }
 }

@@ -20,7 +20,7 @@ const SPARSITY = 1e-3
 const SCHEDULE = { steps: 1500, batchSize: 128, learningRate: 2e-3 }
 
 /** Equation 2: each layer's diagonal Mahalanobis distance from the harmless baseline. */
-function deviations({ centre, inverseScale }: Baseline, features: Float32Array, layers: number): Float32Array {
+export function deviations({ centre, inverseScale }: Baseline, features: Float32Array, layers: number): Float32Array {
   const hidden = features.length / layers
   return Float32Array.from({ length: layers }, (_, layer) => {
     let sum = 0

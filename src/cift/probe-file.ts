@@ -45,7 +45,8 @@ function fits(head: Head, probe: Probe): boolean {
   const isRead =
     head.layers.every((layer) => probe.layers.includes(layer)) &&
     head.readouts.every((name) => probe.readouts.some((readout) => readout.name === name))
-  if (head.kind === 'linear') return isRead && head.weights.length === size
+  if (head.kind === 'linear')
+    return isRead && head.weights.length === size && (head.baseline?.length ?? vectors) === vectors
   const widths = [vectors, ...head.mlp.map(({ bias }) => bias.length)]
   const isChain =
     head.mlp.every(({ weights }, i) => weights.length === widths[i] * widths[i + 1]) && widths.at(-1) === 1

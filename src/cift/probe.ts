@@ -20,7 +20,14 @@ const layers = z.array(z.int().nonnegative()).min(1)
 /** A head reads some of its probe's layers and readouts, as [readouts, layers, hidden]. */
 const headBase = { name: z.string(), layers, readouts: z.array(z.string()).min(1) }
 
-const linearHead = z.object({ ...headBase, kind: z.literal('linear'), bias: z.number(), weights: floats })
+const linearHead = z.object({
+  ...headBase,
+  kind: z.literal('linear'),
+  bias: z.number(),
+  weights: floats,
+  /** [readouts, layers]: each vector's mean part in the harmless training rows' scores. Only shown, never scored with. */
+  baseline: floats.optional(),
+})
 
 /** Reads single tokens, at some of its probe's token layers. */
 const attentionHead = z.object({

@@ -2,37 +2,54 @@ import type { Channel } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { dot } from '../core/floats.js'
 import type { Evidence } from '../core/verdict.js'
-import { type ActivationShape, type Activations, requireUsableStates, type States } from '../model/activations.js'
+import { type ActivationShape, type Activations, checkingSteps, type States } from '../model/activations.js'
 import { requireSameModel } from '../model/identity.js'
+import { finish, finishInSlices, type Steps } from '../model/steps.js'
 import { conformalPValue } from '../stats/conformal.js'
 import { attentionScore } from './attention.js'
-import { selector, tokenSelector } from './features.js'
+import { headSelector, tokenSelector } from './features.js'
 import { paperScore } from './paper.js'
 import type { Calibration, Head, Probe } from './probe.js'
 
-function headScorer(head: Head, probe: Probe, shape: ActivationShape): (states: States) => number {
+function headScorer(head: Head, probe: Probe, shape: ActivationShape): (states: States) => Steps<number> {
   const { hidden } = shape.model
   if (head.kind === 'attention') {
     const select = tokenSelector(shape, head.tokenLayers)
     return ({ tokens }) => attentionScore(head, select(tokens), head.tokenLayers.length * hidden, hidden)
   }
-  const readouts = head.readouts.flatMap((name) => probe.readouts.filter((readout) => readout.name === name))
-  const select = selector(shape, { layers: head.layers, readouts })
-  return ({ values }) =>
-    head.kind === 'linear' ? dot(head.weights, select(values)) + head.bias : paperScore(head, select(values))
+  const select = headSelector(head, probe, shape)
+  return function* ({ values }) {
+    yield
+    return head.kind === 'linear' ? dot(head.weights, select(values)) + head.bias : paperScore(head, select(values))
+  }
 }
 
 /** From a row's states to each head's score. Throws rather than return a score that is not a number. */
-export function scorer(probe: Probe, shape: ActivationShape): (states: States) => number[] {
+export function scoringSteps(probe: Probe, shape: ActivationShape): (states: States) => Steps<number[]> {
   requireSameModel(probe.model, shape.model, ['the probe', 'the model in use'])
   const scorers = probe.heads.map((head) => headScorer(head, probe, shape))
-  return (states) => {
-    requireUsableStates(states, shape)
-    const scores = scorers.map((scoreOf) => scoreOf(states))
+  return function* (states) {
+    yield* checkingSteps(states, shape)
+    const scores: number[] = []
+    for (const scoreOf of scorers) scores.push(yield* scoreOf(states))
     if (!scores.every(Number.isFinite))
       throw new TriplineError('bad-activations', "the probe's score is not a finite number")
     return scores
   }
+}
+
+export function scorer(probe: Probe, shape: ActivationShape): (states: States) => number[] {
+  const stepsOf = scoringSteps(probe, shape)
+  return (states) => finish(stepsOf(states))
+}
+
+/** The same scores, with the event loop left free while a long prompt is scored. */
+export function asyncScorer(
+  probe: Probe,
+  shape: ActivationShape = probe,
+): (states: States, signal?: AbortSignal) => Promise<number[]> {
+  const stepsOf = scoringSteps(probe, shape)
+  return (states, signal) => finishInSlices(stepsOf(states), signal)
 }
 
 /** Each row's score from the probe's first head. Higher is worse. Needs no calibration. */

@@ -34,8 +34,9 @@ export interface TrainOptions extends ReadOptions {
 }
 
 function choosePlan(activations: Activations, kind: ProbeKind, options: ReadOptions): ReadPlan {
+  // The activations' own are taken as they are: imported ones may hold the final norm's output, which is no block.
   const chosen = (key: 'layers' | 'tokenLayers'): number[] =>
-    resolveLayers(options[key] ?? activations[key], activations.model.layers)
+    options[key] === undefined ? [...activations[key]] : resolveLayers(options[key], activations.model.layers)
   const held = (choice: string | Readout): string | Readout =>
     activations.readouts.find(({ name }) => name === choice) ?? choice
   const papers = activations.readouts.filter((readout) => readout.kind === 'paper')

@@ -4,6 +4,7 @@ import { largestMagnitude } from '../core/floats.js'
 import { hashJson } from '../core/hash.js'
 import type { ModelIdentity, Runtime } from './identity.js'
 import type { ReadPlan } from './readouts.js'
+import { finish, type Steps } from './steps.js'
 
 /** What was read from one prompt. */
 export interface States {
@@ -43,7 +44,19 @@ export function rowSize({ model, layers, readouts }: ActivationShape): number {
   return readouts.length * layers.length * model.hidden
 }
 
-function requireUsableTokens(tokens: Uint16Array, { model: { hidden }, tokenLayers }: ActivationShape): void {
+export function requireUsableVector(vector: Float32Array, place: string): Float32Array {
+  const largest = largestMagnitude(vector)
+  if (largest > 0 && Number.isFinite(largest)) return vector
+  throw unusable(largest, place)
+}
+
+function largestBfloat(words: Uint16Array, start: number, end: number): number {
+  let largest = 0
+  for (let i = start; i < end; i++) largest = Math.max(largest, words[i] & 0x7fff)
+  return largest
+}
+
+function* requireUsableTokens(tokens: Uint16Array, { model: { hidden }, tokenLayers }: ActivationShape): Steps<void> {
   if (tokenLayers.length === 0) return
   if (!tokens?.length || tokens.length % (tokenLayers.length * hidden)) {
     throw new TriplineError(
@@ -52,8 +65,8 @@ function requireUsableTokens(tokens: Uint16Array, { model: { hidden }, tokenLaye
     )
   }
   for (let vector = 0; vector * hidden < tokens.length; vector++) {
-    let largest = 0
-    for (let i = vector * hidden; i < (vector + 1) * hidden; i++) largest = Math.max(largest, tokens[i] & 0x7fff)
+    if (vector % 64 === 0) yield
+    const largest = largestBfloat(tokens, vector * hidden, (vector + 1) * hidden)
     if (largest > 0 && largest < BFLOAT_INFINITY) continue
     throw unusable(
       largest,
@@ -63,9 +76,13 @@ function requireUsableTokens(tokens: Uint16Array, { model: { hidden }, tokenLaye
 }
 
 /** Broken stacks hand over NaN, zeros or too few values. None of them may be scored. */
-export function requireUsableStates({ values, tokens }: States, shape: ActivationShape): void {
+export function requireUsableStates(states: States, shape: ActivationShape): void {
+  finish(checkingSteps(states, shape))
+}
+
+export function* checkingSteps({ values, tokens }: States, shape: ActivationShape): Steps<void> {
   const { model, layers, readouts } = shape
-  requireUsableTokens(tokens, shape)
+  yield* requireUsableTokens(tokens, shape)
   if (values.length !== rowSize(shape)) {
     const expected = `${readouts.length} readouts x ${layers.length} layers x ${model.hidden}`
     throw new TriplineError(
@@ -74,10 +91,8 @@ export function requireUsableStates({ values, tokens }: States, shape: Activatio
     )
   }
   for (let vector = 0; vector < readouts.length * layers.length; vector++) {
-    const largest = largestMagnitude(values, vector * model.hidden, (vector + 1) * model.hidden)
-    if (largest > 0 && Number.isFinite(largest)) continue
-    throw unusable(
-      largest,
+    requireUsableVector(
+      values.subarray(vector * model.hidden, (vector + 1) * model.hidden),
       `layer ${layers[vector % layers.length]}, readout ${readouts[Math.floor(vector / layers.length)].name}`,
     )
   }

@@ -7,6 +7,7 @@ import type { Readout } from '../readouts.js'
 import type { CacheScope, Tap } from '../runtime/protocol.js'
 import { chatOf } from './chat.js'
 import { ChatRenderer, type RenderedChat } from './render.js'
+import { promptTap } from './taps.js'
 import { compileTemplate } from './template.js'
 import { Tokenizer } from './tokenizer.js'
 import type { TokenizerFiles } from './tokenizer-files.js'
@@ -91,19 +92,10 @@ export class PromptEncoder {
   }
 
   #tap(readout: Readout, { ids: { length }, input }: Prompt): Tap {
-    switch (readout.kind) {
-      case 'paper':
-        return { pooling: 'mean', positions: [input.end - 1, length - 1] }
-      case 'last':
-        return { pooling: 'mean', positions: range(Math.max(0, length - readout.tokens), length) }
-      case 'input':
-        return { pooling: readout.pooling, positions: range(input.start, input.end) }
-      case 'question': {
-        const fork = this.tokenizer.encode(readout.text)
-        const end = length + fork.length
-        return { pooling: 'mean', positions: range(Math.max(length, end - (readout.tokens ?? 1)), end), fork }
-      }
-    }
+    if (readout.kind !== 'question') return promptTap(readout, length, input)
+    const fork = this.tokenizer.encode(readout.text)
+    const end = length + fork.length
+    return { pooling: 'mean', positions: range(Math.max(length, end - (readout.tokens ?? 1)), end), fork }
   }
 
   #requireRoom(tokens: number, appended: number): void {

@@ -1,0 +1,61 @@
+import { dot } from '../core/floats.js'
+import { checkingSteps, type States } from '../model/activations.js'
+import { finish, finishInSlices, type Steps } from '../model/steps.js'
+import { attentionShares } from './attention.js'
+import { headSelector, tokenSelector } from './features.js'
+import { deviations } from './paper.js'
+import type { LinearHead, PaperHead, Probe } from './probe.js'
+
+export interface LayerContribution {
+  layer: number
+  value: number
+}
+
+/** One value for each of [readouts, layers]. */
+function vectorValues(head: LinearHead | PaperHead, features: Float32Array, hidden: number): number[] {
+  const count = features.length / hidden
+  if (head.kind === 'paper')
+    return Array.from(deviations(head, features, count), (value) => value / head.readouts.length)
+  const part = (values: Float32Array, i: number): Float32Array => values.subarray(i * hidden, (i + 1) * hidden)
+  return Array.from(
+    { length: count },
+    (_, i) => dot(part(head.weights, i), part(features, i)) - (head.baseline?.[i] ?? -head.bias / count),
+  )
+}
+
+function* contributionSteps(probe: Probe, reading: States): Steps<LayerContribution[]> {
+  yield* checkingSteps(reading, probe)
+  const [head] = probe.heads
+  const { hidden } = probe.model
+  if (head.kind === 'attention') {
+    const { tokenLayers: layers, bias } = head
+    const shares = yield* attentionShares(head, tokenSelector(probe, layers)(reading.tokens), layers.length, hidden)
+    return layers.map((layer, i) => ({ layer, value: shares[i] + bias / layers.length }))
+  }
+  const { layers } = head
+  const values = vectorValues(head, headSelector(head, probe, probe)(reading.values), hidden)
+  return layers.map((layer, i) => ({
+    layer,
+    value: values.reduce((sum, value, vector) => (vector % layers.length === i ? sum + value : sum), 0),
+  }))
+}
+
+/**
+ * What each layer says about one reading, to the probe's first head. Higher is worse.
+ * - `paper`: its Mahalanobis distance from the harmless baseline.
+ * - `linear`: how far it moves the score from the harmless training rows' mean. A probe from release 0.1 has not kept
+ *   that mean, and gives the layer's share of the score.
+ * - `attention`: its share of the score. Shares add up to the score.
+ */
+export function layerContributions(probe: Probe, reading: States): LayerContribution[] {
+  return finish(contributionSteps(probe, reading))
+}
+
+/** The same in slices, for a server. */
+export function layerContributionsAsync(
+  probe: Probe,
+  reading: States,
+  signal?: AbortSignal,
+): Promise<LayerContribution[]> {
+  return finishInSlices(contributionSteps(probe, reading), signal)
+}
