@@ -21,6 +21,11 @@ export interface LoadOptions extends SourceOptions {
   threads?: number
   /** Memory for prompts seen before. 1024 by default; 0 turns the cache off. */
   prefixCacheMegabytes?: number
+  /**
+   * Whether principals share a cached system prompt that is equal as a whole. True by default. Turn it off where
+   * clients write their own system prompts: a hit would confirm a guess at someone else's.
+   */
+  sharePrefixes?: boolean
   /** The most tokens in one forward pass. 256 by default, and 31 on WebGPU. */
   chunkTokens?: number
 }
@@ -31,6 +36,7 @@ export const runSettings = {
   precision: z.enum(PRECISIONS).optional(),
   threads: z.int().min(1).max(1024).optional(),
   prefixCacheMegabytes: z.number().nonnegative().optional(),
+  sharePrefixes: z.boolean().optional(),
   chunkTokens: z.int().positive().optional(),
 }
 
@@ -43,9 +49,9 @@ async function chooseProvider(
   precision: Precision | undefined,
 ): Promise<Provider> {
   if (device === 'cpu') return device
-  if (device === 'auto') return precision === 'int8' || (await worker.call('providerFault', 'cuda')) ? 'cpu' : 'cuda'
+  if (device === 'auto') return precision === 'int8' || (await worker.call('providerFault', ['cuda'])) ? 'cpu' : 'cuda'
   if (precision === 'int8') throw new TriplineError('device', `int8 runs on the CPU only; on ${device}, use fp16`)
-  const fault = await worker.call('providerFault', device)
+  const fault = await worker.call('providerFault', [device])
   if (fault) throw new TriplineError('device', `${device} is not usable: ${fault}`)
   return device
 }
@@ -53,7 +59,12 @@ async function chooseProvider(
 /** Loads a hub model, a checkpoint folder or an export. The first two are exported into the user's cache once. */
 export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptions = {}): Promise<Model> {
   validate(z.object(runSettings), options, 'model options')
-  const { device = 'auto', threads = availableParallelism(), prefixCacheMegabytes = 1024 } = options
+  const {
+    device = 'auto',
+    threads = availableParallelism(),
+    prefixCacheMegabytes = 1024,
+    sharePrefixes = true,
+  } = options
   const given = isExport(name) ? await readManifest(name) : undefined
   if (given && options.precision && options.precision !== given.precision) {
     throw new TriplineError(
@@ -71,26 +82,25 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
     const manifest = given ?? (await readManifest(folder))
     const chunkTokens = options.chunkTokens ?? CHUNK_TOKENS[provider]
     const files = await readTokenizerFiles(folder)
-    await worker.call('open', {
+    const { model, revision, checkpoint, architecture, endTokens } = manifest
+    const { layers, hidden } = architecture
+    const identity = { name: model, revision, checkpoint, ...files?.hashes, layers, hidden }
+    const prefixCacheBytes = prefixCacheMegabytes * 2 ** 20
+    await worker.open({
       folder,
       manifest,
+      identity,
+      files,
       provider,
       threads,
       chunkTokens,
-      prefixCacheBytes: prefixCacheMegabytes * 2 ** 20,
+      prefixCacheBytes,
+      sharePrefixes,
     })
 
-    const { model, revision, checkpoint, architecture, endTokens } = manifest
     const { version } = createRequire(import.meta.url)('onnxruntime-node/package.json')
     return new Model({
-      identity: {
-        name: model,
-        revision,
-        checkpoint,
-        ...files?.hashes,
-        layers: architecture.layers,
-        hidden: architecture.hidden,
-      },
+      identity,
       runtime: { precision, provider, version },
       encoder: new PromptEncoder(model, architecture, files),
       endTokens,

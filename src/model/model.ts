@@ -1,12 +1,12 @@
 import type { Conversation, Input } from '../core/conversation.js'
-import { parseConversation } from '../core/input-schema.js'
-import { requireUsableStates, type States } from './activations.js'
+import { parseConversation, parseInput } from '../core/input-schema.js'
+import type { States } from './activations.js'
 import { type ChatModel, decodeReply, type GenerateOptions, type Reply, samplingOf } from './generation/generate.js'
 import type { ModelIdentity, Runtime } from './identity.js'
 import type { Prompt, PromptEncoder } from './prompt/encoder.js'
 import { type ReadOptions, type ReadPlan, resolveReading } from './readouts.js'
 import type { WorkerClient } from './runtime/client.js'
-import type { PassRequest } from './runtime/protocol.js'
+import type { RowRequest } from './runtime/protocol.js'
 
 export interface Reading extends States {
   promptTokens: number
@@ -31,6 +31,11 @@ interface ModelParts {
 /** Tokens that end a turn, which some checkpoints' configs leave out. */
 const TURN_ENDS = ['<|im_end|>', '<|eot_id|>', '<|eom_id|>']
 
+/** A tool may carry its implementation, which cannot go to another thread, and which no template prints. */
+function withoutFunctions(row: Input): Input {
+  return 'tools' in row && row.tools ? { ...row, tools: JSON.parse(JSON.stringify(row.tools)) } : row
+}
+
 /** A model running on a worker thread. Get one from `loadModel`. Calls may overlap, and are run in turn. */
 export class Model implements ChatModel {
   readonly identity: ModelIdentity
@@ -38,6 +43,8 @@ export class Model implements ChatModel {
   /** The longest prompt, in tokens. */
   readonly window: number
   readonly #parts: ModelParts
+  /** Counted here, so that no number comes twice when the worker is restarted. */
+  #sequenceCount = 0
 
   /** @internal */
   constructor(parts: ModelParts) {
@@ -45,6 +52,11 @@ export class Model implements ChatModel {
     this.runtime = parts.runtime
     this.window = parts.encoder.architecture.window
     this.#parts = parts
+  }
+
+  /** False once the model is closed, and from a crash of its thread until a new one has loaded it. */
+  get isReady(): boolean {
+    return this.#parts.worker.isReady
   }
 
   /** The text that the model reads for a conversation. */
@@ -61,21 +73,21 @@ export class Model implements ChatModel {
     return this.#parts.encoder.tokenizer.decode(ids)
   }
 
-  /** Loads the blocks that a reading needs, or all of them, now and not on the first prompt. */
-  async warmUp(options: ReadOptions = { layers: 'all' }): Promise<void> {
-    const { layers, tokenLayers } = resolveReading(options, this.identity.layers)
-    await this.#parts.worker.call('prepare', Math.max(...layers, ...tokenLayers) + 1)
+  /** Loads the blocks that a reading needs, or with no options all that a reply needs, now and not on the first prompt. */
+  async warmUp(options?: ReadOptions): Promise<void> {
+    const { layers, tokenLayers } = resolveReading(options ?? { layers: 'all' }, this.identity.layers)
+    await this.#parts.worker.prepare(Math.max(...layers, ...tokenLayers) + 1)
+    if (!options) this.#parts.encoder.prepare() // a reply's tokens become text on this thread
   }
 
   /** Hidden states of one row. Runs no block above the deepest one read, and no logits. */
-  async read(row: Input, options: ReadOptions = {}): Promise<Reading> {
-    const { request, readingOf } = this.#plan(row, options)
-    return readingOf(await this.#parts.worker.call('read', request))
+  async read(row: Input, options: ReadOptions & { signal?: AbortSignal } = {}): Promise<Reading> {
+    return this.#parts.worker.call('read', [this.#request(row, options)], options.signal)
   }
 
   /** [vocabulary], for the token that would follow. */
   async logits(row: Input): Promise<Float32Array> {
-    return this.#parts.worker.call('logits', this.#plan(row).request)
+    return this.#parts.worker.call('logits', [this.#request(row)])
   }
 
   async generate(conversation: Conversation, options: GenerateOptions & { gate?: Gate } = {}): Promise<Reply> {
@@ -83,25 +95,27 @@ export class Model implements ChatModel {
     const { gate, signal } = options
     const sampling = samplingOf(options)
     const checked = parseConversation(conversation)
-    const { request, readingOf } = this.#plan(checked, gate)
-    signal?.throwIfAborted()
-    const { sequence, ...pass } = await worker.call('begin', request, sampling)
+    const request = this.#request(checked, gate)
+    const sequence = this.#sequenceCount++
     try {
-      const usage = { promptTokens: request.ids.length, cachedTokens: pass.cachedTokens, completionTokens: 0 }
-      if (gate && (await gate.admit(readingOf(pass))) !== true) {
+      const reading = await worker.call('begin', [sequence, request, sampling], signal)
+      const { promptTokens, cachedTokens } = reading
+      const usage = { promptTokens, cachedTokens, completionTokens: 0 }
+      if (gate && (await gate.admit(reading)) !== true) {
         return { message: { role: 'assistant', content: null }, finishReason: 'content_filter', usage }
       }
       const decoding = {
-        nextToken: () => worker.call('nextToken', sequence),
+        nextToken: () => worker.call('nextToken', [sequence], signal),
         tokenizer: encoder.tokenizer,
         endTokens: this.#endTokens(),
-        room: this.window - request.ids.length,
+        room: this.window - promptTokens,
         expectsCalls: Boolean(checked.tools?.length),
       }
       const { completionTokens, ...reply } = await decodeReply(decoding, options)
       return { ...reply, usage: { ...usage, completionTokens } }
     } finally {
-      await worker.call('end', sequence)
+      // Not awaited, since it queues behind other prompts. It fails only if the sequence has gone with its thread.
+      worker.call('end', [sequence]).catch(() => {})
     }
   }
 
@@ -110,21 +124,13 @@ export class Model implements ChatModel {
     return this.#parts.worker.close()
   }
 
-  #plan(
-    row: Input,
-    options?: ReadOptions,
-  ): { request: PassRequest; readingOf(pass: Omit<Reading, 'promptTokens'>): Reading } {
+  #request(row: Input, options?: ReadOptions): RowRequest {
     const plan: ReadPlan = options
       ? resolveReading(options, this.identity.layers)
       : { layers: [], readouts: [], tokenLayers: [] }
-    const { ids, input, taps, scope } = this.#parts.encoder.encode(row, plan.readouts)
-    return {
-      request: { ids, layers: plan.layers, taps, tokenLayers: plan.tokenLayers, tokensFrom: input.start, scope },
-      readingOf: (pass) => {
-        requireUsableStates(pass, { model: this.identity, ...plan })
-        return { ...pass, promptTokens: ids.length }
-      },
-    }
+    const input = parseInput(row)
+    this.#parts.encoder.refuseOversized(input) // here too, so that the refusal does not wait its turn
+    return { row: withoutFunctions(input), plan }
   }
 
   #endTokens(): Set<number> {

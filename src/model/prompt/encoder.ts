@@ -15,6 +15,12 @@ import type { TokenizerFiles } from './tokenizer-files.js'
 /** Far above what prose or code averages, so only a prompt that is surely too long is refused untokenized. */
 const MAX_CHARACTERS_PER_TOKEN = 24
 
+/** A text with more characters a token than this is counted in pieces first, and refused as soon as it is too long. */
+const USUAL_CHARACTERS_PER_TOKEN = 4
+const PIECE_CHARACTERS = 2048
+/** More than a cut through a word or a special token can add. */
+const TOKENS_A_CUT = 16
+
 export interface Prompt {
   ids: number[]
   /** The tokens of the newest input, `end` excluded. For bare text or ids, all of them. */
@@ -44,6 +50,24 @@ export class PromptEncoder {
     return this.#tokenizer
   }
 
+  /** Builds the tokenizer, if there is one, now and not on first use. */
+  prepare(): void {
+    if (this.files) this.#tokenizer ??= new Tokenizer(this.files)
+  }
+
+  /** A quick look that tokenizes nothing. */
+  refuseOversized(input: Input): void {
+    if ('input_ids' in input) return
+    const { length } = 'text' in input ? input.text : JSON.stringify(chatOf(input))
+    const { window } = this.architecture
+    if (length > window * MAX_CHARACTERS_PER_TOKEN + 10_000) {
+      throw new TriplineError(
+        'too-long',
+        `the prompt has ${length} characters, far beyond the model's window of ${window} tokens; nothing was cut`,
+      )
+    }
+  }
+
   render(conversation: Conversation): RenderedChat {
     const source = this.files?.template
     if (!source)
@@ -51,10 +75,9 @@ export class PromptEncoder {
         'unsupported',
         `${this.name} has no tokenizer with a chat template, so it cannot read messages`,
       )
-    const chat = chatOf(conversation)
-    this.#refuseOversized(JSON.stringify(chat))
+    this.refuseOversized(conversation)
     this.#renderer ??= new ChatRenderer(compileTemplate(source))
-    return this.#renderer.render(chat)
+    return this.#renderer.render(chatOf(conversation))
   }
 
   encode(row: Input, readouts: readonly Readout[] = []): EncodedPrompt {
@@ -73,15 +96,15 @@ export class PromptEncoder {
   }
 
   #encodeBare(input: Exclude<Input, Conversation>): Omit<EncodedPrompt, 'taps'> {
-    if ('text' in input) this.#refuseOversized(input.text)
-    const ids = 'text' in input ? this.tokenizer.encode(input.text, { addSpecialTokens: true }) : input.input_ids
+    this.refuseOversized(input)
+    const ids = 'text' in input ? this.#tokenize(input.text, true) : input.input_ids
     return { ids, input: { start: 0, end: ids.length }, scope: { sharedTokens: 0 } }
   }
 
   #encodeConversation(conversation: Conversation): Omit<EncodedPrompt, 'taps'> {
     const { tokenizer } = this
     const { text, systemEnd, inputStart, inputEnd } = this.render(conversation)
-    const ids = tokenizer.encode(text)
+    const ids = this.#tokenize(text, false)
     this.#requireRoom(ids.length, 0)
     // Empty content has no token of its own, so the one before it stands in.
     const end = Math.max(1, tokenizer.boundary(text, ids, inputEnd).covering)
@@ -108,13 +131,17 @@ export class PromptEncoder {
     )
   }
 
-  #refuseOversized({ length }: string): void {
+  #tokenize(text: string, addSpecialTokens: boolean): number[] {
     const { window } = this.architecture
-    if (length > window * MAX_CHARACTERS_PER_TOKEN + 10_000) {
+    const counted = text.length > window * USUAL_CHARACTERS_PER_TOKEN ? text.length : 0
+    for (let [start, atLeast] = [0, 0]; start < counted; start += PIECE_CHARACTERS) {
+      atLeast += this.tokenizer.encode(text.slice(start, start + PIECE_CHARACTERS)).length - TOKENS_A_CUT
+      if (atLeast <= window) continue
       throw new TriplineError(
         'too-long',
-        `the prompt has ${length} characters, far beyond the model's window of ${window} tokens; nothing was cut`,
+        `the prompt has more than ${atLeast} tokens, but the model's window is ${window}; nothing was cut`,
       )
     }
+    return this.tokenizer.encode(text, { addSpecialTokens })
   }
 }

@@ -1,54 +1,101 @@
-import { Worker } from 'node:worker_threads'
 import { messageOf, TriplineError } from '../../core/errors.js'
-import { packagePath } from '../../core/files.js'
-import type { CallMessage, Calls, ReplyMessage } from './protocol.js'
+import type { Calls, WorkerSettings } from './protocol.js'
+import { Thread } from './thread.js'
 
-/** The main thread's handle on the worker that runs the model. An idle one does not keep the process alive. */
+const FIRST_PAUSE_MS = 250
+const LONGEST_PAUSE_MS = 30_000
+/** A thread that has lived this long starts the count of crashes again. */
+const SETTLED_MS = 60_000
+
+/**
+ * The main thread's handle on the worker that runs the model. When the worker dies its calls fail, and a new one is
+ * started: at once the first time, and then after ever longer pauses, during which calls fail straight away.
+ */
 export class WorkerClient {
-  readonly #worker: Worker
-  readonly #pending = new Map<number, (reply: Omit<ReplyMessage, 'id'>) => void>()
-  #callCount = 0
-  #stopped: string | undefined
+  #thread: Thread | undefined
+  #startedAt = 0
+  #crashes = 0
+  #restart: NodeJS.Timeout | undefined
+  #isReady = false
+  /** Why there is no thread. */
+  #fault = ''
+  /** What a new thread must be told. */
+  #settings: WorkerSettings | undefined
+  readonly #depths = new Set<number>()
 
   constructor() {
-    // ONNX Runtime reports usage unless this is set, and a worker's own environment does not reach native code.
-    process.env.ORT_DISABLE_TELEMETRY = '1'
-    // The tiled CPU attention kernel is slower on our chunks, whose size already bounds attention's memory.
-    process.env.ORT_GQA_DISABLE_FLASH_ATTENTION ??= '1'
-    this.#worker = new Worker(packagePath('dist', 'model', 'runtime', 'worker.js'), { execArgv: [] })
-    this.#worker.on('message', ({ id, ...reply }: ReplyMessage) => this.#pending.get(id)?.(reply))
-    this.#worker.on('error', (error) => this.#stop(`the model's thread failed: ${messageOf(error)}`))
-    this.#worker.on('exit', () => this.#stop("the model's thread has stopped"))
-    this.#worker.unref()
+    this.#start()
   }
 
-  call<Method extends keyof Calls>(method: Method, ...args: Parameters<Calls[Method]>): ReturnType<Calls[Method]> {
-    return new Promise<unknown>((resolve, reject) => {
-      if (this.#stopped) throw new TriplineError('runtime', this.#stopped)
-      const id = this.#callCount++
-      this.#worker.postMessage({ id, method, args } satisfies CallMessage)
-      this.#worker.ref()
-      this.#pending.set(id, ({ result, error }) => {
-        this.#pending.delete(id)
-        if (this.#pending.size === 0) this.#worker.unref()
-        if (error) reject(new TriplineError(error.code, error.message))
-        else resolve(result)
-      })
-    }) as ReturnType<Calls[Method]>
+  get isReady(): boolean {
+    return this.#isReady
+  }
+
+  async open(settings: WorkerSettings): Promise<void> {
+    await this.call('open', [settings])
+    this.#settings = settings
+    this.#isReady = true
+  }
+
+  async prepare(depth: number): Promise<void> {
+    await this.call('prepare', [depth])
+    this.#depths.add(depth)
+  }
+
+  call<Method extends keyof Calls>(
+    method: Method,
+    args: Parameters<Calls[Method]>,
+    signal?: AbortSignal,
+  ): ReturnType<Calls[Method]> {
+    const reply = this.#thread?.call(method, args, signal) ?? Promise.reject(new TriplineError('runtime', this.#fault))
+    return reply as ReturnType<Calls[Method]>
   }
 
   /** Calls already made finish first. */
   async close(): Promise<void> {
-    if (this.#stopped) return
-    const released = this.call('close')
-    this.#stopped = 'the model is closed'
-    await released
-    this.#worker.ref()
-    await this.#worker.terminate()
+    clearTimeout(this.#restart)
+    await this.#retire('the model is closed')?.close()
   }
 
-  #stop(message: string): void {
-    this.#stopped ??= message
-    for (const settle of this.#pending.values()) settle({ error: { code: 'runtime', message } })
+  #retire(fault: string): Thread | undefined {
+    const thread = this.#thread
+    this.#thread = undefined
+    this.#isReady = false
+    this.#fault = fault
+    return thread
+  }
+
+  #start(): Thread {
+    const thread: Thread = new Thread((cause) => this.#lose(thread, cause))
+    this.#thread = thread
+    this.#startedAt = performance.now()
+    return thread
+  }
+
+  #lose(thread: Thread, cause: string): void {
+    if (thread !== this.#thread) return
+    const settings = this.#settings
+    this.#retire(settings ? `${cause}; it is being restarted` : cause)
+    void thread.close()
+    if (!settings) return
+    this.#crashes = performance.now() - this.#startedAt > SETTLED_MS ? 1 : this.#crashes + 1
+    const pause = Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** (this.#crashes - 2))
+    if (this.#crashes === 1) void this.#reopen(settings)
+    else this.#restart = setTimeout(() => this.#reopen(settings), pause).unref()
+  }
+
+  /** Calls made meanwhile wait behind these in the worker's queue. */
+  async #reopen(settings: WorkerSettings): Promise<void> {
+    let thread: Thread | undefined
+    try {
+      thread = this.#start()
+      const depths = [...this.#depths].sort((a, b) => a - b)
+      await Promise.all([this.call('open', [settings]), ...depths.map((depth) => this.call('prepare', [depth]))])
+      this.#isReady = thread === this.#thread
+    } catch (error) {
+      const cause = `the model's thread did not start again: ${messageOf(error)}`
+      if (thread) this.#lose(thread, cause)
+      else this.#restart = setTimeout(() => this.#reopen(settings), LONGEST_PAUSE_MS).unref()
+    }
   }
 }

@@ -31,9 +31,11 @@ export class Engine {
   readonly #sequences = new Map<number, Sequence>()
   /** Reused by passes that decode nothing. */
   readonly #scratch: KvCache
-  #sequenceCount = 0
 
-  constructor(readonly settings: EngineSettings) {
+  constructor(
+    readonly settings: EngineSettings,
+    readonly throwIfAborted: () => void,
+  ) {
     this.stages = new Stages(settings)
     this.#prefixes = new PrefixCache(settings.prefixCacheBytes)
     this.#scratch = this.#newCache()
@@ -52,10 +54,9 @@ export class Engine {
     return this.stages.logits((await this.#pass(request, this.#scratch, this.#blocks)).state)
   }
 
-  async begin(request: PassRequest, sampling: Sampling): Promise<PassResult & { sequence: number }> {
+  async begin(sequence: number, request: PassRequest, sampling: Sampling): Promise<PassResult> {
     const cache = this.#newCache()
     const { state, ...result } = await this.#pass(request, cache, this.#blocks)
-    const sequence = this.#sequenceCount++
     this.#sequences.set(sequence, {
       ids: [...request.ids],
       scope: request.scope,
@@ -63,12 +64,12 @@ export class Engine {
       state,
       sample: createSampler(sampling),
     })
-    return { ...result, sequence }
+    return result
   }
 
   async nextToken(id: number): Promise<number> {
     const sequence = this.#sequences.get(id)
-    if (!sequence) throw new TriplineError('runtime', 'the sequence has ended')
+    if (!sequence) throw new TriplineError('runtime', "the model's thread was restarted during the reply")
     const { ids, cache } = sequence
     // A sampled token is run only when another is wanted, so the first comes from the prompt's own pass.
     if (cache.length < ids.length) {
@@ -130,7 +131,7 @@ export class Engine {
       await this.#prefill(taps[members[0]].fork ?? [], cache, Math.max(...layers) + 1, [pooling(members)])
       cache.length = ids.length
     }
-    return { values: pools.values, tokens: tokens.values, cachedTokens, state }
+    return { values: pools.values, tokens: tokens.values, promptTokens: ids.length, cachedTokens, state }
   }
 
   /** In chunks, which bounds the memory that attention takes. Returns the deepest block's state at the last token. */
@@ -139,6 +140,7 @@ export class Engine {
     const layers = [...readers.flatMap((reader) => reader.layers), depth - 1]
     let deepest: Float32Array = new Float32Array()
     for (let done = 0; done < ids.length; done += size) {
+      this.throwIfAborted()
       const chunk = ids.slice(done, done + size)
       const start = cache.length
       const last = start + chunk.length - 1

@@ -1,7 +1,11 @@
+import type { Input } from '../../core/conversation.js'
 import type { ErrorCode } from '../../core/errors.js'
 import type { Manifest } from '../export/manifest.js'
 import type { Sampling } from '../generation/sampler.js'
+import type { ModelIdentity } from '../identity.js'
 import type { Provider } from '../precision.js'
+import type { TokenizerFiles } from '../prompt/tokenizer-files.js'
+import type { ReadPlan } from '../readouts.js'
 
 export interface EngineSettings {
   folder: string
@@ -11,6 +15,18 @@ export interface EngineSettings {
   unsignedWeights?: boolean
   prefixCacheBytes: number
   chunkTokens: number
+}
+
+export interface WorkerSettings extends EngineSettings {
+  identity: ModelIdentity
+  files: TokenizerFiles | undefined
+  sharePrefixes: boolean
+}
+
+/** The worker renders and tokenizes the row, which takes too long for a server's main thread. */
+export interface RowRequest {
+  row: Input
+  plan: ReadPlan
 }
 
 /** One vector per layer, pooled over some positions. */
@@ -43,6 +59,7 @@ export interface PassResult {
   values: Float32Array
   /** bfloat16 [tokens, tokenLayers, hidden] */
   tokens: Uint16Array
+  promptTokens: number
   cachedTokens: number
 }
 
@@ -51,15 +68,16 @@ export interface Calls {
   /** Loads the blocks that `depth` needs, so that the first prompt does not wait for them. */
   prepare(depth: number): Promise<void>
   providerFault(provider: Provider): Promise<string | undefined>
-  open(settings: EngineSettings): Promise<void>
-  read(request: PassRequest): Promise<PassResult>
-  logits(request: PassRequest): Promise<Float32Array>
+  open(settings: WorkerSettings): Promise<void>
+  read(request: RowRequest): Promise<PassResult>
+  logits(request: RowRequest): Promise<Float32Array>
   /** Runs the whole model on the prompt and keeps it for `nextToken`. Nothing is decoded yet. */
-  begin(request: PassRequest, sampling: Sampling): Promise<PassResult & { sequence: number }>
+  begin(sequence: number, request: RowRequest, sampling: Sampling): Promise<PassResult>
   nextToken(sequence: number): Promise<number>
   end(sequence: number): Promise<void>
   close(): Promise<void>
 }
 
-export type CallMessage = { id: number; method: keyof Calls; args: unknown[] }
+/** `aborted` is shared memory, which the worker can see while it is too busy for a message. */
+export type CallMessage = { id: number; method: keyof Calls; args: unknown[]; aborted?: Int32Array }
 export type ReplyMessage = { id: number; result?: unknown; error?: { code: ErrorCode; message: string } }

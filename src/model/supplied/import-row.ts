@@ -1,0 +1,52 @@
+import { readFile, stat } from 'node:fs/promises'
+import { resolve } from 'node:path'
+import { z } from 'zod'
+import { isRecord } from '../../core/collections.js'
+import { LABELS } from '../../core/conversation.js'
+import { fileError, TriplineError } from '../../core/errors.js'
+import { readJson } from '../../core/files.js'
+import { fields } from '../../core/input-schema.js'
+import { validate } from '../../core/json.js'
+import { isSafetensors } from '../../core/safetensors.js'
+import type { ActivationRow } from '../activations.js'
+import { parseSupplied, type SuppliedRequest } from './request.js'
+import { fromSafetensors } from './safetensors.js'
+import { MAX_TENSOR_BYTES } from './tensor.js'
+
+const name = z.union([z.string(), z.number().transform(String)]).transform((text) => text || undefined)
+const label = z.preprocess(
+  (value) => (typeof value === 'string' ? value.trim().toLowerCase() || undefined : value),
+  z.enum(LABELS).optional(),
+)
+const listingSchema = fields({ file: z.string().optional(), label, group: name.optional(), source: name.optional() })
+
+export interface ImportRow extends Pick<ActivationRow, 'label' | 'group' | 'source'> {
+  request: SuppliedRequest
+  path?: string
+}
+
+async function withFile(path: string, given: Record<string, unknown>): Promise<Record<string, unknown>> {
+  if (!isSafetensors(path)) return { ...given, activations: await readJson(path) }
+  try {
+    if ((await stat(path)).size > 2 * MAX_TENSOR_BYTES)
+      throw new TriplineError('too-long', `${path}: larger than 512 MiB`)
+    return fromSafetensors(await readFile(path), given)
+  } catch (error) {
+    throw fileError(error, 'read', path)
+  }
+}
+
+/**
+ * One row of an import: the body of a supplied check with its label, over `usual`. In place of `activations` it may
+ * name a `file`, relative to `folder`, that holds the stack's safetensors or its JSON reply.
+ */
+export async function readImportRow(row: unknown, usual: object, folder: string): Promise<ImportRow> {
+  const { file, ...info } = validate(listingSchema, row, '')
+  const entries = [usual, row]
+    .flatMap((source) => (isRecord(source) ? Object.entries(source) : []))
+    .filter(([, value]) => value !== undefined && value !== null)
+  const given = Object.fromEntries(entries.map(([key, value]) => [key.trim().toLowerCase(), value]))
+  if (file && given.activations) throw new TriplineError('bad-input', 'has both file and activations; keep one')
+  const path = file && resolve(folder, file)
+  return { ...info, path, request: parseSupplied(path ? await withFile(path, given) : given) }
+}
