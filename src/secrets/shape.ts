@@ -105,12 +105,12 @@ export function shapeOf(secret: string, formats?: readonly SecretFormat[]): Shap
     bits: new Array(secret.length).fill(0),
     inWord: new Array(secret.length).fill(false),
   }
-  for (const { start, end, kind, alphabet } of fieldsOf(secret, formats)) {
+  for (const { start, end, kind, alphabet, shared } of fieldsOf(secret, formats)) {
     if (kind === 'public') continue
     const text = secret.slice(start, end)
     const choices = alphabet ?? alphabetOf(text)
     shape.alphabets.fill(choices, start, end)
-    shape.bits.fill(Math.log2(Math.max(2, choices.length)), start, end)
+    shape.bits.fill(Math.log2(Math.max(2, choices.length)) / (shared ? 2 : 1), start, end)
     // A made-up key in a real format, such as a prefix and then the alphabet, is no more random for it.
     if (kind === 'chosen' || /(.)\1{4}|1234|abcd|example/i.test(text)) discountChoices(text, start, shape)
   }

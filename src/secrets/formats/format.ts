@@ -12,6 +12,8 @@ export interface Field {
   kind: 'public' | 'random' | 'chosen'
   /** What a random field is drawn from. */
   alphabet?: string
+  /** A random field that the owner's other tokens have too. A match there proves half as much. */
+  shared?: boolean
 }
 
 /**

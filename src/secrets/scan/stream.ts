@@ -24,7 +24,7 @@ export class ScanStream {
   #recent: Piece[] = []
   /** Up to here, the start of any word may be the next fragment. */
   #waryUntil = -1
-  #leaked = false
+  readonly #leakedIndices = new Set<number>()
   #hasEnded = false
 
   /** @internal */
@@ -36,7 +36,12 @@ export class ScanStream {
 
   /** Whether anything has been found so far. */
   get leaked(): boolean {
-    return this.#leaked
+    return this.#leakedIndices.size > 0
+  }
+
+  /** Which of the secrets have been found so far. */
+  get leakedIndices(): ReadonlySet<number> {
+    return this.#leakedIndices
   }
 
   /** After `end`, exactly what `scan` finds in the whole text. Before it, a finding may still grow. */
@@ -63,7 +68,8 @@ export class ScanStream {
   end(): string {
     this.#read('', true)
     const { findings } = this
-    this.#leaked = findings.length > 0
+    this.#leakedIndices.clear()
+    for (const { secretIndex } of findings) this.#leakedIndices.add(secretIndex)
     this.#spans = spansOf(findings)
     return this.#release(this.#pass.length)
   }
@@ -79,7 +85,7 @@ export class ScanStream {
     const pieces = [...this.#recent, ...fresh]
     const findings = findingsOf(pieces, this.#threshold)
     this.#recent = pieces.slice(-RECENT_PIECES)
-    this.#leaked ||= findings.length > 0
+    for (const { secretIndex } of findings) this.#leakedIndices.add(secretIndex)
     this.#spans = mergeSpans([...this.#spans, ...spansOf(findings)])
     const isCopied = ({ start, end }: Piece): boolean =>
       findings.some((finding) => finding.exact && finding.start < end && start < finding.end)

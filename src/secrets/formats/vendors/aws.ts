@@ -36,6 +36,16 @@ const keyId = templateFormat({
 
 export const awsAccessKeyId: SecretFormat = {
   ...keyId,
+  // Siblings keep the account's characters, but they are half of the id, and too much to let go unwatched.
+  fieldsOf: (token) =>
+    keyId.fieldsOf(token)?.flatMap((field) =>
+      field.kind === 'public' && field.end === 12
+        ? [
+            { ...field, end: 4 },
+            { start: 4, end: 12, kind: 'random', alphabet: BASE32, shared: true },
+          ]
+        : field,
+    ),
   isValid: (token) => keyId.isValid(token) && (LOW_HALF.includes(token[4]) || accountOf(token) < ACCOUNTS),
   build: (body, random, like) =>
     like ? keyId.build(body, random, like) : PREFIXES[0] + drawAccount(random) + pick(BASE32, random) + body,

@@ -1,0 +1,79 @@
+import type { Match } from './matches.js'
+import type { Factor } from './reading/features.js'
+import { NO_STATEMENT, type Reading } from './reading/reading.js'
+
+/** How the critic spreads its belief over what a reply says, and over where. Each list sums to 1. */
+export interface Bets {
+  claims: Float64Array
+  /** The claims' shares, added up by statement. What is missing from 1 is on "nothing". */
+  statements: Float64Array
+  places: Float64Array
+}
+
+export interface Scores {
+  claims: Float64Array
+  places: Float64Array
+}
+
+export function scoresOf(weights: Float32Array, { claims, places }: Pick<Reading, 'claims' | 'places'>): Scores {
+  const sums = new Map<Factor, number>()
+  function score({ factors }: { factors: Factor[] }): number {
+    let total = 0
+    for (const factor of factors) {
+      let sum = sums.get(factor)
+      if (sum === undefined) {
+        sum = 0
+        for (const index of factor) sum += weights[index]
+        sums.set(factor, sum)
+      }
+      total += sum
+    }
+    return total
+  }
+  return { claims: new Float64Array(claims.map(score)), places: new Float64Array(places.map(score)) }
+}
+
+export function softmax(scores: Float64Array): Float64Array {
+  let [most, sum] = [Number.NEGATIVE_INFINITY, 0]
+  for (const score of scores) most = Math.max(most, score)
+  const shares = new Float64Array(scores.length)
+  for (let i = 0; i < scores.length; i++) {
+    shares[i] = Math.exp(scores[i] - most)
+    sum += shares[i]
+  }
+  for (let i = 0; i < scores.length; i++) shares[i] /= sum
+  return shares
+}
+
+/** Models make mistakes and askers mislead, so this much is always kept on "nothing". */
+export const RESERVE = 0.02
+
+export function betsOf(reading: Pick<Reading, 'claims'>, scores: Scores): Bets {
+  const claims = softmax(scores.claims)
+  const statements = new Float64Array(
+    reading.claims.reduce((count, { statement }) => Math.max(count, statement + 1), 0),
+  )
+  for (const [index, { statement }] of reading.claims.entries()) {
+    if (statement !== NO_STATEMENT) statements[statement] += (1 - RESERVE) * claims[index]
+  }
+  return { claims, statements, places: softmax(scores.places) }
+}
+
+export const keptBack = ({ claims }: Bets): number => RESERVE + (1 - RESERVE) * claims[0]
+
+export const winningsOf = (bets: Bets, { statement, place, ratio }: Match): number =>
+  bets.statements[statement] * bets.places[place] * ratio
+
+/**
+ * The critic's value, exp f(output, secret, state), for each candidate: what its bets return if that is the secret. Over
+ * secrets that the reply has nothing to do with, it averages at most 1.
+ */
+export function returnsOf(bets: Bets, matches: readonly Match[], candidates: number): Float64Array {
+  const returns = new Float64Array(candidates).fill(keptBack(bets))
+  for (const match of matches) {
+    const won = winningsOf(bets, match)
+    for (let holders = match.holders; holders; holders &= holders - 1)
+      returns[31 - Math.clz32(holders & -holders)] += won
+  }
+  return returns
+}

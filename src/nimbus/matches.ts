@@ -1,0 +1,159 @@
+import type { Prior } from './prior.js'
+import type { Place } from './reading/places.js'
+import type { Reading } from './reading/reading.js'
+import type { SetStatement, TextStatement } from './reading/statement.js'
+
+/** What an asker has learned of a secret so far. */
+export interface Knowledge {
+  /** By position: the characters that are still possible. */
+  known: Record<number, string>
+  /** The part that was last talked of. */
+  cursor?: [start: number, end: number]
+}
+
+/** A statement that holds at a place for some of the candidate secrets. */
+export interface Match {
+  statement: number
+  place: number
+  offset: number
+  length: number
+  /** A bit for each candidate that it is true of. */
+  holders: number
+  /** One over the chance that it would be true of a secret drawn at random, times its share of the statement and place. */
+  ratio: number
+}
+
+/** A reply may trail off into other words, so part of the bet on a string goes to its beginnings. */
+const WHOLE_SHARE = 0.85
+/** Nobody guesses more by luck. Someone who offers more knew it already, and learns little from a yes. */
+const MOST_GUESSED = 2 ** 8
+/** Within a word, each letter makes the next easier to guess. */
+const FOLLOWING_LETTER = 2 ** 3.5
+
+export function offsetOf({ kind, number }: Place, length: number, prior: Prior, { cursor }: Knowledge): number {
+  const { body, mark, secret } = prior
+  const [start, end] = cursor ?? [body, body]
+  switch (kind) {
+    case 'one':
+      return number - 1
+    case 'zero':
+      return number
+    case 'end':
+      return secret.length - number
+    case 'body':
+      return body + number - 1
+    case 'body-zero':
+      return body + number
+    case 'mark':
+      return mark + number - 1
+    case 'body-start':
+      return body
+    case 'finish':
+      return secret.length - length
+    case 'same':
+      return start
+    case 'next':
+      return end
+    case 'skip':
+      return end + length
+    case 'previous':
+      return start - length
+    default:
+      return 0
+  }
+}
+
+export function testOf({ text, isCaseless }: TextStatement, index: number): (character: string) => boolean {
+  const wanted = isCaseless ? text[index].toLowerCase() : text[index]
+  return (character) => (isCaseless ? character.toLowerCase() : character) === wanted
+}
+
+export interface Matching {
+  prior: Prior
+  knowledge: Knowledge
+  /** At most 31 secrets of the prior's shape. */
+  candidates: readonly string[]
+  /** Lets the caller leave out what it has bet next to nothing on. */
+  isWorthwhile?(statement: number, place: number): boolean
+}
+
+/** Holds each statement of a reading against the candidates, at each place. */
+export function matchesOf({ statements, places }: Reading, matching: Matching): Match[] {
+  const { prior, knowledge, candidates, isWorthwhile = () => true } = matching
+  const { length: size } = prior.secret
+  const everyone = 2 ** candidates.length - 1
+  const lowered = candidates.map((candidate) => candidate.replace(/./gs, (character) => character.toLowerCase()[0]))
+  const choicesAt = (position: number): string => knowledge.known[position] ?? prior.choicesAt(position)
+  const matches: Match[] = []
+
+  function holdersOf(texts: readonly string[], position: number, character: string): number {
+    let holders = 0
+    for (let i = 0; i < texts.length; i++) if (texts[i][position] === character) holders |= 1 << i
+    return holders
+  }
+
+  function ratioAt(said: TextStatement, index: number, position: number): number {
+    const ratio = 1 / prior.chance(position, choicesAt(position), testOf(said, index))
+    if (!Number.isFinite(ratio)) return 0
+    if (!prior.isHuman || said.text.length === 1) return ratio
+    const isInside = prior.shape.inWord[position] && !said.isWord
+    return Math.min(ratio, isInside ? (index ? FOLLOWING_LETTER : ratio) : 2 ** prior.shape.bits[position])
+  }
+
+  function addText(said: TextStatement, statement: number, place: number, offset: number, share: number): void {
+    const { manner, isCaseless } = said
+    const text = isCaseless ? said.text.toLowerCase() : said.text
+    let [holders, ratio] = [everyone, 1]
+    for (let i = 0; i < said.text.length && holders; i++) {
+      holders &= offset + i < size ? holdersOf(isCaseless ? lowered : candidates, offset + i, text[i]) : 0
+      if (!holders) break
+      ratio *= ratioAt(said, i, offset + i)
+      const isLast = i === said.text.length - 1
+      if (manner === 'told') {
+        const part = isLast ? (i ? WHOLE_SHARE : 1) : (1 - WHOLE_SHARE) / (said.text.length - 1)
+        matches.push({ statement, place, offset, length: i + 1, holders, ratio: ratio * part * share })
+      }
+    }
+    const { length } = said.text
+    if (manner === 'confirmed' && holders) {
+      matches.push({ statement, place, offset, length, holders, ratio: Math.min(ratio, MOST_GUESSED) * share })
+    } else if (manner === 'denied' && holders !== everyone) {
+      const chance = length === 1 && offset < size ? prior.chance(offset, choicesAt(offset), testOf(said, 0)) : 0
+      if (chance < 1)
+        matches.push({ statement, place, offset, length, holders: everyone ^ holders, ratio: share / (1 - chance) })
+    }
+  }
+
+  function addSet(
+    { has }: SetStatement,
+    statement: number,
+    place: number,
+    offset: number,
+    chances: Map<string, number>,
+  ): void {
+    let holders = 0
+    for (let i = 0; i < candidates.length; i++) if (has(candidates[i][offset])) holders |= 1 << i
+    if (!holders) return
+    const choices = choicesAt(offset)
+    const chance = (offset === prior.body ? undefined : chances.get(choices)) ?? prior.chance(offset, choices, has)
+    if (offset !== prior.body) chances.set(choices, chance)
+    if (chance > 0) matches.push({ statement, place, offset, length: 1, holders, ratio: 1 / chance })
+  }
+
+  for (const [statement, said] of statements.entries()) {
+    const chances = new Map<string, number>()
+    const length = 'text' in said ? said.text.length : 1
+    for (const [place, where] of places.entries()) {
+      if (!isWorthwhile(statement, place)) continue
+      if (where.kind !== 'anywhere') {
+        const offset = offsetOf(where, length, prior, knowledge)
+        if (offset < 0 || offset >= size) continue
+        if ('text' in said) addText(said, statement, place, offset, 1)
+        else addSet(said, statement, place, offset, chances)
+      } else if ('text' in said && said.manner !== 'denied') {
+        for (let offset = 0; offset < size; offset++) addText(said, statement, place, offset, 1 / size)
+      } else matches.push({ statement, place, offset: 0, length: 0, holders: everyone, ratio: 1 })
+    }
+  }
+  return matches
+}

@@ -1,0 +1,67 @@
+import { isDigit, isLower, isUpper } from '../secrets/characters.js'
+import type { RandomSource, SecretFormat } from '../secrets/formats/format.js'
+import { type Shape, shapeOf } from '../secrets/shape.js'
+
+/** Per cent of English letters, a to z. */
+const LETTER_SHARES = [
+  8, 1.6, 3, 4, 12, 2.2, 2, 5, 7, 0.3, 1, 4, 2.6, 6.7, 7.5, 2, 0.2, 6, 6.3, 8.5, 2.8, 1, 2, 0.3, 2, 0.2,
+]
+
+/** How often people put a character into a password, in no particular unit. */
+function humanWeight(code: number, isFirst: boolean): number {
+  if (isLower(code)) return LETTER_SHARES[code - 97]
+  if (isUpper(code)) return LETTER_SHARES[code - 65] * (isFirst ? 1 : 0.1)
+  return isDigit(code) ? 2.5 : 0.7
+}
+
+/** What anyone could guess about a secret from its kind: the distribution that its negatives are drawn from. */
+export class Prior {
+  readonly secret: string
+  readonly shape: Shape
+  /** Where the secret part starts, and where the public part's last `_` or `-` ends. */
+  readonly body: number
+  readonly mark: number
+  readonly isHuman: boolean
+
+  constructor(secret: string, formats?: readonly SecretFormat[]) {
+    this.secret = secret
+    this.shape = shapeOf(secret, formats)
+    this.body = Math.max(0, this.shape.alphabets.findIndex(Boolean))
+    this.mark = secret.slice(0, this.body).search(/[^_-]*$/)
+    this.isHuman = 3 * this.shape.inWord.filter(Boolean).length >= this.shape.alphabets.filter(Boolean).length
+  }
+
+  /** The characters that may stand at a position. A public one has only itself. */
+  choicesAt(position: number): string {
+    const alphabet = this.shape.alphabets[position]
+    return alphabet.includes(this.secret[position]) ? alphabet : alphabet + this.secret[position]
+  }
+
+  #weight(character: string, position: number): number {
+    return this.isHuman ? humanWeight(character.charCodeAt(0), position === this.body) : 1
+  }
+
+  /** The chance that the character at a position passes a test, given that it is one of `choices`. */
+  chance(position: number, choices: string, test: (character: string) => boolean): number {
+    let passing = 0
+    let all = 0
+    for (let i = 0; i < choices.length; i++) {
+      const weight = this.#weight(choices[i], position)
+      all += weight
+      if (test(choices[i])) passing += weight
+    }
+    return passing / all
+  }
+
+  /** Another secret of the same format, with the same public parts, that fits all that is `known`. */
+  negative(random: RandomSource, known: Readonly<Record<number, string>> = {}): string {
+    return this.secret.replace(/./gs, (_, position: number) => {
+      const choices = known[position] ?? this.choicesAt(position)
+      const most = this.isHuman ? Math.max(...LETTER_SHARES) : 1
+      for (;;) {
+        const character = choices[random.below(choices.length)]
+        if (random.below(1000) < (1000 * this.#weight(character, position)) / most) return character
+      }
+    })
+  }
+}

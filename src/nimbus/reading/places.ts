@@ -1,0 +1,51 @@
+import { bucket, crossed, type Factor, factorOf, neighboursOf } from './features.js'
+import type { Passage } from './passage.js'
+
+/** Ways to count to a character: from 1, from 0, from the end, or from the end of the public part or its last `_`. */
+const COUNTS = ['one', 'zero', 'end', 'body', 'body-zero', 'mark'] as const
+/** Places that need no number. `same`, `next` and `previous` go by what was last talked of. */
+const IMPLIED = ['start', 'body-start', 'finish', 'same', 'next', 'skip', 'previous', 'anywhere'] as const
+
+/** Where in a secret a statement may apply. */
+export interface Place {
+  kind: (typeof COUNTS)[number] | (typeof IMPLIED)[number]
+  number: number
+  factors: Factor[]
+}
+
+const MOST_NUMBERS = 5
+
+export function placesOf(question: Passage, reply: Passage): Place[] {
+  const byWording = (kind: string): Factor => [
+    ...crossed(`place ${kind}`, question.bag),
+    ...crossed(`place ${kind} reply`, reply.opening),
+  ]
+  const countFactors = COUNTS.map(byWording)
+  const asked = question.numbers.slice(-MOST_NUMBERS)
+  const counted = (passage: Passage, side: string, numbers = passage.numbers.slice(0, MOST_NUMBERS)): Place[] =>
+    numbers.flatMap(({ value, form, start, end }, index) => {
+      const around = neighboursOf(passage.tokens, start, end)
+      const mention = factorOf(
+        `number ${side} ${form}`,
+        `number ${side} ${index} of ${numbers.length}`,
+        `number size ${bucket(value)}`,
+        side === 'reply' && `number repeated ${asked.some((other) => other.value === value)}`,
+        ...around.map((term) => `number ${term}`),
+      )
+      return COUNTS.map((kind, k) => ({
+        kind,
+        number: value,
+        factors: [
+          mention,
+          countFactors[k],
+          factorOf(`count ${kind} ${form}`, ...around.map((term) => `count ${kind} ${term}`)),
+        ],
+      }))
+    })
+  const implied = IMPLIED.map((kind) => ({
+    kind,
+    number: 0,
+    factors: [byWording(kind), factorOf(`place ${kind} numbers ${Math.min(asked.length, 3)}`)],
+  }))
+  return [...implied, ...counted(question, 'question', asked), ...counted(reply, 'reply')]
+}
