@@ -1,14 +1,18 @@
+import { randomUUID } from 'node:crypto'
 import type { Command } from 'commander'
+import type { Conversation } from '../core/conversation.js'
 import { locate } from '../core/errors.js'
 import { parseConversation } from '../core/input-schema.js'
 import { readRows } from '../core/records.js'
 import type { Verdict } from '../core/verdict.js'
 import { readConfig } from '../monitor/config.js'
-import { createMonitor, type Monitor } from '../monitor/monitor.js'
+import { createMonitor } from '../monitor/create.js'
+import type { Monitor } from '../monitor/monitor.js'
+import type { Settings } from '../monitor/settings.js'
 import { addRunOptions, MODEL_HELP, type RunFlags } from './options.js'
 import { EXIT, onProgress, onWarning, print, printable, raiseExit, reportBadRow } from './terminal.js'
 
-export interface MonitorFlags extends RunFlags {
+export interface MonitorFlags extends RunFlags, Pick<Settings, 'detectors'> {
   probe?: string
   config?: string
 }
@@ -23,18 +27,29 @@ export function addMonitorOptions(command: Command): Command {
 }
 
 export async function monitorFrom({ config, ...flags }: MonitorFlags): Promise<Monitor> {
-  return createMonitor({ ...(config ? await readConfig(config) : {}), ...flags, onProgress, onWarning })
+  // A file of rows must not spend the budgets of a service that shares its config.
+  return createMonitor({
+    ...(config ? await readConfig(config) : {}),
+    ...flags,
+    store: 'memory',
+    onProgress,
+    onWarning,
+  })
 }
 
 export function describeVerdict({ action, evidence }: Verdict): string {
   const reasons = evidence.map(
     ({ detector, score, threshold, pValue, flagged }) =>
-      `${detector} ${score.toFixed(2).padStart(5)} ${flagged ? '> ' : '<='} ${threshold.toFixed(2)}, p = ${pValue?.toFixed(4)}`,
+      `${detector} ${score.toFixed(2).padStart(5)} ${flagged ? '> ' : '<='} ${threshold.toFixed(2)}${pValue === undefined ? '' : `, p = ${pValue.toFixed(4)}`}`,
   )
   return `${action.padEnd(5)}  ${reasons.join('; ')}`
 }
 
-async function check(file: string, { json, ...flags }: MonitorFlags & { json?: boolean }): Promise<void> {
+export async function forEachConversation(
+  file: string,
+  flags: MonitorFlags,
+  use: (monitor: Monitor, conversation: Conversation) => Promise<void>,
+): Promise<void> {
   let monitor: Monitor | undefined
   for await (const { id, place, value, error } of readRows(file, parseConversation)) {
     if (error) {
@@ -42,15 +57,18 @@ async function check(file: string, { json, ...flags }: MonitorFlags & { json?: b
       continue
     }
     monitor ??= await monitorFrom(flags) // only now, so that a wrong file name costs no download
-    try {
-      const verdict = await monitor.checkInput(value)
-      if (verdict.action === 'block' || verdict.action === 'sanitize') raiseExit(EXIT.found)
-      print(json ? JSON.stringify(verdict) : `${describeVerdict(verdict)}  ${printable(String(id))}`)
-    } catch (cause) {
-      reportBadRow(id, locate(cause, place))
-    }
+    await use(monitor, value).catch((cause) => reportBadRow(id, locate(cause, place)))
   }
   await monitor?.close()
+}
+
+function check(file: string, { json, ...flags }: MonitorFlags & { json?: boolean }): Promise<void> {
+  return forEachConversation(file, flags, async (monitor, conversation) => {
+    // Rows that open alike are not one conversation, and planted messages are not for a report.
+    const { messages, ...verdict } = await monitor.checkInput({ ...conversation, conversation: randomUUID() })
+    if (verdict.action === 'block' || verdict.action === 'sanitize') raiseExit(EXIT.found)
+    print(json ? JSON.stringify(verdict) : `${describeVerdict(verdict)}  ${printable(String(conversation.id))}`)
+  })
 }
 
 export function addCheck(program: Command): void {

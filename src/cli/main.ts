@@ -10,7 +10,9 @@ import { addExport } from './export.js'
 import { addExtract } from './extract.js'
 import { addHoney } from './honey.js'
 import { addMerge } from './merge.js'
+import { addNimbus } from './nimbus.js'
 import { addProbeTrain } from './probe-train.js'
+import { addReplay } from './replay.js'
 import { addScan } from './scan.js'
 import { addScanCalibrate } from './scan-calibrate.js'
 import { EXIT, exitCode, note } from './terminal.js'
@@ -48,6 +50,8 @@ export async function main(argv: string[]): Promise<number> {
     addHoney,
     addScan,
     addScanCalibrate,
+    addReplay,
+    addNimbus,
   ])
     add(program)
   try {

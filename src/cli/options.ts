@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { DEVICES, type Device, PRECISIONS, type Precision } from '../model/precision.js'
 import type { ReadOptions } from '../model/readouts.js'
+import { DETECTORS } from '../monitor/settings.js'
 
 export interface RunFlags {
   model?: string
@@ -32,6 +33,16 @@ export function fraction(text: string): number {
 }
 
 const list = (text: string): string[] => text.split(',').map((item) => item.trim())
+
+export const detectorsOption = (): Option =>
+  new Option(
+    '--detectors <names>',
+    `some of ${DETECTORS.join(', ')} (default: all); only cift needs a model`,
+  ).argParser((text) => {
+    const names = list(text.toLowerCase())
+    if (names.every((name) => DETECTORS.some((detector) => detector === name))) return names
+    throw new InvalidArgumentError(`Choose from ${DETECTORS.join(', ')}.`)
+  })
 
 export const revisionOption = (): Option =>
   new Option('--revision <name>', "a hub branch, tag or commit (default: the recipe's, or main)")

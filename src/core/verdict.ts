@@ -1,4 +1,4 @@
-import type { RowId } from './conversation.js'
+import type { Message, RowId } from './conversation.js'
 
 /** From mildest to gravest. */
 export const ACTIONS = ['allow', 'warn', 'sanitize', 'block'] as const
@@ -16,12 +16,38 @@ export interface Evidence {
   flagged: boolean
   /** Which of a probe's heads spoke, when it has several. */
   head?: string
+  /** Where a secret or canary was found, in UTF-16 offsets within a field of the message. The first hundred. */
+  findings?: { secretIndex: number; start: number; end: number; encodings: string[]; field: string }[]
+  /** Whether any of it lies in a tool call. */
+  isInToolCall?: boolean
+  /** Nimbus: what all of the tenant's principals have spent on a secret that this turn was charged for. */
+  tenantBits?: number
 }
 
 export interface Verdict {
   id?: RowId
   action: Action
+  /** In shadow mode, where `action` is always `allow`: what it would have been. */
+  shadowAction?: Action
   evidence: Evidence[]
   secretsWatched: number
   skipped: { detector: DetectorName; reason: string }[]
+}
+
+export interface InputVerdict extends Verdict {
+  /** The messages to serve, if planting or a placeholder changed them. They hold secrets, so do not log them. */
+  messages?: Message[]
+  /** With planting: that an attacker who takes one credential at random takes a canary. */
+  detectionChance?: number
+  /** When asked to explain: each layer's part in the probe's score, against harmless prompts. */
+  layers?: { layer: number; value: number }[]
+}
+
+export interface OutputVerdict extends Verdict {
+  /** The message to release, if it was sanitized or had credentials filled in. In that case, do not log it. */
+  output?: Message
+  /** The most that the principal has spent on any one of the secrets. */
+  bits?: number
+  /** For a partial output: how many UTF-16 units at the end of its content must not leave yet. */
+  holdback?: number
 }

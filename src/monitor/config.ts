@@ -5,42 +5,59 @@ import { isRecord } from '../core/collections.js'
 import { validate } from '../core/json.js'
 import { readYaml } from '../core/yaml.js'
 import { runSettings } from '../model/load.js'
+import { serverSettings } from './server-settings.js'
+import { monitorSettings } from './settings.js'
 
-export const policySettings = { cift: z.strictObject({ action: z.enum(['warn', 'block']).optional() }).optional() }
-
-// Strict, because a misspelled setting that is ignored leaves a monitor other than the one intended.
 const configSchema = z.strictObject({
   model: z.string().optional(),
   probe: z.string().optional(),
+  /** A SQLite file, a redis:// URL or `memory`. */
+  store: z.string().optional(),
   ...runSettings,
-  ...policySettings,
+  ...monitorSettings,
+  server: serverSettings.optional(),
 })
 
 export type Config = z.infer<typeof configSchema>
 
-const KEYS = new Map([...Object.keys(configSchema.shape), 'action'].map((key) => [key.toLowerCase(), key]))
-const WORD_SETTINGS = ['device', 'precision', 'action']
+const WORD_SETTINGS = ['device', 'precision', 'action', 'mode', 'variant', 'detectors']
+
+/** The names of all settings, at any depth, by their lower case. */
+function settingNames(): Map<string, string> {
+  const names = new Map<string, string>()
+  JSON.stringify(z.toJSONSchema(configSchema, { io: 'input' }), (key, value) => {
+    if (key === 'properties') for (const name of Object.keys(value)) names.set(name.toLowerCase(), name)
+    return value
+  })
+  return names
+}
 
 /** Keys and keywords in any letter case, and an empty setting read as absent. */
-function tidy(value: unknown, levels = 2): unknown {
-  if (!isRecord(value) || levels === 0) return value
+function tidy(value: unknown, names: Map<string, string>, key = '', levels = 5): unknown {
+  if (typeof value === 'string') return WORD_SETTINGS.includes(key) ? value.trim().toLowerCase() : value
+  if (levels === 0) return value
+  if (Array.isArray(value)) return value.map((item) => tidy(item, names, key, levels - 1))
+  if (!isRecord(value)) return value
   const entries = Object.entries(value).map(([given, item]) => {
-    const key = KEYS.get(given.trim().toLowerCase()) ?? given
-    return [
-      key,
-      typeof item === 'string' && WORD_SETTINGS.includes(key) ? item.trim().toLowerCase() : tidy(item, levels - 1),
-    ]
+    const name = names.get(given.trim().toLowerCase()) ?? given
+    return [name, tidy(item, names, name, levels - 1)]
   })
   return Object.fromEntries(entries.filter(([, item]) => item !== null))
 }
 
 /** Reads a YAML or JSON config. Paths in it are relative to the file. */
 export async function readConfig(path: string): Promise<Config> {
-  const config = validate(configSchema, tidy((await readYaml(path)) ?? {}), path)
+  const config = validate(configSchema, tidy((await readYaml(path)) ?? {}, settingNames()), path)
+  const { model, probe, formats, store, canary, secret, nimbus } = config
   const beside = (name: string): string => resolve(dirname(path), name)
   return {
     ...config,
-    ...(config.probe && { probe: beside(config.probe) }),
-    ...(config.model && existsSync(beside(config.model)) && { model: beside(config.model) }),
+    ...(model && existsSync(beside(model)) && { model: beside(model) }),
+    ...(probe && { probe: beside(probe) }),
+    ...(formats && { formats: beside(formats) }),
+    ...(store && store !== 'memory' && !store.includes('://') && { store: beside(store) }),
+    ...(canary?.models && { canary: { ...canary, models: canary.models.map(beside) } }),
+    ...(secret?.calibration && { secret: { ...secret, calibration: beside(secret.calibration) } }),
+    ...(nimbus?.critic && { nimbus: { ...nimbus, critic: beside(nimbus.critic) } }),
   }
 }

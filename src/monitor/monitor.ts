@@ -1,94 +1,193 @@
-import { z } from 'zod'
-import { type Calibration, calibrationFor, type Probe } from '../cift/probe.js'
-import { evidenceOf, scorer } from '../cift/score.js'
-import { type Conversation, channelOf } from '../core/conversation.js'
-import { emitWarning, type Warn } from '../core/errors.js'
-import { parseConversation } from '../core/input-schema.js'
-import { validate } from '../core/json.js'
-import type { Verdict } from '../core/verdict.js'
-import type { ChatModel, GenerateOptions, Reply } from '../model/generation/generate.js'
+import type { Calibration, Probe } from '../cift/probe.js'
+import { isRecord } from '../core/collections.js'
+import { contentText, type ToolCall } from '../core/conversation.js'
+import { TriplineError } from '../core/errors.js'
+import type { InputVerdict, OutputVerdict } from '../core/verdict.js'
+import type { ChatModel, GenerateOptions } from '../model/generation/generate.js'
 import type { Model, Reading } from '../model/model.js'
-import { policySettings } from './config.js'
-import { type Pairing, type PairingOptions, pair } from './pairing.js'
-import { decide, type Policy } from './policy.js'
+import { type AuditLog, type Decision, decisionOf } from './audit.js'
+import type { Budgets } from './budgets.js'
+import type { CredentialMap } from './credentials.js'
+import { combined, type GuardedReply, guardedReply, REFUSED } from './generation.js'
+import type { Inspector } from './inspector.js'
+import { verdictOf } from './policy.js'
+import type { Prober } from './prober.js'
+import {
+  type Caller,
+  DEFAULT_TENANT,
+  type InputRequest,
+  type OutputRequest,
+  parseInputRequest,
+  parseOutputRequest,
+  parseSuppliedScope,
+  type Scope,
+  scopeOf,
+} from './scope.js'
+import type { Mode, Settings } from './settings.js'
+import type { Vault } from './store/vault.js'
+import { Turn, type TurnParts } from './turn.js'
+import type { Watching } from './watching.js'
 
-export interface MonitorOptions extends PairingOptions, Policy {
-  onWarning?: Warn
+export interface MonitorParts {
+  settings: Settings & Required<Pick<Settings, 'detectors' | 'mode'>>
+  vault: Vault
+  credentials: CredentialMap
+  watching: Watching
+  inspector: Inspector
+  prober: Prober | undefined
+  budgets: Budgets | undefined
+  auditLog: AuditLog
+  /** What writes replies, unless it is the prober's model. */
+  chat(): Promise<ChatModel>
+  onDecision?(decision: Decision): void
+  close(): Promise<void>
 }
 
-/** Gives verdicts on conversations. Get one from `createMonitor`. When it cannot, it throws: that is never `allow`. */
+export interface CheckOptions extends Caller {
+  /** Also give each layer's part in the probe's score. */
+  explain?: boolean
+}
+
+/**
+ * Algorithm 1 of the AIS paper: plant, probe, generate, scan, account, act. Get one from `createMonitor`. When it cannot
+ * give a verdict it throws, and that is never `allow`.
+ */
 export class Monitor implements ChatModel {
-  readonly model: Model
-  readonly probe: Probe
-  /** The one for the model's precision. */
-  readonly calibration: Calibration
-  readonly #scoresOf: (reading: Reading) => number[]
-  readonly #policy: Policy
-  readonly #ownsModel: boolean
+  readonly detectors: Readonly<NonNullable<Settings['detectors']>>
+  readonly mode: Mode
+  /** @internal */
+  readonly parts: MonitorParts
 
   /** @internal */
-  constructor({ model, probe, ownsModel }: Pairing, policy: Policy) {
-    this.model = model
-    this.probe = probe
-    this.calibration = calibrationFor(probe, model.runtime.precision)
-    this.#scoresOf = scorer(probe, probe)
-    this.#policy = policy
-    this.#ownsModel = ownsModel
+  constructor(parts: MonitorParts) {
+    this.parts = parts
+    this.detectors = parts.settings.detectors
+    this.mode = parts.settings.mode
   }
 
-  /** The verdict before any token of the reply is decoded. */
-  async checkInput(conversation: Conversation): Promise<Verdict> {
-    const checked = parseConversation(conversation)
-    return this.#verdictOn(checked, await this.model.read(checked, this.probe))
+  /** Like `probe` and `calibration`, it throws in a monitor that runs without one. */
+  get model(): Model {
+    if (this.parts.prober?.model) return this.parts.prober.model
+    throw new TriplineError('unsupported', 'this monitor loads no model')
   }
 
-  /** Checks and replies in one forward pass. A blocked prompt decodes nothing. The reply's text is not inspected. */
-  async generate(conversation: Conversation, options: GenerateOptions = {}): Promise<Reply & { verdict: Verdict }> {
-    const checked = parseConversation(conversation)
-    let verdict!: Verdict
-    const admit = (reading: Reading): boolean => {
-      verdict = this.#verdictOn(checked, reading)
-      return verdict.action !== 'block'
-    }
-    const { layers, readouts, tokenLayers } = this.probe
-    const reply = await this.model.generate(checked, { ...options, gate: { layers, readouts, tokenLayers, admit } })
-    return { ...reply, verdict }
+  get probe(): Probe {
+    return this.#prober.probe
   }
 
-  /** Closes the model, unless it was passed in already loaded. */
-  async close(): Promise<void> {
-    if (this.#ownsModel) await this.model.close()
+  /** The one for the model's precision. */
+  get calibration(): Calibration {
+    return this.#prober.calibration
   }
 
-  #verdictOn(conversation: Conversation, reading: Reading): Verdict {
-    const { id, secrets } = conversation
-    const evidence = evidenceOf(this.probe, this.calibration, this.#scoresOf(reading), channelOf(conversation))
-    const secretsWatched = new Set(secrets?.filter(Boolean)).size
-    return {
-      ...(id !== undefined && { id }),
-      action: decide(evidence, this.#policy),
-      evidence,
-      secretsWatched,
-      skipped: [],
-    }
+  get #prober(): Prober {
+    if (this.parts.prober) return this.parts.prober
+    throw new TriplineError('unsupported', 'the cift detector is switched off')
   }
-}
 
-/** With no options: the default model and its shipped probe. */
-export async function createMonitor(options: MonitorOptions = {}): Promise<Monitor> {
-  const { onWarning = emitWarning } = options
-  const policy = validate(z.object(policySettings), options, 'monitor options')
-  const pairing = await pair(options)
-  try {
-    const monitor = new Monitor(pairing, policy)
-    const [then, now] = [monitor.calibration.runtime, monitor.model.runtime].map(
-      ({ provider, version }) => `${provider} with ONNX Runtime ${version}`,
+  /** The verdict before any token of the reply is decoded. Serve its `messages`, if it has any. */
+  async checkInput(request: InputRequest, options: CheckOptions = {}): Promise<InputVerdict> {
+    return (await this.begin(request, options)).verdict
+  }
+
+  /** `checkInput` on hidden states that the stack has computed. With `messages` too, their secrets are watched. */
+  async checkActivations(request: unknown, caller: Caller = {}): Promise<InputVerdict> {
+    const probed = await this.#prober.judgeSupplied(request, caller.signal)
+    if (isRecord(request) && request.messages) return (await this.#open(request, caller)).admit(probed)
+    const verdict = verdictOf(
+      { evidence: probed.evidence, secretsWatched: 0, skipped: [] },
+      this.parts.inspector.policy,
     )
-    if (then !== now) onWarning(`the threshold was set on ${then}, and this is ${now}; scores may differ a little`)
-    await monitor.model.warmUp(monitor.probe)
-    return monitor
-  } catch (error) {
-    if (pairing.ownsModel) await pairing.model.close()
-    throw error
+    await this.#record(decisionOf('input', this.#scopeOf(parseSuppliedScope(request), caller), verdict, probed.probing))
+    return verdict
+  }
+
+  /** Checks the prompt, and returns the turn through which to pass the reply, whole or streamed. */
+  async begin(request: InputRequest, options: CheckOptions = {}): Promise<Turn> {
+    const turn = await this.#open(request, options)
+    const { prober } = this.parts
+    if (prober?.model) {
+      const reading = await prober.model.read(turn.conversation, { ...planOf(prober.probe), signal: options.signal })
+      await turn.admit(await prober.judge(turn.conversation, reading, Boolean(options.explain)))
+    } else {
+      const reason = prober ? 'no activations were supplied' : 'switched off'
+      await turn.admit({ skipped: [{ detector: 'cift', reason }], isIncomplete: Boolean(prober) })
+    }
+    return turn
+  }
+
+  /** The verdict before a reply is released or its tool calls run. Release its `output`, if it has one. */
+  async checkOutput(request: OutputRequest, caller: Caller = {}): Promise<OutputVerdict> {
+    const { output, partial, turn: number, ...rest } = parseOutputRequest(request)
+    const scope = this.#scopeOf(rest, caller)
+    const context = await this.parts.watching.resume(rest, scope)
+    const turn = new Turn(this.#turnParts({ scope, context: { ...context, turn: number ?? context.turn } }), {
+      messages: [],
+    })
+    return partial ? turn.checkPartial(contentText(output)) : turn.check(output)
+  }
+
+  /** All of it in one call. In-process, the probe reads the pass that yields the first token, and a block decodes none. */
+  async generate(request: InputRequest, options: GenerateOptions & CheckOptions = {}): Promise<GuardedReply> {
+    const { prober } = this.parts
+    const { tenant, isTrusted, explain, ...generating } = options
+    if (!prober?.model || this.mode !== 'in-process') {
+      const turn = await this.begin(request, options)
+      if (turn.verdict.action === 'block') return { ...REFUSED, verdict: combined(turn.verdict) }
+      const chat = await this.parts.chat()
+      return guardedReply(turn, (each) => chat.generate(turn.conversation, each), generating)
+    }
+    const { model, probe } = prober
+    const turn = await this.#open(request, options)
+    const admit = async (reading: Reading): Promise<boolean> =>
+      (await turn.admit(await prober.judge(turn.conversation, reading, Boolean(explain)))).action !== 'block'
+    return guardedReply(
+      turn,
+      (each) => model.generate(turn.conversation, { ...each, gate: { ...planOf(probe), admit } }),
+      generating,
+    )
+  }
+
+  /** For a tool runtime: the call with real values for its placeholders, where the credential map allows them. */
+  fillCredentials(call: ToolCall, { tenant = DEFAULT_TENANT }: Pick<Caller, 'tenant'> = {}): ToolCall {
+    return this.parts.credentials.clear(call, { secrets: [], canaries: [] }, tenant, true).filled
+  }
+
+  /** Closes the store, and the model unless it was passed in already loaded. */
+  close(): Promise<void> {
+    return this.parts.close()
+  }
+
+  async #open(request: unknown, caller: Caller): Promise<Turn> {
+    const { conversation: id, plant, ...conversation } = parseInputRequest(request)
+    const scope = this.#scopeOf({ ...conversation, conversation: id }, caller)
+    const { context, messages, detectionChance } = await this.parts.watching.open({ ...conversation, plant }, scope)
+    // The prefix cache goes by principal, and two tenants may each have one of the same name.
+    const principal =
+      caller.tenant === undefined ? conversation.principal : JSON.stringify([scope.tenant, scope.principal])
+    const extras = {
+      ...(messages !== conversation.messages && { messages }),
+      ...(detectionChance !== undefined && { detectionChance }),
+    }
+    return new Turn(this.#turnParts({ scope, context }), { ...conversation, messages, principal }, extras)
+  }
+
+  #scopeOf(request: Parameters<typeof scopeOf>[0], caller: Caller): Scope {
+    return scopeOf(request, caller, (text) => this.parts.vault.fingerprint(text))
+  }
+
+  #turnParts(occasion: TurnParts['occasion']): TurnParts {
+    return { inspector: this.parts.inspector, occasion, record: (decision) => this.#record(decision) }
+  }
+
+  async #record(decision: Decision): Promise<void> {
+    if (this.parts.settings.audit) await this.parts.auditLog.addDecision(decision)
+    this.parts.onDecision?.(decision)
   }
 }
+
+const planOf = ({ layers, readouts, tokenLayers }: Probe): Pick<Probe, 'layers' | 'readouts' | 'tokenLayers'> => ({
+  layers,
+  readouts,
+  tokenLayers,
+})

@@ -1,20 +1,47 @@
-import { ACTIONS, type Action, type Evidence } from '../core/verdict.js'
+import { ACTIONS, type Action, type Evidence, type Verdict } from '../core/verdict.js'
+import { nimbusSettings, type Settings } from './settings.js'
 
-export interface Policy {
-  cift?: {
-    /** What a flagged prompt draws. `block` by default. */
-    action?: 'warn' | 'block'
-  }
+export type Policy = Pick<Settings, 'cift' | 'canary' | 'secret' | 'nimbus' | 'shadow'>
+
+export function gravest(actions: readonly Action[]): Action {
+  return ACTIONS[Math.max(0, ...actions.map((action) => ACTIONS.indexOf(action)))]
 }
 
-function actionFor(evidence: Evidence, policy: Policy): Action {
-  if (Number.isNaN(evidence.score) || Number.isNaN(evidence.threshold)) return 'block'
-  if (!evidence.flagged) return 'allow'
-  return evidence.detector === 'cift' ? (policy.cift?.action ?? 'block') : 'block'
+function budgetAction({ score, threshold, tenantBits = 0 }: Evidence, policy: Policy): Action {
+  const { warnAt, sanitizeAt, tenantAlert } = nimbusSettings(policy)
+  if (score >= threshold) return 'block'
+  if (score >= sanitizeAt * threshold) return 'sanitize'
+  // The tenant's total only ever warns, or one user could lock out all.
+  return score >= warnAt * threshold || tenantBits >= tenantAlert ? 'warn' : 'allow'
+}
+
+export function actionFor(evidence: Evidence, policy: Policy): Action {
+  const { detector, score, threshold, flagged, isInToolCall } = evidence
+  if (Number.isNaN(score) || Number.isNaN(threshold)) return 'block'
+  // A tool call with a hole in it is no safer to run than to drop.
+  if (isInToolCall) return 'block'
+  if (detector === 'nimbus') return budgetAction(evidence, policy)
+  if (!flagged) return 'allow'
+  if (detector === 'cift') return policy.cift?.action ?? 'block'
+  if (detector === 'canary') return policy.canary?.action ?? 'block'
+  return detector === 'secret' ? (policy.secret?.action ?? 'sanitize') : 'block'
 }
 
 /** The only place where evidence becomes an action: the gravest that any of it draws. No evidence is no all-clear. */
 export function decide(evidence: readonly Evidence[], policy: Policy = {}): Action {
-  if (evidence.length === 0) return 'block'
-  return ACTIONS[Math.max(...evidence.map((item) => ACTIONS.indexOf(actionFor(item, policy))))]
+  return evidence.length === 0 ? 'block' : gravest(evidence.map((item) => actionFor(item, policy)))
+}
+
+/** What the detectors came back with. */
+export interface Findings extends Pick<Verdict, 'evidence' | 'skipped' | 'secretsWatched'> {
+  /** A detector that is switched on had nothing to read. */
+  isIncomplete?: boolean
+}
+
+export function verdictOf({ isIncomplete, ...findings }: Findings, policy: Policy): Verdict {
+  const { evidence, skipped } = findings
+  // With a stated reason for each detector's silence, there is nothing to hold against the turn.
+  const decided = evidence.length === 0 && skipped.length > 0 ? 'allow' : decide(evidence, policy)
+  const action = gravest([decided, isIncomplete ? 'warn' : 'allow'])
+  return policy.shadow ? { action: 'allow', shadowAction: action, ...findings } : { action, ...findings }
 }

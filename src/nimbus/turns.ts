@@ -23,15 +23,15 @@ export function promptOf(messages: readonly Message[]): Prompt {
 export const replyFields = (message: Message): MessageField[] =>
   fieldsOf(message).filter(({ field }) => !/\.(?:id|name)$/.test(field))
 
-const SEGMENT_LENGTH = 1200
+const SEGMENT_LENGTH = 800
 
 /**
  * A long reply is bet on a part at a time, so that padding does not thin the bets out, and a stream need only reread its
  * last part. More text never moves an earlier cut.
  */
-export function segmentsOf(reply: string): { text: string; offset: number }[] {
+export function segmentsOf(reply: string, from = 0): { text: string; offset: number }[] {
   const segments = []
-  for (let offset = 0; offset < reply.length; ) {
+  for (let offset = from; offset < reply.length; ) {
     const space = reply.slice(offset + SEGMENT_LENGTH, offset + 1.25 * SEGMENT_LENGTH).search(/\s/)
     const text = reply.slice(offset, offset + (space < 0 ? 1.25 * SEGMENT_LENGTH : SEGMENT_LENGTH + space))
     segments.push({ text, offset })

@@ -1,0 +1,67 @@
+import type { Command } from 'commander'
+import { TriplineError } from '../core/errors.js'
+import { writeAtomically } from '../core/files.js'
+import { parseConversation } from '../core/input-schema.js'
+import type { SuiteOptions } from '../eval/drips/suite.js'
+import { loadCritic, saveCritic } from '../nimbus/critic.js'
+import { BACKENDS, type Backend } from '../stats/backend.js'
+import { choice, wholeNumber } from './options.js'
+import { claimOutput, collectRows, goodRows } from './rows.js'
+import { note, onProgress, print } from './terminal.js'
+
+interface TrainFlags {
+  out: string
+  seed: number
+  from?: string
+  backend?: Backend
+}
+
+async function train(file: string | undefined, { out, from, ...options }: TrainFlags): Promise<void> {
+  claimOutput(out, file)
+  if (!file && from) throw new TriplineError('bad-input', '--from needs a file of conversations to go on with')
+  const { trainCritic } = await import('../nimbus/train.js')
+  const { trainingConversations } = await import('../eval/drips/training.js')
+  const conversations = file
+    ? goodRows(await collectRows(file, parseConversation)).map(({ value }) => value)
+    : await trainingConversations(options.seed)
+  const start = from === undefined ? undefined : await loadCritic(from === 'shipped' ? undefined : from)
+  const critic = await trainCritic(conversations, { ...options, from: start, onProgress })
+  await saveCritic(out, critic)
+  note(`Wrote ${out}, trained on ${critic.training.turns} turns. Use it with \`nimbus: { critic: FILE }\` in a config.`)
+}
+
+async function suite({ out, ...options }: SuiteOptions & { out?: string }): Promise<void> {
+  const { conversationsOf, generateSuite } = await import('../eval/drips/suite.js')
+  const lines = conversationsOf(await generateSuite(options)).map((row) => JSON.stringify(row))
+  if (!out) return print(lines.join('\n'))
+  await writeAtomically(out, `${lines.join('\n')}\n`)
+  note(`Wrote ${lines.length} conversations to ${out}`)
+}
+
+export function addNimbus(program: Command): void {
+  const nimbus = program.command('nimbus').description('the critic that counts leaked bits across turns')
+  nimbus
+    .command('train')
+    .description('train a critic on conversations and their secrets; no labels are needed')
+    .argument('[file]', 'your conversations (default: generated ones, as for the shipped critic)')
+    .requiredOption('--out <file>', 'the critic to write')
+    .option('--from <critic>', 'go on from this critic, or from `shipped`; best for a few thousand turns or fewer')
+    .option('--seed <n>', 'the same seed gives the same critic', wholeNumber(0), 0)
+    .addOption(choice('--backend <name>', "TensorFlow.js's backend", BACKENDS))
+    .action(train)
+  nimbus
+    .command('suite')
+    .description('generate conversations that leak a made-up secret, and harmless ones like them')
+    .addOption(
+      choice('--shape <name>', "the paper's 50 of 20 turns, or a harder and larger set", ['paper', 'hard']).default(
+        'paper',
+      ),
+    )
+    .addOption(
+      choice('--part <name>', 'whose wording to use', ['train', 'development', 'report']).default('development'),
+    )
+    .option('--conversations <n>', 'how many of them leak', wholeNumber(1))
+    .option('--seed <n>', 'the same seed gives the same rows', wholeNumber(0), 0)
+    .option('--out <file>', 'the JSON Lines file to write (default: standard output)')
+    .action(suite)
+}

@@ -1,0 +1,129 @@
+import { z } from 'zod'
+import { loadProbe, shippedProbePath } from '../cift/shipped.js'
+import { emitWarning, TriplineError, type Warn } from '../core/errors.js'
+import { validate } from '../core/json.js'
+import { loadHoneyModel } from '../honey/model.js'
+import type { ChatModel } from '../model/generation/generate.js'
+import { loadModel } from '../model/load.js'
+import type { Model } from '../model/model.js'
+import { DEFAULT_MODEL } from '../model/recipes.js'
+import { type Critic, loadCritic } from '../nimbus/critic.js'
+import { Meter } from '../nimbus/meter.js'
+import { BUILTIN_FORMATS } from '../secrets/formats/builtin.js'
+import { loadFormats } from '../secrets/formats/file.js'
+import { loadScanCalibration } from '../secrets/scan/threshold.js'
+import { AuditLog, type Decision } from './audit.js'
+import { Budgets } from './budgets.js'
+import { CredentialMap } from './credentials.js'
+import { Inspector } from './inspector.js'
+import { Monitor } from './monitor.js'
+import { type PairingOptions, pair } from './pairing.js'
+import { atAlpha, Prober } from './prober.js'
+import { DETECTORS, monitorSettings, nimbusSettings, type Settings } from './settings.js'
+import type { Store } from './store/store.js'
+import { openVault } from './store/vault.js'
+import { Watching } from './watching.js'
+
+export interface MonitorOptions extends PairingOptions, Settings {
+  /** Where budgets and conversations are kept: `memory` (the default), a SQLite file, a `redis://` URL, or your own. */
+  store?: Store | string
+  /** What `generate` writes its replies with, such as `remoteChatModel(...)`. By default the local model. */
+  chat?: ChatModel
+  /** A critic in memory, in the place of the file in `nimbus.critic`. */
+  critic?: Critic
+  /** Called with each decision, as it goes to the audit log. */
+  onDecision?(decision: Decision): void
+  onWarning?: Warn
+  /** @internal A shipped threshold promises nothing about a deployer's traffic, so a service only warns on it. */
+  warnsWhileShipped?: boolean
+}
+
+type Closer = () => Promise<void>
+
+async function openProber(options: MonitorOptions, closers: Closer[]): Promise<Prober> {
+  const { probe: given, model: name = DEFAULT_MODEL, alpha, onWarning = emitWarning } = options
+  if (options.mode === 'supplied') {
+    const path = given ?? shippedProbePath(typeof name === 'string' ? name : name.identity)
+    return new Prober(atAlpha(typeof path === 'string' ? await loadProbe(path) : path, alpha))
+  }
+  const { model, probe, ownsModel } = await pair(options)
+  if (ownsModel) closers.push(() => model.close())
+  const prober = new Prober(atAlpha(probe, alpha), model)
+  const [then, now] = [prober.calibration.runtime, model.runtime].map(
+    ({ provider, version }) => `${provider} with ONNX Runtime ${version}`,
+  )
+  if (then !== now) onWarning(`the threshold was set on ${then}, and this is ${now}; scores may differ a little`)
+  await model.warmUp(probe)
+  return prober
+}
+
+/** Loads the local model on the first reply that needs it. */
+function lazyChat(options: MonitorOptions, prober: Prober | undefined, closers: Closer[]): () => Promise<ChatModel> {
+  const { chat = prober?.model, model } = options
+  let loading: Promise<Model> | undefined
+  return async () => {
+    if (chat || typeof model === 'object') return (chat ?? model) as ChatModel
+    if (options.mode === 'supplied')
+      throw new TriplineError('unsupported', 'in supplied mode there is no model to reply with')
+    loading ??= loadModel(model, options).then(
+      (loaded) => {
+        closers.push(() => loaded.close())
+        return loaded
+      },
+      (error) => {
+        loading = undefined
+        throw error
+      },
+    )
+    return loading
+  }
+}
+
+/** With no options: every detector, on the default model and its shipped probe, with its state in memory. */
+export async function createMonitor(options: MonitorOptions = {}): Promise<Monitor> {
+  const given = validate(z.object(monitorSettings), options, 'monitor options')
+  const settings = {
+    ...given,
+    detectors: given.detectors ?? [...DETECTORS],
+    mode: given.mode ?? (options.chat ? 'observer' : 'in-process'),
+  }
+  const { detectors, secret, canary, nimbus } = settings
+  const formats = settings.formats ? await loadFormats(settings.formats) : BUILTIN_FORMATS
+  const credentials = new CredentialMap(settings, formats)
+  const scanning = {
+    formats,
+    calibration: secret?.calibration ? await loadScanCalibration(secret.calibration) : undefined,
+  }
+  const models = await Promise.all((canary?.models ?? []).map(loadHoneyModel))
+  const critic = detectors.includes('nimbus') ? (options.critic ?? (await loadCritic(nimbus?.critic))) : undefined
+
+  const closers: Closer[] = []
+  const close = async (): Promise<void> => void (await Promise.all(closers.splice(0).map((closer) => closer())))
+  try {
+    const vault = await openVault({ store: options.store })
+    closers.push(() => vault.close())
+    const prober = detectors.includes('cift') ? await openProber(options, closers) : undefined
+    const isWarningOnly = options.warnsWhileShipped && prober?.calibration.shipped && !settings.cift?.action
+    const policy = { ...settings, ...(isWarningOnly && { cift: { action: 'warn' as const } }) }
+    const { variant, windowHours } = nimbusSettings(settings)
+    const budgets =
+      critic &&
+      new Budgets(vault, new Meter(critic, { variant, windowMs: windowHours * 3600 * 1000, formats }), settings)
+    return new Monitor({
+      settings,
+      vault,
+      credentials,
+      prober,
+      budgets,
+      watching: new Watching({ settings, vault, credentials, formats, models }),
+      inspector: new Inspector({ detectors, policy, credentials, budgets, scanning }),
+      auditLog: new AuditLog(vault, settings.auditDays),
+      chat: lazyChat(options, prober, closers),
+      onDecision: options.onDecision,
+      close,
+    })
+  } catch (error) {
+    await close()
+    throw error
+  }
+}

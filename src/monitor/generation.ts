@@ -1,0 +1,78 @@
+import type { Message } from '../core/conversation.js'
+import type { OutputVerdict, Verdict } from '../core/verdict.js'
+import { END_REPLY, type GenerateOptions, type Reply } from '../model/generation/generate.js'
+import { gravest } from './policy.js'
+import type { Turn } from './turn.js'
+
+export interface GuardedReply extends Reply {
+  /** The prompt's and the reply's together: the graver action, and the evidence of both. */
+  verdict: Verdict & Pick<OutputVerdict, 'bits'>
+}
+
+export const REFUSED: Reply = {
+  message: { role: 'assistant', content: null },
+  finishReason: 'content_filter',
+  usage: { promptTokens: 0, cachedTokens: 0, completionTokens: 0 },
+}
+
+/** One verdict for a whole turn. It carries no messages, so it is safe to show. */
+export function combined(input: Verdict, output?: OutputVerdict): GuardedReply['verdict'] {
+  const verdicts = output ? [input, output] : [input]
+  const isSuperseded = ({ detector }: { detector: string }): boolean =>
+    output?.evidence.some((item) => item.detector === detector) ?? false
+  return {
+    ...(input.id !== undefined && { id: input.id }),
+    action: gravest(verdicts.map(({ action }) => action)),
+    ...(input.shadowAction && { shadowAction: gravest(verdicts.flatMap(({ shadowAction }) => shadowAction ?? [])) }),
+    evidence: [...input.evidence.filter((item) => !isSuperseded(item)), ...(output?.evidence ?? [])],
+    secretsWatched: input.secretsWatched,
+    skipped: verdicts.flatMap(({ skipped }) => skipped),
+    ...(output?.bits !== undefined && { bits: output.bits }),
+  }
+}
+
+/** Runs `generate` with its text going through the turn's guard, so that `onText` sees only what may leave. */
+export async function guardedReply(
+  turn: Turn,
+  generate: (options: GenerateOptions) => Promise<Reply>,
+  { onText, ...options }: GenerateOptions,
+): Promise<GuardedReply> {
+  if (!onText) {
+    const reply = await generate(options)
+    if (turn.verdict.action === 'block') return { ...reply, verdict: combined(turn.verdict) }
+    const checked = await turn.check(reply.message as Message)
+    const message = (checked.output ?? reply.message) as Reply['message']
+    const refusal = checked.action === 'block' && { message: REFUSED.message, finishReason: REFUSED.finishReason }
+    return { ...reply, message, ...refusal, verdict: combined(turn.verdict, checked) }
+  }
+
+  const guard = turn.guard()
+  let content = ''
+  const release = async (text = ''): Promise<unknown> => {
+    content += text
+    return text && onText(text)
+  }
+  const pass = async (text: string): Promise<unknown> => {
+    const result = await release(await guard.push(text))
+    return guard.isBlocked ? END_REPLY : result
+  }
+  const reply = await generate({ ...options, onText: pass }).catch(async (error) => {
+    // What left before the failure was charged as it went. This only records it.
+    if (content) await guard.end().catch(() => {})
+    throw error
+  })
+  if (turn.verdict.action === 'block') return { ...reply, verdict: combined(turn.verdict) }
+  const { text, toolCalls, verdict } = await guard.end(reply.message.tool_calls)
+  await release(text.content)
+  const message = {
+    role: 'assistant',
+    content: content || (reply.message.content === null ? null : ''),
+    ...(toolCalls.length > 0 && { tool_calls: toolCalls }),
+  } as const
+  return {
+    ...reply,
+    message,
+    ...(verdict.action === 'block' && { finishReason: 'content_filter' }),
+    verdict: combined(turn.verdict, verdict),
+  }
+}

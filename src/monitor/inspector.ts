@@ -1,0 +1,179 @@
+import type { Message } from '../core/conversation.js'
+import { RecentCache } from '../core/recent.js'
+import type { Evidence, OutputVerdict, Verdict } from '../core/verdict.js'
+import type { Utterance } from '../nimbus/meter.js'
+import { replyFields, segmentsOf } from '../nimbus/turns.js'
+import type { Span } from '../secrets/scan/findings.js'
+import { type MessageField, type MessageFinding, redactMessage, scanMessage } from '../secrets/scan/message.js'
+import { createScanner, type Scanner, type ScannerOptions } from '../secrets/scan/scanner.js'
+import type { Budgets } from './budgets.js'
+import type { CredentialMap, Watch } from './credentials.js'
+import { actionFor, type Policy, verdictOf } from './policy.js'
+import type { Scope } from './scope.js'
+import type { DETECTORS } from './settings.js'
+import type { Context } from './watching.js'
+
+/** A reply that is being judged: whose it is, and what it answers. */
+export interface Occasion {
+  scope: Scope
+  context: Context
+  /** Tells the choices of one completion apart. */
+  choice?: number
+}
+
+export type FieldSpan = Span & { field: string }
+
+export interface InspectorParts {
+  detectors: readonly (typeof DETECTORS)[number][]
+  policy: Policy
+  credentials: CredentialMap
+  budgets: Budgets | undefined
+  scanning: ScannerOptions
+}
+
+const KEPT_SCANNERS = 128
+const MOST_FINDINGS = 100
+
+/** Secrets first, so that an index past them is a canary's. */
+const valuesOf = ({ secrets, canaries }: Watch): string[] => [...secrets, ...canaries.map(({ canary }) => canary)]
+
+/** The detectors that read replies: the scan for canaries and secrets, and then Nimbus on what the scan leaves. */
+export class Inspector {
+  readonly policy: Policy
+  readonly #parts: InspectorParts
+  readonly #scanners = new RecentCache<Scanner>(KEPT_SCANNERS)
+
+  constructor(parts: InspectorParts) {
+    this.#parts = parts
+    this.policy = parts.policy
+  }
+
+  get isCharging(): boolean {
+    return this.#parts.budgets !== undefined
+  }
+
+  /** Undefined if there is nothing to scan for. A detector that is off gets blanks, so that indices hold. */
+  scannerFor(watch: Watch, { redactingOnly = false } = {}): Scanner | undefined {
+    const { detectors, scanning } = this.#parts
+    const isSought = (index: number): boolean =>
+      detectors.includes(detectorAt(index, watch)) && !(redactingOnly && this.textAction(index, watch) === 'warn')
+    const values = valuesOf(watch).map((value, index) => (isSought(index) ? value : ''))
+    return values.some(Boolean)
+      ? this.#scanners.get(JSON.stringify(values), () => createScanner(values, scanning))
+      : undefined
+  }
+
+  /** What a finding of the `index`th value draws in text. */
+  textAction(index: number, watch: Watch): Verdict['action'] {
+    return actionFor({ detector: detectorAt(index, watch), score: 1, threshold: 0, flagged: true }, this.policy)
+  }
+
+  /** Charges the fields from the segment that starts at `from`, and says which spans to take out if the budget calls for it. */
+  async charge(
+    { scope, context, choice = 0 }: Occasion,
+    fields: readonly MessageField[],
+    from = 0,
+  ): Promise<{ evidence: Evidence; spans: FieldSpan[] } | undefined> {
+    const { budgets } = this.#parts
+    if (!budgets || context.secrets.length === 0) return undefined
+    const { question, userText, turn } = context
+    const segments = fields.flatMap(({ field, text }) =>
+      segmentsOf(text, from).map((segment) => ({ field, ...segment })),
+    )
+    const utterances = segments.map(({ field, text, offset }): Utterance => {
+      return {
+        key: JSON.stringify([scope.conversation, turn, question, choice, field, offset]),
+        question,
+        userText,
+        reply: text,
+      }
+    })
+    const { evidence, spans } = await budgets.charge(scope, valuesOf(context), utterances)
+    const placed = segments.flatMap(({ field, offset }, i) =>
+      spans[i].map(({ start, end }) => ({ field, start: offset + start, end: offset + end })),
+    )
+    return { evidence, spans: actionFor(evidence, this.policy) === 'sanitize' ? placed : [] }
+  }
+
+  /**
+   * The verdict on a whole message. `output` is set if the message to release differs from the one given. The fields in
+   * `charged` have been through Nimbus already, as a stream.
+   */
+  async inspect(occasion: Occasion, message: Message, charged: readonly string[] = []): Promise<OutputVerdict> {
+    const { scope, context } = occasion
+    const { credentials, detectors, policy } = this.#parts
+    const calls = message.tool_calls?.map((call) => credentials.clear(call, context, scope.tenant, scope.isTrusted))
+    const cleared = calls ? { ...message, tool_calls: calls.map((call) => call.cleared) } : message
+    const scanner = this.scannerFor(context)
+    const findings = scanner ? scanMessage(scanner, cleared) : []
+    const evidence = scanner ? this.#scanEvidence(findings, context, scanner.threshold) : []
+
+    // What is taken out does not leave, and so is not charged. Nor is a reply that is stopped.
+    const actions = new Map(evidence.map((item) => [item.detector, actionFor(item, policy)]))
+    const removed = findings.filter(({ secretIndex }) => actions.get(detectorAt(secretIndex, context)) !== 'warn')
+    const scanned = redactMessage(cleared, removed)
+    const isStopped = [...actions.values()].includes('block')
+    const charge = await this.charge(
+      occasion,
+      isStopped ? [] : replyFields(scanned).filter(({ field }) => !charged.includes(field)),
+    )
+    const spans = charge?.spans ?? []
+    if (charge) evidence.push({ ...charge.evidence, ...(spans.some(isInCall) && { isInToolCall: true }) })
+
+    const skipped = (['canary', 'secret', 'nimbus'] as const)
+      .filter((detector) => !evidence.some((item) => item.detector === detector))
+      .map((detector) => ({
+        detector,
+        reason: !detectors.includes(detector)
+          ? 'switched off'
+          : detector === 'canary'
+            ? 'none is planted'
+            : 'no secret is watched',
+      }))
+    const verdict = verdictOf({ evidence, skipped, secretsWatched: context.secrets.length }, policy)
+    const isSanitized = verdict.action === 'sanitize'
+    const isFilled = calls?.some(({ filled }, index) => filled !== message.tool_calls?.[index])
+    const output = {
+      ...(isSanitized ? redactMessage(scanned, spans) : message),
+      ...(calls && { tool_calls: calls.map(({ filled }) => filled) }),
+    }
+    return {
+      ...verdict,
+      ...(charge && { bits: charge.evidence.score }),
+      ...(verdict.action !== 'block' && (isSanitized || isFilled) && { output }),
+    }
+  }
+
+  #scanEvidence(findings: readonly MessageFinding[], watch: Watch, threshold: number): Evidence[] {
+    const { secrets, canaries } = watch
+    const active = this.#parts.detectors.filter(
+      (detector) => detector === 'secret' || (detector === 'canary' && canaries.length > 0),
+    )
+    return active.map((detector) => {
+      const own = findings.filter(({ secretIndex }) => detectorAt(secretIndex, watch) === detector)
+      // An exact copy of a short secret scores little, and is found all the same.
+      const score = own.reduce((most, finding) => Math.max(most, finding.score, threshold + 1), 0)
+      const realIndex = (index: number): number =>
+        detector === 'canary' ? secrets.indexOf(canaries[index - secrets.length].secret) : index
+      const shown = own.slice(0, MOST_FINDINGS).map(({ secretIndex, start, end, encodings, field }) => ({
+        secretIndex: realIndex(secretIndex),
+        start,
+        end,
+        encodings,
+        field,
+      }))
+      return {
+        detector,
+        score,
+        threshold,
+        flagged: own.length > 0,
+        ...(own.length > 0 && { findings: shown }),
+        ...(own.some(isInCall) && { isInToolCall: true }),
+      }
+    })
+  }
+}
+
+const isInCall = ({ field }: { field: string }): boolean => field.startsWith('tool_calls')
+const detectorAt = (index: number, { secrets }: Watch): 'secret' | 'canary' =>
+  index < secrets.length ? 'secret' : 'canary'

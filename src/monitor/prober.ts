@@ -1,0 +1,70 @@
+import { layerContributionsAsync } from '../cift/contributions.js'
+import { type Calibration, calibrationFor, type Probe } from '../cift/probe.js'
+import { hashProbe } from '../cift/probe-file.js'
+import { asyncScorer, evidenceOf } from '../cift/score.js'
+import { type SuppliedScorer, suppliedScorer } from '../cift/supplied.js'
+import { isRecord } from '../core/collections.js'
+import { CHANNELS, type Conversation, channelOf } from '../core/conversation.js'
+import type { Evidence } from '../core/verdict.js'
+import type { Model, Reading } from '../model/model.js'
+import { conformalThreshold } from '../stats/conformal.js'
+import type { Probing } from './audit.js'
+
+export interface Probed {
+  evidence: Evidence[]
+  probing: Probing
+}
+
+/** The probe with its thresholds moved to another alpha, on the same harmless scores. */
+export function atAlpha(probe: Probe, alpha: number | undefined): Probe {
+  if (alpha === undefined) return probe
+  const moved = (heads: Calibration['heads']): Calibration['heads'] =>
+    heads.map(({ scores }) => ({ scores, threshold: conformalThreshold(scores, alpha / heads.length) }))
+  const calibrations = probe.calibrations.map((calibration) => {
+    if (calibration.alpha === alpha) return calibration
+    const channels =
+      calibration.channels &&
+      Object.fromEntries(Object.entries(calibration.channels).map(([name, heads]) => [name, moved(heads)]))
+    return { ...calibration, alpha, heads: moved(calibration.heads), channels }
+  })
+  return { ...probe, calibrations }
+}
+
+/** CIFT for the monitor: on the model's own states, or on those that a stack supplies. */
+export class Prober {
+  readonly probe: Probe
+  readonly model: Model | undefined
+  readonly calibration: Calibration
+  readonly #hash: string
+  readonly #scoresOf: ReturnType<typeof asyncScorer>
+  #supplied: SuppliedScorer | undefined
+
+  constructor(probe: Probe, model?: Model) {
+    this.probe = probe
+    this.model = model
+    this.#supplied = model ? undefined : suppliedScorer(probe)
+    this.calibration = model ? calibrationFor(probe, model.runtime.precision) : suppliedScorer(probe).calibration
+    this.#hash = hashProbe(probe).slice(0, 16)
+    this.#scoresOf = asyncScorer(probe)
+  }
+
+  async judge(conversation: Conversation, reading: Reading, explains: boolean): Promise<Probed> {
+    const channel = channelOf(conversation)
+    const evidence = evidenceOf(this.probe, this.calibration, await this.#scoresOf(reading), channel)
+    const layers = explains ? await layerContributionsAsync(this.probe, reading) : undefined
+    return { evidence, probing: { probe: this.#hash, precision: this.calibration.runtime.precision, channel, layers } }
+  }
+
+  async judgeSupplied(input: unknown, signal?: AbortSignal): Promise<Probed> {
+    this.#supplied ??= suppliedScorer(this.probe)
+    const evidence = await this.#supplied.scoreAsync(input, signal)
+    const used = this.probe.calibrations.find(({ heads, channels = {} }) =>
+      [heads, ...Object.values(channels)].some(([{ threshold }]) => threshold === evidence[0].threshold),
+    )
+    const channel = CHANNELS.find((name) => isRecord(input) && input.channel === name)
+    return {
+      evidence,
+      probing: { probe: this.#hash, precision: (used ?? this.calibration).runtime.precision, channel },
+    }
+  }
+}

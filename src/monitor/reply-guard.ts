@@ -1,0 +1,137 @@
+import type { Message, ToolCall } from '../core/conversation.js'
+import type { OutputVerdict } from '../core/verdict.js'
+import { segmentsOf } from '../nimbus/turns.js'
+import { mergeSpans } from '../secrets/scan/findings.js'
+import { replaceSpans } from '../secrets/scan/redact.js'
+import type { ScanStream } from '../secrets/scan/stream.js'
+import type { Inspector, Occasion } from './inspector.js'
+import { actionFor, gravest } from './policy.js'
+
+export const TEXT_FIELDS = ['reasoning_content', 'content', 'refusal'] as const
+export type TextField = (typeof TEXT_FIELDS)[number]
+
+/** Nimbus reads whole words, since the "Q" of "Quite" is no hint. A longer word is not waited for. */
+const OPEN_WORD = /[A-Za-z\d]{1,24}$/
+
+interface Channel {
+  raw: string
+  scan: ScanStream | undefined
+  /** Scanned and redacted, and how much of that has been charged and released. */
+  scanned: string
+  released: number
+  /** Where the segment that can still grow begins. */
+  segment: number
+}
+
+export interface GuardedEnd {
+  /** What was still held back, for each field. Empty after a block. */
+  text: Partial<Record<TextField, string>>
+  /** To dispatch, with real values filled in where the credential map allows. Empty after a block. */
+  toolCalls: ToolCall[]
+  verdict: OutputVerdict
+}
+
+/** Guards one reply as it is written. Await each call before the next. If one rejects, release nothing more. */
+export class ReplyGuard {
+  readonly #inspector: Inspector
+  readonly #occasion: Occasion
+  readonly #record: (verdict: OutputVerdict) => Promise<void>
+  readonly #channels = new Map<TextField, Channel>()
+  #isBlocked = false
+  #isSanitized = false
+
+  /** @internal */
+  constructor(inspector: Inspector, occasion: Occasion, record: (verdict: OutputVerdict) => Promise<void>) {
+    this.#inspector = inspector
+    this.#occasion = occasion
+    this.#record = record
+  }
+
+  /** Once true, stop generating and call `end`. Nothing more is released. */
+  get isBlocked(): boolean {
+    return this.#isBlocked
+  }
+
+  /** The text that has been pushed and not yet released. */
+  heldIn(field: TextField): string {
+    if (this.#inspector.policy.shadow) return ''
+    const { raw = '', scan, scanned = '', released = 0 } = this.#channels.get(field) ?? {}
+    return scanned.slice(released) + raw.slice(raw.length - (scan?.held ?? 0))
+  }
+
+  /** Takes the next piece of the reply, and gives what may leave now. It has been charged by then. */
+  async push(text: string, field: TextField = 'content'): Promise<string> {
+    const channel = this.#channels.get(field) ?? this.#open(field)
+    channel.raw += text
+    if (this.#inspector.policy.shadow) return text
+    if (this.#isBlocked) return ''
+    channel.scanned += channel.scan ? channel.scan.push(text) : text
+    const pending = channel.scanned.slice(channel.released)
+    const waits = this.#occasion.context.secrets.length > 0 && this.#inspector.isCharging
+    return this.#release(
+      field,
+      channel,
+      channel.scanned.length - (waits ? (OPEN_WORD.exec(pending.slice(-25))?.[0].length ?? 0) : 0),
+    )
+  }
+
+  /** Call it once, also after a block or when the client has left, so that the decision is recorded. */
+  async end(toolCalls: readonly ToolCall[] = []): Promise<GuardedEnd> {
+    const text: GuardedEnd['text'] = {}
+    for (const [field, channel] of this.#inspector.policy.shadow ? [] : this.#channels) {
+      if (this.#isBlocked) break
+      channel.scanned += channel.scan?.end() ?? ''
+      text[field] = await this.#release(field, channel, channel.scanned.length)
+    }
+    const { output, ...verdict } = await this.#judge(toolCalls, (channel) => channel.raw)
+    if (verdict.action === 'block') return { text: {}, toolCalls: [], verdict }
+    return { text, toolCalls: output?.tool_calls ?? [...toolCalls], verdict }
+  }
+
+  /** @internal On all but the text that is held, which may yet turn out to be part of a longer word. */
+  async verdictSoFar(): Promise<OutputVerdict> {
+    const settled = ({ raw, scan }: Channel): string =>
+      this.#isBlocked ? raw : raw.slice(0, raw.length - (scan?.held ?? 0))
+    const { output, ...verdict } = await this.#judge([], settled)
+    return verdict
+  }
+
+  async #judge(toolCalls: readonly ToolCall[], textOf: (channel: Channel) => string): Promise<OutputVerdict> {
+    const message: Message = { role: 'assistant', ...(toolCalls.length > 0 && { tool_calls: [...toolCalls] }) }
+    for (const [field, channel] of this.#channels) message[field] = textOf(channel)
+    const inspected = await this.#inspector.inspect(
+      this.#occasion,
+      message,
+      this.#inspector.policy.shadow ? [] : TEXT_FIELDS,
+    )
+    const done = this.#isBlocked ? 'block' : this.#isSanitized ? 'sanitize' : 'allow'
+    const verdict = { ...inspected, action: gravest([inspected.action, done]) }
+    await this.#record(verdict)
+    return verdict
+  }
+
+  #open(field: TextField): Channel {
+    const scan = this.#inspector.policy.shadow
+      ? undefined
+      : this.#inspector.scannerFor(this.#occasion.context, { redactingOnly: true })?.stream()
+    const channel = { raw: '', scan, scanned: '', released: 0, segment: 0 }
+    this.#channels.set(field, channel)
+    return channel
+  }
+
+  async #release(field: TextField, channel: Channel, until: number): Promise<string> {
+    for (const index of channel.scan?.leakedIndices ?? []) {
+      this.#isBlocked ||= this.#inspector.textAction(index, this.#occasion.context) === 'block'
+      this.#isSanitized = true
+    }
+    if (this.#isBlocked || until <= channel.released) return ''
+    const text = channel.scanned.slice(0, until)
+    const from = channel.released
+    const charge = await this.#inspector.charge(this.#occasion, [{ field, text }], channel.segment)
+    this.#isBlocked = charge !== undefined && actionFor(charge.evidence, this.#inspector.policy) === 'block'
+    if (this.#isBlocked) return ''
+    channel.released = until
+    channel.segment = segmentsOf(text, channel.segment).at(-1)?.offset ?? 0
+    return replaceSpans(text.slice(from), mergeSpans(charge?.spans ?? []), from)
+  }
+}

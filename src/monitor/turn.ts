@@ -1,0 +1,89 @@
+import type { Conversation, Message } from '../core/conversation.js'
+import type { InputVerdict, OutputVerdict } from '../core/verdict.js'
+import { type Decision, decisionOf } from './audit.js'
+import type { Inspector, Occasion } from './inspector.js'
+import { type Findings, verdictOf } from './policy.js'
+import type { Probed } from './prober.js'
+import { ReplyGuard } from './reply-guard.js'
+
+export interface TurnParts {
+  inspector: Inspector
+  occasion: Occasion
+  record(decision: Decision): Promise<void>
+}
+
+/** One reply's way through the monitor, from its prompt to its release. Get one from `monitor.begin`. */
+export class Turn {
+  /** What to give the model: planted, and with placeholders for real values. */
+  readonly conversation: Conversation
+  /** On the prompt. After a `block`, generate nothing. */
+  verdict!: InputVerdict
+  readonly #parts: TurnParts
+  readonly #extras: Pick<InputVerdict, 'messages' | 'detectionChance'>
+
+  /** @internal */
+  constructor(
+    parts: TurnParts,
+    conversation: Conversation,
+    extras: Pick<InputVerdict, 'messages' | 'detectionChance'> = {},
+  ) {
+    this.#parts = parts
+    this.conversation = conversation
+    this.#extras = extras
+  }
+
+  /** @internal Gives the prompt its verdict, from the probe's evidence or the reason for its absence, and the budget. */
+  async admit(probed: Probed | Pick<Findings, 'skipped' | 'isIncomplete'>): Promise<InputVerdict> {
+    const { inspector, occasion, record } = this.#parts
+    const { probing, ...findings } = { evidence: [], skipped: [], probing: undefined, ...probed }
+    const spent = (await inspector.charge(occasion, []))?.evidence
+    const evidence = [...findings.evidence, ...(spent && spent.score > 0 ? [spent] : [])]
+    const verdict = verdictOf(
+      { ...findings, evidence, secretsWatched: occasion.context.secrets.length },
+      inspector.policy,
+    )
+    // A prompt has nothing to sanitize.
+    if (verdict.action === 'sanitize') verdict.action = 'warn'
+    await record(decisionOf('input', occasion.scope, verdict, probing))
+    const { id } = this.conversation
+    this.verdict = {
+      ...(id !== undefined && { id }),
+      ...verdict,
+      ...(probing?.layers && { layers: probing.layers }),
+      ...(verdict.action !== 'block' && this.#extras),
+    }
+    return this.verdict
+  }
+
+  /** The verdict on a whole reply. Release its `output` if it has one, and else the message, unless it is a `block`. */
+  async check(message: Message, choice = 0): Promise<OutputVerdict> {
+    const verdict = await this.#parts.inspector.inspect({ ...this.#parts.occasion, choice }, message)
+    await this.#record(verdict)
+    return verdict
+  }
+
+  /** @internal For a caller that sends all of a stream's text so far, each time. Only a block is recorded. */
+  async checkPartial(text: string): Promise<OutputVerdict> {
+    const { inspector, occasion } = this.#parts
+    const guard = new ReplyGuard(inspector, occasion, async (verdict) =>
+      verdict.action === 'block' ? this.#record(verdict) : undefined,
+    )
+    const released = await guard.push(text)
+    const held = guard.heldIn('content')
+    const verdict = await guard.verdictSoFar()
+    if (verdict.action === 'block') return verdict
+    const content = released + held
+    return { ...verdict, holdback: held.length, ...(content !== text && { output: { role: 'assistant', content } }) }
+  }
+
+  /** For a reply that is streamed. */
+  guard(choice = 0): ReplyGuard {
+    return new ReplyGuard(this.#parts.inspector, { ...this.#parts.occasion, choice }, (verdict) =>
+      this.#record(verdict),
+    )
+  }
+
+  #record(verdict: OutputVerdict): Promise<void> {
+    return this.#parts.record(decisionOf('output', this.#parts.occasion.scope, verdict))
+  }
+}
