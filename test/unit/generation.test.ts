@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { loadModel } from '../../src/index.js'
-import { decodeReply } from '../../src/model/generation/generate.js'
+import { decodeReply, END_REPLY } from '../../src/model/generation/generate.js'
 import { createSampler } from '../../src/model/generation/sampler.js'
 import { parseToolCalls } from '../../src/model/generation/tool-calls.js'
 import { Tokenizer } from '../../src/model/prompt/tokenizer.js'
@@ -44,6 +44,25 @@ describe('a reply', () => {
 
   test('streams promptly, holding back only what may be a stop sequence', async () => {
     expect((await replay('xyEzEND', { stop: 'END' })).pieces).toEqual(['x', 'y', 'Ez'])
+  })
+
+  test('asks for no token while onText is at work, and for none after it has ended the reply', async () => {
+    const tokens = tokenizer.encode('xyzw')
+    const steps = []
+    const decoding = {
+      nextToken: async () => steps.push('token') && tokens.shift(),
+      tokenizer,
+      endTokens: new Set(),
+      room: 4,
+      expectsCalls: false,
+    }
+    async function onText(piece) {
+      await new Promise(setImmediate)
+      steps.push(piece)
+      return piece === 'y' && END_REPLY
+    }
+    expect(await decodeReply(decoding, { onText })).toMatchObject({ message: { content: 'xy' }, finishReason: 'stop' })
+    expect(steps).toEqual(['token', 'x', 'token', 'y'])
   })
 
   test('ends at maxTokens', async () => {
