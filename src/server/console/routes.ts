@@ -1,0 +1,3 @@
+import type { App, Service } from '../service.js'
+
+export function addConsole(_app: App, _service: Service): void {}

@@ -1,0 +1,64 @@
+import { z } from '@hono/zod-openapi'
+import { ACTIONS } from '../core/verdict.js'
+
+// These describe the wire for /openapi.json. The monitor checks requests itself, and is more lenient.
+
+const detector = z.enum(['cift', 'canary', 'secret', 'nimbus', 'melon', 'speculation'])
+const action = z.enum(ACTIONS)
+
+export const idSchema = z.union([z.string(), z.number()])
+
+export const messageSchema = z
+  .looseObject({
+    role: z.enum(['system', 'developer', 'user', 'assistant', 'tool', 'function']),
+    content: z
+      .union([z.string(), z.array(z.looseObject({ type: z.string(), text: z.string().optional() })), z.null()])
+      .optional(),
+    tool_calls: z
+      .array(
+        z.looseObject({
+          id: z.string().optional(),
+          type: z.string().optional(),
+          function: z.object({ name: z.string(), arguments: z.union([z.string(), z.looseObject({})]).optional() }),
+        }),
+      )
+      .optional(),
+    tool_call_id: z.string().optional(),
+  })
+  .openapi('Message', { description: "In OpenAI's chat format. Only text parts are accepted." })
+
+export const toolSchema = z
+  .looseObject({ type: z.string().optional(), function: z.looseObject({ name: z.string() }) })
+  .openapi('Tool')
+
+const findingSchema = z
+  .object({ secretIndex: z.int(), start: z.int(), end: z.int(), encodings: z.array(z.string()), field: z.string() })
+  .openapi('Finding', { description: 'UTF-16 offsets within a field of the message.' })
+
+const evidenceSchema = z
+  .object({
+    detector,
+    score: z.number().describe('Higher is worse.'),
+    threshold: z.number(),
+    pValue: z.number().optional(),
+    flagged: z.boolean(),
+    head: z.string().optional(),
+    findings: z.array(findingSchema).optional(),
+    isInToolCall: z.boolean().optional(),
+    tenantBits: z.number().optional(),
+  })
+  .openapi('Evidence')
+
+export const verdictSchema = z
+  .object({
+    id: idSchema.optional(),
+    action,
+    shadowAction: action.optional().describe('In shadow mode: what the action would have been.'),
+    evidence: z.array(evidenceSchema),
+    secretsWatched: z.int().optional(),
+    skipped: z.array(z.object({ detector, reason: z.string() })),
+    bits: z.number().optional().describe('The most that the principal has spent on any one secret.'),
+  })
+  .openapi('Verdict', { description: 'An untrusted key gets the action, with empty lists.' })
+
+export const layersSchema = z.array(z.object({ layer: z.int(), value: z.number() }))

@@ -1,0 +1,65 @@
+import type { OpenAPIHono } from '@hono/zod-openapi'
+import type { Context } from 'hono'
+import type { Logger } from 'pino'
+import type { Upstream } from '../model/upstream/client.js'
+import type { Monitor } from '../monitor/monitor.js'
+import type { Caller } from '../monitor/scope.js'
+import type { Limits, ServerSettings } from '../monitor/server-settings.js'
+import { HttpError } from './errors.js'
+import { ANONYMOUS, type Identity, type Keys } from './keys.js'
+import type { Metrics } from './metrics.js'
+import type { InferenceQueue } from './queue.js'
+
+export { readJson } from './body.js'
+export { shownTo } from './disclosure.js'
+
+/** What the routes work with. Get one from `openService`. */
+export interface Service {
+  monitor: Monitor
+  upstream?: Upstream
+  settings: ServerSettings
+  limits: Limits
+  keys: Keys
+  /** Whatever runs the local model goes through `queue.run(work, signal)`. */
+  queue: InferenceQueue
+  metrics: Metrics
+  /** Give it no text from a request or a reply. */
+  log: Logger
+}
+
+export interface Env {
+  Variables: {
+    service: Service
+    /** Absent on the routes that need no key. */
+    identity?: Identity
+    /** What `readJson` gave, so that its secrets can be kept out of errors. */
+    body?: Record<string, unknown>
+  }
+}
+
+export type App = OpenAPIHono<Env>
+export type Call = Context<Env>
+
+export function identityOf(c: Call): Identity {
+  const identity = c.get('identity')
+  if (!identity) throw new HttpError(401, 'unauthorized', 'this route needs an API key')
+  return identity
+}
+
+export function callerOf(c: Call): Required<Caller> {
+  const { tenant, isTrusted } = identityOf(c)
+  return { tenant, isTrusted, signal: c.req.raw.signal }
+}
+
+/** The one that a trusted key names, or else the key itself. The monitor checks what was named. */
+export function principalOf(c: Call, named?: unknown): string {
+  const identity = identityOf(c)
+  if (identity.isTrusted && named !== undefined && named !== null && named !== '') return named as string
+  return identity === ANONYMOUS ? identity.name : `key:${identity.name}`
+}
+
+/** For `checkInput` and `begin`, which wait in the queue only if the probe reads a local model. */
+export function probing<T>(c: Call, work: () => Promise<T>): Promise<T> {
+  const { monitor, queue } = c.get('service')
+  return monitor.parts.prober?.model ? queue.run(work, c.req.raw.signal) : work()
+}
