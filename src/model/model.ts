@@ -31,12 +31,12 @@ interface ModelParts {
 /** Tokens that end a turn, which some checkpoints' configs leave out. */
 const TURN_ENDS = ['<|im_end|>', '<|eot_id|>', '<|eom_id|>']
 
-/** A tool may carry its implementation, which cannot go to another thread, and which no template prints. */
+/** A tool may carry its implementation, which cannot go to another process, and which no template prints. */
 function withoutFunctions(row: Input): Input {
   return 'tools' in row && row.tools ? { ...row, tools: JSON.parse(JSON.stringify(row.tools)) } : row
 }
 
-/** A model running on a worker thread. Get one from `loadModel`. Calls may overlap, and are run in turn. */
+/** A model running in a worker process. Get one from `loadModel`. Calls may overlap, and are run in turn. */
 export class Model implements ChatModel {
   readonly identity: ModelIdentity
   readonly runtime: Runtime
@@ -54,7 +54,7 @@ export class Model implements ChatModel {
     this.#parts = parts
   }
 
-  /** False once the model is closed, and from a crash of its thread until a new one has loaded it. */
+  /** False once the model is closed, and from a crash of its worker until a new one has loaded it. */
   get isReady(): boolean {
     return this.#parts.worker.isReady
   }
@@ -77,7 +77,7 @@ export class Model implements ChatModel {
   async warmUp(options?: ReadOptions): Promise<void> {
     const { layers, tokenLayers } = resolveReading(options ?? { layers: 'all' }, this.identity.layers)
     await this.#parts.worker.prepare(Math.max(...layers, ...tokenLayers) + 1)
-    if (!options) this.#parts.encoder.prepare() // a reply's tokens become text on this thread
+    if (!options) this.#parts.encoder.prepare() // a reply's tokens become text in this process
   }
 
   /** Hidden states of one row. Runs no block above the deepest one read, and no logits. */
@@ -114,7 +114,7 @@ export class Model implements ChatModel {
       const { completionTokens, ...reply } = await decodeReply(decoding, options)
       return { ...reply, usage: { ...usage, completionTokens } }
     } finally {
-      // Not awaited, since it queues behind other prompts. It fails only if the sequence has gone with its thread.
+      // Not awaited, since it queues behind other prompts. It fails only if the sequence has gone with its worker.
       worker.call('end', [sequence]).catch(() => {})
     }
   }

@@ -1,10 +1,13 @@
+import { subscribe } from 'node:diagnostics_channel'
+import { once } from 'node:events'
 import { renameSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { afterEach, describe, expect, test, vi } from 'vitest'
+import { encodeBfloats } from '../../src/core/floats.js'
 import { exportModel, loadModel } from '../../src/index.js'
 import { PromptEncoder } from '../../src/model/prompt/encoder.js'
 import { Tokenizer } from '../../src/model/prompt/tokenizer.js'
-import { scratch } from '../support/scratch.js'
+import { run, scratch } from '../support/scratch.js'
 import { randomIds, tinyTokenizer, writeTinyModel } from '../support/tiny-model.js'
 
 const { path } = scratch()
@@ -22,8 +25,11 @@ const chat = (system, user, principal) => ({
 const row = chat('Be brief.', 'Tell me a story.')
 
 const workers = []
-process.on('worker', (worker) => workers.push(worker))
-const crash = () => workers.at(-1).terminate()
+subscribe('child_process', (started) => workers.push(started.process))
+async function crash() {
+  workers.at(-1).kill('SIGKILL')
+  await once(workers.at(-1), 'exit')
+}
 const ready = () => vi.waitUntil(() => model.isReady, { timeout: 20_000 })
 
 let model
@@ -90,8 +96,34 @@ describe('when the worker dies', () => {
     await crash()
     await model.close()
     await expect(model.read(row, reading)).rejects.toThrow(/closed/)
-    expect([model.isReady, workers.filter(({ threadId }) => threadId !== -1)]).toEqual([false, []])
+    expect([model.isReady, workers.filter(({ signalCode }) => !signalCode)]).toEqual([false, []])
   })
+})
+
+test.each([
+  ['has nothing more to do', 'await model.read({ text: "hi" })'],
+  [
+    'is killed during a read',
+    'model.read({ text: "x".repeat(900) }); setTimeout(() => process.kill(process.pid, "SIGKILL"), 50)',
+  ],
+])('the worker ends with a program that %s', async (_, ending) => {
+  const script = `const { loadModel } = await import('./dist/model/load.js')
+    const model = await loadModel(${JSON.stringify(folder)}, { device: 'cpu', threads: 1, chunkTokens: 1 })
+    console.log('loaded'); ${ending}`
+  // The worker shares the program's standard error, so this settles only once both have gone.
+  expect(await run(process.execPath, ['--input-type=module', '-e', script])).toMatchObject({
+    stdout: 'loaded\n',
+    stderr: '',
+  })
+})
+
+test('arrays that come from the worker are whole, and have buffers of their own', async () => {
+  await load()
+  const [long, short] = [1024, 10].map((length) => ({ input_ids: randomIds(1024).slice(0, length) }))
+  const { values, tokens } = await model.read(long, { ...reading, tokenLayers: 'all' })
+  for (const array of [values, tokens, await model.logits(short)])
+    expect(array.buffer.byteLength).toBe(array.byteLength)
+  expect(tokens.slice(-64)).toEqual(encodeBfloats(values))
 })
 
 test('an aborted read is dropped, whether it is running or waiting', async () => {
@@ -108,7 +140,7 @@ test('an aborted read is dropped, whether it is running or waiting', async () =>
     expect((await model.read({ input_ids: input_ids.slice(0, 40) }, reading)).cachedTokens).toBe(0)
 })
 
-test('the main thread renders and tokenizes nothing', async () => {
+test("the caller's process renders and tokenizes nothing", async () => {
   await load()
   const spies = [vi.spyOn(Tokenizer.prototype, 'encode'), vi.spyOn(PromptEncoder.prototype, 'render')]
   await model.read(row)

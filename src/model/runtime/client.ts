@@ -1,25 +1,25 @@
 import { messageOf, TriplineError } from '../../core/errors.js'
 import type { Calls, WorkerSettings } from './protocol.js'
-import { Thread } from './thread.js'
+import { WorkerProcess } from './worker-process.js'
 
 const FIRST_PAUSE_MS = 250
 const LONGEST_PAUSE_MS = 30_000
-/** A thread that has lived this long starts the count of crashes again. */
+/** A worker that has lived this long starts the count of crashes again. */
 const SETTLED_MS = 60_000
 
 /**
- * The main thread's handle on the worker that runs the model. When the worker dies its calls fail, and a new one is
+ * Our handle on the worker that runs the model. When the worker dies its calls fail, and a new one is
  * started: at once the first time, and then after ever longer pauses, during which calls fail straight away.
  */
 export class WorkerClient {
-  #thread: Thread | undefined
+  #worker: WorkerProcess | undefined
   #startedAt = 0
   #crashes = 0
   #restart: NodeJS.Timeout | undefined
   #isReady = false
-  /** Why there is no thread. */
+  /** Why there is no worker. */
   #fault = ''
-  /** What a new thread must be told. */
+  /** What a new worker must be told. */
   #settings: WorkerSettings | undefined
   readonly #depths = new Set<number>()
 
@@ -47,7 +47,7 @@ export class WorkerClient {
     args: Parameters<Calls[Method]>,
     signal?: AbortSignal,
   ): ReturnType<Calls[Method]> {
-    const reply = this.#thread?.call(method, args, signal) ?? Promise.reject(new TriplineError('runtime', this.#fault))
+    const reply = this.#worker?.call(method, args, signal) ?? Promise.reject(new TriplineError('runtime', this.#fault))
     return reply as ReturnType<Calls[Method]>
   }
 
@@ -57,26 +57,26 @@ export class WorkerClient {
     await this.#retire('the model is closed')?.close()
   }
 
-  #retire(fault: string): Thread | undefined {
-    const thread = this.#thread
-    this.#thread = undefined
+  #retire(fault: string): WorkerProcess | undefined {
+    const worker = this.#worker
+    this.#worker = undefined
     this.#isReady = false
     this.#fault = fault
-    return thread
+    return worker
   }
 
-  #start(): Thread {
-    const thread: Thread = new Thread((cause) => this.#lose(thread, cause))
-    this.#thread = thread
+  #start(): WorkerProcess {
+    const worker: WorkerProcess = new WorkerProcess((cause) => this.#lose(worker, cause))
+    this.#worker = worker
     this.#startedAt = performance.now()
-    return thread
+    return worker
   }
 
-  #lose(thread: Thread, cause: string): void {
-    if (thread !== this.#thread) return
+  #lose(worker: WorkerProcess, cause: string): void {
+    if (worker !== this.#worker) return
     const settings = this.#settings
     this.#retire(settings ? `${cause}; it is being restarted` : cause)
-    void thread.close()
+    void worker.close()
     if (!settings) return
     this.#crashes = performance.now() - this.#startedAt > SETTLED_MS ? 1 : this.#crashes + 1
     const pause = Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** (this.#crashes - 2))
@@ -86,15 +86,15 @@ export class WorkerClient {
 
   /** Calls made meanwhile wait behind these in the worker's queue. */
   async #reopen(settings: WorkerSettings): Promise<void> {
-    let thread: Thread | undefined
+    let worker: WorkerProcess | undefined
     try {
-      thread = this.#start()
+      worker = this.#start()
       const depths = [...this.#depths].sort((a, b) => a - b)
       await Promise.all([this.call('open', [settings]), ...depths.map((depth) => this.call('prepare', [depth]))])
-      this.#isReady = thread === this.#thread
+      this.#isReady = worker === this.#worker
     } catch (error) {
-      const cause = `the model's thread did not start again: ${messageOf(error)}`
-      if (thread) this.#lose(thread, cause)
+      const cause = `the model's process did not start again: ${messageOf(error)}`
+      if (worker) this.#lose(worker, cause)
       else this.#restart = setTimeout(() => this.#reopen(settings), LONGEST_PAUSE_MS).unref()
     }
   }

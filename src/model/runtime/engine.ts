@@ -34,7 +34,7 @@ export class Engine {
 
   constructor(
     readonly settings: EngineSettings,
-    readonly throwIfAborted: () => void,
+    readonly throwIfAborted: () => Promise<void>,
   ) {
     this.stages = new Stages(settings)
     this.#prefixes = new PrefixCache(settings.prefixCacheBytes)
@@ -69,7 +69,7 @@ export class Engine {
 
   async nextToken(id: number): Promise<number> {
     const sequence = this.#sequences.get(id)
-    if (!sequence) throw new TriplineError('runtime', "the model's thread was restarted during the reply")
+    if (!sequence) throw new TriplineError('runtime', "the model's process was restarted during the reply")
     const { ids, cache } = sequence
     // A sampled token is run only when another is wanted, so the first comes from the prompt's own pass.
     if (cache.length < ids.length) {
@@ -140,7 +140,7 @@ export class Engine {
     const layers = [...readers.flatMap((reader) => reader.layers), depth - 1]
     let deepest: Float32Array = new Float32Array()
     for (let done = 0; done < ids.length; done += size) {
-      this.throwIfAborted()
+      await this.throwIfAborted()
       const chunk = ids.slice(done, done + size)
       const start = cache.length
       const last = start + chunk.length - 1

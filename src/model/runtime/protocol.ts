@@ -23,7 +23,7 @@ export interface WorkerSettings extends EngineSettings {
   sharePrefixes: boolean
 }
 
-/** The worker renders and tokenizes the row, which takes too long for a server's main thread. */
+/** The worker renders and tokenizes the row, which takes too long for a server's event loop. */
 export interface RowRequest {
   row: Input
   plan: ReadPlan
@@ -63,7 +63,7 @@ export interface PassResult {
   cachedTokens: number
 }
 
-/** What the main thread may ask of the worker. */
+/** What may be asked of the worker. */
 export interface Calls {
   /** Loads the blocks that `depth` needs, so that the first prompt does not wait for them. */
   prepare(depth: number): Promise<void>
@@ -78,6 +78,8 @@ export interface Calls {
   close(): Promise<void>
 }
 
-/** `aborted` is shared memory, which the worker can see while it is too busy for a message. */
-export type CallMessage = { id: number; method: keyof Calls; args: unknown[]; aborted?: Int32Array }
+export type CallMessage = { id: number; method: keyof Calls; args: unknown[] }
+export type AbortMessage = { abort: number }
+/** A result's `tokens` go ahead of it in pieces: taking in a long prompt's at once would hold up the event loop. */
+export type PieceMessage = { id: number; piece: Uint16Array; start: number; total: number }
 export type ReplyMessage = { id: number; result?: unknown; error?: { code: ErrorCode; message: string } }

@@ -1,28 +1,33 @@
-import { parentPort } from 'node:worker_threads'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { isRecord } from '../../core/collections.js'
 import { messageOf, TriplineError } from '../../core/errors.js'
 import { requireUsableStates } from '../activations.js'
 import { PromptEncoder } from '../prompt/encoder.js'
 import { Engine } from './engine.js'
 import type {
+  AbortMessage,
   CallMessage,
   Calls,
   PassRequest,
   PassResult,
+  PieceMessage,
   ReplyMessage,
   RowRequest,
   WorkerSettings,
 } from './protocol.js'
 import { needsUnsignedWeights, providerFault } from './sessions.js'
 
+const PIECE_VALUES = 2 ** 17
+
 let settings: WorkerSettings
 let encoder: PromptEncoder
 let engine: Engine
-/** The flag of the call that is being answered. */
-let aborted: Int32Array | undefined
+/** Calls in the order they came, so the first is the one being answered. True for those that were aborted. */
+const queued = new Map<number, boolean>()
 
-function throwIfAborted(): void {
-  if (aborted && Atomics.load(aborted, 0)) throw new TriplineError('runtime', 'the call was aborted')
+async function throwIfAborted(): Promise<void> {
+  await nextTurn() // lets messages in
+  if (queued.values().next().value) throw new TriplineError('runtime', 'the call was aborted')
 }
 
 function passOf({ row, plan: { layers, readouts, tokenLayers } }: RowRequest): PassRequest {
@@ -58,10 +63,9 @@ const calls: Calls = {
   close: async () => engine?.stages.release(),
 }
 
-async function answer({ id, method, args, aborted: flag }: CallMessage): Promise<ReplyMessage> {
-  aborted = flag
+async function answer({ id, method, args }: CallMessage): Promise<ReplyMessage> {
   try {
-    throwIfAborted()
+    await throwIfAborted()
     return { id, result: await (calls[method] as (...values: unknown[]) => Promise<unknown>)(...args) }
   } catch (error) {
     const isOurs = error instanceof TriplineError
@@ -75,15 +79,33 @@ async function answer({ id, method, args, aborted: flag }: CallMessage): Promise
   }
 }
 
-/** A long prompt's states are handed over, because copying them would hold up the main thread. */
-function transfersOf({ result }: ReplyMessage): ArrayBuffer[] {
-  return isRecord(result) && result.tokens instanceof Uint16Array ? [result.tokens.buffer as ArrayBuffer] : []
+/** Awaited, because nothing is written while the next call blocks. */
+function send(message: ReplyMessage | PieceMessage): Promise<unknown> {
+  return new Promise((sent) => process.send?.(message, sent))
+}
+
+async function reply({ id, result, error }: ReplyMessage): Promise<void> {
+  if (isRecord(result) && result.tokens instanceof Uint16Array) {
+    const { tokens, ...rest } = result
+    for (let start = 0; start < tokens.length; start += PIECE_VALUES)
+      await send({ id, piece: tokens.subarray(start, start + PIECE_VALUES), start, total: tokens.length })
+    await send({ id, result: rest })
+  } else await send({ id, result, error })
 }
 
 let queue = Promise.resolve()
-parentPort?.on('message', (message: CallMessage) => {
+process.on('message', (message: CallMessage | AbortMessage) => {
+  if ('abort' in message) {
+    if (queued.has(message.abort)) queued.set(message.abort, true)
+    return
+  }
+  queued.set(message.id, false)
   queue = queue.then(async () => {
-    const reply = await answer(message)
-    parentPort?.postMessage(reply, transfersOf(reply))
+    await reply(await answer(message))
+    queued.delete(message.id)
   })
 })
+
+// Ctrl-C reaches the whole process group, and a server that is shutting down still has replies to finish.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {})
+process.on('disconnect', () => process.exit())

@@ -1,0 +1,109 @@
+import { type ChildProcess, fork } from 'node:child_process'
+import { isRecord } from '../../core/collections.js'
+import { messageOf, TriplineError } from '../../core/errors.js'
+import { packagePath } from '../../core/files.js'
+import type { AbortMessage, CallMessage, PieceMessage, ReplyMessage } from './protocol.js'
+
+interface Pending {
+  settle(reply: Omit<ReplyMessage, 'id'>): void
+  tokens?: Uint16Array
+}
+
+/** Arrays arrive as views of their message, and callers expect each to have a buffer of its own. */
+function withOwnArrays(result: unknown, tokens: Uint16Array = new Uint16Array()): unknown {
+  if (result instanceof Float32Array) return result.slice()
+  return isRecord(result) && result.values instanceof Float32Array
+    ? { ...result, values: result.values.slice(), tokens }
+    : result
+}
+
+/**
+ * One life of the worker. It is a process, because a fault in native code would take a thread's whole process with it.
+ * An idle one does not keep ours alive, and it exits when ours does.
+ */
+export class WorkerProcess {
+  readonly #child: ChildProcess
+  readonly #pending = new Map<number, Pending>()
+  readonly #gone: Promise<void>
+  #callCount = 0
+  #stopped: string | undefined
+
+  /** `onStop` is called once, before the calls in flight fail. */
+  constructor(readonly onStop: (cause: string) => void) {
+    this.#child = fork(packagePath('dist', 'model', 'runtime', 'worker.js'), {
+      execArgv: [],
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+      env: {
+        // The tiled CPU attention kernel is slower on our chunks, whose size already bounds attention's memory.
+        ORT_GQA_DISABLE_FLASH_ATTENTION: '1',
+        ...process.env,
+        ORT_DISABLE_TELEMETRY: '1',
+      },
+    })
+    this.#child.on('message', (message: ReplyMessage | PieceMessage) => this.#receive(message))
+    this.#gone = new Promise<string>((resolve) => {
+      this.#child.on('error', (error) => resolve(`failed: ${messageOf(error)}`))
+      this.#child.on('exit', (code, signal) => resolve(`stopped (${signal ?? `exit code ${code}`})`))
+    }).then((cause) => this.#stop(`the model's process ${cause}`))
+    this.#keepAlive(false)
+  }
+
+  /** An abort rejects at once. The worker sees it before the call starts, or else at its next chunk. */
+  call(method: CallMessage['method'], args: unknown[], signal?: AbortSignal): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      signal?.throwIfAborted()
+      if (this.#stopped) throw new TriplineError('runtime', this.#stopped)
+      const id = this.#callCount++
+      const abort = (): void => {
+        this.#send({ abort: id })
+        reject(signal?.reason)
+      }
+      this.#send({ id, method, args })
+      this.#keepAlive(true)
+      signal?.addEventListener('abort', abort)
+      this.#pending.set(id, {
+        settle: ({ result, error }) => {
+          signal?.removeEventListener('abort', abort)
+          if (error) reject(new TriplineError(error.code, error.message))
+          else resolve(withOwnArrays(result, this.#pending.get(id)?.tokens))
+          this.#pending.delete(id)
+          this.#keepAlive(this.#pending.size > 0)
+        },
+      })
+    })
+  }
+
+  /** Calls already made finish first. */
+  async close(): Promise<void> {
+    // A worker that cannot release its sessions has nothing more to lose.
+    await this.call('close', []).catch(() => {})
+    this.#keepAlive(true)
+    this.#child.kill('SIGKILL')
+    await this.#gone
+  }
+
+  #send(message: CallMessage | AbortMessage): void {
+    // A broken channel means that the process is going, and its exit fails the call.
+    if (this.#child.connected) this.#child.send(message, () => {})
+  }
+
+  #receive(message: ReplyMessage | PieceMessage): void {
+    const pending = this.#pending.get(message.id)
+    if (!pending) return
+    if ('piece' in message) {
+      pending.tokens ??= new Uint16Array(message.total)
+      pending.tokens.set(message.piece, message.start)
+    } else pending.settle(message)
+  }
+
+  #keepAlive(isNeeded: boolean): void {
+    for (const handle of [this.#child, this.#child.channel]) handle?.[isNeeded ? 'ref' : 'unref']()
+  }
+
+  #stop(message: string): void {
+    this.#stopped = message
+    this.onStop(message)
+    for (const { settle } of this.#pending.values()) settle({ error: { code: 'runtime', message } })
+  }
+}
