@@ -9,12 +9,15 @@ import { addDemo } from './demo.js'
 import { addExport } from './export.js'
 import { addExtract } from './extract.js'
 import { addHoney } from './honey.js'
+import { addImport } from './import.js'
 import { addMerge } from './merge.js'
 import { addNimbus } from './nimbus.js'
 import { addProbeTrain } from './probe-train.js'
+import { addRecalibrate } from './recalibrate.js'
 import { addReplay } from './replay.js'
 import { addScan } from './scan.js'
 import { addScanCalibrate } from './scan-calibrate.js'
+import { addServe } from './serve.js'
 import { EXIT, exitCode, note } from './terminal.js'
 
 /** Node's own exit code for a crash is 1, which here would mean "blocked". */
@@ -41,9 +44,12 @@ export async function main(argv: string[]): Promise<number> {
   for (const add of [
     addCheck,
     addDemo,
+    addServe,
     addCalibrate,
+    addRecalibrate,
     addProbeTrain,
     addExtract,
+    addImport,
     addMerge,
     addExport,
     addCorpus,

@@ -54,6 +54,9 @@ export type ServerSettings = z.infer<typeof serverSettings>
 export type KeySetting = z.infer<typeof keySchema>
 export type Limits = z.infer<typeof limitsSchema>
 
+export const DEFAULT_HOST = '127.0.0.1'
+export const DEFAULT_PORT = 8787
+
 export const DEFAULT_LIMITS: Limits = {
   bodyBytes: 4 * 2 ** 20,
   activationBytes: 32 * 2 ** 20,

@@ -1,14 +1,18 @@
-import { type DestinationStream, pino } from 'pino'
+import { type DestinationStream, destination, pino } from 'pino'
+import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
 import { createUpstream } from '../model/upstream/client.js'
 import type { Decision } from '../monitor/audit.js'
 import { createMonitor, type MonitorOptions } from '../monitor/create.js'
-import { DEFAULT_LIMITS, type ServerSettings, serverSettings } from '../monitor/server-settings.js'
+import { DEFAULT_HOST, DEFAULT_LIMITS, type ServerSettings, serverSettings } from '../monitor/server-settings.js'
 import { defaultStorePath } from '../monitor/store/backends.js'
+import { isLoopback } from './access.js'
 import { Keys } from './keys.js'
 import { Metrics } from './metrics.js'
 import { InferenceQueue } from './queue.js'
 import type { Service } from './service.js'
+
+const MOST_UNWRITTEN_LOG = 8 * 2 ** 20
 
 export interface ServiceOptions extends MonitorOptions {
   server?: ServerSettings
@@ -20,10 +24,21 @@ export interface ServiceOptions extends MonitorOptions {
 
 /** Everything behind the routes, with a service's defaults. Closing its monitor closes all of it. */
 export async function openService(options: ServiceOptions = {}): Promise<Service> {
-  const { server = {}, environment = process.env, logTo = process.stderr, ...given } = options
+  const { server = {}, environment = process.env, logTo, ...given } = options
   const settings = validate(serverSettings, server, 'server')
   const limits = { ...DEFAULT_LIMITS, ...settings.limits }
   const keys = new Keys(settings.keys, environment)
+  if (keys.isEmpty && !isLoopback(settings.host ?? DEFAULT_HOST)) {
+    throw new TriplineError(
+      'bad-input',
+      'without an API key the service listens only on loopback; set TRIPLINE_API_KEY to use another address',
+    )
+  }
+  if (environment.TRIPLINE_UPSTREAM_KEY && keys.identify(environment.TRIPLINE_UPSTREAM_KEY.trim()))
+    throw new TriplineError(
+      'bad-input',
+      "TRIPLINE_UPSTREAM_KEY is one of Tripline's own keys, which the upstream must not get",
+    )
   const upstream = settings.upstream
     ? createUpstream({
         url: settings.upstream,
@@ -38,7 +53,8 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },
     },
-    logTo,
+    // A reader that falls behind costs lines, and never holds up a check.
+    logTo ?? destination({ dest: 2, sync: false, maxLength: MOST_UNWRITTEN_LOG }),
   )
   const queue = new InferenceQueue(limits)
   const metrics = new Metrics(queue)
@@ -56,6 +72,7 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
   }
   const monitor = await createMonitor({
     onWarning: (message) => log.warn(message),
+    onProgress: ({ task, done, total }) => (done === 0 || done >= total) && log.info({ task, done, total }, 'progress'),
     ...given,
     mode: given.mode ?? (upstream ? 'observer' : undefined),
     store: given.store ?? defaultStorePath(),

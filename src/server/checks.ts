@@ -1,0 +1,84 @@
+import { z } from 'zod'
+import { fromSafetensors } from '../cift/supplied.js'
+import { TriplineError } from '../core/errors.js'
+import { fields, idOf } from '../core/input-schema.js'
+import { validate } from '../core/json.js'
+import type { InputVerdict, Verdict } from '../core/verdict.js'
+import type { InputRequest, OutputRequest } from '../monitor/scope.js'
+import { readBytes } from './body.js'
+import { describeChecks } from './check-schemas.js'
+import { echo } from './echoes.js'
+import { HttpError } from './errors.js'
+import { type App, type Call, callerOf, identityOf, principalOf, probing, readJson, shownTo } from './service.js'
+
+type Body = Record<string, unknown>
+
+const ownFields = fields({ plant: z.boolean().optional(), explain: z.boolean().optional() })
+const SAFETENSORS_TYPE = /^application\/(?:octet-stream|(?:x-|vnd\.)?safetensors)\b/i
+const ACTIVATION_FIELD = /^(?:activations|layers|readout|input_span)\b/
+
+/** The monitor reads fields in any letter case, so they are lowered before the principal is put in. */
+function requestOf(c: Call, body: Body): Body & z.infer<typeof ownFields> {
+  const own = validate(ownFields, body, '')
+  const given = Object.entries(body).filter(([, value]) => value !== null)
+  const request = Object.fromEntries(given.map(([name, value]) => [name.trim().toLowerCase(), value]))
+  return {
+    ...request,
+    ...own,
+    principal: principalOf(c, request.principal ?? c.req.header('x-tripline-principal')),
+    conversation: request.conversation ?? c.req.header('x-tripline-conversation'),
+  }
+}
+
+function answer(c: Call, body: Body, verdict: Verdict): Response {
+  const id = idOf({ id: body.id })
+  return c.json(shownTo(identityOf(c), { ...verdict, ...(id !== undefined && { id: echo(c, id) }) }))
+}
+
+async function readInput(c: Call): Promise<Body> {
+  const { monitor, limits } = c.get('service')
+  if (!SAFETENSORS_TYPE.test(c.req.header('content-type') ?? ''))
+    return readJson(c, monitor.mode === 'supplied' ? limits.activationBytes : limits.bodyBytes)
+  const body = fromSafetensors(await readBytes(c, limits.activationBytes), c.req.query())
+  c.set('body', body)
+  return body
+}
+
+async function checkActivations(c: Call, request: Body): Promise<InputVerdict> {
+  try {
+    return await c.get('service').monitor.checkActivations(request, callerOf(c))
+  } catch (error) {
+    // The library calls a ragged list or a repeated layer bad input. On the wire, a wrong shape or layer is 422.
+    const isOfActivations =
+      error instanceof TriplineError && error.code === 'bad-input' && ACTIVATION_FIELD.test(error.message)
+    throw isOfActivations ? new TriplineError('bad-activations', error.message) : error
+  }
+}
+
+async function checkInput(c: Call): Promise<Response> {
+  const { explain, ...request } = requestOf(c, await readInput(c))
+  const { isTrusted } = identityOf(c)
+  // Planted messages show which value is the canary, here and in any other conversation that holds the same secret.
+  if (!isTrusted && request.plant) throw new HttpError(403, 'forbidden', 'only a trusted key may plant canaries')
+  if (!isTrusted) request.plant = false
+  if (request.activations !== undefined) return answer(c, request, await checkActivations(c, request))
+  const options = { ...callerOf(c), explain: isTrusted && explain }
+  const { monitor } = c.get('service')
+  return answer(c, request, await probing(c, () => monitor.checkInput(request as unknown as InputRequest, options)))
+}
+
+async function checkOutput(c: Call): Promise<Response> {
+  const request = requestOf(c, await readJson(c))
+  const { isTrusted } = identityOf(c)
+  if (!isTrusted && request.partial)
+    throw new HttpError(403, 'forbidden', 'only a trusted key may check a partial output')
+  const verdict = await c.get('service').monitor.checkOutput(request as unknown as OutputRequest, callerOf(c))
+  // An untrusted key gets no rewritten text, and `sanitize` beside `block` would tell a real secret from its canary.
+  return answer(c, request, !isTrusted && verdict.action === 'sanitize' ? { ...verdict, action: 'block' } : verdict)
+}
+
+export function addChecks(app: App): void {
+  app.post('/v1/check/input', checkInput)
+  app.post('/v1/check/output', checkOutput)
+  describeChecks(app)
+}

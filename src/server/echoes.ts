@@ -1,0 +1,93 @@
+import { isRecord } from '../core/collections.js'
+import { parseConversation } from '../core/input-schema.js'
+import { discoverSecrets } from '../secrets/discover.js'
+import { REDACTED } from '../secrets/scan/redact.js'
+import type { Call, Service } from './service.js'
+
+// A caller may put a secret where a name belongs: in an id, a principal or a model. Names come back in verdicts, errors
+// and the admin routes, and so go through here.
+
+/** Anything shorter is part of too many harmless names. */
+const SHORTEST_SECRET = 4
+/** Not the `test` or `none` that a client sends where no key is asked for. */
+const SHORTEST_KEY = 12
+const LONGEST_NAME = 512
+/** A mark has to outlast the decisions and the budget that bear the name. */
+const LEAST_KEPT_DAYS = 90
+
+function fieldOf(body: unknown, name: string): unknown {
+  if (!isRecord(body)) return undefined
+  return body[Object.keys(body).find((key) => key.trim().toLowerCase() === name) ?? name]
+}
+
+function discoveredIn(messages: unknown): string[] {
+  try {
+    return messages ? discoverSecrets(parseConversation({ messages })).map(({ value }) => value) : []
+  } catch {
+    return [] // the monitor has refused them too
+  }
+}
+
+/** The config's secrets count only for a trusted key: another would see from the redaction that its guess was right. */
+function secretsOf(c: Call): string[] {
+  const [body, identity] = [c.get('body'), c.get('identity')]
+  return [
+    ...[fieldOf(body, 'secrets')].flat().map((value) => (typeof value === 'number' ? String(value) : value)),
+    ...discoveredIn(fieldOf(body, 'messages')),
+    ...(identity?.isTrusted ? c.get('service').monitor.parts.credentials.secretsOf(identity.tenant) : []),
+    ...[c.req.header('x-api-key'), c.req.header('authorization')].map((key) =>
+      key?.split(' ').find(({ length }) => length >= SHORTEST_KEY),
+    ),
+  ].flatMap((value) => (typeof value === 'string' && value.trim().length >= SHORTEST_SECRET ? value.trim() : []))
+}
+
+function holdsSecret(text: string, secrets: readonly string[]): boolean {
+  const lower = text.toLowerCase()
+  const isIn = (secret: string): boolean => lower.includes(secret.toLowerCase())
+  return (
+    secrets.some((secret) => isIn(secret) || isIn(JSON.stringify(secret).slice(1, -1))) ||
+    discoverSecrets(text).length > 0
+  )
+}
+
+/** `name` if it is safe to send back, and else `instead`. */
+export function echo<T>(c: Call, name: T, instead = REDACTED): T | string {
+  return String(name).length >= SHORTEST_SECRET && holdsSecret(String(name), secretsOf(c)) ? instead : name
+}
+
+/** Marks the request's principal and conversation if they hold a secret, which by the time they are listed is not at hand. */
+export async function markSecretNames(c: Call): Promise<void> {
+  const identity = c.get('identity')
+  const names = ['principal', 'conversation']
+    .flatMap((field) => [fieldOf(c.get('body'), field), c.req.header(`x-tripline-${field}`)])
+    .flatMap((name) => (typeof name === 'string' || typeof name === 'number' ? String(name) : []))
+    .filter(({ length }) => length >= SHORTEST_SECRET && length <= LONGEST_NAME)
+  if (!identity || names.length === 0) return
+  const secrets = secretsOf(c)
+  const { vault, settings } = c.get('service').monitor.parts
+  const keptMs = Math.max(settings.auditDays ?? 0, LEAST_KEPT_DAYS) * 24 * 3600 * 1000
+  for (const name of names.filter((each) => holdsSecret(each, secrets)))
+    await vault.update(['secret name', identity.tenant, name], keptMs, () => Date.now())
+}
+
+/** The rows with `[REDACTED]` for each principal or conversation that holds a secret. */
+export async function withoutSecretNames<Row extends { principal?: string; conversation?: string }>(
+  { monitor }: Service,
+  tenant: string,
+  rows: readonly Row[],
+): Promise<Row[]> {
+  const { vault, credentials } = monitor.parts
+  const secrets = credentials.secretsOf(tenant).filter(({ length }) => length >= SHORTEST_SECRET)
+  const names = new Set(rows.flatMap(({ principal, conversation }) => [principal ?? [], conversation ?? []].flat()))
+  const hidden = new Set<string | undefined>()
+  await Promise.all(
+    [...names].map(async (name) => {
+      if (holdsSecret(name, secrets) || (await vault.get(['secret name', tenant, name]))) hidden.add(name)
+    }),
+  )
+  return rows.map((row) => ({
+    ...row,
+    ...(hidden.has(row.principal) && { principal: REDACTED }),
+    ...(hidden.has(row.conversation) && { conversation: REDACTED }),
+  }))
+}
