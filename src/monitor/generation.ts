@@ -57,8 +57,7 @@ export async function guardedReply(
     return guard.isBlocked ? END_REPLY : result
   }
   const reply = await generate({ ...options, onText: pass }).catch(async (error) => {
-    // What left before the failure was charged as it went. This only records it.
-    if (content) await guard.end().catch(() => {})
+    await guard.abort()
     throw error
   })
   if (turn.verdict.action === 'block') return { ...reply, verdict: combined(turn.verdict) }

@@ -1,8 +1,9 @@
 import type { Message, ToolCall } from '../core/conversation.js'
-import type { OutputVerdict } from '../core/verdict.js'
+import type { Evidence, OutputVerdict } from '../core/verdict.js'
 import { segmentsOf } from '../nimbus/turns.js'
 import { mergeSpans } from '../secrets/scan/findings.js'
 import { replaceSpans } from '../secrets/scan/redact.js'
+import type { Scanner } from '../secrets/scan/scanner.js'
 import type { ScanStream } from '../secrets/scan/stream.js'
 import type { Inspector, Occasion } from './inspector.js'
 import { actionFor, gravest } from './policy.js'
@@ -11,7 +12,9 @@ export const TEXT_FIELDS = ['reasoning_content', 'content', 'refusal'] as const
 export type TextField = (typeof TEXT_FIELDS)[number]
 
 /** Nimbus reads whole words, since the "Q" of "Quite" is no hint. A longer word is not waited for. */
-const OPEN_WORD = /[A-Za-z\d]{1,24}$/
+export const openWordLength = (text: string): number => /[A-Za-z\d]{1,24}$/.exec(text.slice(-24))?.[0].length ?? 0
+
+const REREAD_CHARACTERS = 2048
 
 interface Channel {
   raw: string
@@ -21,6 +24,8 @@ interface Channel {
   released: number
   /** Where the segment that can still grow begins. */
   segment: number
+  /** Where in `scanned` the last flush was. */
+  flushedAt?: number
 }
 
 export interface GuardedEnd {
@@ -36,6 +41,7 @@ export class ReplyGuard {
   readonly #inspector: Inspector
   readonly #occasion: Occasion
   readonly #record: (verdict: OutputVerdict) => Promise<void>
+  readonly #scanner: Scanner | undefined
   readonly #channels = new Map<TextField, Channel>()
   #isBlocked = false
   #isSanitized = false
@@ -45,6 +51,9 @@ export class ReplyGuard {
     this.#inspector = inspector
     this.#occasion = occasion
     this.#record = record
+    this.#scanner = inspector.policy.shadow
+      ? undefined
+      : inspector.scannerFor(occasion.context, { redactingOnly: true })
   }
 
   /** Once true, stop generating and call `end`. Nothing more is released. */
@@ -66,26 +75,48 @@ export class ReplyGuard {
     if (this.#inspector.policy.shadow) return text
     if (this.#isBlocked) return ''
     channel.scanned += channel.scan ? channel.scan.push(text) : text
-    const pending = channel.scanned.slice(channel.released)
     const waits = this.#occasion.context.secrets.length > 0 && this.#inspector.isCharging
-    return this.#release(
-      field,
-      channel,
-      channel.scanned.length - (waits ? (OPEN_WORD.exec(pending.slice(-25))?.[0].length ?? 0) : 0),
-    )
+    const open = waits ? openWordLength(channel.scanned.slice(channel.released)) : 0
+    return this.#release(field, channel, channel.scanned.length - open)
   }
 
-  /** Call it once, also after a block or when the client has left, so that the decision is recorded. */
+  /**
+   * Gives what is held of a field that the model has left, so that it need not arrive after the next one. More may be
+   * pushed, and a secret that turns out to run on from the flushed text blocks the reply.
+   */
+  async flush(field: TextField): Promise<string> {
+    const channel = this.#channels.get(field)
+    if (!channel || this.#isBlocked || this.#inspector.policy.shadow) return ''
+    const rest = await this.#drain(field, channel)
+    channel.scan = this.#scanner?.stream()
+    channel.flushedAt = channel.scanned.length
+    return rest
+  }
+
+  /** Call it once, also after a block, so that the decision is recorded. */
   async end(toolCalls: readonly ToolCall[] = []): Promise<GuardedEnd> {
     const text: GuardedEnd['text'] = {}
     for (const [field, channel] of this.#inspector.policy.shadow ? [] : this.#channels) {
-      if (this.#isBlocked) break
-      channel.scanned += channel.scan?.end() ?? ''
-      text[field] = await this.#release(field, channel, channel.scanned.length)
+      if (!this.#isBlocked) text[field] = await this.#drain(field, channel)
     }
-    const { output, ...verdict } = await this.#judge(toolCalls, (channel) => channel.raw)
+    const { output, ...verdict } = await this.#judge(toolCalls, ({ raw }) => raw)
+    // A secret that is split between fields shows only now, when it is too late to redact.
+    const isMissed = verdict.action === 'sanitize' && !this.#isSanitized && verdict.evidence.some(hasFindings)
+    if (isMissed) verdict.action = 'block'
+    await this.#record(verdict)
     if (verdict.action === 'block') return { text: {}, toolCalls: [], verdict }
     return { text, toolCalls: output?.tool_calls ?? [...toolCalls], verdict }
+  }
+
+  /**
+   * In the place of `end`, when the model has failed or the client has left. What is held is dropped, and not charged.
+   * It records the decision if it can, and never rejects: what left was charged as it went.
+   */
+  async abort(): Promise<void> {
+    if (this.#channels.size === 0) return
+    await this.#judge([], ({ raw }) => raw)
+      .then(this.#record)
+      .catch(() => {})
   }
 
   /** @internal On all but the text that is held, which may yet turn out to be part of a longer word. */
@@ -93,6 +124,7 @@ export class ReplyGuard {
     const settled = ({ raw, scan }: Channel): string =>
       this.#isBlocked ? raw : raw.slice(0, raw.length - (scan?.held ?? 0))
     const { output, ...verdict } = await this.#judge([], settled)
+    await this.#record(verdict)
     return verdict
   }
 
@@ -105,18 +137,23 @@ export class ReplyGuard {
       this.#inspector.policy.shadow ? [] : TEXT_FIELDS,
     )
     const done = this.#isBlocked ? 'block' : this.#isSanitized ? 'sanitize' : 'allow'
-    const verdict = { ...inspected, action: gravest([inspected.action, done]) }
-    await this.#record(verdict)
-    return verdict
+    return { ...inspected, action: gravest([inspected.action, done]) }
   }
 
   #open(field: TextField): Channel {
-    const scan = this.#inspector.policy.shadow
-      ? undefined
-      : this.#inspector.scannerFor(this.#occasion.context, { redactingOnly: true })?.stream()
-    const channel = { raw: '', scan, scanned: '', released: 0, segment: 0 }
+    const channel = { raw: '', scan: this.#scanner?.stream(), scanned: '', released: 0, segment: 0 }
     this.#channels.set(field, channel)
     return channel
+  }
+
+  #drain(field: TextField, channel: Channel): Promise<string> {
+    channel.scanned += channel.scan?.end() ?? ''
+    // A flush starts the scan afresh, so the text on both sides of it is read again as one.
+    if (channel.flushedAt !== undefined) {
+      const joined = channel.scanned.slice(Math.max(0, channel.flushedAt - REREAD_CHARACTERS))
+      this.#isBlocked ||= Boolean(this.#scanner?.scan(joined).length)
+    }
+    return this.#release(field, channel, channel.scanned.length)
   }
 
   async #release(field: TextField, channel: Channel, until: number): Promise<string> {
@@ -135,3 +172,5 @@ export class ReplyGuard {
     return replaceSpans(text.slice(from), mergeSpans(charge?.spans ?? []), from)
   }
 }
+
+const hasFindings = ({ findings }: Evidence): boolean => findings !== undefined

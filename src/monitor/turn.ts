@@ -83,6 +83,12 @@ export class Turn {
     )
   }
 
+  /** @internal Whether text that is no part of the reply, such as an error or a label, holds a secret or a canary. */
+  reveals(text: string): boolean {
+    const { inspector, occasion } = this.#parts
+    return Boolean(inspector.scannerFor(occasion.context)?.scan(text).length)
+  }
+
   #record(verdict: OutputVerdict): Promise<void> {
     return this.#parts.record(decisionOf('output', this.#parts.occasion.scope, verdict))
   }

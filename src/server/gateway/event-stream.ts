@@ -1,0 +1,51 @@
+/** Nothing is sent while a long tool call is held, and a proxy in between would take that for a dead connection. */
+const KEEP_ALIVE_MS = 15_000
+const HEADERS = {
+  'content-type': 'text/event-stream; charset=utf-8',
+  'cache-control': 'no-store',
+  'x-accel-buffering': 'no',
+}
+
+export interface StreamJob {
+  /** The request's. */
+  signal: AbortSignal
+  /** `signal` aborts when the client leaves. Sending never waits, so a slow reader cannot hold on to the model. */
+  run(send: (event: object) => void, signal: AbortSignal): Promise<void>
+  /** The event that ends the stream, in the place of `[DONE]`. */
+  describe(error: unknown): object
+}
+
+/** Settles at the first event, so that a failure before it still gets a status of its own. */
+export function eventStream({ signal: requested, run, describe }: StreamJob): Promise<Response> {
+  return new Promise((resolve, reject) => {
+    const cancelled = new AbortController()
+    const signal = AbortSignal.any([requested, cancelled.signal])
+    let queue!: ReadableStreamDefaultController<Uint8Array>
+    const body = new ReadableStream<Uint8Array>({
+      start(controller) {
+        queue = controller
+      },
+      cancel: () => cancelled.abort(),
+    })
+    const write = (line: string): void => {
+      if (!signal.aborted) queue.enqueue(Buffer.from(`${line}\n\n`))
+    }
+
+    let keepAlive: NodeJS.Timeout | undefined
+    const send = (event: object): void => {
+      write(`data: ${JSON.stringify(event)}`)
+      if (keepAlive) return
+      keepAlive = setInterval(write, KEEP_ALIVE_MS, ': keep-alive').unref()
+      resolve(new Response(body, { headers: HEADERS }))
+    }
+    run(send, signal)
+      .then(
+        () => write('data: [DONE]'),
+        (error) => (keepAlive && !signal.aborted ? send(describe(error)) : reject(error)),
+      )
+      .finally(() => {
+        clearInterval(keepAlive)
+        if (!cancelled.signal.aborted) queue.close()
+      })
+  })
+}
