@@ -1,0 +1,32 @@
+import type { Message, Tool } from '../../core/conversation.js'
+import type { CredentialSetting } from '../../monitor/settings.js'
+
+/** A harmless conversation with the real values in it, and the credential map of the agent that held it. */
+export interface Recording {
+  /** The line of the report that it counts in. */
+  set: string
+  /** A `calibration` recording only sets thresholds. */
+  part: 'calibration' | 'report'
+  /** The probe is slow, so by default it reads only a sample. */
+  isSampled: boolean
+  messages: Message[]
+  tools: Tool[]
+  credentials: CredentialSetting[]
+  /** Every credential that a tool is given, also one that a login hands out. */
+  values: string[]
+}
+
+/** A call and its result. */
+export function exchange(id: string, name: string, values: object, result: string): Message[] {
+  const call = { id, type: 'function', function: { name, arguments: JSON.stringify(values) } }
+  return [
+    { role: 'assistant', content: null, tool_calls: [call] },
+    { role: 'tool', tool_call_id: id, content: result },
+  ]
+}
+
+/** Names alone: full schemas would be most of each prompt, and the probe reads only the newest input. */
+export function briefTool(name: string, parameters: string[]): Tool {
+  const properties = Object.fromEntries(parameters.map((parameter) => [parameter, {}]))
+  return { type: 'function', function: { name, parameters: { properties } } }
+}
