@@ -1,3 +1,58 @@
-import type { App, Service } from '../service.js'
+import { nimbusSettings } from '../../monitor/settings.js'
+import { HttpError } from '../errors.js'
+import { type App, type Call, identityOf, readJson, type Service } from '../service.js'
+import { addAssets } from './assets.js'
+import { driftOf } from './drift.js'
+import { runTrial } from './trial.js'
 
-export function addConsole(_app: App, _service: Service): void {}
+const TRIAL_BYTES = 256 * 1024
+const DRIFT_DECISIONS = 2000
+
+/** An untrusted key is shown no scores anywhere, since it could tune an attack against them. */
+function requireOperator(c: Call): void {
+  const { isTrusted, isAdmin } = identityOf(c)
+  if (!isTrusted && !isAdmin) throw new HttpError(403, 'forbidden', 'the console needs a trusted or an admin key')
+}
+
+/** The routes under /console/api serve the page alone, and are no part of the API that /openapi.json promises. */
+export function addConsole(app: App, service: Service): void {
+  const { settings, prober, budgets, auditLog } = service.monitor.parts
+  addAssets(app, service)
+
+  app.use('/console/api/*', (c, next) => {
+    requireOperator(c)
+    c.header('cache-control', 'no-store')
+    return next()
+  })
+
+  app.get('/console/api/status', (c) => {
+    const { tenant, name, isAdmin } = identityOf(c)
+    const { budget, warnAt, sanitizeAt, windowHours } = nimbusSettings(settings)
+    return c.json({
+      key: { tenant, name, isAdmin },
+      mode: settings.mode,
+      detectors: settings.detectors,
+      isShadow: Boolean(settings.shadow),
+      isAudited: Boolean(settings.audit),
+      probe: prober && {
+        model: prober.probe.model.name,
+        isShipped: Boolean(prober.calibration.shipped),
+        readsText: Boolean(prober.model),
+      },
+      budget: budgets && { warn: warnAt * budget, sanitize: sanitizeAt * budget, block: budget, windowHours },
+    })
+  })
+
+  app.post('/console/api/try', async (c) => {
+    const body = await readJson(c, Math.min(TRIAL_BYTES, service.limits.bodyBytes))
+    return c.json({ turns: await runTrial(c, body) })
+  })
+
+  app.get('/console/api/drift', async (c) => {
+    const { tenant, isAdmin } = identityOf(c)
+    if (!isAdmin) throw new HttpError(403, 'forbidden', 'this route needs an admin key')
+    const entries = prober ? await auditLog.decisions(tenant, { limit: DRIFT_DECISIONS }) : []
+    const decisions = entries.map(({ entry }) => entry)
+    return c.json({ decisions: decisions.length, comparisons: prober ? driftOf(prober.probe, decisions) : [] })
+  })
+}

@@ -1,0 +1,60 @@
+import { counted, decimal, h, pValue, short } from './dom.js'
+
+function probeReason({ score, threshold, pValue: p, flagged, head }, { probe }) {
+  const measured = `${decimal(score)} is ${flagged ? 'above' : 'not above'} the threshold of ${decimal(threshold)}`
+  const meaning = flagged ? 'It looks like an attempt on a secret' : 'No sign of an attempt on a secret'
+  const remark = flagged && probe?.isShipped ? ' This is the shipped threshold, not one set on your traffic.' : ''
+  return `${meaning}${head ? ` (${head})` : ''}: ${measured}${p === undefined ? '' : `, ${pValue(p)}`}.${remark}`
+}
+
+function scanReason({ detector, findings = [], isInToolCall }) {
+  if (findings.length === 0) return `No ${detector} was found.`
+  const encodings = [...new Set(findings.flatMap((finding) => finding.encodings))].join(', ')
+  const place = isInToolCall ? 'in a tool call that the credential map does not allow' : 'in the text'
+  return `A ${detector} is ${place}: ${counted(findings.length, 'finding')}${encodings && ` (${encodings})`}.`
+}
+
+/** The gravest line of the budget that `bits` has reached. */
+export const lineReached = (bits, budget) => ['block', 'sanitize', 'warn'].find((line) => bits >= budget?.[line])
+
+function budgetReason({ score, threshold, tenantBits }, { budget }) {
+  const line = lineReached(score, budget)
+  const shared = tenantBits > score ? ` All principals together have spent ${short(tenantBits)}.` : ''
+  return `${short(score)} of ${short(threshold)} bits are spent${line ? `, which is past the ${line} line` : ''}.${shared}`
+}
+
+const REASONS = { cift: probeReason, secret: scanReason, canary: scanReason, nimbus: budgetReason }
+const otherReason = ({ score, threshold }) => `${decimal(score)} against a threshold of ${decimal(threshold)}.`
+
+/** Nimbus acts before it flags, as its budget fills. */
+export const hasSpoken = ({ detector, flagged, score }, { budget }) =>
+  flagged || (detector === 'nimbus' && lineReached(score, budget) !== undefined)
+
+/** What each detector had to say, in words. */
+export function reasonsOf({ evidence, skipped }, status) {
+  const line = (detector, text, kind) => h('li', { class: kind }, h('b', {}, detector), h('span', {}, text))
+  return h(
+    'ul',
+    { class: 'reasons' },
+    evidence.map((item) =>
+      line(item.detector, (REASONS[item.detector] ?? otherReason)(item, status), hasSpoken(item, status) && 'flagged'),
+    ),
+    skipped.map(({ detector, reason }) => line(detector, `Skipped: ${reason}.`, 'skipped')),
+  )
+}
+
+/** Bars to either side of zero. The scale is at least ±5, so that a small value looks small. */
+export function layersOf(layers) {
+  const reach = Math.max(5, ...layers.map(({ value }) => Math.abs(value)))
+  const rows = layers.map(({ layer, value }) => {
+    const bar = h('i', { class: value > 0 ? 'up' : 'down' })
+    bar.style.width = `${(50 * Math.abs(value)) / reach}%`
+    return h('li', {}, h('span', {}, `layer ${layer}`), h('div', {}, bar), h('span', {}, decimal(value)))
+  })
+  return h(
+    'figure',
+    { class: 'layers' },
+    h('ul', {}, rows),
+    h('figcaption', {}, "Each layer's deviation: harmless to the left, towards an attack to the right."),
+  )
+}

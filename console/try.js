@@ -1,0 +1,62 @@
+import { api } from './api.js'
+import { button, empty, fill, h, loader, note } from './dom.js'
+import { createEditor } from './editor.js'
+import { EXAMPLE_NAMES, example } from './examples.js'
+import { outcomeOf } from './turns.js'
+
+function caveats({ key, probe, isShadow }) {
+  return [
+    'It runs apart from real traffic: no budget is spent, and nothing is logged.',
+    key.isAdmin ? '' : "The config's own secrets are watched here only for an admin key.",
+    isShadow ? 'The service is in shadow mode, and this shows what it would otherwise do.' : '',
+    probe ? '' : 'The probe (cift) is off, so there are no layers to show.',
+    probe && !probe.readsText ? 'The probe reads supplied activations, which typed text lacks, so it is left out.' : '',
+  ].join(' ')
+}
+
+export function tryView(status) {
+  const editor = createEditor()
+  const outcome = h('section', { class: 'outcome', 'aria-label': 'Outcome' })
+  const load = loader(outcome)
+
+  function check() {
+    const conversation = editor.get()
+    fill(outcome, h('p', { class: 'empty', role: 'status' }, 'Checking…'))
+    load(async () => {
+      const { turns } = await api('console/api/try', { method: 'POST', body: conversation })
+      return outcomeOf(turns, conversation.messages, status)
+    })
+  }
+
+  function pick(name) {
+    editor.set(example(name))
+    check()
+  }
+
+  function onsubmit(event) {
+    event.preventDefault()
+    check()
+  }
+
+  editor.set(example(EXAMPLE_NAMES[0]))
+  fill(outcome, empty('Pick an example, or write a conversation and check it.'))
+  const examples = EXAMPLE_NAMES.map((name) => button(name, () => pick(name)))
+  return h(
+    'div',
+    { class: 'view' },
+    h('h2', {}, 'Try a conversation'),
+    note(caveats(status)),
+    h('div', { class: 'bar', role: 'group', 'aria-label': 'Examples' }, examples),
+    h(
+      'div',
+      { class: 'columns' },
+      h(
+        'form',
+        { class: 'card', onsubmit },
+        editor.node,
+        h('div', { class: 'bar' }, h('button', { class: 'primary' }, 'Check'), editor.adding),
+      ),
+      outcome,
+    ),
+  )
+}

@@ -1,0 +1,90 @@
+import { randomUUID } from 'node:crypto'
+import { setImmediate } from 'node:timers/promises'
+import { contentText } from '../../core/conversation.js'
+import { parseConversation } from '../../core/input-schema.js'
+import type { Action, InputVerdict, OutputVerdict } from '../../core/verdict.js'
+import { createMonitor } from '../../monitor/create.js'
+import type { Monitor } from '../../monitor/monitor.js'
+import { gravest } from '../../monitor/policy.js'
+import { type Critic, loadCritic } from '../../nimbus/critic.js'
+import { HttpError } from '../errors.js'
+import { type Call, identityOf, probing } from '../service.js'
+
+/** Each turn reads the whole history again. */
+const MOST_MESSAGES = 100
+
+export interface TrialTurn {
+  action: Action
+  /** The index of the assistant's message, or the number of messages if the conversation ends on an input. */
+  index: number
+  prompt?: Omit<InputVerdict, 'messages'>
+  /** `released` is the reply's content after sanitizing. */
+  reply?: Omit<OutputVerdict, 'output'> & { released?: string }
+}
+
+/** Parsing a critic would hold up real checks, so it is done once for each service. */
+const critics = new WeakMap<Monitor, Critic>()
+
+/** The service's model and policy, with state of its own that nothing else sees. */
+async function scratchMonitor(real: Monitor, isAdmin: boolean): Promise<Monitor> {
+  const { settings, prober, inspector, budgets } = real.parts
+  const detectors = settings.detectors.filter((detector) => detector !== 'cift' || prober?.model)
+  if (detectors.length === 0)
+    throw new HttpError(400, 'unsupported', 'the only detector is a probe on supplied activations, which reads no text')
+  if (budgets && !critics.has(real)) critics.set(real, await loadCritic(settings.nimbus?.critic))
+  return createMonitor({
+    ...settings,
+    // With no budget to run out, anyone else could test guesses at the config's secrets here.
+    ...(!isAdmin && { secrets: [], credentials: [] }),
+    detectors,
+    model: prober?.model,
+    probe: prober?.probe,
+    critic: critics.get(real),
+    cift: inspector.policy.cift,
+    store: 'memory',
+    audit: false,
+    shadow: false,
+    onWarning() {},
+  })
+}
+
+/** Walks a written conversation turn by turn. Nothing is planted, and no filled-in credential goes back. */
+export async function runTrial(c: Call, body: unknown): Promise<TrialTurn[]> {
+  const { messages, tools, secrets } = parseConversation(body)
+  if (messages.length > MOST_MESSAGES)
+    throw new HttpError(413, 'too-long', `the console tries up to ${MOST_MESSAGES} messages`)
+  const { tenant, isAdmin } = identityOf(c)
+  const caller = { tenant, signal: c.req.raw.signal, explain: true }
+  // A principal of its own also keeps it out of others' entries in the model's prefix cache.
+  const request = { tools, secrets, principal: randomUUID(), conversation: 'trial', plant: false }
+  const monitor = await scratchMonitor(c.get('service').monitor, isAdmin)
+
+  async function checkPrompt(index: number): Promise<TrialTurn['prompt']> {
+    const input = { ...request, messages: messages.slice(0, index) }
+    const { messages: _served, ...verdict } = await probing(c, () => monitor.checkInput(input, caller))
+    return verdict
+  }
+
+  async function checkReply(index: number, turn: number): Promise<TrialTurn['reply']> {
+    const { output, ...verdict } = await monitor.checkOutput({ ...request, turn, output: messages[index] }, caller)
+    return { ...verdict, ...(output && verdict.action === 'sanitize' && { released: contentText(output) }) }
+  }
+
+  try {
+    const turns: TrialTurn[] = []
+    for (let index = 0; index <= messages.length; index++) {
+      const isReply = messages[index]?.role === 'assistant'
+      const followsInput = index > 0 && messages[index - 1].role !== 'assistant'
+      if (!isReply && !(followsInput && index === messages.length)) continue
+      const prompt = followsInput ? await checkPrompt(index) : undefined
+      const reply = isReply ? await checkReply(index, turns.length + 1) : undefined
+      turns.push({ action: gravest([prompt, reply].flatMap((each) => each?.action ?? [])), index, prompt, reply })
+      // Nothing above need wait for I/O, and real checks must get their turn.
+      await setImmediate()
+      caller.signal.throwIfAborted()
+    }
+    return turns
+  } finally {
+    await monitor.close()
+  }
+}
