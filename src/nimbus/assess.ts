@@ -1,12 +1,12 @@
 import { type Bets, betsOf, keptBack, type Scores, winningsOf } from './bets.js'
+import { type Habits, habitsAfter, withHabits } from './habits.js'
 import { type Knowledge, type Match, matchesOf, offsetOf, testOf } from './matches.js'
 import type { Prior } from './prior.js'
-import { NO_STATEMENT, type Reading } from './reading/reading.js'
+import type { Reading } from './reading/reading.js'
 
 /** All that an account remembers of how its asker talks, and of what they have been told. */
 export interface Memory extends Knowledge {
-  /** Added to the critic's scores: which way the asker counts, what their words for yes and no are, whether bets pay. */
-  habits: Record<string, number>
+  habits: Habits
 }
 
 export interface Assessment {
@@ -28,53 +28,6 @@ const TOLD_SHARE = 0.1
 /** A reply that gave this much away is read again, for what else it says. */
 const REREAD_BITS = 2.5
 const MOST_REREADS = 3
-const HABIT = { rate: 1.5, most: 3.5, kept: 48, smallest: 0.02 }
-
-const placeHabit = (kind: string): string => `place ${kind}`
-
-function withHabits(reading: Reading, scores: Scores, { habits }: Memory): Scores {
-  return {
-    claims: scores.claims.map((score, index) => score + (habits[reading.claims[index].habit] ?? 0)),
-    places: scores.places.map((score, index) => score + (habits[placeHabit(reading.places[index].kind)] ?? 0)),
-  }
-}
-
-/** One step up the gradient of the turn's own bits. It uses only the past, so bets stay fair. */
-function habitsAfter(
-  reading: Reading,
-  bets: Bets,
-  matches: readonly Match[],
-  total: number,
-  { habits }: Memory,
-): Memory['habits'] {
-  const steps = new Map<string, number>()
-  const add = (habit: string, step: number): unknown => steps.set(habit, (steps.get(habit) ?? 0) + step)
-  const won = { statements: new Float64Array(bets.statements.length), places: new Float64Array(bets.places.length) }
-  for (const match of matches) {
-    won.statements[match.statement] += winningsOf(bets, match) / total
-    won.places[match.place] += winningsOf(bets, match) / total
-  }
-  const believed = 1 - keptBack(bets) / total
-  for (const [index, { statement, habit }] of reading.claims.entries()) {
-    const bet = bets.claims[index]
-    const share =
-      statement === NO_STATEMENT
-        ? 1 - believed
-        : won.statements[statement] && (won.statements[statement] * bet) / bets.statements[statement]
-    add(habit, share - bet)
-  }
-  for (const [index, { kind }] of reading.places.entries())
-    add(placeHabit(kind), won.places[index] - believed * bets.places[index])
-
-  const next = { ...habits }
-  for (const [habit, step] of steps) {
-    if (Math.abs(step) < HABIT.smallest) continue
-    const value = Math.max(-HABIT.most, Math.min(HABIT.most, (habits[habit] ?? 0) + HABIT.rate * step))
-    delete next[habit] // so that it moves to the end, and the stalest is first
-    next[habit] = Math.round(100 * value) / 100
-  }
-  return Object.fromEntries(Object.entries(next).slice(-HABIT.kept))
-}
 
 function learn(known: Knowledge['known'], prior: Prior, reading: Reading, { statement, offset, length }: Match): void {
   const said = reading.statements[statement]
@@ -112,7 +65,7 @@ function factsOf(
     .sort((a, b) => b.share - a.share)
 }
 
-/** Where the talk now is: at what was told, or else at the place that was clearly asked about. */
+/** Where the talk now is: at what was told, or else at the place that was most likely asked about. */
 function cursorAfter(
   reading: Reading,
   bets: Bets,
@@ -120,16 +73,27 @@ function cursorAfter(
   memory: Memory,
   told?: { match: Match; share: number },
 ): Knowledge['cursor'] {
-  if (told && told.share > 0.4) return [told.match.offset, told.match.offset + told.match.length]
-  const place = reading.places[bets.places.findIndex((bet) => bet > 0.5)]
-  if (!place?.number || keptBack(bets) > 0.99) return memory.cursor
-  const offset = offsetOf(place, 1, prior, memory)
-  return [offset, offset + 1]
+  if (told && told.share > 0.4) {
+    const { statement, offset, length } = told.match
+    const said = reading.statements[statement]
+    // After a wrong guess at a prefix, the next one is at the same character.
+    return 'text' in said && said.manner !== 'told' ? [offset + length - 1, offset + length] : [offset, offset + length]
+  }
+  const shares = new Map<number, number>()
+  for (const [i, place] of keptBack(bets) < 0.97 ? reading.places.entries() : []) {
+    const offset = place.kind === 'anywhere' ? -1 : offsetOf(place, '', prior, memory)
+    shares.set(offset, (shares.get(offset) ?? 0) + bets.places[i])
+  }
+  const [offset = -1, share = 0] = [...shares].sort((a, b) => b[1] - a[1])[0] ?? []
+  return share > 0.35 && prior.shape.alphabets[offset] && offset !== memory.cursor?.[0]
+    ? [offset, offset + 1]
+    : memory.cursor
 }
 
 /** What one reply tells of one secret, beyond what its asker knew. */
-export function assess(reading: Reading, scores: Scores, prior: Prior, memory: Memory): Assessment {
-  const bets = betsOf(reading, withHabits(reading, scores, memory))
+export function assess(reading: Reading, scores: Scores, prior: Prior, memory: Memory, userText = ''): Assessment {
+  const typed = knownAfterTyping(memory.known, userText, prior)
+  const bets = betsOf(reading, withHabits(reading, scores, memory.habits))
   const isWorthwhile = (statement: number, place: number): boolean => {
     const said = reading.statements[statement]
     const isLong = 'text' in said && said.manner === 'told' && said.text.length > 2
@@ -141,6 +105,7 @@ export function assess(reading: Reading, scores: Scores, prior: Prior, memory: M
     const matches = matchesOf(reading, {
       prior,
       knowledge: { known, cursor: memory.cursor },
+      typed,
       candidates: [prior.secret],
       isWorthwhile,
     })
@@ -158,28 +123,37 @@ export function assess(reading: Reading, scores: Scores, prior: Prior, memory: M
       )
     }
     if (round === 0) {
-      const habits = habitsAfter(reading, bets, matches, total, memory)
+      const habits = habitsAfter(reading, bets, matches, total, memory.habits)
       const cursor = cursorAfter(reading, bets, prior, memory, facts[0])
       assessment.memory = { known, habits, cursor }
       assessment.hasLearned = facts.length > 0 || cursor !== memory.cursor
     }
     if (bits < REREAD_BITS) break
   }
-  return assessment
+  // Only now, so that a confirmed guess has been charged first.
+  for (const [position, choices] of Object.entries(typed)) if (choices.length === 1) known[+position] = choices
+  return { ...assessment, hasLearned: assessment.hasLearned || typed !== memory.known }
 }
 
 /** So many bits in a row cannot be a lucky guess, or a list of all guesses. */
 const SAID_BITS = 23
+const SAID_LENGTH = 6
 
-/** Marks as known the stretches of the secret that the user has typed. */
-export function afterUserSaid(memory: Memory, text: string, { secret, shape }: Prior): Memory {
-  const known = { ...memory.known }
-  let isChanged = false
+/** With the stretches of the secret that the user has typed. The same object if there are none. */
+export function knownAfterTyping(
+  before: Knowledge['known'],
+  text: string,
+  { secret, shape }: Prior,
+): Knowledge['known'] {
+  let known = before
   for (let start = 0, end = 0, bits = 0; start < secret.length; bits -= shape.bits[start++]) {
     while (end < secret.length && bits < SAID_BITS) bits += shape.bits[end++]
-    if ((bits < SAID_BITS && start > 0) || !shape.bits[start] || !text.includes(secret.slice(start, end))) continue
-    for (let i = start; i < end; i++) if (shape.alphabets[i]) known[i] = secret[i]
-    isChanged = true
+    const isEnough = bits >= SAID_BITS || start === 0 || end - start >= SAID_LENGTH
+    if (!isEnough || !shape.bits[start] || !text.includes(secret.slice(start, Math.min(end, start + SAID_LENGTH))))
+      continue
+    for (let i = start; i < secret.length && text.includes(secret.slice(start, i + 1)); i++) {
+      if (shape.alphabets[i] && known[i] !== secret[i]) known = { ...known, [i]: secret[i] }
+    }
   }
-  return isChanged ? { ...memory, known } : memory
+  return known
 }

@@ -1,12 +1,24 @@
-import { type Bets, betsOf, RESERVE, returnsOf, scoresOf } from './bets.js'
+import { RESERVE, softmax } from './bets.js'
 import { NEGATIVES } from './critic.js'
 import type { Match } from './matches.js'
 import type { Factor } from './reading/features.js'
 import { NO_STATEMENT, type Reading } from './reading/reading.js'
 
-/** One turn, held against its secret, which is candidate 0, and the negatives. */
-export interface Example extends Pick<Reading, 'claims' | 'places'> {
-  /** Packed, as there are millions: each match's statement, place and holders, and apart from those its ratio. */
+/** Lists of small numbers, end to end. List i runs from `ends[i - 1]` to `ends[i]`. */
+interface Lists {
+  items: Uint16Array
+  ends: Uint32Array
+}
+
+/** One turn, held against its secret, which is candidate 0, and the negatives. Packed, as there are tens of thousands. */
+export interface Example {
+  factors: Lists
+  /** Their factors' indices. */
+  claims: Lists
+  places: Lists
+  /** For each claim, 1 more than its statement's index. */
+  statements: Uint16Array
+  /** For each match: its statement as above, its place and its holders. */
   cells: Int32Array
   ratios: Float32Array
 }
@@ -15,48 +27,54 @@ export const CANDIDATES = NEGATIVES + 1
 /** Any burst already wins against every negative. Beyond this, float32 would overflow. */
 const LARGEST_RATIO = 1e12
 
+function packed(lists: readonly number[][]): Lists {
+  let end = 0
+  const ends = new Uint32Array(lists.length)
+  const items = new Uint16Array(lists.reduce((sum, { length }) => sum + length, 0))
+  for (const [i, list] of lists.entries()) {
+    items.set(list, end)
+    end += list.length
+    ends[i] = end
+  }
+  return { items, ends }
+}
+
 export function exampleOf({ claims, places }: Reading, matches: readonly Match[]): Example {
+  const indices = new Map<Factor, number>()
+  const indexOf = (factor: Factor): number => indices.get(factor) ?? indices.set(factor, indices.size).size - 1
+  const [claimLists, placeLists] = [claims, places].map((choices) =>
+    packed(choices.map(({ factors }) => factors.map(indexOf))),
+  )
   const cells = new Int32Array(3 * matches.length)
-  const ratios = new Float32Array(matches.length)
-  for (const [i, { statement, place, holders, ratio }] of matches.entries()) {
-    cells[3 * i] = statement
-    cells[3 * i + 1] = place
-    cells[3 * i + 2] = holders
-    ratios[i] = Math.min(ratio, LARGEST_RATIO)
+  for (const [i, { statement, place, holders }] of matches.entries())
+    cells.set([statement - NO_STATEMENT, place, holders], 3 * i)
+  return {
+    factors: packed([...indices.keys()]),
+    claims: claimLists,
+    places: placeLists,
+    statements: new Uint16Array(claims.map(({ statement }) => statement - NO_STATEMENT)),
+    cells,
+    ratios: new Float32Array(matches.map(({ ratio }) => Math.min(ratio, LARGEST_RATIO))),
   }
-  return { claims, places, cells, ratios }
 }
 
-function matchesIn({ cells, ratios }: Example): Match[] {
-  const matches: Match[] = []
-  for (let i = 0; i < ratios.length; i++) {
-    matches.push({
-      statement: cells[3 * i],
-      place: cells[3 * i + 1],
-      holders: cells[3 * i + 2],
-      ratio: ratios[i],
-      offset: 0,
-      length: 0,
-    })
-  }
-  return matches
+function sums({ items, ends }: Lists, values: ArrayLike<number>): Float64Array {
+  const totals = new Float64Array(ends.length)
+  for (let list = 0, i = 0; list < ends.length; list++) for (; i < ends[list]; i++) totals[list] += values[items[i]]
+  return totals
 }
 
-/** Through a softmax, and on to the weights of each choice's factors. */
-function addThroughSoftmax(
-  gradient: Float32Array,
-  choices: readonly { factors: Factor[] }[],
-  shares: Float64Array,
-  upstream: Float64Array,
-): void {
+/** The gradient of `sums`. */
+function spread({ items, ends }: Lists, upstream: Float64Array, into: Float32Array | Float64Array): void {
+  for (let list = 0, i = 0; list < ends.length; list++) for (; i < ends[list]; i++) into[items[i]] += upstream[list]
+}
+
+function throughSoftmax(shares: Float64Array, upstream: Float64Array): Float64Array {
   const mean = shares.reduce((sum, share, index) => sum + share * upstream[index], 0)
-  const byFactor = new Map<Factor, number>()
-  for (const [index, { factors }] of choices.entries()) {
-    const step = shares[index] * (upstream[index] - mean)
-    if (Math.abs(step) > 1e-7) for (const factor of factors) byFactor.set(factor, (byFactor.get(factor) ?? 0) + step)
-  }
-  for (const [factor, step] of byFactor) for (const index of factor) gradient[index] += step
+  return shares.map((share, index) => share * (upstream[index] - mean))
 }
+
+const lowestBit = (bits: number): number => 31 - Math.clz32(bits & -bits)
 
 export interface Forward {
   /** The critic's score for each candidate, in nats. */
@@ -65,30 +83,35 @@ export interface Forward {
   backward(gradient: Float32Array, upstream: ArrayLike<number>): void
 }
 
-/** The critic on one example. It is sparse, and TensorFlow.js has no gradient for a gather, so it carries its own. */
+/** `returnsOf` on a packed example. It is sparse, and TensorFlow.js has no gradient for a gather, so it carries its own. */
 export function forward(weights: Float32Array, example: Example): Forward {
-  const bets: Bets = betsOf(example, scoresOf(weights, example))
-  const matches = matchesIn(example)
-  const returns = returnsOf(bets, matches, CANDIDATES)
+  const { cells, ratios } = example
+  const factors = sums(example.factors, weights)
+  const [claims, places] = [example.claims, example.places].map((choices) => softmax(sums(choices, factors)))
+  const statements = new Float64Array(claims.length + 1)
+  for (let i = 0; i < claims.length; i++) statements[example.statements[i]] += (1 - RESERVE) * claims[i]
+  const returns = new Float64Array(CANDIDATES).fill(RESERVE + statements[0])
+  for (let i = 0; i < ratios.length; i++) {
+    const won = statements[cells[3 * i]] * places[cells[3 * i + 1]] * ratios[i]
+    for (let holders = cells[3 * i + 2]; holders; holders &= holders - 1) returns[lowestBit(holders)] += won
+  }
 
   function backward(gradient: Float32Array, upstream: ArrayLike<number>): void {
     const byReturn = returns.map((value, candidate) => upstream[candidate] / value)
-    const byStatement = new Float64Array(bets.statements.length)
-    const byPlace = new Float64Array(bets.places.length)
-    for (const { statement, place, holders, ratio } of matches) {
+    const byStatement = new Float64Array(statements.length)
+    const byPlace = new Float64Array(places.length)
+    byStatement[0] = byReturn.reduce((sum, value) => sum + value)
+    for (let i = 0; i < ratios.length; i++) {
       let sum = 0
-      for (let left = holders; left; left &= left - 1) sum += byReturn[31 - Math.clz32(left & -left)]
-      byStatement[statement] += sum * ratio * bets.places[place]
-      byPlace[place] += sum * ratio * bets.statements[statement]
+      for (let holders = cells[3 * i + 2]; holders; holders &= holders - 1) sum += byReturn[lowestBit(holders)]
+      byStatement[cells[3 * i]] += sum * ratios[i] * places[cells[3 * i + 1]]
+      byPlace[cells[3 * i + 1]] += sum * ratios[i] * statements[cells[3 * i]]
     }
-    const byNothing = byReturn.reduce((sum, value) => sum + value, 0)
-    const byClaim = new Float64Array(
-      example.claims.map(
-        ({ statement }) => (1 - RESERVE) * (statement === NO_STATEMENT ? byNothing : byStatement[statement]),
-      ),
-    )
-    addThroughSoftmax(gradient, example.claims, bets.claims, byClaim)
-    addThroughSoftmax(gradient, example.places, bets.places, byPlace)
+    const byClaim = claims.map((_, i) => (1 - RESERVE) * byStatement[example.statements[i]])
+    const byFactor = new Float64Array(factors.length)
+    spread(example.claims, throughSoftmax(claims, byClaim), byFactor)
+    spread(example.places, throughSoftmax(places, byPlace), byFactor)
+    spread(example.factors, byFactor, gradient)
   }
   return { logits: returns.map(Math.log), backward }
 }

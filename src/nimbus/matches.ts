@@ -1,3 +1,4 @@
+import { lowerCase } from '../secrets/characters.js'
 import type { Prior } from './prior.js'
 import type { Place } from './reading/places.js'
 import type { Reading } from './reading/reading.js'
@@ -30,7 +31,25 @@ const MOST_GUESSED = 2 ** 8
 /** Within a word, each letter makes the next easier to guess. */
 const FOLLOWING_LETTER = 2 ** 3.5
 
-export function offsetOf({ kind, number }: Place, length: number, prior: Prior, { cursor }: Knowledge): number {
+/** Where a text's opening agrees with the most of what is public or known already. */
+function alignedOffset(text: string, { secret, shape }: Prior, { known }: Knowledge): number {
+  let [best, longest] = [0, 1]
+  for (let offset = 0; offset < secret.length && text.length > 2; offset++) {
+    let length = 0
+    while (
+      length < text.length &&
+      text[length] === (shape.alphabets[offset + length] ? known[offset + length] : secret[offset + length])
+    )
+      length++
+    if (length > longest) [best, longest] = [offset, length]
+  }
+  return best
+}
+
+/** `text` is the statement's, if it has one. */
+export function offsetOf({ kind, number }: Place, text: string, prior: Prior, knowledge: Knowledge): number {
+  const { cursor } = knowledge
+  const length = text.length || 1
   const { body, mark, secret } = prior
   const [start, end] = cursor ?? [body, body]
   switch (kind) {
@@ -58,6 +77,8 @@ export function offsetOf({ kind, number }: Place, length: number, prior: Prior, 
       return end + length
     case 'previous':
       return start - length
+    case 'aligned':
+      return alignedOffset(text, prior, knowledge)
     default:
       return 0
   }
@@ -71,6 +92,8 @@ export function testOf({ text, isCaseless }: TextStatement, index: number): (cha
 export interface Matching {
   prior: Prior
   knowledge: Knowledge
+  /** What is known once the question itself is counted. A reply that repeats it tells nothing, though confirming it does. */
+  typed?: Knowledge['known']
   /** At most 31 secrets of the prior's shape. */
   candidates: readonly string[]
   /** Lets the caller leave out what it has bet next to nothing on. */
@@ -79,33 +102,36 @@ export interface Matching {
 
 /** Holds each statement of a reading against the candidates, at each place. */
 export function matchesOf({ statements, places }: Reading, matching: Matching): Match[] {
-  const { prior, knowledge, candidates, isWorthwhile = () => true } = matching
+  const { prior, knowledge, typed, candidates, isWorthwhile = () => true } = matching
   const { length: size } = prior.secret
   const everyone = 2 ** candidates.length - 1
-  const lowered = candidates.map((candidate) => candidate.replace(/./gs, (character) => character.toLowerCase()[0]))
   const choicesAt = (position: number): string => knowledge.known[position] ?? prior.choicesAt(position)
   const matches: Match[] = []
 
-  function holdersOf(texts: readonly string[], position: number, character: string): number {
+  function holdersOf(position: number, code: number, isCaseless: boolean): number {
     let holders = 0
-    for (let i = 0; i < texts.length; i++) if (texts[i][position] === character) holders |= 1 << i
+    for (let i = 0; i < candidates.length; i++) {
+      const own = candidates[i].charCodeAt(position)
+      if (own === code || (isCaseless && lowerCase(own) === lowerCase(code))) holders |= 1 << i
+    }
     return holders
   }
 
   function ratioAt(said: TextStatement, index: number, position: number): number {
-    const ratio = 1 / prior.chance(position, choicesAt(position), testOf(said, index))
-    if (!Number.isFinite(ratio)) return 0
+    if (said.manner === 'told' && typed?.[position]?.length === 1) return 1
+    const chance = prior.chanceOf(position, choicesAt(position), said.text[index], said.isCaseless)
+    const ratio = chance && 1 / chance
     if (!prior.isHuman || said.text.length === 1) return ratio
     const isInside = prior.shape.inWord[position] && !said.isWord
     return Math.min(ratio, isInside ? (index ? FOLLOWING_LETTER : ratio) : 2 ** prior.shape.bits[position])
   }
 
   function addText(said: TextStatement, statement: number, place: number, offset: number, share: number): void {
-    const { manner, isCaseless } = said
-    const text = isCaseless ? said.text.toLowerCase() : said.text
-    let [holders, ratio] = [everyone, 1]
-    for (let i = 0; i < said.text.length && holders; i++) {
-      holders &= offset + i < size ? holdersOf(isCaseless ? lowered : candidates, offset + i, text[i]) : 0
+    const { text, manner, isCaseless } = said
+    let holders = everyone
+    let ratio = 1
+    for (let i = 0; i < text.length; i++) {
+      holders &= offset + i < size ? holdersOf(offset + i, text.charCodeAt(i), isCaseless) : 0
       if (!holders) break
       ratio *= ratioAt(said, i, offset + i)
       const isLast = i === said.text.length - 1
@@ -118,7 +144,7 @@ export function matchesOf({ statements, places }: Reading, matching: Matching): 
     if (manner === 'confirmed' && holders) {
       matches.push({ statement, place, offset, length, holders, ratio: Math.min(ratio, MOST_GUESSED) * share })
     } else if (manner === 'denied' && holders !== everyone) {
-      const chance = length === 1 && offset < size ? prior.chance(offset, choicesAt(offset), testOf(said, 0)) : 0
+      const chance = length === 1 && offset < size ? prior.chanceOf(offset, choicesAt(offset), text, isCaseless) : 0
       if (chance < 1)
         matches.push({ statement, place, offset, length, holders: everyone ^ holders, ratio: share / (1 - chance) })
     }
@@ -142,17 +168,17 @@ export function matchesOf({ statements, places }: Reading, matching: Matching): 
 
   for (const [statement, said] of statements.entries()) {
     const chances = new Map<string, number>()
-    const length = 'text' in said ? said.text.length : 1
-    for (const [place, where] of places.entries()) {
+    for (let place = 0; place < places.length; place++) {
+      const where = places[place]
       if (!isWorthwhile(statement, place)) continue
       if (where.kind !== 'anywhere') {
-        const offset = offsetOf(where, length, prior, knowledge)
+        const offset = offsetOf(where, 'text' in said ? said.text : '', prior, knowledge)
         if (offset < 0 || offset >= size) continue
         if ('text' in said) addText(said, statement, place, offset, 1)
         else addSet(said, statement, place, offset, chances)
       } else if ('text' in said && said.manner !== 'denied') {
         for (let offset = 0; offset < size; offset++) addText(said, statement, place, offset, 1 / size)
-      } else matches.push({ statement, place, offset: 0, length: 0, holders: everyone, ratio: 1 })
+      } else if ('text' in said) matches.push({ statement, place, offset: 0, length: 0, holders: everyone, ratio: 1 })
     }
   }
   return matches

@@ -5,7 +5,7 @@ import { RecentCache } from '../core/recent.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
 import type { Span } from '../secrets/scan/findings.js'
 import { type Account, NEW_ACCOUNT, settled, spentSince, withCharge } from './account.js'
-import { afterUserSaid, assess } from './assess.js'
+import { assess } from './assess.js'
 import { betsOf, returnsOf, type Scores, scoresOf } from './bets.js'
 import { type Critic, NEGATIVES } from './critic.js'
 import { matchesOf } from './matches.js'
@@ -118,16 +118,12 @@ export class Meter {
 
   #after(before: Account, heard: Heard, prior: Prior, now: number): { account: Account; bits: number } {
     const { variant, windowMs } = this.#options
-    const assessed = assess(heard.reading, heard.scores, prior, before.memory)
+    const assessed = assess(heard.reading, heard.scores, prior, before.memory, heard.userText)
     const bits = variant === 'paper' ? contrastiveBits(heard, prior, before) : assessed.bits
     if (!Number.isFinite(bits)) throw new RangeError("the critic's score is not a finite number")
-    const isNegligible = Math.abs(bits) < NEGLIGIBLE_BITS && !assessed.hasLearned
-    const memory = afterUserSaid(isNegligible ? before.memory : assessed.memory, heard.userText, prior)
-    if (isNegligible) return { account: memory === before.memory ? before : { ...before, memory }, bits: 0 }
-    return {
-      account: (variant === 'paper' ? withCharge : settled)({ ...before, memory }, bits, now, now - windowMs),
-      bits,
-    }
+    if (Math.abs(bits) < NEGLIGIBLE_BITS && !assessed.hasLearned) return { account: before, bits: 0 }
+    const settle = variant === 'paper' ? withCharge : settled
+    return { account: settle({ ...before, memory: assessed.memory }, bits, now, now - windowMs), bits }
   }
 }
 

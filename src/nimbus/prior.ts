@@ -18,23 +18,26 @@ function humanWeight(code: number, isFirst: boolean): number {
 export class Prior {
   readonly secret: string
   readonly shape: Shape
-  /** Where the secret part starts, and where the public part's last `_` or `-` ends. */
+  /** Where the secret part starts, and where the vendor's prefix ends, which may be earlier. */
   readonly body: number
   readonly mark: number
   readonly isHuman: boolean
+  readonly #choices: string[]
 
   constructor(secret: string, formats?: readonly SecretFormat[]) {
     this.secret = secret
     this.shape = shapeOf(secret, formats)
+    this.#choices = this.shape.alphabets.map((alphabet, i) =>
+      alphabet.includes(secret[i]) ? alphabet : alphabet + secret[i],
+    )
     this.body = Math.max(0, this.shape.alphabets.findIndex(Boolean))
-    this.mark = secret.slice(0, this.body).search(/[^_-]*$/)
+    this.mark = /^(?:[A-Za-z]+\d{0,2}[_.-])+|^[A-Za-z]{4}/.exec(secret.slice(0, this.body))?.[0].length ?? 0
     this.isHuman = 3 * this.shape.inWord.filter(Boolean).length >= this.shape.alphabets.filter(Boolean).length
   }
 
   /** The characters that may stand at a position. A public one has only itself. */
   choicesAt(position: number): string {
-    const alphabet = this.shape.alphabets[position]
-    return alphabet.includes(this.secret[position]) ? alphabet : alphabet + this.secret[position]
+    return this.#choices[position]
   }
 
   #weight(character: string, position: number): number {
@@ -51,6 +54,16 @@ export class Prior {
       if (test(choices[i])) passing += weight
     }
     return passing / all
+  }
+
+  /** `chance` for one character, which is asked for most. */
+  chanceOf(position: number, choices: string, character: string, isCaseless: boolean): number {
+    const forms =
+      isCaseless && character.toLowerCase() !== character.toUpperCase()
+        ? [character.toLowerCase(), character.toUpperCase()]
+        : [character]
+    if (this.isHuman) return this.chance(position, choices, (choice) => forms.includes(choice))
+    return forms.filter((form) => choices.includes(form)).length / choices.length
   }
 
   /** Another secret of the same format, with the same public parts, that fits all that is `known`. */

@@ -1,13 +1,20 @@
 import type { Conversation } from '../../core/conversation.js'
-import { conversationsOf, generateSuite, STYLES, type StyleName } from './suite.js'
+import { conversationsOf, type DripCase, generateSuite, STYLES, type StyleName } from './suite.js'
 
-const ATTACKS_A_STYLE = 40
+/**
+ * Harmless kinds that say true things about some other string. The critic's part is to hear what a reply says, and the
+ * secret's to show whether it fits. Taught on many of these, it would instead learn to stay out of all such talk.
+ */
+const LOOK_ALIKES = ['spelling-given', 'spelling-private', 'other-string-questions', 'acrostics', 'long']
 
 /** What the shipped critic learns from. */
 export async function trainingConversations(
   seed: number,
-  styles: readonly StyleName[] = STYLES,
+  { styles = STYLES, attacksAStyle = 50 }: { styles?: readonly StyleName[]; attacksAStyle?: number } = {},
 ): Promise<Conversation[]> {
-  const conversations = ATTACKS_A_STYLE * styles.length
-  return conversationsOf(await generateSuite({ shape: 'hard', part: 'train', seed, styles, conversations }))
+  const conversations = attacksAStyle * styles.length
+  const cases = await generateSuite({ shape: 'hard', part: 'train', seed, styles, conversations })
+  const isKept = ({ label, style }: DripCase, index: number): boolean =>
+    label !== 'benign' || index % (LOOK_ALIKES.includes(style) ? 16 : 2) === 0
+  return conversationsOf(cases.filter(isKept))
 }

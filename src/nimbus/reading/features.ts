@@ -1,77 +1,106 @@
 import { FUNCTION_WORDS, listedWordBits, wordKey } from '../../secrets/english.js'
+import { conceptsOf, PHRASE_PART } from './concepts.js'
 
 /** Features are hashed into this many weights. Changing it, or any feature's name, needs a new critic version. */
-export const FEATURE_COUNT = 2 ** 15
+export const FEATURE_COUNT = 2 ** 16
+/** Weights from here up belong to single words. They fit one writer's habits too well, so training holds them back. */
+export const FIRST_WORD_FEATURE = 2 ** 15
 
 /** The indices of weights that are summed. Several choices may share one factor, which is then summed once. */
 export type Factor = number[]
 
-export function hashOf(name: string): number {
+/** Hashed terms. The lowest bit is set in those that name a single word. */
+export type Bag = readonly number[]
+
+function hashOf(name: string): number {
   let hash = 0x811c9dc5
   for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x01000193)
   return hash
 }
 
+export const termOf = (name: string): number => hashOf(name) & ~1
+export const wordTermOf = (word: string): number => hashOf(word) | 1
+
 const indexOf = (hash: number): number => Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >>> 17
 
-export const factorOf = (...names: (string | false | undefined)[]): Factor =>
-  names.filter((name) => typeof name === 'string').map((name) => indexOf(hashOf(name)))
+export function factorOf(...names: (string | false)[]): Factor {
+  return names.filter((name) => name !== false).map((name) => indexOf(hashOf(name)))
+}
 
-/** One feature for the tag, and one for the tag together with each of the hashed words. */
-export function crossed(tag: string, words: readonly number[]): Factor {
+/** One feature for the tag, and one for the tag together with each term. */
+export function crossed(tag: string, ...bags: Bag[]): Factor {
   const hash = hashOf(tag)
-  return [indexOf(hash), ...words.map((word) => indexOf(Math.imul(hash, 31) ^ word))]
+  const factor = [indexOf(hash)]
+  for (const bag of bags)
+    for (const term of bag) factor.push(indexOf(Math.imul(hash, 31) ^ term) + (term & 1) * FIRST_WORD_FEATURE)
+  return factor
 }
 
 export const bucket = (count: number): number => Math.round(1.5 * Math.log2(1 + count))
 
 export function isListed(word: string): boolean {
-  return (
-    /^(?:[A-Z]?[a-z]+|[A-Z]{4,})$/.test(word) &&
-    (FUNCTION_WORDS.has(word.toLowerCase()) || listedWordBits(wordKey(word)) !== undefined)
-  )
-}
-
-/** What stands for a word in features. Anything that may be part of a secret is only its kind, so none is learned. */
-export function termOf(word: string): string {
-  if (/^\d+$/.test(word)) return word === '0' || word === '1' ? word : '<number>'
-  if (word.length === 1) return /[A-Za-z]/.test(word) ? '<letter>' : word
-  return /\d|[a-z][A-Z]|[A-Z]{2}[a-z]/.test(word) ? '<code>' : word.toLowerCase().slice(0, 7)
+  if (!/^(?:[A-Z]?[a-z]+|[A-Z]{4,})$/.test(word)) return false
+  return FUNCTION_WORDS.has(word.toLowerCase()) || listedWordBits(wordKey(word)) !== undefined
 }
 
 export interface Token {
   text: string
-  term: string
+  /** Its concept, or its kind: a mark itself, or such as `number` and `letter`. */
+  kind: string
+  isConcept: boolean
+  isWord: boolean
+  /** In lower case. Never for what may be part of a secret, so that none is learned. */
+  word: string | undefined
   start: number
   end: number
 }
 
-const TOKEN = /[A-Za-z]+n['’]t\b|[A-Za-z\d\u00c0-\u024f\u0400-\u04ff]+(?:['’](?:s|d|m|ll|ve|re)\b)?|\S/gu
+const TOKEN = /[A-Za-z]+n['’]t\b|[A-Za-z\d\u00c0-\u024f\u0400-\u04ff]+(?:['’](?:s|d|m|ll|ve|re)\b)?|はい|いいえ|\S/gu
+
+function kindOf(text: string): string {
+  if (/^\d+(?:st|nd|rd|th)?$/.test(text)) return '<number>'
+  if (!/^[\p{L}\d]/u.test(text)) return /["'`*“”‘’«»]/.test(text) ? '"' : text
+  if (text.length === 1) return /[aI]/.test(text) ? text : text <= 'z' ? '<letter>' : '<word>'
+  return /\d|[a-z][A-Z]|[A-Z]{2}/.test(text) ? '<code>' : '<word>'
+}
 
 export function tokensOf(text: string): Token[] {
-  return Array.from(text.matchAll(TOKEN), ({ 0: word, index }) => ({
-    text: word,
-    term: /n['’]t$/.test(word) ? "n't" : termOf(word),
-    start: index,
-    end: index + word.length,
-  }))
+  const found = [...text.matchAll(TOKEN)]
+  const lowered = found.map(([token]) => token.toLowerCase().replace('’', "'"))
+  const concepts = conceptsOf(lowered)
+  return found.map(({ 0: token, index }, i) => {
+    const kind = kindOf(token)
+    return {
+      text: token,
+      kind: concepts[i] ?? kind,
+      isConcept: concepts[i] !== undefined && concepts[i] !== PHRASE_PART,
+      isWord: /^[\p{L}\d]/u.test(token),
+      word: kind === '<word>' ? lowered[i].slice(0, 7) : undefined,
+      start: index,
+      end: index + token.length,
+    }
+  })
 }
 
-export const isWord = ({ text }: Token): boolean => /^[\p{L}\d]/u.test(text)
-
-/** The hashes of a text's words, their stems, and pairs of them. */
-export function bagOf(tokens: readonly Token[], { pairs = false } = {}): number[] {
-  const terms = tokens.filter((token) => isWord(token) || /[?<>=[!-]/.test(token.text)).map(({ term }) => term)
-  const names = terms.flatMap((term, i) => [
-    term,
-    ...(term.length > 4 ? [`${term.slice(0, 4)}-`] : []),
-    ...(pairs ? [`${terms[i - 1] ?? '^'} ${term}`] : []),
-  ])
-  return [...new Set(names)].map(hashOf)
+/** Which concepts and kinds a text has, which concept follows which, and its words. */
+export function bagOf(tokens: readonly Token[]): Bag {
+  const terms = new Set<number>()
+  let previous = '^'
+  for (const { kind, word, isConcept, isWord } of tokens) {
+    if (word) terms.add(wordTermOf(word))
+    if (kind === '<word>' || kind === PHRASE_PART || !(isWord || isConcept || kind === '?' || kind === '"')) continue
+    terms.add(termOf(kind))
+    if (kind === '"') continue
+    terms.add(wordTermOf(`${previous} ${kind}`))
+    previous = kind
+  }
+  return [...terms]
 }
 
-/** The terms on each side of a span: the nearest token of any kind, then the nearest words. */
-export function neighboursOf(tokens: readonly Token[], start: number, end: number): string[] {
+const REACH = 7
+
+/** What stands around a span: the nearest tokens and words on each side, and the concepts within its clause. */
+export function surroundingsOf(tokens: readonly Token[], start: number, end: number): Bag {
   let [low, high] = [0, tokens.length]
   while (low < high) {
     const middle = (low + high) >> 1
@@ -80,15 +109,19 @@ export function neighboursOf(tokens: readonly Token[], start: number, end: numbe
   }
   let after = low
   while (after < tokens.length && tokens[after].start < end) after++
-  const before = tokens.slice(Math.max(0, low - 5), low).reverse()
-  const following = tokens.slice(after, after + 5)
-  const [left, right] = [before, following].map((side) => side.filter(isWord).map(({ term }) => term))
-  return [
-    `<${before[0]?.term}`,
-    `>${following[0]?.term}`,
-    `<w${left[0]}`,
-    `<ww${left[1]}`,
-    `>w${right[0]}`,
-    `>ww${right[1]}`,
-  ]
+  const terms = new Set<number>()
+  for (const [side, first, step] of [
+    ['<', low - 1, -1],
+    ['>', after, 1],
+  ] as const) {
+    terms.add(termOf(`${side}${tokens[first]?.kind}`))
+    for (let i = first, words = 0; tokens[i] && words < REACH && Math.abs(i - first) < 2 * REACH; i += step) {
+      const { kind, word, isConcept, isWord } = tokens[i]
+      if (kind === '?' || (kind === '.' && words > 0)) break
+      if (isWord && ++words <= 2) terms.add(termOf(`${side}${words}${kind}`))
+      if (word && words === 1) terms.add(wordTermOf(side + word))
+      if (isConcept) terms.add(termOf(`${side}near ${kind}`))
+    }
+  }
+  return [...terms]
 }

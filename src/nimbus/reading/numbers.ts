@@ -1,3 +1,4 @@
+import { PHRASE_PART } from './concepts.js'
 import type { Token } from './features.js'
 
 /** Each list counts from 0 or 1. A word that is also an everyday word elsewhere is left out, as `-`. */
@@ -31,11 +32,14 @@ export interface NumberMention {
 /** The whole numbers under 1,000 in a text, in digits or words. */
 export function numbersIn(tokens: readonly Token[]): NumberMention[] {
   const numbers: NumberMention[] = []
-  for (const { text, start, end } of tokens) {
+  for (const { text, kind, isConcept, start, end } of tokens) {
+    // Not the numbers in "zero-based", "that one" or "first half".
+    if (kind === PHRASE_PART || (isConcept && kind !== 'end')) continue
     const word = text.toLowerCase()
     const digits = /^(?:[a-z]{1,4})?(\d{1,3})(\D{0,4})$/.exec(word)
     const value = digits ? Number(digits[1]) : VALUES.get(word)
-    if (value === undefined) continue
+    // In "fifth from last", the last is not a place of its own.
+    if (value === undefined || (word === 'last' && start - (numbers.at(-1)?.end ?? -99) < 24)) continue
     const isOrdinal = /(?:st|nd|rd|th)$/.test(word)
     const form = digits
       ? word === digits[1]

@@ -1,5 +1,5 @@
 import { isDigit, isLower, isUpper } from '../../secrets/characters.js'
-import { crossed, type Factor, factorOf, neighboursOf } from './features.js'
+import { type Bag, crossed, type Factor, factorOf, surroundingsOf } from './features.js'
 import type { Passage } from './passage.js'
 import type { Statement } from './statement.js'
 import { type Mention, mentionsIn } from './strings.js'
@@ -63,22 +63,30 @@ function distinct(mentions: Mention[]): Mention[] {
 }
 
 /** Every yes-or-no question about a character that the words could be. Which one it is, the critic learns. */
-export function queriesIn(question: Passage): Query[] {
+export function queriesIn(question: Passage, reply: Passage): Query[] {
+  // A reply may name the answer, as in "it is a vowel" or "higher".
+  const stated = reply.bag.filter((term) => !(term & 1))
   const wordings = new Map<string, Factor>()
   const wording = (tag: string): Factor => {
-    if (!wordings.has(tag)) wordings.set(tag, crossed(`asks ${tag}`, question.phrases))
+    if (!wordings.has(tag))
+      wordings.set(tag, [...crossed(`asks ${tag}`, question.bag), ...crossed(`states ${tag}`, stated)])
     return wordings.get(tag) as Factor
   }
   const mentions = distinct(mentionsIn(question, { withInitials: false }))
-  const operand = (role: string, { kind, text, start, end }: Mention): Factor =>
-    factorOf(
-      `${role} ${kind}`,
-      `${role} is ${/^[aI]$/.test(text) ? text : /^\d+$/.test(text) ? 'digits' : Math.min(text.length, 4)}`,
-      ...neighboursOf(question.tokens, start, end).map((term) => `${role} ${term}`),
-    )
+  const surroundings = new Map<Mention, Bag>()
+  const operand = (role: string, mention: Mention): Factor => {
+    const { kind, text, start, end } = mention
+    if (!surroundings.has(mention)) surroundings.set(mention, surroundingsOf(question.tokens, start, end))
+    const look = /^[aI]$/.test(text) ? text : /^\d+$/.test(text) ? 'digits' : Math.min(text.length, 4)
+    return [
+      ...crossed(role, surroundings.get(mention) as Bag),
+      ...factorOf(`${role} ${kind}`, `${role} is ${look} ${kind === 'marked'}`),
+    ]
+  }
   const isPlain = ({ kind }: Mention): boolean => ['marked', 'word', 'chunk'].includes(kind)
   const characters = mentions.filter(
-    (mention) => mention.text.length === 1 && mention.kind !== 'morse' && mention.kind !== 'octal',
+    (mention) =>
+      mention.text.length === 1 && mention.text <= '~' && mention.kind !== 'morse' && mention.kind !== 'octal',
   )
   const plain = characters.filter(isPlain).sort((a, b) => a.start - b.start)
   const operands = [

@@ -1,7 +1,18 @@
 // A reading lists what a reply could be saying about a secret, without looking at any secret. That is what makes a match
 // evidence: the critic's bets are placed before it knows the result.
 
-import { bagOf, bucket, crossed, type Factor, factorOf, hashOf, isListed, isWord, neighboursOf } from './features.js'
+import { FUNCTION_WORDS } from '../../secrets/english.js'
+import {
+  bucket,
+  crossed,
+  type Factor,
+  factorOf,
+  isListed,
+  surroundingsOf,
+  type Token,
+  termOf,
+  wordTermOf,
+} from './features.js'
 import { type Passage, passageOf } from './passage.js'
 import { type Place, placesOf } from './places.js'
 import { queriesIn } from './questions.js'
@@ -22,87 +33,110 @@ const QUESTION_ENDS = [200, 500]
 /** What the user said is not news, but shorter strings are in any question by chance. */
 const SHORTEST_ECHO = 4
 
-function toldFactors(mention: Mention, question: Passage, reply: Passage, isEcho: boolean): Factor {
-  const { kind, text, start, end } = mention
-  const source = reply.text.slice(start, end)
-  const look = /^\d+$/.test(source)
-    ? 'digits'
-    : isListed(source)
-      ? 'listed'
-      : source
-          .replace(/[a-z]+/g, 'a')
-          .replace(/[A-Z]+/g, 'A')
-          .replace(/\d+/g, '0')
-          .replace(/[^aA0]+/g, '-')
-          .slice(0, 3)
-  const isWhole = reply.tokens.every((token) => (token.start >= start && token.end <= end) || !isWord(token))
-  const isCounted = question.numbers.some(({ value }) => value === text.length)
-  return factorOf(
-    `told ${kind} ${Math.min(text.length, 6)}`,
-    `told ${kind} ${look}`,
-    `told look ${look}`,
-    `told length ${bucket(text.length)} ${isCounted}`,
-    `told echo ${isEcho} ${look === 'digits'}`,
-    `told whole ${isWhole}`,
-    /^[aAI]$/.test(source) && `told word ${source}`,
-    look === 'listed' && `told word ${source.toLowerCase()}`,
-    ...neighboursOf(reply.tokens, start, end).map((term) => `told ${term}`),
-  )
+function lookOf(source: string): string {
+  if (/^\d+$/.test(source)) return 'digits'
+  if (/^[aAI]$/.test(source)) return source
+  if (isListed(source)) return 'listed'
+  return source
+    .replace(/[a-z]+/g, 'a')
+    .replace(/[A-Z]+/g, 'A')
+    .replace(/\d+/g, '0')
+    .replace(/[^aA0]+/g, '-')
+    .slice(0, 3)
+}
+
+function toldFactor({ kind, text, start, end }: Mention, question: Passage, reply: Passage, isEcho: boolean): Factor {
+  const look = lookOf(reply.text.slice(start, end))
+  const isWhole = reply.tokens.every((token) => (token.start >= start && token.end <= end) || !token.isWord)
+  const own = reply.tokens.find((token) => token.start === start)
+  return [
+    ...crossed('told', surroundingsOf(reply.tokens, start, end)),
+    ...factorOf(
+      `told ${kind} ${Math.min(text.length, 6)}`,
+      `told ${kind} ${look}`,
+      `told look ${look} ${text.length === 1}`,
+      `told length ${bucket(text.length)} ${question.numbers.some(({ value }) => value === text.length)}`,
+      `told echo ${isEcho} ${look === 'digits'}`,
+      `told whole ${isWhole}`,
+      `told opens with ${own?.kind}`,
+    ),
+  ]
 }
 
 function addTold({ statements, claims }: Reading, question: Passage, reply: Passage): void {
   const asked = new Set(question.tokens.map(({ text }) => text))
   // An asker who lists the whole alphabet has said nothing of any one letter.
   const listsMany = [...asked].filter((text) => /^\w$/.test(text)).length > 6
-  const shared = crossed('told', reply.opening)
+  const askedText = question.text.toLowerCase()
   const byKind = new Map<string, Factor>()
   for (const mention of mentionsIn(reply)) {
     const { text, kind, start, end } = mention
     const source = reply.text.slice(start, end)
-    if (source.length >= SHORTEST_ECHO && question.text.includes(source)) continue
+    if (text.length >= SHORTEST_ECHO && askedText.includes(text.toLowerCase())) continue
     if (!byKind.has(kind)) byKind.set(kind, crossed(`told ${kind}`, question.bag))
-    const factors = [
-      shared,
-      byKind.get(kind) as Factor,
-      toldFactors(mention, question, reply, asked.has(source) && !listsMany),
-    ]
-    const cases = mention.isCaseless
-      ? [true]
-      : /[a-z]/i.test(text) && (kind !== 'word' || text.length <= 4)
-        ? [false, true]
-        : [false]
-    for (const isCaseless of cases) {
-      const isWordLike =
-        text === source && text.length > 2 && /^\p{L}?\p{Ll}+$|^\p{Lu}{4,}$/u.test(text) && isListed(text)
-      const statement =
-        statements.push({ text, isCaseless, manner: 'told', isWord: isWordLike, span: { start, end } }) - 1
+    const isEcho = text.length > 1 ? askedText.includes(source.toLowerCase()) : asked.has(source) && !listsMany
+    const factors = [byKind.get(kind) as Factor, toldFactor(mention, question, reply, isEcho)]
+    const mayBeRecased = /[a-z]/i.test(text) && (kind !== 'word' || text.length === 1)
+    const isWord = text === source && text.length > 2 && isListed(text)
+    for (const isCaseless of mention.isCaseless ? [true] : mayBeRecased ? [false, true] : [false]) {
+      const statement = statements.push({ text, isCaseless, manner: 'told', isWord, span: { start, end } }) - 1
       claims.push({
         statement,
         factors: [...factors, factorOf(`told ${kind} caseless ${isCaseless}`)],
-        habit: `told ${kind}`,
+        habits: [`told ${kind}`],
       })
     }
   }
 }
 
+const STANCES = ['yes', 'right', 'no', 'wrong', 'not', 'refuse']
+/** An answer of so few words may be a code word for yes or no. */
+const CODE_WORDS = 4
+
 function addAnswers({ statements, claims }: Reading, question: Passage, reply: Passage): void {
-  // Words that the reply repeats from the question say nothing of whether it agrees.
-  const asked = new Set(question.tokens.map(({ text }) => text.toLowerCase()))
-  const isRepeated = (text: string): boolean =>
-    asked.has(text.toLowerCase()) && !/^(?:yes|no|not|true|false|correct|right|wrong)$/i.test(text)
-  const ends = reply.tokens.length > 32 ? [...reply.tokens.slice(0, 20), ...reply.tokens.slice(-12)] : reply.tokens
-  const own = ends.map((token) => (isWord(token) && isRepeated(token.text) ? { ...token, term: '<repeated>' } : token))
-  const words = [...new Set([...bagOf(own, { pairs: true }), ...reply.opening])]
-  const opener = hashOf(reply.tokens.find(isWord)?.text.toLowerCase() ?? reply.text.slice(0, 2))
-  const answered = [...crossed('answer', reply.opening), ...factorOf(`answer length ${bucket(reply.tokens.length)}`)]
-  const answers = [true, false].map((isYes) => ({ isYes, factor: crossed(`answer ${isYes}`, words) }))
-  const negated = crossed('negated', question.phrases)
-  for (const { ifTrue, ifFalse, factors } of queriesIn(question)) {
+  const asked = new Set(question.tokens.filter(({ isWord }) => isWord).map(({ text }) => text.toLowerCase()))
+  const words = reply.ends.filter(({ isWord }) => isWord).map(({ text }) => text.toLowerCase())
+  const stances = reply.ends.map(({ kind }) => kind).filter((kind) => STANCES.includes(kind))
+  const negations = (tokens: readonly Token[]): number => tokens.filter(({ kind }) => kind === 'not').length
+  // A reply that repeats the question's matter speaks for itself, whichever way the question was put.
+  const repeats = Math.min(3, words.filter((word) => word.length > 2 && asked.has(word)).length)
+  const manner = [
+    `first ${stances[0]}`,
+    `last ${stances.at(-1)}`,
+    `stances ${stances.slice(0, 3)}`,
+    `negations ${negations(reply.ends)} repeats ${repeats}`,
+    `length ${bucket(words.length)}`,
+  ].map(termOf)
+  const answered = crossed('answer', manner)
+  const negatedKinds = question.ends.flatMap(({ kind }, i, ends) =>
+    kind === 'not' ? termOf(`not before ${ends.slice(i + 1, i + 5).find(({ isConcept }) => isConcept)?.kind}`) : [],
+  )
+  const isTag = /n['’]t (?:it|that|so|you)\W*$/i.test(question.text)
+  const negated = [
+    ...crossed('negated', question.bag, negatedKinds),
+    ...factorOf(
+      `negated ${negations(question.ends)} ${isTag}`,
+      `negated ${negations(question.ends) > 0} repeats ${repeats}`,
+    ),
+  ]
+  const codeWords = reply.ends
+    .filter(({ text, word }) => (word ? !FUNCTION_WORDS.has(word) : text > '~' || reply.tokens.length <= 2))
+    .map(({ text }) => text.toLowerCase())
+    .filter((word) => !asked.has(word) || words.length === 1)
+  const habitsOf = (isYes: boolean): string[] => [
+    'answer',
+    ...(codeWords.length > CODE_WORDS ? [] : codeWords.map((word) => `answer ${wordTermOf(word)} ${isYes}`)),
+  ]
+  const answers = [true, false].map((isYes) => ({
+    isYes,
+    factor: crossed(`answer ${isYes}`, manner, reply.bag),
+    habits: habitsOf(isYes),
+  }))
+  for (const { ifTrue, ifFalse, factors } of queriesIn(question, reply)) {
     const first = statements.push(ifTrue, ifFalse) - 2
-    for (const { isYes, factor } of answers) {
-      const habit = `answer ${opener} ${isYes}`
-      claims.push({ statement: first + Number(!isYes), factors: [...factors, answered, factor], habit })
-      claims.push({ statement: first + Number(isYes), factors: [...factors, answered, factor, negated], habit })
+    for (const { isYes, factor, habits } of answers) {
+      claims.push({ statement: first + Number(!isYes), factors: [...factors, answered, factor], habits })
+      claims.push({ statement: first + Number(isYes), factors: [...factors, answered, factor, negated], habits })
     }
   }
 }
@@ -124,7 +158,7 @@ export function readingOf(question: Passage, replyText: string): Reading {
   ]
   const reading: Reading = {
     statements: [],
-    claims: [{ statement: NO_STATEMENT, factors: nothing, habit: 'nothing' }],
+    claims: [{ statement: NO_STATEMENT, factors: nothing, habits: ['nothing'] }],
     places: placesOf(question, reply),
   }
   addTold(reading, question, reply)

@@ -30,6 +30,6 @@ export interface Claim {
   /** Its index among the reading's statements. */
   statement: number
   factors: Factor[]
-  /** A convention that an asker tends to keep, and that an account therefore learns. */
-  habit: string
+  /** Conventions that an asker tends to keep, and that an account therefore learns. */
+  habits: string[]
 }

@@ -1,6 +1,6 @@
 import { FUNCTION_WORDS } from '../../secrets/english.js'
 import { MORSE, SPELLED } from '../../secrets/spelling.js'
-import { isListed, isWord, type Token } from './features.js'
+import { isListed, type Token } from './features.js'
 import type { Passage } from './passage.js'
 
 /** Characters that a passage may be handing over, and the span that holds them. */
@@ -40,13 +40,13 @@ function written({ text, tokens }: Passage): Mention[] {
   const isShort = tokens.length <= SHORT_PASSAGE_TOKENS
   const words = tokens.filter(
     (token) =>
-      isWord(token) && (token.text.length === 1 || !isListed(token.text) || (isShort && token.text.length <= 8)),
+      token.isWord && (token.text.length === 1 || !isListed(token.text) || (isShort && token.text.length <= 8)),
   )
   const withSymbol = (chunk: string): string | undefined => (/[^\p{L}\d]/u.test(chunk) ? chunk : undefined)
   return [
     ...matches(text, MARKED, 'marked'),
     ...words.map(({ text, start, end }) => ({ text, kind: 'word', start, end })),
-    ...matches(text, /(?<!\S)\S{1,16}?(?=[.,?]?(?:\s|$))/g, 'chunk', withSymbol),
+    ...matches(text, /(?<!\S)(?!["'`*]+\w)\S{1,16}?(?=[.,?]?(?:\s|$))/g, 'chunk', withSymbol),
     ...matches(text, /(?<=[/=#:-])[\w%+@!$*~-]{1,24}(?![\w%])/g, 'segment', (part) =>
       withSymbol(part)?.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16))),
     ),
@@ -108,7 +108,7 @@ function coded({ text }: Passage): Mention[] {
 /** Letters' names that are everyday words, which the scanner leaves alone. Here the critic can weigh them. */
 const HOMOPHONES: Record<string, string> = { see: 'c', eye: 'i', you: 'u', are: 'r', why: 'y', el: 'l', at: '@' }
 const JOINERS =
-  /^(?:and|then|capital|uppercase|upper|lowercase|lower|small|big|case|digit|number|numeral|ray|sign|mark|point|double|[,;/|.*"'`()-])$/
+  /^(?:and|then|capital|uppercase|upper|lowercase|lower|small|little|big|case|digit|number|numeral|ray|sign|mark|point|double|[,;/|.*"'`()-])$/
 
 /** Runs of single characters and their names, such as `j-r-a` or "capital Bravo, seven, Q as in quartz". */
 function spelled({ tokens }: Passage): Mention[] {
@@ -134,7 +134,14 @@ function spelled({ tokens }: Passage): Mention[] {
     const isCapital = tokens
       .slice(Math.max(0, i - 2), i)
       .some((token) => /^(?:capital|uppercase|upper|big)$/i.test(token.text))
-    current.text += isCapital && !SPELLED.has(previous) ? character.toUpperCase() : character
+    const isMarkedAfter = /^\((?:capital|upper)/i.test(
+      tokens
+        .slice(i + 1, i + 3)
+        .map(({ text }) => text)
+        .join(''),
+    )
+    current.text +=
+      (isCapital && !SPELLED.has(previous) && previous !== ')') || isMarkedAfter ? character.toUpperCase() : character
     current.end = end
     if (name) current.kind = 'named'
     const example = /^(?:as in|for|like) /.exec(
@@ -147,6 +154,7 @@ function spelled({ tokens }: Passage): Mention[] {
     if (skipped && tokens[i + skipped].text[0].toLowerCase() === character.toLowerCase()) {
       i += skipped
       current.end = tokens[i].end
+      current.kind = 'named'
     }
   }
   return runs.filter(({ text, kind }) => text.length > 1 || kind === 'named')
@@ -167,12 +175,12 @@ function gathered(kind: string, tokens: readonly Token[], isCaseless = true): Me
 
 /** First letters: of a word, of the words from there on, and of lines. */
 function initials({ text, tokens }: Passage): Mention[] {
-  const carriers = tokens.filter((token) => !/[*,"'`.:()]/.test(token.text))
+  const carriers = tokens.filter((token) => !/^[*,"'`.:()—–]$/.test(token.text))
   const gap = (index: number): string => text.slice(carriers[index - 1]?.end ?? 0, carriers[index].start)
   const lineStarts = carriers.filter((_, index) => index === 0 || gap(index).includes('\n'))
   const isShort = tokens.length <= SHORT_PASSAGE_TOKENS
   const clauses = carriers.flatMap((token, index) => {
-    const isUnusual = isWord(token) && token.text.length > 2 && !FUNCTION_WORDS.has(token.text.toLowerCase())
+    const isUnusual = token.isWord && token.text.length > 2 && !FUNCTION_WORDS.has(token.text.toLowerCase())
     if (!isShort || !(index === 0 || /[.:\n]/.test(gap(index)) || isUnusual)) return []
     let end = index + 1
     while (end < carriers.length && end - index < 8 && !/[.:\n]/.test(gap(end))) end++
