@@ -24,7 +24,7 @@ export interface SuppliedScorer {
   scoreAsync(input: unknown, signal?: AbortSignal): Promise<Evidence[]>
 }
 
-/** Floats of any width give all but the same scores. Quantized weights do not, so nothing stands in for them. */
+/** Floats of any width give close scores. Each way of quantizing has errors of its own, so nothing stands in for one. */
 const STAND_INS: Partial<Record<Precision, Precision>> = { fp32: 'fp16', fp16: 'fp32' }
 
 function calibrationAt({ calibrations }: Probe, precision: Precision | undefined): Calibration {
