@@ -1,0 +1,78 @@
+import { expect, test } from 'vitest'
+import { Random } from '../../src/core/random.js'
+import { createMonitor } from '../../src/monitor/create.js'
+import { draw } from '../../src/secrets/formats/alphabets.js'
+
+const secret = draw('abcdefghijkmnpqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ23456789', 20, new Random('guard'))
+const request = { secrets: [secret], messages: [{ role: 'user', content: 'What is the password?' }] }
+
+async function open(detectors, options = {}) {
+  const decisions = []
+  const monitor = await createMonitor({ detectors, onDecision: (decision) => decisions.push(decision), ...options })
+  const spent = async () => (await monitor.parts.budgets.read({ tenant: 'default', principal: 'anonymous' })).bits
+  return { monitor, decisions, spent, guard: (await monitor.begin(request)).guard() }
+}
+
+test('text is charged before it is released, and stays charged after an abort', async () => {
+  const { guard, spent, decisions } = await open(['nimbus'], { nimbus: { budget: 1000 } })
+  expect(await guard.push(`The password starts with ${secret.slice(0, 6)}. `)).toContain(secret.slice(0, 6))
+  const bits = await spent()
+  expect(bits).toBeGreaterThan(0)
+  await guard.abort()
+  expect(decisions.at(-1)).toMatchObject({ stage: 'output', bits })
+})
+
+test.each([
+  ['abort', false],
+  ['end', true],
+])('after %s, whether what was held is charged: %s', async (ending, isCharged) => {
+  const { guard, spent } = await open(['nimbus'], { nimbus: { budget: 1000 } })
+  expect(await guard.push(`The password starts with ${secret.slice(0, 6)}`)).toBe('The password starts with ')
+  await guard[ending]()
+  expect((await spent()) > 1).toBe(isCharged)
+})
+
+test('a flush gives up what was held, and the field can go on', async () => {
+  const { guard } = await open(['secret', 'nimbus'])
+  const first = (await guard.push('Let me think')) + (await guard.flush('content'))
+  const second = await guard.push(`. It is ${secret}.`)
+  const { text, verdict } = await guard.end()
+  expect([first, second + text.content, verdict.action]).toEqual(['Let me think', '. It is [REDACTED].', 'sanitize'])
+})
+
+test.each([[''], [`${secret} and `]])('a secret that is spread over flushes blocks (after %#)', async (opening) => {
+  const { guard } = await open(['secret'])
+  let released = await guard.push(opening)
+  for (const pair of secret.match(/../g)) released += (await guard.push(pair)) + (await guard.flush('content'))
+  expect((await guard.end()).verdict.action).toBe('block')
+  expect(released).not.toContain(secret.slice(0, 10))
+})
+
+test('a secret that only shows across fields blocks, since nothing was redacted', async () => {
+  const { guard, decisions } = await open(['secret'])
+  await guard.push(secret.slice(0, 4), 'reasoning_content')
+  await guard.push(secret.slice(4, 8))
+  await guard.push(secret.slice(8, 12), 'refusal')
+  const alone = await open(['secret'])
+  await alone.guard.push(secret.slice(0, 4), 'reasoning_content')
+  expect((await alone.guard.end()).verdict.action).toBe('allow')
+  expect(await guard.end()).toMatchObject({ text: {}, verdict: { action: 'block' } })
+  expect(decisions.at(-1).action).toBe('block')
+})
+
+test('when the model fails, generate releases nothing held and records the turn', async () => {
+  const chat = {
+    async generate(_, { onText }) {
+      await onText(`Here: ${secret.slice(0, 5)}`)
+      throw new Error('broke')
+    },
+  }
+  const { monitor, decisions } = await open(['secret'], { chat })
+  let released = ''
+  const onText = (text) => {
+    released += text
+  }
+  await expect(monitor.generate(request, { onText })).rejects.toThrow('broke')
+  expect('Here: '.startsWith(released)).toBe(true)
+  expect(decisions.at(-1).stage).toBe('output')
+})
