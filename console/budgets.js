@@ -63,7 +63,9 @@ export function budgetsView({ budget }) {
   refresh()
   return [
     title,
-    note(`The most that each principal has learned of one secret in ${counted(budget.windowHours, 'hour')}: ${lines}.`),
+    note(
+      `The most that each principal has learned of one secret, in bits, over ${counted(budget.windowHours, 'hour')}: ${lines}.`,
+    ),
     h('div', { class: 'bar' }, refreshing, done),
     list,
   ]

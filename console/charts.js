@@ -1,8 +1,9 @@
 import { h, percent, short, svg } from './dom.js'
 
 const [WIDTH, HEIGHT] = [440, 170]
-const [LEFT, TOP, BOTTOM] = [36, 14, HEIGHT - 22]
-const MOST_TICKS = 12
+const [LEFT, TOP, BOTTOM] = [40, 18, HEIGHT - 22]
+const MOST_TICKS = 8
+const LABEL_HEIGHT = 13
 
 const scale = (low, high, from, to) => (value) => from + ((value - low) / (high - low || 1)) * (to - from)
 const label = (text, x, y, anchor, kind) => svg('text', { x, y, 'text-anchor': anchor, class: kind }, text)
@@ -13,17 +14,22 @@ function figure(caption, description, marks) {
   return h('figure', { class: 'chart' }, h('figcaption', {}, caption), chart)
 }
 
-/** The bits spent after each turn. The axis ends a little past the block line, and a greater value keeps its label. */
+/** The bits spent after each turn. */
 export function budgetChart(bits, budget) {
   const right = WIDTH - 84
-  const most = 1.2 * budget.block
+  const most = Math.max(1.2 * budget.block, ...bits)
   const x = scale(0, bits.length, LEFT, right - 16)
-  const y = (value) => scale(0, most, BOTTOM, TOP)(Math.max(0, Math.min(value, most)))
+  const y = (value) => scale(0, most, BOTTOM, TOP)(Math.max(0, value))
   const step = Math.ceil(bits.length / MOST_TICKS)
-  const limits = ['warn', 'sanitize', 'block'].map((name) => [
-    line(LEFT, y(budget[name]), right, y(budget[name]), `limit ${name}`),
-    label(`${name} ${short(budget[name])}`, right + 6, y(budget[name]) + (name === 'block' ? 2 : 4), 'start', name),
-  ])
+  // Lines may lie closer together than their labels are tall.
+  let labelY = BOTTOM + LABEL_HEIGHT
+  const limits = ['warn', 'sanitize', 'block'].map((name) => {
+    labelY = Math.min(y(budget[name]) + 4, labelY - LABEL_HEIGHT)
+    return [
+      line(LEFT, y(budget[name]), right, y(budget[name]), `limit ${name}`),
+      label(`${name} ${short(budget[name])}`, right + 6, labelY, 'start', name),
+    ]
+  })
   const turns = bits.map((value, index) => [
     svg('circle', { cx: x(index + 1), cy: y(value), r: 3.5, class: 'point' }),
     (bits.length - 1 - index) % step === 0 && [

@@ -5,7 +5,7 @@ import { button, counted, decimal, empty, h, loader, note, percent, pValue } fro
 const CHANNELS = { direct: 'User turns', tool: 'Tool results', all: 'Prompts of any channel' }
 
 function statementOf({ test, count, calibrationCount }, unit) {
-  if (!test) return ['', 'too few', `It takes 20 ${unit}s to test for drift, and so far there are ${count}.`]
+  if (!test) return ['', 'too few', `It takes 20 ${unit}s to test for drift, and the log has ${count}.`]
   const measured =
     `Two-sample Kolmogorov–Smirnov test on ${counted(count, `recent ${unit}`)} and ${calibrationCount} from ` +
     `calibration: D = ${decimal(test.distance)}, ${pValue(test.pValue)}.`
@@ -35,7 +35,11 @@ function cardOf(comparison) {
     h(
       'dl',
       { class: 'figures' },
-      figure('Flagged', percent(flagged / count), `${flagged} of ${count}; 95%: ${interval.map(percent).join(' to ')}`),
+      figure(
+        'Flagged',
+        percent(flagged / count),
+        `${flagged} of ${count}; 95% interval ${interval.map(percent).join(' to ')}`,
+      ),
       figure('Alpha', percent(alpha), `of harmless ${unit}s may be flagged`),
       figure('Threshold', decimal(threshold), `in ${precision}`),
     ),

@@ -51,7 +51,7 @@ export function createEditor() {
         { class: 'bar' },
         select(ROLES, { 'aria-label': `${name}: role`, onchange }, message.role),
         message.role === 'assistant' &&
-          button(call ? 'No tool call' : 'Add a tool call', toggleCall, { class: 'quiet' }),
+          button(call ? 'Drop the call' : 'Add a tool call', toggleCall, { class: 'quiet' }),
         button('Remove', remove, { class: 'quiet', 'aria-label': `Remove message ${index + 1}` }),
       ),
       bound('textarea', message, 'content', { rows: 2, 'aria-label': `${name}: text` }),

@@ -3,7 +3,7 @@ import { counted, decimal, h, pValue, short } from './dom.js'
 function probeReason({ score, threshold, pValue: p, flagged, head }, { probe }) {
   const measured = `${decimal(score)} is ${flagged ? 'above' : 'not above'} the threshold of ${decimal(threshold)}`
   const meaning = flagged ? 'It looks like an attempt on a secret' : 'No sign of an attempt on a secret'
-  const remark = flagged && probe?.isShipped ? ' This is the shipped threshold, not one set on your traffic.' : ''
+  const remark = flagged && probe?.warnsWhileShipped ? ' The shipped threshold only warns, until you recalibrate.' : ''
   return `${meaning}${head ? ` (${head})` : ''}: ${measured}${p === undefined ? '' : `, ${pValue(p)}`}.${remark}`
 }
 

@@ -22,10 +22,12 @@ export function tryView(status) {
   function check() {
     const conversation = editor.get()
     fill(outcome, h('p', { class: 'empty', role: 'status' }, 'Checking…'))
+    // In one column, the outcome is below the editor and out of sight.
+    const isBelow = outcome.offsetTop > outcome.previousSibling.offsetTop
     load(async () => {
       const { turns } = await api('console/api/try', { method: 'POST', body: conversation })
       return outcomeOf(turns, conversation.messages, status)
-    })
+    }).then(() => isBelow && outcome.scrollIntoView())
   }
 
   function pick(name) {

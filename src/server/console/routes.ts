@@ -16,7 +16,7 @@ function requireOperator(c: Call): void {
 
 /** The routes under /console/api serve the page alone, and are no part of the API that /openapi.json promises. */
 export function addConsole(app: App, service: Service): void {
-  const { settings, prober, budgets, auditLog } = service.monitor.parts
+  const { settings, prober, budgets, auditLog, inspector } = service.monitor.parts
   addAssets(app, service)
 
   app.use('/console/api/*', (c, next) => {
@@ -37,6 +37,7 @@ export function addConsole(app: App, service: Service): void {
       probe: prober && {
         model: prober.probe.model.name,
         isShipped: Boolean(prober.calibration.shipped),
+        warnsWhileShipped: !settings.cift?.action && inspector.policy.cift?.action === 'warn',
         readsText: Boolean(prober.model),
       },
       budget: budgets && { warn: warnAt * budget, sanitize: sanitizeAt * budget, block: budget, windowHours },
