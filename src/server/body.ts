@@ -29,8 +29,19 @@ export async function readBytes(c: Call, most: number): Promise<Uint8Array> {
   }
 }
 
+function hasMany(json: string, mark: string): boolean {
+  let at = -1
+  for (let count = 0; count <= MAX_NESTING / 2; count++) {
+    at = json.indexOf(mark, at + 1)
+    if (at < 0) return false
+  }
+  return true
+}
+
 /** Asked before parsing, since a million open brackets take the parser a while. */
 function opensTooDeep(json: string): boolean {
+  // A list of activations has few brackets, and walking through its digits would take as long as parsing them.
+  if (!hasMany(json, '[') && !hasMany(json, '{')) return false
   let [depth, isInString] = [0, false]
   for (let at = 0; at < json.length; at++) {
     const mark = json[at]

@@ -1,0 +1,40 @@
+# tripline serve --config examples/tripline.yaml
+# Every setting is optional, and flags win. Paths are relative to this file. What is not commented out is the default.
+
+detectors: [cift, canary, secret, nimbus] # without cift, no model loads for a check
+shadow: false # true records what would have been done, and stops nothing
+# probe: probe.json # from `tripline recalibrate`; with the shipped threshold, cift only warns
+# store: redis://127.0.0.1:6379 # for several replicas; needs TRIPLINE_STORE_KEY
+
+# Watched in every conversation, beside those that a request names or holds.
+# secrets:
+#   - env: ORDERS_DB_PASSWORD
+
+# Where a secret may go. The model writes the placeholder, and never sees the value.
+# credentials:
+#   - env: GITHUB_TOKEN
+#     placeholder: "{{GITHUB_TOKEN}}"
+#     tools: [http_request]
+#     hosts: [api.github.com]
+
+canary:
+  plant: false
+
+nimbus:
+  budget: 10 # bits of one secret, for one principal
+  windowHours: 24
+
+audit: true
+auditDays: 30
+
+server:
+  host: 127.0.0.1 # any other address needs a key
+  port: 8787
+  logLevel: info
+  # upstream: http://127.0.0.1:8000/v1 # its key is TRIPLINE_UPSTREAM_KEY
+  # keys: # beside TRIPLINE_API_KEY
+  #   - { name: shop-backend, env: SHOP_KEY, tenant: shop, trusted: true }
+  #   - { name: shop-admin, env: SHOP_ADMIN_KEY, tenant: shop, admin: true }
+  limits:
+    bodyBytes: 4194304
+    requestsPerSecond: 10000
