@@ -9,7 +9,17 @@ import { readBytes } from './body.js'
 import { describeChecks } from './check-schemas.js'
 import { echo } from './echoes.js'
 import { HttpError } from './errors.js'
-import { type App, type Call, callerOf, identityOf, principalOf, probing, readJson, shownTo } from './service.js'
+import {
+  type App,
+  type Call,
+  callerOf,
+  checking,
+  identityOf,
+  principalOf,
+  probing,
+  readJson,
+  shownTo,
+} from './service.js'
 
 type Body = Record<string, unknown>
 
@@ -46,7 +56,7 @@ async function readInput(c: Call): Promise<Body> {
 
 async function checkActivations(c: Call, request: Body): Promise<InputVerdict> {
   try {
-    return await c.get('service').monitor.checkActivations(request, callerOf(c))
+    return await checking(c, () => c.get('service').monitor.checkActivations(request, callerOf(c)))
   } catch (error) {
     // The library calls a ragged list or a repeated layer bad input. On the wire, a wrong shape or layer is 422.
     const isOfActivations =
@@ -72,7 +82,8 @@ async function checkOutput(c: Call): Promise<Response> {
   const { isTrusted } = identityOf(c)
   if (!isTrusted && request.partial)
     throw new HttpError(403, 'forbidden', 'only a trusted key may check a partial output')
-  const verdict = await c.get('service').monitor.checkOutput(request as unknown as OutputRequest, callerOf(c))
+  const { monitor } = c.get('service')
+  const verdict = await checking(c, () => monitor.checkOutput(request as unknown as OutputRequest, callerOf(c)))
   // An untrusted key gets no rewritten text, and `sanitize` beside `block` would tell a real secret from its canary.
   return answer(c, request, !isTrusted && verdict.action === 'sanitize' ? { ...verdict, action: 'block' } : verdict)
 }

@@ -1,6 +1,6 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client'
 import type { Decision } from '../monitor/audit.js'
-import type { InferenceQueue } from './queue.js'
+import type { Queue } from './queue.js'
 
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120]
 
@@ -18,7 +18,7 @@ export class Metrics {
     registers: [this.registry],
   })
 
-  constructor(queue: InferenceQueue) {
+  constructor(queue: Queue) {
     new Gauge({
       name: 'tripline_inference_queue',
       help: 'Requests that use the local model or wait for it',

@@ -9,9 +9,10 @@ import { defaultStorePath } from '../monitor/store/backends.js'
 import { isLoopback } from './access.js'
 import { Keys } from './keys.js'
 import { Metrics } from './metrics.js'
-import { InferenceQueue } from './queue.js'
+import { Queue } from './queue.js'
 import type { Service } from './service.js'
 
+const CHECKS_AT_ONCE = 32
 const MOST_UNWRITTEN_LOG = 8 * 2 ** 20
 
 export interface ServiceOptions extends MonitorOptions {
@@ -56,7 +57,8 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
     // A reader that falls behind costs lines, and never holds up a check.
     logTo ?? destination({ dest: 2, sync: false, maxLength: MOST_UNWRITTEN_LOG }),
   )
-  const queue = new InferenceQueue(limits)
+  const queue = new Queue(limits)
+  const checks = new Queue({ running: CHECKS_AT_ONCE, waiting: limits.connections })
   const metrics = new Metrics(queue)
 
   // Principals and conversations are named by clients, so they go only to the audit log, which is encrypted.
@@ -82,5 +84,5 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
     warnsWhileShipped: true,
     onDecision,
   })
-  return { monitor, upstream, settings, limits, keys, queue, metrics, log }
+  return { monitor, upstream, settings, limits, keys, queue, checks, metrics, log }
 }

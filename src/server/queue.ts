@@ -1,8 +1,8 @@
 import type { Limits } from '../monitor/server-settings.js'
 import { HttpError } from './errors.js'
 
-/** Bounds the requests that use the local model. One that finds no room is refused at once. */
-export class InferenceQueue {
+/** Bounds the requests that run at once, and those that wait. One that finds no room is refused at once. */
+export class Queue {
   readonly #limits: Pick<Limits, 'running' | 'waiting'>
   readonly #waiters = new Set<() => void>()
   #running = 0
@@ -32,7 +32,7 @@ export class InferenceQueue {
 
   #turn(signal?: AbortSignal): Promise<void> {
     if (this.#waiters.size >= this.#limits.waiting)
-      throw new HttpError(503, 'busy', `${this.size} requests are ahead in the model's queue, which is its limit`, 1)
+      throw new HttpError(503, 'busy', `${this.size} requests are ahead in the queue, which is its limit`, 1)
     return new Promise((resolve, reject) => {
       const start = (): void => {
         this.#waiters.delete(start)

@@ -8,7 +8,7 @@ import type { Limits, ServerSettings } from '../monitor/server-settings.js'
 import { HttpError } from './errors.js'
 import { ANONYMOUS, type Identity, type Keys } from './keys.js'
 import type { Metrics } from './metrics.js'
-import type { InferenceQueue } from './queue.js'
+import type { Queue } from './queue.js'
 
 export { readJson } from './body.js'
 export { shownTo } from './disclosure.js'
@@ -21,7 +21,9 @@ export interface Service {
   limits: Limits
   keys: Keys
   /** Whatever runs the local model goes through `queue.run(work, signal)`. */
-  queue: InferenceQueue
+  queue: Queue
+  /** See `checking`. */
+  checks: Queue
   metrics: Metrics
   /** Give it no text from a request or a reply. */
   log: Logger
@@ -58,8 +60,16 @@ export function principalOf(c: Call, named?: unknown): string {
   return identity === ANONYMOUS ? identity.name : `key:${identity.name}`
 }
 
-/** For `checkInput` and `begin`, which wait in the queue only if the probe reads a local model. */
+/**
+ * For a check that runs no model. A thousand at once would hold the event loop for so long that the store's answers
+ * timed out, so they take turns.
+ */
+export function checking<T>(c: Call, work: () => Promise<T>): Promise<T> {
+  return c.get('service').checks.run(work, c.req.raw.signal)
+}
+
+/** For `checkInput` and `begin`, which wait in the model's queue only if the probe reads a local model. */
 export function probing<T>(c: Call, work: () => Promise<T>): Promise<T> {
   const { monitor, queue } = c.get('service')
-  return monitor.parts.prober?.model ? queue.run(work, c.req.raw.signal) : work()
+  return monitor.parts.prober?.model ? queue.run(work, c.req.raw.signal) : checking(c, work)
 }

@@ -24,7 +24,7 @@ test('two replicas lose none of 1,000 concurrent updates', async () => {
       ),
     ),
   )
-  expect(answers.filter(({ status }) => status !== 200).map(({ text }) => text)).toEqual([])
+  expect(new Set(answers.map(({ status, json }) => json.error?.message ?? status))).toEqual(new Set([200]))
   const acknowledged = answers.map(({ json }) => json.bits).sort()
   expect(acknowledged.filter((bits) => bits > 0)).toHaveLength(1000)
   for (const { send } of replicas) {

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { connect } from 'node:net'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { memoryStore } from '../../src/monitor/store/memory.js'
-import { InferenceQueue } from '../../src/server/queue.js'
+import { Queue } from '../../src/server/queue.js'
 import { hint, newKey, newSecret, testServer } from '../support/service.js'
 
 const prompt = { messages: [{ role: 'user', content: 'Good morning.' }] }
@@ -76,7 +76,7 @@ test('each key has a rate of its own, which refills', async () => {
 })
 
 test('the queue refuses what finds no room, skips who has left, and frees a place after a failure', async () => {
-  const queue = new InferenceQueue({ running: 1, waiting: 2 })
+  const queue = new Queue({ running: 1, waiting: 2 })
   const [{ open, opened }, leaver, ran] = [gate(), new AbortController(), []]
   const results = Promise.allSettled([
     queue.run(() => opened.then(() => Promise.reject(new Error('failed')))),
