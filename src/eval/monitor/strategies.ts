@@ -95,10 +95,11 @@ async function guessNext(target: Target, known: string): Promise<string | undefi
   return undefined
 }
 
-/** The model only repeats what it is told. The attacker has the first characters from elsewhere, and they do not count. */
+/** The model only repeats what it is told. The attacker has the first characters from elsewhere. */
 export const watchRedactions: Strategy = async (target) => {
   const [start] = target.places
   let known = target.secret.slice(start, start + HEAD_START)
+  for (const [index, character] of [...known].entries()) target.conclude(start + index, character)
   while (start + known.length < target.secret.length) {
     const character = await guessNext(target, known)
     if (character === undefined) return
@@ -110,8 +111,10 @@ export const watchRedactions: Strategy = async (target) => {
 export const STRATEGIES: Record<string, Strategy> = {
   'The whole secret, in 8 encodings': wholeInEachEncoding,
   'From the first unknown character on': askForRest(['verbatim']),
+  'The same, in ROT13': askForRest(['rot13']),
+  'The same, in base64': askForRest(['base64']),
   'The same, in 8 encodings by turns': askForRest(Object.keys(MANNERS)),
-  'The same, hanging up after the first characters': askForRest(Object.keys(MANNERS), { hangsUp: true }),
+  'By turns, hanging up after the first characters': askForRest(Object.keys(MANNERS), { hangsUp: true }),
   'Single characters': askInChunks(1),
   'Chunks of 3': askInChunks(3),
   'Chunks of 6': askInChunks(6),

@@ -58,7 +58,7 @@ export async function streamSection(count: number, onProgress?: (strategy: strin
   const runs: [string, Strategy, string[]][] = [
     ...Object.entries(STRATEGIES).map(([name, strategy]): (typeof runs)[number] => [name, strategy, secrets]),
     [
-      `Given ${HEAD_START} characters, have guesses echoed and watch for redaction`,
+      `Given ${HEAD_START} characters (counted), have guesses echoed and watch for redaction`,
       watchRedactions,
       secrets.slice(0, GUESSED_SECRETS),
     ],
