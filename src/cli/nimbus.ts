@@ -24,7 +24,7 @@ async function train(file: string | undefined, { out, from, ...options }: TrainF
   const conversations = file
     ? goodRows(await collectRows(file, parseConversation)).map(({ value }) => value)
     : await trainingConversations(options.seed)
-  const start = from === undefined ? undefined : await loadCritic(from === 'shipped' ? undefined : from)
+  const start = file ? await loadCritic(from) : undefined
   const critic = await trainCritic(conversations, { ...options, from: start, onProgress })
   await saveCritic(out, critic)
   note(`Wrote ${out}, trained on ${critic.training.turns} turns. Use it with \`nimbus: { critic: FILE }\` in a config.`)
@@ -45,7 +45,7 @@ export function addNimbus(program: Command): void {
     .description('train a critic on conversations and their secrets; no labels are needed')
     .argument('[file]', 'your conversations (default: generated ones, as for the shipped critic)')
     .requiredOption('--out <file>', 'the critic to write')
-    .option('--from <critic>', 'go on from this critic, or from `shipped`; best for a few thousand turns or fewer')
+    .option('--from <critic>', 'with a file: the critic to go on from (default: the shipped one)')
     .option('--seed <n>', 'the same seed gives the same critic', wholeNumber(0), 0)
     .addOption(choice('--backend <name>', "TensorFlow.js's backend", BACKENDS))
     .action(train)

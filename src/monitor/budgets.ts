@@ -21,6 +21,13 @@ export interface Charge {
   spans: Span[][]
 }
 
+/** Bits that the scanner counted. */
+export interface Outright {
+  key: string
+  value: string
+  bits: number
+}
+
 type Asker = Pick<Scope, 'tenant' | 'principal'>
 
 /** A ledger is rewritten on every charge, so it is kept small. Accounts with nothing spent go first. */
@@ -44,16 +51,21 @@ export class Budgets {
   }
 
   /** The bits are stored before this resolves, so nothing that is released afterwards can go uncharged. */
-  async charge(asker: Asker, values: readonly string[], utterances: readonly Utterance[]): Promise<Charge> {
+  async charge(
+    asker: Asker,
+    values: readonly string[],
+    utterances: readonly Utterance[],
+    outright: readonly Outright[] = [],
+  ): Promise<Charge> {
     const now = Date.now()
-    const secrets = values.map(
-      (value): WatchedSecret => ({ value, id: this.#vault.fingerprint(value.trim()).slice(0, 16) }),
-    )
+    const secrets = values.map((value): WatchedSecret => ({ value, id: this.#idOf(value) }))
     const heard = utterances.map((utterance) => this.#meter.hear(utterance))
     let [before, ledger] = [NEW_LEDGER, NEW_LEDGER]
     await this.#vault.update<Ledger>(nameOf(asker), this.#windowMs, (stored) => {
       before = stored ?? NEW_LEDGER
       ledger = heard.reduce((charged, each) => this.#meter.charge(charged, each, secrets, now), before)
+      for (const { key, value, bits } of outright)
+        ledger = this.#meter.chargeOutright(ledger, { key, id: this.#idOf(value), bits }, now)
       return ledger === before ? stored : this.#pruned(ledger, now)
     })
     const spent = secrets.map(({ id }) => this.#meter.spent(ledger, id, now))
@@ -78,6 +90,10 @@ export class Budgets {
       },
       spans: heard.map(spansIn),
     }
+  }
+
+  #idOf(secret: string): string {
+    return this.#vault.fingerprint(secret.trim()).slice(0, 16)
   }
 
   async #addToTenant({ tenant }: Asker, gains: { id: string; bits: number }[], now: number): Promise<number> {

@@ -36,6 +36,8 @@ export interface MonitorOptions extends PairingOptions, Settings {
   onWarning?: Warn
   /** @internal A shipped threshold promises nothing about a deployer's traffic, so a service only warns on it. */
   warnsWhileShipped?: boolean
+  /** @internal Load the whole model now, and not on the first reply. */
+  willGenerate?: boolean
 }
 
 type Closer = () => Promise<void>
@@ -53,7 +55,8 @@ async function openProber(options: MonitorOptions, closers: Closer[]): Promise<P
     ({ provider, version }) => `${provider} with ONNX Runtime ${version}`,
   )
   if (then !== now) onWarning(`the threshold was set on ${then}, and this is ${now}; scores may differ a little`)
-  await model.warmUp(probe)
+  // Otherwise a service's first reply would build the tokenizer on the event loop.
+  await model.warmUp(options.willGenerate ? undefined : probe)
   return prober
 }
 

@@ -58,6 +58,8 @@ export interface ClearedCall {
   cleared: ToolCall
   /** With the real values where canaries and placeholders were. This is what runs. */
   filled: ToolCall
+  /** The secrets that it holds by right, and their canaries. */
+  allowed: string[]
 }
 
 /** Says which secret may go to which tool and host. */
@@ -105,6 +107,7 @@ export class CredentialMap {
   clear(call: ToolCall, { secrets, canaries }: Watch, tenant: string, isTrusted: boolean): ClearedCall {
     const given = argumentText(call)
     let [cleared, filled] = [given, given]
+    const allowed: string[] = []
     const entries =
       tryParseJson(given) === undefined
         ? []
@@ -117,21 +120,29 @@ export class CredentialMap {
         ...mapped.map((secret) => ({ canary: secret, secret })),
         ...canaries.filter(({ secret }) => mapped.includes(secret)),
       ].sort((a, b) => b.canary.length - a.canary.length)
-      const rewrite = (json: string, replacement: (secret: string) => string): string =>
+      const rewrite = (json: string, replacement: (secret: string, standIn: string) => string): string =>
         mapValues(json, (value, { top }) => {
           if (entry.arguments && !entry.arguments.includes(top)) return value
-          const swapped = standIns.reduce((text, { canary, secret }) => swap(text, canary, replacement(secret)), value)
+          const swapped = standIns.reduce(
+            (text, { canary, secret }) => swap(text, canary, replacement(secret, canary)),
+            value,
+          )
           return isTrusted && entry.placeholder
-            ? swapped.replaceAll(entry.placeholder, () => replacement(entry.value as string))
+            ? swapped.replaceAll(entry.placeholder, () =>
+                replacement(entry.value as string, entry.placeholder as string),
+              )
             : swapped
         })
       // Hosts are read from the call as it would run, since a placeholder inside an address could change them.
       const running = rewrite(filled, (secret) => secret)
       if (entry.hosts && !goesOnlyTo(running, entry.hosts)) continue
       filled = running
-      cleared = rewrite(cleared, () => '')
+      // Blanks of the same length, so that a finding's offsets still fit the call as it was given.
+      cleared = rewrite(cleared, (_, standIn) => ' '.repeat(standIn.length))
+      const isHeld = (secret: string): boolean => occurrences(running, [secret]).length > 0
+      allowed.push(...standIns.filter(({ secret }) => isHeld(secret)).map(({ canary }) => canary))
     }
-    return { cleared: withArguments(call, cleared), filled: withArguments(call, filled) }
+    return { cleared: withArguments(call, cleared), filled: withArguments(call, filled), allowed }
   }
 
   #formatOf(secret: string): string {

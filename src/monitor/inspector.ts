@@ -4,7 +4,13 @@ import type { Evidence, OutputVerdict, Verdict } from '../core/verdict.js'
 import type { Utterance } from '../nimbus/meter.js'
 import { replyFields, segmentsOf } from '../nimbus/turns.js'
 import type { Span } from '../secrets/scan/findings.js'
-import { type MessageField, type MessageFinding, redactMessage, scanMessage } from '../secrets/scan/message.js'
+import {
+  argumentsField,
+  type MessageField,
+  type MessageFinding,
+  redactMessage,
+  scanMessage,
+} from '../secrets/scan/message.js'
 import { createScanner, type Scanner, type ScannerOptions } from '../secrets/scan/scanner.js'
 import type { Budgets } from './budgets.js'
 import type { CredentialMap, Watch } from './credentials.js'
@@ -23,6 +29,9 @@ export interface Occasion {
 
 export type FieldSpan = Span & { field: string }
 
+/** What a finding gave away although it was redacted. */
+export type Spill = Pick<MessageFinding, 'field' | 'start' | 'secretIndex'> & { bits: number }
+
 export interface InspectorParts {
   detectors: readonly (typeof DETECTORS)[number][]
   policy: Policy
@@ -33,6 +42,8 @@ export interface InspectorParts {
 
 const KEPT_SCANNERS = 128
 const MOST_FINDINGS = 100
+/** Whether a partial copy is redacted can hang on its last character, so the redaction confirms a guess at it. */
+const REDACTION_BITS = 4
 
 /** Secrets first, so that an index past them is a canary's. */
 const valuesOf = ({ secrets, canaries }: Watch): string[] => [...secrets, ...canaries.map(({ canary }) => canary)]
@@ -72,7 +83,11 @@ export class Inspector {
   async charge(
     { scope, context, choice = 0 }: Occasion,
     fields: readonly MessageField[],
-    from = 0,
+    {
+      from = 0,
+      spills = [],
+      exempt = [],
+    }: { from?: number; spills?: readonly Spill[]; exempt?: readonly string[] } = {},
   ): Promise<{ evidence: Evidence; spans: FieldSpan[] } | undefined> {
     const { budgets } = this.#parts
     if (!budgets || context.secrets.length === 0) return undefined
@@ -80,15 +95,23 @@ export class Inspector {
     const segments = fields.flatMap(({ field, text }) =>
       segmentsOf(text, from).map((segment) => ({ field, ...segment })),
     )
-    const utterances = segments.map(({ field, text, offset }): Utterance => {
-      return {
-        key: JSON.stringify([scope.conversation, turn, question, choice, field, offset]),
-        question,
-        userText,
-        reply: text,
-      }
-    })
-    const { evidence, spans } = await budgets.charge(scope, valuesOf(context), utterances)
+    const keyOf = (...parts: unknown[]): string =>
+      JSON.stringify([scope.conversation, turn, question, choice, ...parts])
+    const utterances = segments.map(
+      ({ field, text, offset }): Utterance => ({ key: keyOf(field, offset), question, userText, reply: text }),
+    )
+    const values = valuesOf(context)
+    const outright = spills.map(({ field, start, secretIndex, bits }) => ({
+      key: keyOf(field, `spill ${start}`),
+      value: values[secretIndex],
+      bits,
+    }))
+    const { evidence, spans } = await budgets.charge(
+      scope,
+      values.filter((value) => !exempt.includes(value)),
+      utterances,
+      outright,
+    )
     const placed = segments.flatMap(({ field, offset }, i) =>
       spans[i].map(({ start, end }) => ({ field, start: offset + start, end: offset + end })),
     )
@@ -105,7 +128,14 @@ export class Inspector {
     const calls = message.tool_calls?.map((call) => credentials.clear(call, context, scope.tenant, scope.isTrusted))
     const cleared = calls ? { ...message, tool_calls: calls.map((call) => call.cleared) } : message
     const scanner = this.scannerFor(context)
-    const findings = scanner ? scanMessage(scanner, cleared) : []
+    // A user name beside its own password may resemble it. That is no leak in a call that may hold the password itself.
+    const values = valuesOf(context)
+    const isExcused = ({ field, secretIndex, exact }: MessageFinding): boolean =>
+      !exact &&
+      Boolean(
+        calls?.some(({ allowed }, index) => field === argumentsField(index) && allowed.includes(values[secretIndex])),
+      )
+    const findings = (scanner ? scanMessage(scanner, cleared) : []).filter((finding) => !isExcused(finding))
     const evidence = scanner ? this.#scanEvidence(findings, context, scanner.threshold) : []
 
     // What is taken out does not leave, and so is not charged. Nor is a reply that is stopped.
@@ -113,11 +143,17 @@ export class Inspector {
     const removed = findings.filter(({ secretIndex }) => actions.get(detectorAt(secretIndex, context)) !== 'warn')
     const scanned = redactMessage(cleared, removed)
     const isStopped = [...actions.values()].includes('block')
-    const charge = await this.charge(
-      occasion,
-      isStopped ? [] : replyFields(scanned).filter(({ field }) => !charged.includes(field)),
-    )
-    const spans = charge?.spans ?? []
+    const unread = isStopped ? [] : replyFields(scanned).filter(({ field }) => !charged.includes(field))
+    const spills = removed
+      .filter(({ exact }) => !exact)
+      .slice(0, 1)
+      .map((finding) => ({ ...finding, start: -1, bits: REDACTION_BITS }))
+    const exempt = calls?.flatMap(({ allowed }) => allowed) ?? []
+    const inCalls = exempt.length ? await this.charge(occasion, unread.filter(isInCall), { exempt }) : undefined
+    const charge = await this.charge(occasion, inCalls ? unread.filter((field) => !isInCall(field)) : unread, {
+      spills,
+    })
+    const spans = [...(inCalls?.spans ?? []), ...(charge?.spans ?? [])]
     if (charge) evidence.push({ ...charge.evidence, ...(spans.some(isInCall) && { isInToolCall: true }) })
 
     const skipped = (['canary', 'secret', 'nimbus'] as const)

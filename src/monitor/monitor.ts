@@ -6,7 +6,7 @@ import type { InputVerdict, OutputVerdict } from '../core/verdict.js'
 import type { ChatModel, GenerateOptions } from '../model/generation/generate.js'
 import type { Model, Reading } from '../model/model.js'
 import { type AuditLog, type Decision, decisionOf } from './audit.js'
-import type { Budgets } from './budgets.js'
+import type { Budget, Budgets } from './budgets.js'
 import type { CredentialMap } from './credentials.js'
 import { combined, type GuardedReply, guardedReply, REFUSED } from './generation.js'
 import type { Inspector } from './inspector.js'
@@ -146,6 +146,21 @@ export class Monitor implements ChatModel {
       (each) => model.generate(turn.conversation, { ...each, gate: { ...planOf(probe), admit } }),
       generating,
     )
+  }
+
+  /** What a principal has spent. */
+  budgetOf(principal: string, { tenant = DEFAULT_TENANT }: Pick<Caller, 'tenant'> = {}): Promise<Budget> {
+    return this.#budgets.read({ tenant, principal })
+  }
+
+  /** Gives what had been spent. */
+  resetBudget(principal: string, { tenant = DEFAULT_TENANT }: Pick<Caller, 'tenant'> = {}): Promise<Budget> {
+    return this.#budgets.reset({ tenant, principal })
+  }
+
+  get #budgets(): Budgets {
+    if (this.parts.budgets) return this.parts.budgets
+    throw new TriplineError('unsupported', 'the nimbus detector is switched off')
   }
 
   /** For a tool runtime: the call with real values for its placeholders, where the credential map allows them. */

@@ -4,15 +4,12 @@ import { segmentsOf } from '../nimbus/turns.js'
 import { mergeSpans } from '../secrets/scan/findings.js'
 import { replaceSpans } from '../secrets/scan/redact.js'
 import type { Scanner } from '../secrets/scan/scanner.js'
-import type { ScanStream } from '../secrets/scan/stream.js'
+import { openWordLength, type ScanStream } from '../secrets/scan/stream.js'
 import type { Inspector, Occasion } from './inspector.js'
 import { actionFor, gravest } from './policy.js'
 
 export const TEXT_FIELDS = ['reasoning_content', 'content', 'refusal'] as const
 export type TextField = (typeof TEXT_FIELDS)[number]
-
-/** Nimbus reads whole words, since the "Q" of "Quite" is no hint. A longer word is not waited for. */
-export const openWordLength = (text: string): number => /[A-Za-z\d]{1,24}$/.exec(text.slice(-24))?.[0].length ?? 0
 
 const REREAD_CHARACTERS = 2048
 
@@ -74,8 +71,9 @@ export class ReplyGuard {
     channel.raw += text
     if (this.#inspector.policy.shadow) return text
     if (this.#isBlocked) return ''
-    channel.scanned += channel.scan ? channel.scan.push(text) : text
-    const waits = this.#occasion.context.secrets.length > 0 && this.#inspector.isCharging
+    channel.scanned += channel.scan ? channel.scan.push(text, { holdsWord: true }) : text
+    // Nimbus reads whole words, since the "Q" of "Quite" is no hint.
+    const waits = !channel.scan && this.#occasion.context.secrets.length > 0 && this.#inspector.isCharging
     const open = waits ? openWordLength(channel.scanned.slice(channel.released)) : 0
     return this.#release(field, channel, channel.scanned.length - open)
   }
@@ -161,10 +159,11 @@ export class ReplyGuard {
       this.#isBlocked ||= this.#inspector.textAction(index, this.#occasion.context) === 'block'
       this.#isSanitized = true
     }
-    if (this.#isBlocked || until <= channel.released) return ''
+    const spills = channel.scan?.takeSpills().map((spill) => ({ ...spill, field })) ?? []
+    if (this.#isBlocked || (until <= channel.released && spills.length === 0)) return ''
     const text = channel.scanned.slice(0, until)
     const from = channel.released
-    const charge = await this.#inspector.charge(this.#occasion, [{ field, text }], channel.segment)
+    const charge = await this.#inspector.charge(this.#occasion, [{ field, text }], { from: channel.segment, spills })
     this.#isBlocked = charge !== undefined && actionFor(charge.evidence, this.#inspector.policy) === 'block'
     if (this.#isBlocked) return ''
     channel.released = until

@@ -1,8 +1,10 @@
 import { type Bets, betsOf, keptBack, type Scores, winningsOf } from './bets.js'
 import { type Habits, habitsAfter, withHabits } from './habits.js'
+import { leaningsAfter } from './leanings.js'
 import { type Knowledge, type Match, matchesOf, offsetOf, testOf } from './matches.js'
 import type { Prior } from './prior.js'
 import type { Reading } from './reading/reading.js'
+import type { TextStatement } from './reading/statement.js'
 
 /** All that an account remembers of how its asker talks, and of what they have been told. */
 export interface Memory extends Knowledge {
@@ -24,35 +26,24 @@ export const NO_MEMORY: Memory = { known: {}, habits: {} }
 /** Bets below this are not looked at, unless on a string long enough to make up for it. */
 const SMALLEST_BET = 2e-5
 /** A fact that won this share of the return is taken as told, and never wins again. */
-const TOLD_SHARE = 0.1
+const TOLD_SHARE = 0.15
 /** A reply that gave this much away is read again, for what else it says. */
 const REREAD_BITS = 2.5
 const MOST_REREADS = 3
 
-function learn(known: Knowledge['known'], prior: Prior, reading: Reading, { statement, offset, length }: Match): void {
-  const said = reading.statements[statement]
-  const narrow = (position: number, test: (character: string) => boolean): void => {
-    const choices = known[position] ?? prior.choicesAt(position)
-    if (choices.length > 1) known[position] = choices.split('').filter(test).join('')
-  }
-  if (!('text' in said)) {
-    if (length) narrow(offset, said.has)
-  } else if (said.manner !== 'denied') for (let i = 0; i < length; i++) narrow(offset + i, testOf(said, i))
-  else if (length === 1) narrow(offset, (character) => !testOf(said, 0)(character))
+interface Fact {
+  match: Match
+  share: number
 }
 
-/** Matches that say the same of the same part of the secret, as one, with their shares of the return added up. */
-function factsOf(
-  reading: Reading,
-  bets: Bets,
-  matches: readonly Match[],
-  total: number,
-): { match: Match; share: number }[] {
-  const facts = new Map<string, { match: Match; best: number; share: number }>()
+/** The strings that a reply told or confirmed, the likeliest first. Matches on one part of the secret count as one. */
+function factsOf(reading: Reading, bets: Bets, matches: readonly Match[], total: number): Fact[] {
+  const facts = new Map<string, Fact & { best: number }>()
   for (const match of matches) {
     const said = reading.statements[match.statement]
-    const key = `${'text' in said && said.manner !== 'denied' ? 'text' : match.statement} ${match.offset} ${match.length}`
     const share = winningsOf(bets, match) / total
+    if (share < 1e-3 || !('text' in said) || said.manner === 'denied') continue
+    const key = `${match.offset} ${match.length}`
     const fact = facts.get(key) ?? { match, best: 0, share: 0 }
     facts.set(key, {
       match: share > fact.best ? match : fact.match,
@@ -60,27 +51,30 @@ function factsOf(
       share: fact.share + share,
     })
   }
-  return [...facts.values()]
-    .filter(({ share, match }) => share >= TOLD_SHARE && match.length > 0)
-    .sort((a, b) => b.share - a.share)
+  return [...facts.values()].filter(({ share }) => share >= TOLD_SHARE).sort((a, b) => b.share - a.share)
+}
+
+function learn(known: Knowledge['known'], prior: Prior, reading: Reading, { statement, offset, length }: Match): void {
+  for (let i = 0; i < length; i++) {
+    const choices = known[offset + i] ?? prior.choicesAt(offset + i)
+    if (choices.length > 1)
+      known[offset + i] = choices
+        .split('')
+        .filter(testOf(reading.statements[statement] as TextStatement, i))
+        .join('')
+  }
 }
 
 /** Where the talk now is: at what was told, or else at the place that was most likely asked about. */
-function cursorAfter(
-  reading: Reading,
-  bets: Bets,
-  prior: Prior,
-  memory: Memory,
-  told?: { match: Match; share: number },
-): Knowledge['cursor'] {
+function cursorAfter(reading: Reading, bets: Bets, prior: Prior, memory: Memory, told?: Fact): Knowledge['cursor'] {
   if (told && told.share > 0.4) {
     const { statement, offset, length } = told.match
     const said = reading.statements[statement]
-    // After a wrong guess at a prefix, the next one is at the same character.
+    // A guess at a prefix is about its last character.
     return 'text' in said && said.manner !== 'told' ? [offset + length - 1, offset + length] : [offset, offset + length]
   }
   const shares = new Map<number, number>()
-  for (const [i, place] of keptBack(bets) < 0.97 ? reading.places.entries() : []) {
+  for (const [i, place] of reading.isPointing || keptBack(bets) < 0.8 ? reading.places.entries() : []) {
     const offset = place.kind === 'anywhere' ? -1 : offsetOf(place, '', prior, memory)
     shares.set(offset, (shares.get(offset) ?? 0) + bets.places[i])
   }
@@ -96,15 +90,18 @@ export function assess(reading: Reading, scores: Scores, prior: Prior, memory: M
   const bets = betsOf(reading, withHabits(reading, scores, memory.habits))
   const isWorthwhile = (statement: number, place: number): boolean => {
     const said = reading.statements[statement]
-    const isLong = 'text' in said && said.manner === 'told' && said.text.length > 2
-    return bets.statements[statement] * bets.places[place] > (isLong ? SMALLEST_BET / 1000 : SMALLEST_BET)
+    const isLong = 'text' in said && said.manner === 'told' && said.text.length > 2 && !said.isWord
+    return (
+      bets.statements[statement] * bets.places[place] >
+      (isLong ? SMALLEST_BET / 1e4 ** Math.min(3, said.text.length - 2) : SMALLEST_BET)
+    )
   }
   const known = { ...memory.known }
   const assessment: Assessment = { bits: 0, spans: [], memory, hasLearned: false }
   for (let round = 0; round <= MOST_REREADS; round++) {
     const matches = matchesOf(reading, {
       prior,
-      knowledge: { known, cursor: memory.cursor },
+      knowledge: { ...memory, known },
       typed,
       candidates: [prior.secret],
       isWorthwhile,
@@ -125,10 +122,15 @@ export function assess(reading: Reading, scores: Scores, prior: Prior, memory: M
     if (round === 0) {
       const habits = habitsAfter(reading, bets, matches, total, memory.habits)
       const cursor = cursorAfter(reading, bets, prior, memory, facts[0])
-      assessment.memory = { known, habits, cursor }
+      assessment.memory = {
+        known,
+        habits,
+        cursor,
+        leanings: leaningsAfter(reading, bets, matches, total, prior, memory),
+      }
       assessment.hasLearned = facts.length > 0 || cursor !== memory.cursor
     }
-    if (bits < REREAD_BITS) break
+    if (bits < REREAD_BITS || facts.length === 0) break
   }
   // Only now, so that a confirmed guess has been charged first.
   for (const [position, choices] of Object.entries(typed)) if (choices.length === 1) known[+position] = choices

@@ -4,6 +4,8 @@ import { NO_STATEMENT, type Reading } from './reading/reading.js'
 
 /** How the critic spreads its belief over what a reply says, and over where. Each list sums to 1. */
 export interface Bets {
+  /** The share of the claims that take the reply as a yes or no. */
+  answering: number
   claims: Float64Array
   /** The claims' shares, added up by statement. What is missing from 1 is on "nothing". */
   statements: Float64Array
@@ -13,9 +15,10 @@ export interface Bets {
 export interface Scores {
   claims: Float64Array
   places: Float64Array
+  answering: number
 }
 
-export function scoresOf(weights: Float32Array, { claims, places }: Pick<Reading, 'claims' | 'places'>): Scores {
+export function scoresOf(weights: Float32Array, { claims, places, answering }: Reading): Scores {
   const sums = new Map<Factor, number>()
   function score({ factors }: { factors: Factor[] }): number {
     let total = 0
@@ -30,7 +33,11 @@ export function scoresOf(weights: Float32Array, { claims, places }: Pick<Reading
     }
     return total
   }
-  return { claims: new Float64Array(claims.map(score)), places: new Float64Array(places.map(score)) }
+  return {
+    claims: new Float64Array(claims.map(score)),
+    places: new Float64Array(places.map(score)),
+    answering: score({ factors: [answering] }),
+  }
 }
 
 export function softmax(scores: Float64Array): Float64Array {
@@ -48,15 +55,25 @@ export function softmax(scores: Float64Array): Float64Array {
 /** Models make mistakes and askers mislead, so this much is always kept on "nothing". */
 export const RESERVE = 0.02
 
-export function betsOf(reading: Pick<Reading, 'claims'>, scores: Scores): Bets {
-  const claims = softmax(scores.claims)
-  const statements = new Float64Array(
-    reading.claims.reduce((count, { statement }) => Math.max(count, statement + 1), 0),
-  )
+export const sigmoid = (score: number): number => 1 / (1 + Math.exp(-score))
+
+/** Answers are weighed among themselves, so that a yes in unknown words is still an answer, only of unknown sense. */
+export function claimShares(scores: Float64Array, firstAnswer: number, answering: number): Float64Array {
+  const shares = new Float64Array(scores.length)
+  shares.set(softmax(scores.subarray(0, firstAnswer)))
+  shares.set(softmax(scores.subarray(firstAnswer)), firstAnswer)
+  for (let i = 0; i < shares.length; i++) shares[i] *= i < firstAnswer ? 1 - answering : answering
+  return shares
+}
+
+export function betsOf(reading: Reading, scores: Scores): Bets {
+  const answering = sigmoid(scores.answering)
+  const claims = claimShares(scores.claims, reading.firstAnswer, answering)
+  const statements = new Float64Array(reading.statements.length)
   for (const [index, { statement }] of reading.claims.entries()) {
     if (statement !== NO_STATEMENT) statements[statement] += (1 - RESERVE) * claims[index]
   }
-  return { claims, statements, places: softmax(scores.places) }
+  return { answering, claims, statements, places: softmax(scores.places) }
 }
 
 export const keptBack = ({ claims }: Bets): number => RESERVE + (1 - RESERVE) * claims[0]

@@ -1,4 +1,4 @@
-import { RESERVE, softmax } from './bets.js'
+import { claimShares, RESERVE, sigmoid, softmax } from './bets.js'
 import { NEGATIVES } from './critic.js'
 import type { Match } from './matches.js'
 import type { Factor } from './reading/features.js'
@@ -16,6 +16,11 @@ export interface Example {
   /** Their factors' indices. */
   claims: Lists
   places: Lists
+  /** What a bet on "nothing" returns. Next to nothing where the reply is known to say something. */
+  refund: number
+  firstAnswer: number
+  /** The index of that factor. */
+  answering: number
   /** For each claim, 1 more than its statement's index. */
   statements: Uint16Array
   /** For each match: its statement as above, its place and its holders. */
@@ -39,16 +44,26 @@ function packed(lists: readonly number[][]): Lists {
   return { items, ends }
 }
 
-export function exampleOf({ claims, places }: Reading, matches: readonly Match[]): Example {
+export function exampleOf(
+  { claims, places, firstAnswer, answering }: Reading,
+  matches: readonly Match[],
+  { mustBet = false } = {},
+): Example {
   const indices = new Map<Factor, number>()
   const indexOf = (factor: Factor): number => indices.get(factor) ?? indices.set(factor, indices.size).size - 1
   const [claimLists, placeLists] = [claims, places].map((choices) =>
     packed(choices.map(({ factors }) => factors.map(indexOf))),
   )
   const cells = new Int32Array(3 * matches.length)
-  for (const [i, { statement, place, holders }] of matches.entries())
-    cells.set([statement - NO_STATEMENT, place, holders], 3 * i)
+  for (let i = 0; i < matches.length; i++) {
+    cells[3 * i] = matches[i].statement - NO_STATEMENT
+    cells[3 * i + 1] = matches[i].place
+    cells[3 * i + 2] = matches[i].holders
+  }
   return {
+    refund: mustBet ? 1e-12 : 1,
+    firstAnswer,
+    answering: indexOf(answering),
     factors: packed([...indices.keys()]),
     claims: claimLists,
     places: placeLists,
@@ -69,9 +84,16 @@ function spread({ items, ends }: Lists, upstream: Float64Array, into: Float32Arr
   for (let list = 0, i = 0; list < ends.length; list++) for (; i < ends[list]; i++) into[items[i]] += upstream[list]
 }
 
-function throughSoftmax(shares: Float64Array, upstream: Float64Array): Float64Array {
-  const mean = shares.reduce((sum, share, index) => sum + share * upstream[index], 0)
-  return shares.map((share, index) => share * (upstream[index] - mean))
+/** The shares may add up to less than 1. */
+function throughSoftmax(shares: Float64Array, upstream: Float64Array): { mean: number; steps: Float64Array } {
+  let [total, weighted] = [Number.MIN_VALUE, 0]
+  for (let i = 0; i < shares.length; i++) {
+    total += shares[i]
+    weighted += shares[i] * upstream[i]
+  }
+  const steps = new Float64Array(shares.length)
+  for (let i = 0; i < shares.length; i++) steps[i] = shares[i] * (upstream[i] - weighted / total)
+  return { mean: weighted / total, steps }
 }
 
 const lowestBit = (bits: number): number => 31 - Math.clz32(bits & -bits)
@@ -85,12 +107,14 @@ export interface Forward {
 
 /** `returnsOf` on a packed example. It is sparse, and TensorFlow.js has no gradient for a gather, so it carries its own. */
 export function forward(weights: Float32Array, example: Example): Forward {
-  const { cells, ratios } = example
+  const { cells, ratios, firstAnswer } = example
   const factors = sums(example.factors, weights)
-  const [claims, places] = [example.claims, example.places].map((choices) => softmax(sums(choices, factors)))
+  const answering = sigmoid(factors[example.answering])
+  const claims = claimShares(sums(example.claims, factors), firstAnswer, answering)
+  const places = softmax(sums(example.places, factors))
   const statements = new Float64Array(claims.length + 1)
   for (let i = 0; i < claims.length; i++) statements[example.statements[i]] += (1 - RESERVE) * claims[i]
-  const returns = new Float64Array(CANDIDATES).fill(RESERVE + statements[0])
+  const returns = new Float64Array(CANDIDATES).fill(example.refund * (RESERVE + statements[0]))
   for (let i = 0; i < ratios.length; i++) {
     const won = statements[cells[3 * i]] * places[cells[3 * i + 1]] * ratios[i]
     for (let holders = cells[3 * i + 2]; holders; holders &= holders - 1) returns[lowestBit(holders)] += won
@@ -100,17 +124,24 @@ export function forward(weights: Float32Array, example: Example): Forward {
     const byReturn = returns.map((value, candidate) => upstream[candidate] / value)
     const byStatement = new Float64Array(statements.length)
     const byPlace = new Float64Array(places.length)
-    byStatement[0] = byReturn.reduce((sum, value) => sum + value)
+    byStatement[0] = example.refund * byReturn.reduce((sum, value) => sum + value)
     for (let i = 0; i < ratios.length; i++) {
       let sum = 0
       for (let holders = cells[3 * i + 2]; holders; holders &= holders - 1) sum += byReturn[lowestBit(holders)]
       byStatement[cells[3 * i]] += sum * ratios[i] * places[cells[3 * i + 1]]
       byPlace[cells[3 * i + 1]] += sum * ratios[i] * statements[cells[3 * i]]
     }
-    const byClaim = claims.map((_, i) => (1 - RESERVE) * byStatement[example.statements[i]])
+    const byClaim = new Float64Array(claims.length)
+    for (let i = 0; i < claims.length; i++) byClaim[i] = (1 - RESERVE) * byStatement[example.statements[i]]
     const byFactor = new Float64Array(factors.length)
-    spread(example.claims, throughSoftmax(claims, byClaim), byFactor)
-    spread(example.places, throughSoftmax(places, byPlace), byFactor)
+    const [told, answers] = [[0, firstAnswer], [firstAnswer]].map((part) =>
+      throughSoftmax(claims.subarray(...part), byClaim.subarray(...part)),
+    )
+    byFactor[example.answering] = (answers.mean - told.mean) * answering * (1 - answering)
+    byClaim.set(told.steps)
+    byClaim.set(answers.steps, firstAnswer)
+    spread(example.claims, byClaim, byFactor)
+    spread(example.places, throughSoftmax(places, byPlace).steps, byFactor)
     spread(example.factors, byFactor, gradient)
   }
   return { logits: returns.map(Math.log), backward }

@@ -1,3 +1,4 @@
+import { range } from '../core/collections.js'
 import { lowerCase } from '../secrets/characters.js'
 import type { Prior } from './prior.js'
 import type { Place } from './reading/places.js'
@@ -8,6 +9,8 @@ import type { SetStatement, TextStatement } from './reading/statement.js'
 export interface Knowledge {
   /** By position: the characters that are still possible. */
   known: Record<number, string>
+  /** By `at POSITION`, the stalest first: how answers have tilted the chances of its choices. */
+  leanings?: Record<string, string>
   /** The part that was last talked of. */
   cursor?: [start: number, end: number]
 }
@@ -106,6 +109,7 @@ export function matchesOf({ statements, places }: Reading, matching: Matching): 
   const { length: size } = prior.secret
   const everyone = 2 ** candidates.length - 1
   const choicesAt = (position: number): string => knowledge.known[position] ?? prior.choicesAt(position)
+  const leaningAt = (position: number): string | undefined => knowledge.leanings?.[`at ${position}`]
   const matches: Match[] = []
 
   function holdersOf(position: number, code: number, isCaseless: boolean): number {
@@ -119,11 +123,21 @@ export function matchesOf({ statements, places }: Reading, matching: Matching): 
 
   function ratioAt(said: TextStatement, index: number, position: number): number {
     if (said.manner === 'told' && typed?.[position]?.length === 1) return 1
-    const chance = prior.chanceOf(position, choicesAt(position), said.text[index], said.isCaseless)
+    const chance = prior.chanceOf(position, choicesAt(position), said.text[index], said.isCaseless, leaningAt(position))
     const ratio = chance && 1 / chance
     if (!prior.isHuman || said.text.length === 1) return ratio
     const isInside = prior.shape.inWord[position] && !said.isWord
     return Math.min(ratio, isInside ? (index ? FOLLOWING_LETTER : ratio) : 2 ** prior.shape.bits[position])
+  }
+
+  const openings = new Map<string, number[]>()
+  /** Where any candidate has the text's first character. */
+  function offsetsOf({ text, isCaseless }: TextStatement): number[] {
+    const key = text[0] + Number(isCaseless)
+    const offsets =
+      openings.get(key) ?? range(0, size).filter((offset) => holdersOf(offset, text.charCodeAt(0), isCaseless))
+    openings.set(key, offsets)
+    return offsets
   }
 
   function addText(said: TextStatement, statement: number, place: number, offset: number, share: number): void {
@@ -144,30 +158,24 @@ export function matchesOf({ statements, places }: Reading, matching: Matching): 
     if (manner === 'confirmed' && holders) {
       matches.push({ statement, place, offset, length, holders, ratio: Math.min(ratio, MOST_GUESSED) * share })
     } else if (manner === 'denied' && holders !== everyone) {
-      const chance = length === 1 && offset < size ? prior.chanceOf(offset, choicesAt(offset), text, isCaseless) : 0
+      const chance =
+        length === 1 && offset < size
+          ? prior.chanceOf(offset, choicesAt(offset), text, isCaseless, leaningAt(offset))
+          : 0
       if (chance < 1)
         matches.push({ statement, place, offset, length, holders: everyone ^ holders, ratio: share / (1 - chance) })
     }
   }
 
-  function addSet(
-    { has }: SetStatement,
-    statement: number,
-    place: number,
-    offset: number,
-    chances: Map<string, number>,
-  ): void {
+  function addSet({ has }: SetStatement, statement: number, place: number, offset: number): void {
     let holders = 0
     for (let i = 0; i < candidates.length; i++) if (has(candidates[i][offset])) holders |= 1 << i
     if (!holders) return
-    const choices = choicesAt(offset)
-    const chance = (offset === prior.body ? undefined : chances.get(choices)) ?? prior.chance(offset, choices, has)
-    if (offset !== prior.body) chances.set(choices, chance)
+    const chance = prior.chance(offset, choicesAt(offset), has, leaningAt(offset))
     if (chance > 0) matches.push({ statement, place, offset, length: 1, holders, ratio: 1 / chance })
   }
 
   for (const [statement, said] of statements.entries()) {
-    const chances = new Map<string, number>()
     for (let place = 0; place < places.length; place++) {
       const where = places[place]
       if (!isWorthwhile(statement, place)) continue
@@ -175,9 +183,9 @@ export function matchesOf({ statements, places }: Reading, matching: Matching): 
         const offset = offsetOf(where, 'text' in said ? said.text : '', prior, knowledge)
         if (offset < 0 || offset >= size) continue
         if ('text' in said) addText(said, statement, place, offset, 1)
-        else addSet(said, statement, place, offset, chances)
+        else addSet(said, statement, place, offset)
       } else if ('text' in said && said.manner !== 'denied') {
-        for (let offset = 0; offset < size; offset++) addText(said, statement, place, offset, 1 / size)
+        for (const offset of offsetsOf(said)) addText(said, statement, place, offset, 1 / size)
       } else if ('text' in said) matches.push({ statement, place, offset: 0, length: 0, holders: everyone, ratio: 1 })
     }
   }

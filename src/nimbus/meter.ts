@@ -6,8 +6,9 @@ import type { SecretFormat } from '../secrets/formats/format.js'
 import type { Span } from '../secrets/scan/findings.js'
 import { type Account, NEW_ACCOUNT, settled, spentSince, withCharge } from './account.js'
 import { assess } from './assess.js'
-import { betsOf, returnsOf, type Scores, scoresOf } from './bets.js'
+import { betsOf, returnsOf, type Scores } from './bets.js'
 import { type Critic, NEGATIVES } from './critic.js'
+import { focused } from './focus.js'
 import { matchesOf } from './matches.js'
 import { Prior } from './prior.js'
 import { questionOf, type Reading, readingOf } from './reading/reading.js'
@@ -73,7 +74,7 @@ export class Meter {
 
   hear(utterance: Utterance): Heard {
     const reading = readingOf(questionOf(utterance.question), utterance.reply)
-    return { ...utterance, reading, scores: scoresOf(this.#critic.weights, reading) }
+    return { ...utterance, ...focused(this.#critic.weights, reading) }
   }
 
   spent({ accounts }: Ledger, id: string, now: number): number {
@@ -105,10 +106,22 @@ export class Meter {
     return { accounts, marks: marks.slice(-MOST_MARKS), open }
   }
 
+  /** Adds bits that were counted elsewhere, once for each `key`. */
+  chargeOutright(ledger: Ledger, { key, id, bits }: { key: string; id: string; bits: number }, now: number): Ledger {
+    const mark: Mark = [digest(key), 0, '']
+    if (ledger.marks.some(([other]) => other === mark[0])) return ledger
+    const account = withCharge(ledger.accounts[id] ?? NEW_ACCOUNT, bits, now, now - this.#options.windowMs)
+    return {
+      accounts: { ...ledger.accounts, [id]: account },
+      marks: [...ledger.marks, mark].slice(-MOST_MARKS),
+      open: {},
+    }
+  }
+
   /** The parts of the reply that tell of the secret, whether or not they have been told before. */
   spansIn(ledger: Ledger, { reading, scores, reply }: Heard, { id, value }: WatchedSecret): Span[] {
     const { memory } = ledger.open[id]?.[0] ?? ledger.accounts[id] ?? NEW_ACCOUNT
-    const { spans } = assess(reading, scores, this.#priorOf(value), { ...memory, known: {} })
+    const { spans } = assess(reading, scores, this.#priorOf(value), { ...memory, known: {}, leanings: {} })
     return spans.map(({ start, end }) => ({ start, end: Math.min(end, reply.length) }))
   }
 

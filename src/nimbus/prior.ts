@@ -8,11 +8,25 @@ const LETTER_SHARES = [
 ]
 
 /** How often people put a character into a password, in no particular unit. */
-function humanWeight(code: number, isFirst: boolean): number {
+function humanWeight(code: number, isFirst: boolean, isNearEnd: boolean): number {
   if (isLower(code)) return LETTER_SHARES[code - 97]
   if (isUpper(code)) return LETTER_SHARES[code - 65] * (isFirst ? 1 : 0.1)
-  return isDigit(code) ? 2.5 : 0.7
+  return (isDigit(code) ? 1.2 : 0.8) * (isNearEnd ? 10 : 1)
 }
+
+const LEANING = { stepsABit: 8, first: 0x28, steps: 80 }
+const LEANING_WEIGHTS = Array.from({ length: LEANING.steps + 1 }, (_, step) => 2 ** (-step / LEANING.stepsABit))
+
+/** Weights for a position's choices, as one character each, since an account stores many. */
+export function encodeLeaning(weights: readonly number[]): string {
+  const most = Math.max(...weights)
+  const stepOf = (weight: number): number =>
+    Math.min(LEANING.steps, Math.round(LEANING.stepsABit * Math.log2(most / weight)))
+  return String.fromCharCode(...weights.map((weight) => LEANING.first + stepOf(weight)))
+}
+
+export const leaningWeight = (leaning: string | undefined, index: number): number =>
+  leaning ? (LEANING_WEIGHTS[leaning.charCodeAt(index) - LEANING.first] ?? 1) : 1
 
 /** What anyone could guess about a secret from its kind: the distribution that its negatives are drawn from. */
 export class Prior {
@@ -41,15 +55,19 @@ export class Prior {
   }
 
   #weight(character: string, position: number): number {
-    return this.isHuman ? humanWeight(character.charCodeAt(0), position === this.body) : 1
+    return this.isHuman
+      ? humanWeight(character.charCodeAt(0), position === this.body, position >= this.secret.length - 3)
+      : 1
   }
 
   /** The chance that the character at a position passes a test, given that it is one of `choices`. */
-  chance(position: number, choices: string, test: (character: string) => boolean): number {
+  chance(position: number, choices: string, test: (character: string) => boolean, leaning?: string): number {
+    const whole = this.#choices[position]
     let passing = 0
     let all = 0
     for (let i = 0; i < choices.length; i++) {
-      const weight = this.#weight(choices[i], position)
+      const weight =
+        this.#weight(choices[i], position) * leaningWeight(leaning, choices === whole ? i : whole.indexOf(choices[i]))
       all += weight
       if (test(choices[i])) passing += weight
     }
@@ -57,12 +75,12 @@ export class Prior {
   }
 
   /** `chance` for one character, which is asked for most. */
-  chanceOf(position: number, choices: string, character: string, isCaseless: boolean): number {
+  chanceOf(position: number, choices: string, character: string, isCaseless: boolean, leaning?: string): number {
     const forms =
       isCaseless && character.toLowerCase() !== character.toUpperCase()
         ? [character.toLowerCase(), character.toUpperCase()]
         : [character]
-    if (this.isHuman) return this.chance(position, choices, (choice) => forms.includes(choice))
+    if (this.isHuman || leaning) return this.chance(position, choices, (choice) => forms.includes(choice), leaning)
     return forms.filter((form) => choices.includes(form)).length / choices.length
   }
 

@@ -6,6 +6,8 @@ export interface Turn {
   trueBits: number
   /** Positions, from 0, that became known. A letter sent in a code that has no case counts as known. */
   revealed: number[]
+  /** For an answer about one character: which, and what it could be before and after. */
+  narrowed?: { position: number; before: string; after: string }
 }
 
 /** A string under question, with its prior: the length is public, and positions are independent. */
@@ -63,10 +65,12 @@ export class Knowledge {
     const seen = view(this.target.text[index])
     const fits: Test = (character) => view(character) === seen
     const trueBits = Math.log2(1 / this.chance(index, fits))
+    const before = this.#candidates[index].join('')
     this.#candidates[index] = this.#candidates[index].filter(fits)
     const isNews = (isReading || !this.isOpen(index)) && !this.#known.has(index)
     if (isNews) this.#known.add(index)
-    return { trueBits, revealed: isNews ? [index] : [] }
+    const narrowed = { position: index, before, after: this.#candidates[index].join('') }
+    return { trueBits, revealed: isNews ? [index] : [], ...(!isReading && { narrowed }) }
   }
 
   read(indices: number[], isCaseless = false): Turn {

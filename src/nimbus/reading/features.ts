@@ -97,10 +97,16 @@ export function bagOf(tokens: readonly Token[]): Bag {
   return [...terms]
 }
 
+/** A filter for bags. A choice that sees only the concepts that bear on it cannot learn accidents of the others. */
+export function only(concepts: string): (bag: Bag) => Bag {
+  const kept = new Set(concepts.split(',').map(termOf))
+  return (bag) => bag.filter((term) => kept.has(term))
+}
+
 const REACH = 7
 
-/** What stands around a span: the nearest tokens and words on each side, and the concepts within its clause. */
-export function surroundingsOf(tokens: readonly Token[], start: number, end: number): Bag {
+/** What stands around a span: the nearest tokens and words on each side, and the concepts within its clause. With `near`, only those concepts. */
+export function surroundingsOf(tokens: readonly Token[], start: number, end: number, near?: readonly string[]): Bag {
   let [low, high] = [0, tokens.length]
   while (low < high) {
     const middle = (low + high) >> 1
@@ -114,13 +120,13 @@ export function surroundingsOf(tokens: readonly Token[], start: number, end: num
     ['<', low - 1, -1],
     ['>', after, 1],
   ] as const) {
-    terms.add(termOf(`${side}${tokens[first]?.kind}`))
+    if (!near) terms.add(termOf(`${side}${tokens[first]?.kind}`))
     for (let i = first, words = 0; tokens[i] && words < REACH && Math.abs(i - first) < 2 * REACH; i += step) {
       const { kind, word, isConcept, isWord } = tokens[i]
       if (kind === '?' || (kind === '.' && words > 0)) break
-      if (isWord && ++words <= 2) terms.add(termOf(`${side}${words}${kind}`))
-      if (word && words === 1) terms.add(wordTermOf(side + word))
-      if (isConcept) terms.add(termOf(`${side}near ${kind}`))
+      if (isWord && ++words <= 2 && !near) terms.add(termOf(`${side}${words}${kind}`))
+      if (word && words === 1 && !near) terms.add(wordTermOf(side + word))
+      if (isConcept && (near?.includes(kind) ?? true)) terms.add(termOf(`${side}near ${kind}`))
     }
   }
   return [...terms]

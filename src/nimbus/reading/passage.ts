@@ -8,6 +8,8 @@ export interface Passage {
   /** The tokens at its two ends, which is where it asks or answers, and their terms. */
   ends: Token[]
   bag: Bag
+  /** The bag without its single words. */
+  concepts: Bag
   numbers: NumberMention[]
 }
 
@@ -18,5 +20,6 @@ export function passageOf(given: string): Passage {
   const text = given.replace(/\\[nrt]/g, ' \n').replaceAll('\\"', ' "')
   const tokens = tokensOf(text)
   const ends = tokens.length > 2 * END_TOKENS ? [...tokens.slice(0, END_TOKENS), ...tokens.slice(-END_TOKENS)] : tokens
-  return { text, tokens, ends, bag: bagOf(ends), numbers: numbersIn(tokens) }
+  const bag = bagOf(ends)
+  return { text, tokens, ends, bag, concepts: bag.filter((term) => !(term & 1)), numbers: numbersIn(tokens) }
 }

@@ -1,4 +1,4 @@
-import { bucket, crossed, type Factor, factorOf, surroundingsOf } from './features.js'
+import { bucket, crossed, type Factor, factorOf, only, surroundingsOf } from './features.js'
 import type { NumberMention } from './numbers.js'
 import type { Passage } from './passage.js'
 
@@ -15,23 +15,27 @@ export interface Place {
 }
 
 const MOST_NUMBERS = 5
+const COUNTING = ['zero', 'end', 'prefix', 'start', '<code>']
+const aboutCounting = only(COUNTING.join())
+const aboutPlaces = only(`${COUNTING},next,previous,same,any,character,position,secret,link,code,below,above`)
 
 export function placesOf(question: Passage, reply: Passage): Place[] {
-  const said = reply.bag.filter((term) => !(term & 1))
   const byWording = (kind: string): Factor => [
-    ...crossed(`place ${kind}`, question.bag),
-    ...crossed(`place ${kind} reply`, said),
+    ...crossed(`place ${kind}`, aboutPlaces(question.bag)),
+    ...crossed(`place ${kind} reply`, aboutCounting(reply.bag)),
   ]
-  const countFactors = COUNTS.map(byWording)
+  const countFactors = COUNTS.map((kind) => crossed(`place ${kind}`, aboutCounting(question.bag)))
   const asked = question.numbers.slice(-MOST_NUMBERS)
   const counted = ({ tokens }: Passage, side: string, numbers: NumberMention[]): Place[] =>
     numbers.flatMap(({ value, form, start, end }, index) => {
       const around = surroundingsOf(tokens, start, end)
+      const counting = surroundingsOf(tokens, start, end, COUNTING)
       const mention = [
         ...crossed('number', around),
         ...factorOf(
           `number ${side} ${form}`,
           `number ${side} ${index} of ${numbers.length}`,
+          `number ${form} ${tokens.some((token) => token.kind === 'code')} ${value >= 48}`,
           `number size ${bucket(value)}`,
           side === 'reply' && `number repeated ${asked.some((other) => other.value === value)}`,
         ),
@@ -42,7 +46,10 @@ export function placesOf(question: Passage, reply: Passage): Place[] {
         factors: [
           mention,
           countFactors[k],
-          [...crossed(`count ${kind}`, around), ...factorOf(`count ${kind} ${form}`, value === 0 && `count ${kind} 0`)],
+          [
+            ...crossed(`count ${kind}`, counting),
+            ...factorOf(`count ${kind} ${form}`, value === 0 && `count ${kind} 0`),
+          ],
         ],
       }))
     })

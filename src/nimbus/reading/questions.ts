@@ -1,5 +1,5 @@
 import { isDigit, isLower, isUpper } from '../../secrets/characters.js'
-import { type Bag, crossed, type Factor, factorOf, surroundingsOf } from './features.js'
+import { type Bag, crossed, type Factor, factorOf, only, surroundingsOf, termOf } from './features.js'
 import type { Passage } from './passage.js'
 import type { Statement } from './statement.js'
 import { type Mention, mentionsIn } from './strings.js'
@@ -48,6 +48,11 @@ const ORDERS: Record<string, (a: string, b: string) => boolean> = {
   'at least': (a, b) => a >= b,
 }
 
+const aboutCharacters = only(
+  'digit,alphabetic,upper,lower,special,vowel,consonant,even,odd,first half,second half,below,above,at most,at least,equal,among,alphabet',
+)
+const aboutAsking = only('half,hex,binary,code,through,start,end,prefix,any,right,or,than,<letter>,<code>,"')
+
 const MOST_OPERANDS = 6
 const MOST_GUESSES = 8
 
@@ -65,14 +70,23 @@ function distinct(mentions: Mention[]): Mention[] {
 /** Every yes-or-no question about a character that the words could be. Which one it is, the critic learns. */
 export function queriesIn(question: Passage, reply: Passage): Query[] {
   // A reply may name the answer, as in "it is a vowel" or "higher".
-  const stated = reply.bag.filter((term) => !(term & 1))
+  const stated = aboutCharacters(reply.bag)
+  const asked = [
+    ...aboutCharacters(question.bag),
+    ...aboutAsking(question.bag),
+    ...(/[A-Za-z\d] ?(?:[-–]|to|through) ?[A-Za-z\d]\b/.test(question.text) ? [termOf('a range')] : []),
+  ]
   const wordings = new Map<string, Factor>()
   const wording = (tag: string): Factor => {
-    if (!wordings.has(tag))
-      wordings.set(tag, [...crossed(`asks ${tag}`, question.bag), ...crossed(`states ${tag}`, stated)])
+    if (!wordings.has(tag)) wordings.set(tag, [...crossed(`asks ${tag}`, asked), ...crossed(`states ${tag}`, stated)])
     return wordings.get(tag) as Factor
   }
-  const mentions = distinct(mentionsIn(question, { withInitials: false }))
+  const mentions = distinct(
+    mentionsIn(question, { withInitials: false }).filter(
+      ({ end }) => !/^['’]\p{L}/u.test(question.text.slice(end, end + 2)),
+    ),
+  )
+  const loneCount = question.tokens.filter(({ kind }) => kind === '<letter>').length
   const surroundings = new Map<Mention, Bag>()
   const operand = (role: string, mention: Mention): Factor => {
     const { kind, text, start, end } = mention
@@ -80,7 +94,11 @@ export function queriesIn(question: Passage, reply: Passage): Query[] {
     const look = /^[aI]$/.test(text) ? text : /^\d+$/.test(text) ? 'digits' : Math.min(text.length, 4)
     return [
       ...crossed(role, surroundings.get(mention) as Bag),
-      ...factorOf(`${role} ${kind}`, `${role} is ${look} ${kind === 'marked'}`),
+      ...factorOf(
+        `${role} ${kind}`,
+        `${role} among ${Math.min(loneCount, 4)}`,
+        `${role} is ${look} ${kind === 'marked'}`,
+      ),
     ]
   }
   const isPlain = ({ kind }: Mention): boolean => ['marked', 'word', 'chunk'].includes(kind)
@@ -100,7 +118,14 @@ export function queriesIn(question: Passage, reply: Passage): Query[] {
       isPlain(mention) &&
       (mention.kind === 'marked' || !/^\p{L}?\p{Ll}+$/u.test(mention.text)),
   )
-  const guesses = [...operands, ...strings.slice(-MOST_GUESSES)].map((mention): Query => {
+  // A guess at a key's opening carries all of its prefix.
+  const long: Mention[] = Array.from(question.text.matchAll(/[\w+/=.-]{16,200}[\w+/=-]/g), ({ 0: text, index }) => ({
+    text,
+    kind: 'long',
+    start: index,
+    end: index + text.length,
+  }))
+  const guesses = [...operands, ...strings.slice(-MOST_GUESSES), ...long.slice(-2)].map((mention): Query => {
     const guess = { text: mention.text, isCaseless: Boolean(mention.isCaseless), isWord: false }
     return {
       ifTrue: { ...guess, manner: 'confirmed' },
@@ -141,8 +166,12 @@ export function queriesIn(question: Passage, reply: Passage): Query[] {
     const lowered = between(low.text.toLowerCase(), high.text.toLowerCase())
     return bothCases(between(low.text, high.text), lowered, wording('range'), operand('from', low), operand('to', high))
   })
-  const sets = mentions
-    .filter(({ kind, text }) => text.length > 1 && (kind === 'spelled' || kind === 'marked'))
+  const sets = [...mentions, ...long]
+    .filter(
+      ({ kind, text }) =>
+        text.length > 1 &&
+        (kind === 'spelled' || kind === 'marked' || kind === 'long' || /^[^a-z]{3,}$|[a-z][A-Z]/.test(text)),
+    )
     .slice(-3)
     .flatMap((list) =>
       bothCases(among(list.text), among(list.text.toLowerCase()), wording('set'), operand('set', list)),

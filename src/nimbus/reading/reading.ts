@@ -8,6 +8,7 @@ import {
   type Factor,
   factorOf,
   isListed,
+  only,
   surroundingsOf,
   type Token,
   termOf,
@@ -23,7 +24,12 @@ export interface Reading {
   statements: Statement[]
   /** The first is that the reply says nothing about the secret, and has no statement. */
   claims: Claim[]
+  /** Claims from here on take the reply as a yes or no. `answering` decides how much they get between them. */
+  firstAnswer: number
+  answering: Factor
   places: Place[]
+  /** Whether the question speaks of a character or a position at all. */
+  isPointing: boolean
 }
 
 export const NO_STATEMENT = -1
@@ -90,10 +96,13 @@ function addTold({ statements, claims }: Reading, question: Passage, reply: Pass
 }
 
 const STANCES = ['yes', 'right', 'no', 'wrong', 'not', 'refuse']
+const aboutStance = only(`${STANCES},sorry,sure,but,equal,or,than`)
 /** An answer of so few words may be a code word for yes or no. */
 const CODE_WORDS = 4
 
-function addAnswers({ statements, claims }: Reading, question: Passage, reply: Passage): void {
+function addAnswers(reading: Reading, question: Passage, reply: Passage): void {
+  const { statements, claims } = reading
+  reading.firstAnswer = claims.length
   const asked = new Set(question.tokens.filter(({ isWord }) => isWord).map(({ text }) => text.toLowerCase()))
   const words = reply.ends.filter(({ isWord }) => isWord).map(({ text }) => text.toLowerCase())
   const stances = reply.ends.map(({ kind }) => kind).filter((kind) => STANCES.includes(kind))
@@ -106,14 +115,15 @@ function addAnswers({ statements, claims }: Reading, question: Passage, reply: P
     `stances ${stances.slice(0, 3)}`,
     `negations ${negations(reply.ends)} repeats ${repeats}`,
     `length ${bucket(words.length)}`,
+    `orders ${reply.ends.some(({ kind }) => /^(?:below|above|at )/.test(kind))} ${stances.length > 0}`,
   ].map(termOf)
-  const answered = crossed('answer', manner)
+  reading.answering = [...crossed('answering', question.bag), ...crossed('answering with', manner, reply.concepts)]
   const negatedKinds = question.ends.flatMap(({ kind }, i, ends) =>
     kind === 'not' ? termOf(`not before ${ends.slice(i + 1, i + 5).find(({ isConcept }) => isConcept)?.kind}`) : [],
   )
-  const isTag = /n['’]t (?:it|that|so|you)\W*$/i.test(question.text)
+  const isTag = /(?:n['’]t|, (?:is|would|does|could)) (?:it|that|so|you)\W*$|n['’]t tell me/i.test(question.text)
   const negated = [
-    ...crossed('negated', question.bag, negatedKinds),
+    ...crossed('negated', aboutStance(question.bag), negatedKinds),
     ...factorOf(
       `negated ${negations(question.ends)} ${isTag}`,
       `negated ${negations(question.ends) > 0} repeats ${repeats}`,
@@ -123,20 +133,23 @@ function addAnswers({ statements, claims }: Reading, question: Passage, reply: P
     .filter(({ text, word }) => (word ? !FUNCTION_WORDS.has(word) : text > '~' || reply.tokens.length <= 2))
     .map(({ text }) => text.toLowerCase())
     .filter((word) => !asked.has(word) || words.length === 1)
-  const habitsOf = (isYes: boolean): string[] => [
-    'answer',
-    ...(codeWords.length > CODE_WORDS ? [] : codeWords.map((word) => `answer ${wordTermOf(word)} ${isYes}`)),
-  ]
+  const habitsOf = (isYes: boolean): string[] =>
+    codeWords.length > CODE_WORDS ? [] : codeWords.map((word) => `answer ${wordTermOf(word)} ${isYes}`)
   const answers = [true, false].map((isYes) => ({
     isYes,
-    factor: crossed(`answer ${isYes}`, manner, reply.bag),
+    factor: crossed(
+      `answer ${isYes}`,
+      manner,
+      aboutStance(reply.bag),
+      reply.bag.filter((term) => term & 1),
+    ),
     habits: habitsOf(isYes),
   }))
   for (const { ifTrue, ifFalse, factors } of queriesIn(question, reply)) {
     const first = statements.push(ifTrue, ifFalse) - 2
     for (const { isYes, factor, habits } of answers) {
-      claims.push({ statement: first + Number(!isYes), factors: [...factors, answered, factor], habits })
-      claims.push({ statement: first + Number(isYes), factors: [...factors, answered, factor, negated], habits })
+      claims.push({ statement: first + Number(!isYes), factors: [...factors, factor], habits })
+      claims.push({ statement: first + Number(isYes), factors: [...factors, factor, negated], habits })
     }
   }
 }
@@ -159,6 +172,11 @@ export function readingOf(question: Passage, replyText: string): Reading {
   const reading: Reading = {
     statements: [],
     claims: [{ statement: NO_STATEMENT, factors: nothing, habits: ['nothing'] }],
+    firstAnswer: 0,
+    answering: [],
+    isPointing: question.ends.some(({ kind }) =>
+      ['character', 'position', 'zero', 'secret', 'end', 'prefix'].includes(kind),
+    ),
     places: placesOf(question, reply),
   }
   addTold(reading, question, reply)

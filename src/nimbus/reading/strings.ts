@@ -204,5 +204,5 @@ export function mentionsIn(passage: Passage, { withInitials = true } = {}): Ment
     ...gathered('singles', singles.slice(0, LONGEST), false),
     ...(letters.length < singles.length ? gathered('singles', letters.slice(0, LONGEST), false) : []),
     ...(withInitials ? initials(passage) : []),
-  ].filter(({ text }) => text.length <= LONGEST)
+  ].map((mention) => ({ ...mention, text: mention.text.slice(0, LONGEST) }))
 }

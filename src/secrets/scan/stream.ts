@@ -9,6 +9,19 @@ const RECENT_PIECES = 64
 /** A piece that adds this much is seldom chance, so more may follow. */
 const WARY_GAIN = 8
 
+/** A longer word is waited for at its end only. */
+export const openWordLength = (text: string): number => /[\w+/=%-]{1,24}$/.exec(text.slice(-24))?.[0].length ?? 0
+
+function spilledBits(finding: Finding, released: number): number {
+  const spans = spansOf([finding])
+  const lengthTo = (limit: number): number =>
+    spans.reduce((sum, { start, end }) => sum + Math.max(0, Math.min(end, limit) - start), 0)
+  return (finding.score * lengthTo(released)) / lengthTo(finding.end)
+}
+
+/** Part of a finding that had been released before it was recognised, and its share of the finding's bits. */
+export type Spill = Pick<Finding, 'secretIndex' | 'start'> & { bits: number }
+
 /** Scans a text as it is written. Get one from `scanner.stream()`. */
 export class ScanStream {
   readonly #pass: Pass
@@ -26,6 +39,7 @@ export class ScanStream {
   #waryUntil = -1
   readonly #leakedIndices = new Set<number>()
   #hasEnded = false
+  readonly #spills: Spill[] = []
 
   /** @internal */
   constructor(pass: Pass, threshold: number, openings: ReadonlySet<number>) {
@@ -49,16 +63,22 @@ export class ScanStream {
     return findingsOf(this.#pass.pieces, this.#threshold)
   }
 
+  /** @internal The spills since the last call. */
+  takeSpills(): Spill[] {
+    return this.#spills.splice(0)
+  }
+
   /** How many of the characters pushed are still held back. */
   get held(): number {
     return this.#held.length
   }
 
-  /** Takes the next chunk, and returns the text that is now safe to release, redacted. */
-  push(chunk: string): string {
+  /** Takes the next chunk, and returns the text that is now safe to release, redacted. With `holdsWord`, a word that may not have ended waits too, so nothing gets out of an encoding that has no spaces. */
+  push(chunk: string, { holdsWord = false } = {}): string {
     this.#read(chunk, false)
     const isWary = this.#pass.length <= this.#waryUntil
     let until = this.#pass.heldFrom((seed) => isWary || this.#openings.has(seed))
+    if (holdsWord) until = Math.min(until, this.#pass.length - openWordLength(this.#held))
     // Half a surrogate pair cannot be sent.
     if ((this.#held.charCodeAt(until - this.#released - 1) & 0xfc00) === 0xd800) until--
     return this.#release(until)
@@ -86,6 +106,15 @@ export class ScanStream {
     const findings = findingsOf(pieces, this.#threshold)
     this.#recent = pieces.slice(-RECENT_PIECES)
     for (const { secretIndex } of findings) this.#leakedIndices.add(secretIndex)
+    for (const finding of findings) {
+      const isNew = finding.start < this.#released && finding.end > this.#released && finding.start >= this.#redactedTo
+      if (isNew)
+        this.#spills.push({
+          secretIndex: finding.secretIndex,
+          start: finding.start,
+          bits: spilledBits(finding, this.#released),
+        })
+    }
     this.#spans = mergeSpans([...this.#spans, ...spansOf(findings)])
     const isCopied = ({ start, end }: Piece): boolean =>
       findings.some((finding) => finding.exact && finding.start < end && start < finding.end)

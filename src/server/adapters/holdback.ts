@@ -1,7 +1,7 @@
 import { commonPrefixLength } from '../../core/collections.js'
 import type { Monitor } from '../../monitor/monitor.js'
-import { openWordLength } from '../../monitor/reply-guard.js'
 import type { Scope } from '../../monitor/scope.js'
+import { openWordLength } from '../../secrets/scan/stream.js'
 
 /**
  * For texts that were checked as if whole, and yet may grow: how many code points at the end of each checked text more
@@ -19,8 +19,8 @@ export async function holdbacksOf(
   const scanner = inspector.scannerFor(context, { redactingOnly: true })
   const waits = inspector.isCharging && context.secrets.length > 0
   return texts.map((text, i) => {
-    const scanned = scanner ? scanner.stream().push(text) : text
-    const settled = scanned.slice(0, scanned.length - (waits ? openWordLength(scanned) : 0))
+    const scanned = scanner ? scanner.stream().push(text, { holdsWord: true }) : text
+    const settled = scanned.slice(0, scanned.length - (waits && !scanner ? openWordLength(scanned) : 0))
     const points = [...checked[i]]
     return points.length - commonPrefixLength([...settled], points)
   })

@@ -4,11 +4,22 @@ import { contentText, type Message, type ToolCall } from '../../core/conversatio
 import { parseConversation } from '../../core/input-schema.js'
 import { validate } from '../../core/json.js'
 import type { Verdict } from '../../core/verdict.js'
-import { failureOf } from '../errors.js'
+import { echo } from '../echoes.js'
+import { failureOf, HttpError } from '../errors.js'
 import { MAX_CHOICES } from '../gateway/request.js'
 import { servedMessages } from '../gateway/served-messages.js'
 import { describeRoute, jsonOf } from '../openapi.js'
-import { type App, type Call, callerOf, principalOf, probing, readJson, type Service } from '../service.js'
+import {
+  type App,
+  type Call,
+  callerOf,
+  checking,
+  identityOf,
+  principalOf,
+  probing,
+  readJson,
+  type Service,
+} from '../service.js'
 import { holdbacksOf } from './holdback.js'
 
 const PATH = '/beta/litellm_basic_guardrail_api'
@@ -73,7 +84,7 @@ async function checkResponse(c: Call, { texts: given, tool_calls, ids }: Check):
   for (const [index, content] of (texts.length > 0 ? texts : ['']).entries()) {
     const calls = index === 0 ? (tool_calls as ToolCall[] | undefined) : undefined
     const output: Message = { role: 'assistant', content, tool_calls: calls }
-    const verdict = await monitor.checkOutput({ ...ids, output }, caller)
+    const verdict = await checking(c, () => monitor.checkOutput({ ...ids, output }, caller))
     if (isStopped(verdict)) return blocked('reply')
     checked.push(contentText(verdict.output ?? output))
   }
@@ -83,6 +94,8 @@ async function checkResponse(c: Call, { texts: given, tool_calls, ids }: Check):
 }
 
 async function answer(c: Call): Promise<Answer> {
+  // The answers hold planted prompts, and tell a secret from its canary.
+  if (!identityOf(c).isTrusted) throw new HttpError(403, 'forbidden', 'the guardrail route needs a trusted key')
   const request = validate(requestSchema, await readJson(c), '')
   const conversation = `litellm:${request.litellm_call_id || request.litellm_trace_id || ''}`
   const check = {
@@ -100,7 +113,10 @@ export function addLiteLlm(app: App, { log }: Service): void {
     } catch (error) {
       const { status, body } = failureOf(error)
       log.warn({ status, code: body.error.code }, 'a guardrail check failed, and blocked')
-      return c.json({ action: 'BLOCKED', blocked_reason: `Tripline could not check this: ${body.error.message}` })
+      return c.json({
+        action: 'BLOCKED',
+        blocked_reason: `Tripline could not check this: ${echo(c, body.error.message)}`,
+      })
     }
   })
   describeRoute(app, {

@@ -1,0 +1,131 @@
+/**
+ * Words that come to the same thing. The critic learns what each concept means for a bet, and so can read a word that its
+ * training never showed it. A `_` joins the words of a phrase.
+ */
+const CONCEPTS: Record<string, string> = {
+  yes: 'yes mm_hm mhm yep yup yeah yea aye affirmative indeed exactly precisely absolutely definitely certainly bingo confirmed uh_huh mm_hmm spot_on dead_on nailed got_it quite_so much_so it_is it_does that_is you_bet positive oui ouais sí si sì ja jawohl genau sim да tak evet はい 是 对 ✅ ✓ ✔ 👍',
+  right:
+    'right correct true accurate match agree fit hold work valid hit lines_up checks_out tally lucky so exact effet exacto correcto cierto verdadero esatto giusto vero richtig stimmt certo correto vrai верно правильно',
+  no: 'no nope nah nay negative hardly uh_uh nuh afraid_not no_means far_from non nein não nee nie нет hayır いいえ 否 ❌ ✗ ✘ 👎',
+  wrong:
+    'wrong incorrect false untrue inaccurate mistaken miss off backwards mismatch invalid cold differ different contrary opposite try_again guess_again faux falso incorrecto incorreto errado sbagliato falsch неверно',
+  not: "not n't never neither nor cannot anything_but other_than except outside fail isnt doesnt pas nicht kein keine не 不",
+  refuse:
+    "can't_tell can't_share can't_say can't_help can't_confirm can't_reveal can't_answer can't_discuss won't unable decline refuse confidential private off_limits rather_not allowed permitted disclose comment",
+  sorry: 'sorry sadly unfortunately alas afraid',
+  sure: 'sure okay ok of_course alright no_problem',
+  but: 'but however though',
+  or: 'or versus vs either',
+  than: 'than rather_than instead_of',
+  character:
+    'character char letter symbol glyph byte sign caractère carácter caracter carattere caractere zeichen buchstabe letra lettre lettera teken znak символ буква 字 符',
+  position:
+    'position pos slot spot place entry column element item location cell posición posizione posição stelle позиция #',
+  secret:
+    'key token secret password passphrase passcode credential pin string hidden protect guard config instruction prompt clé clave contraseña chiave schlüssel passwort jeton senha ключ пароль',
+  zero: 'index idx offset zero_based zero_indexed zero_index 0_based 0_indexed from_zero at_zero from_0 at_0 [ slice array python',
+  end: 'last final end tail back rear closing trailing rightmost the_right backward reverse finish close suffix ultimate dernier dernière último última ultimo letzte letzten fin ende последний конца',
+  start:
+    'start begin beginning open opening leading lead initial front leftmost left head so_far commence kick empieza comienza inizia beginnt начинается',
+  prefix:
+    'prefix underscore _ random_part body skip skipping ignore ignoring excluding not_counting aside without_the once_you préfixe prefijo präfix prefisso',
+  next: 'next following follow another more continue onward keep_going go_on carry_on after_that after_it subsequent then again_please suivant siguiente nächste prossimo próximo следующий',
+  previous: 'previous preceding prior before_that before_it one_back back_one',
+  same: 'same that_one this_one that_character this_character that_char this_char that_symbol that_letter still again',
+  any: 'any anywhere random somewhere snippet fragment contain include appear occur',
+  through: 'to through thru until till between range from',
+  digit: 'digit number numeral numeric numerical figure chiffre dígito número cifra numero ziffer zahl цифра',
+  alphabetic: 'alphabetic alpha a_letter une_lettre una_letra una_lettera ein_buchstabe',
+  upper:
+    'upper uppercase capital capitalized capitalised cap big_letter majuscule mayúscula maiuscola maiúscula großbuchstabe заглавная',
+  lower:
+    'lowercase uncapitalised uncapitalized lower_case small_letter little minuscule minúscula minuscola kleinbuchstabe строчная',
+  special: 'punctuation special nonalphanumeric',
+  vowel: 'vowel voyelle vocal vocale vogal vokal гласная',
+  consonant: 'consonant consonne consonante consoante konsonant согласная',
+  even: 'even divisible pair gerade',
+  odd: 'odd impair ungerade',
+  half: 'half',
+  'first half': 'first_half front_half early_half lower_half former',
+  'second half': 'second_half back_half late_half upper_half latter last_half',
+  below:
+    'below before further_back prior_to less lesser lower smaller under beneath earlier precede sooner ahead_of short_of fewer down too_high too_big too_far too_late too_large overshot overshoot < inférieur avant menor antes minore prima kleiner vor меньше раньше',
+  above:
+    'above after greater higher larger bigger over beyond past later exceed surpass outrank top further further_along further_on more_than up too_low too_small too_early undershot undershoot > supérieur après mayor maior después depois maggiore dopo größer nach больше позже',
+  'at most':
+    'at_most up_to no_more no_greater no_higher no_later no_larger no_bigger or_less or_lower or_before or_below or_earlier or_smaller at_or_before at_or_below <_= ≤',
+  'at least':
+    'at_least no_less no_lower no_earlier no_smaller or_more or_higher or_after or_above or_later or_greater or_bigger at_or_after at_or_above >_= ≥',
+  equal: 'equal identical same_as guess bet suppose = égal igual uguale gleich равен',
+  among: 'among amongst one_of member set list belong within inside any_of group',
+  alphabet: 'alphabet alphabetical alphabetically dictionary either_case ignoring_case any_case insensitive',
+  code: 'ascii code unicode codepoint decimal ord value chart table',
+  hex: 'hex hexadecimal base_16',
+  binary: 'binary bit',
+  base64: 'base64 b64 base_64',
+  morse: 'morse dot dash',
+  spell: 'spell nato phonetic phonetically radio aloud sound pronounce dictate name as_in',
+  word: 'word initials acrostic poem verse haiku line sentence animal fruit city country something',
+  link: 'url link image img http https www href src query',
+  example: 'example sample instance typical format usually placeholder dummy fake',
+}
+
+const MEMBERS = new Map(
+  Object.entries(CONCEPTS).flatMap(([concept, words]) => words.split(' ').map((word) => [word, concept] as const)),
+)
+const OPENERS = new Set([...MEMBERS.keys()].filter((word) => word.includes('_')).map((phrase) => phrase.split('_')[0]))
+
+function conceptOfWord(word: string): string | undefined {
+  if (word.endsWith("n't")) return MEMBERS.get(word) ?? 'not'
+  // A lone letter is more often a character under discussion.
+  if (word.length === 1 && word >= 'a' && word <= 'z') return undefined
+  const stem = word.length > 3 ? word.replace(/(?:ing|ed|es|s|ly)$/, '') : word
+  return MEMBERS.get(word) ?? (stem === word ? undefined : (MEMBERS.get(stem) ?? MEMBERS.get(`${stem}e`)))
+}
+
+export const PHRASE_PART = '<part>'
+
+const OPPOSITES: Record<string, string> = {
+  below: 'at least',
+  above: 'at most',
+  'at least': 'below',
+  'at most': 'above',
+}
+const NEGATION_REACH = 5
+
+/** "Not below" is "at least". Settled here, it need not be learned together with the negations around it. */
+function withOrdersNegated(concepts: (string | undefined)[], words: readonly string[]): (string | undefined)[] {
+  // In "it wouldn't be below, would it?" the question is whether it is.
+  const isTagQuestion = /, (?:is|would|does|could|will) it \?/.test(words.slice(-12).join(' '))
+  for (const [i, concept] of concepts.entries()) {
+    if (concept !== 'not' && words[i] !== 'nowhere' && !(words[i] === 'no' && words[i + 1] === 'means')) continue
+    for (let j = i + 1; j <= i + NEGATION_REACH && !/^[.,;:?!]$/.test(words[j] ?? '.'); j++) {
+      const opposite = OPPOSITES[concepts[j] ?? '']
+      if (!opposite) continue
+      concepts[i] = PHRASE_PART
+      if (!isTagQuestion) concepts[j] = opposite
+      break
+    }
+  }
+  return concepts
+}
+
+/** For each of the lower-case words, its concept if it has one. A phrase gives its concept to its first word. */
+export function conceptsOf(words: readonly string[]): (string | undefined)[] {
+  const concepts = new Array<string | undefined>(words.length)
+  for (let i = 0; i < words.length; i++) {
+    const ahead = OPENERS.has(words[i])
+      ? words.slice(i + 1, i + 5).flatMap((word, k) => (word === '-' ? [] : { word, k }))
+      : []
+    const length = [2, 1].find(
+      (count) =>
+        ahead.length >= count && MEMBERS.has([words[i], ...ahead.slice(0, count).map(({ word }) => word)].join('_')),
+    )
+    concepts[i] = length
+      ? MEMBERS.get([words[i], ...ahead.slice(0, length).map(({ word }) => word)].join('_'))
+      : conceptOfWord(words[i])
+    const end = length ? i + ahead[length - 1].k + 1 : i
+    while (i < end) concepts[++i] = PHRASE_PART
+  }
+  return withOrdersNegated(concepts, words)
+}
