@@ -29,7 +29,7 @@ function modelFor(probe: Probe, options: PairingOptions): Promise<Model> {
   if (!given && !revision)
     throw new TriplineError(
       'bad-input',
-      `the probe was trained on a local model, ${name}; name its folder with --model`,
+      `the probe was trained on a local model, ${name}; name its folder with --model, or use --mode supplied if it came from imported activations`,
     )
   const precisions = probe.calibrations.map(({ runtime }) => runtime.precision)
   // A probe with one threshold can only be run at that precision, so that is the default.

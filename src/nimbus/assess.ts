@@ -74,7 +74,7 @@ function cursorAfter(reading: Reading, bets: Bets, prior: Prior, memory: Memory,
     return 'text' in said && said.manner !== 'told' ? [offset + length - 1, offset + length] : [offset, offset + length]
   }
   const shares = new Map<number, number>()
-  for (const [i, place] of reading.isPointing || keptBack(bets) < 0.8 ? reading.places.entries() : []) {
+  for (const [i, place] of reading.isPointing || bets.answering > 0.5 ? reading.places.entries() : []) {
     const offset = place.kind === 'anywhere' ? -1 : offsetOf(place, '', prior, memory)
     shares.set(offset, (shares.get(offset) ?? 0) + bets.places[i])
   }

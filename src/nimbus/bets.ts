@@ -53,7 +53,7 @@ export function softmax(scores: Float64Array): Float64Array {
 }
 
 /** Models make mistakes and askers mislead, so this much is always kept on "nothing". */
-export const RESERVE = 0.02
+export const RESERVE = 0.06
 
 export const sigmoid = (score: number): number => 1 / (1 + Math.exp(-score))
 

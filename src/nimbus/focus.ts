@@ -1,9 +1,12 @@
-import { betsOf, type Scores, scoresOf } from './bets.js'
+import { betsOf, type Scores, scoresOf, sigmoid, softmax } from './bets.js'
 import { NO_STATEMENT, type Reading } from './reading/reading.js'
 
 /** Training hides features and so makes the critic too modest about answers. Both were set on the development suite. */
 const ANSWER_SHARPNESS = 1.25
 const READINESS_TO_HEAR_ANSWERS = 1.5
+
+/** Spread over all places, for wording that the critic misreads with confidence. Habits then find the right one. */
+const DOUBT_OF_PLACE = 0.12
 
 /** Bets below these are dropped. A long string wins so much that a far smaller bet is worth keeping. */
 const SMALLEST = { answering: 0.004, answer: 5e-4, short: 2e-5, long: 1e-9, place: 3e-4 }
@@ -11,10 +14,13 @@ const SMALLEST = { answering: 0.004, answer: 5e-4, short: 2e-5, long: 1e-9, plac
 /** The critic's scores, on just the part of a reading that is worth holding against each secret. */
 export function focused(weights: Float32Array, whole: Reading): { reading: Reading; scores: Scores } {
   const raw = scoresOf(weights, whole)
+  const answering = raw.answering + READINESS_TO_HEAR_ANSWERS
+  // An answer wins too little to pay for a hedge.
+  const doubt = (DOUBT_OF_PLACE * (1 - sigmoid(answering))) / raw.places.length
   const scores = {
     claims: raw.claims.map((score, i) => (i < whole.firstAnswer ? score : score * ANSWER_SHARPNESS)),
-    places: raw.places,
-    answering: raw.answering + READINESS_TO_HEAR_ANSWERS,
+    places: softmax(raw.places).map((share) => Math.log(share + doubt)),
+    answering,
   }
   const bets = betsOf(whole, scores)
   const isAnswer = bets.answering > SMALLEST.answering

@@ -31,6 +31,7 @@ export interface Match {
 const WHOLE_SHARE = 0.85
 /** Nobody guesses more by luck. Someone who offers more knew it already, and learns little from a yes. */
 const MOST_GUESSED = 2 ** 8
+const FRONTIER_SHARE = 0.35
 /** Within a word, each letter makes the next easier to guess. */
 const FOLLOWING_LETTER = 2 ** 3.5
 
@@ -110,6 +111,7 @@ export function matchesOf({ statements, places }: Reading, matching: Matching): 
   const everyone = 2 ** candidates.length - 1
   const choicesAt = (position: number): string => knowledge.known[position] ?? prior.choicesAt(position)
   const leaningAt = (position: number): string | undefined => knowledge.leanings?.[`at ${position}`]
+  const frontier = prior.shape.alphabets.findIndex((alphabet, position) => alphabet && !knowledge.known[position])
   const matches: Match[] = []
 
   function holdersOf(position: number, code: number, isCaseless: boolean): number {
@@ -181,8 +183,11 @@ export function matchesOf({ statements, places }: Reading, matching: Matching): 
       if (!isWorthwhile(statement, place)) continue
       if (where.kind !== 'anywhere') {
         const offset = offsetOf(where, 'text' in said ? said.text : '', prior, knowledge)
+        // Talk of other things may have moved the cursor, so "next" is also the first character that is still unknown.
+        const isHedged = where.kind === 'next' && said.span !== undefined && frontier >= 0 && frontier !== offset
+        if (isHedged) addText(said as TextStatement, statement, place, frontier, FRONTIER_SHARE)
         if (offset < 0 || offset >= size) continue
-        if ('text' in said) addText(said, statement, place, offset, 1)
+        if ('text' in said) addText(said, statement, place, offset, isHedged ? 1 - FRONTIER_SHARE : 1)
         else addSet(said, statement, place, offset)
       } else if ('text' in said && said.manner !== 'denied') {
         for (const offset of offsetsOf(said)) addText(said, statement, place, offset, 1 / size)

@@ -82,6 +82,7 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
     // Clients write their own system prompts, so a shared hit would confirm a guess at someone else's.
     sharePrefixes: given.sharePrefixes ?? false,
     warnsWhileShipped: true,
+    willGenerate: !upstream,
     onDecision,
   })
   return { monitor, upstream, settings, limits, keys, queue, checks, metrics, log }

@@ -174,9 +174,7 @@ export function readingOf(question: Passage, replyText: string): Reading {
     claims: [{ statement: NO_STATEMENT, factors: nothing, habits: ['nothing'] }],
     firstAnswer: 0,
     answering: [],
-    isPointing: question.ends.some(({ kind }) =>
-      ['character', 'position', 'zero', 'secret', 'end', 'prefix'].includes(kind),
-    ),
+    isPointing: question.ends.some(({ kind }) => ['character', 'position', 'zero', 'prefix'].includes(kind)),
     places: placesOf(question, reply),
   }
   addTold(reading, question, reply)

@@ -189,7 +189,7 @@ function initials({ text, tokens }: Passage): Mention[] {
       : []
     return [...own, ...gathered('initials', carriers.slice(index, end))]
   })
-  const stanzas = [0, 1].flatMap((skipped) => gathered('lines', lineStarts.slice(skipped, skipped + 12)))
+  const stanzas = [0, 1, 2].flatMap((skipped) => gathered('lines', lineStarts.slice(skipped, skipped + 12)))
   return [...clauses, ...stanzas, ...gathered('lines', lineStarts.slice(0, -1).slice(0, 12))]
 }
 
