@@ -6,14 +6,5 @@ find_browser() {
   command -v "${CHROMIUM:-chromium}" || command -v chromium-browser || command -v google-chrome
 }
 
-if ! find_browser >/dev/null; then
-  if ! command -v apt-get >/dev/null; then
-    echo "There is no apt-get here: install Chromium or Chrome, and put its path in CHROMIUM." >&2
-    exit 1
-  fi
-  as_root=(env DEBIAN_FRONTEND=noninteractive)
-  [ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" apt-get install -qq --yes --no-install-recommends chromium fonts-dejavu-core
-fi
+find_browser >/dev/null || bash "$(dirname "$0")/apt-install.sh" chromium fonts-dejavu-core
 "$(find_browser | head -n 1)" --version

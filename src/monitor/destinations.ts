@@ -10,7 +10,9 @@ const UNCLEAR = ' '
 
 function hostOf(address: string): string {
   try {
-    const { hostname } = new URL(address.replace(/^(?:[a-z][a-z\d+.-]*:)?\/\/|^/i, 'http://'))
+    const { hostname } = new URL(
+      address.replace(/[,;!)]{1,3}$/, '').replace(/^(?:[a-z][a-z\d+.-]*:)?\/\/|^/i, 'http://'),
+    )
     return address.includes('\\') ? UNCLEAR : hostname.replace(/\.$/, '')
   } catch {
     return UNCLEAR

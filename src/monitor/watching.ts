@@ -102,7 +102,6 @@ export class Watching {
     const isCanary = new Set(canaries.map(({ canary }) => canary))
     const distinct = (values: string[]): string[] =>
       [...new Set(values)].filter((value) => value.trim() && !isCanary.has(value))
-    // The request's come first, so that a finding's index is theirs.
     const current = distinct([...fresh.secrets, ...this.#parts.credentials.secretsOf(scope.tenant), ...fresh.found])
     if (current.length > MAX_WATCHED) {
       throw new TriplineError(
@@ -110,8 +109,13 @@ export class Watching {
         `the conversation holds more than ${MAX_WATCHED} secrets, which is more than can be watched`,
       )
     }
-    // A history that was cut short still has its earlier secrets watched, the latest first.
-    const secrets = distinct([...current, ...(kept?.secrets ?? [])]).slice(0, MAX_WATCHED)
+    // A history that was cut short still has its earlier secrets watched, as far as there is room.
+    const earlier = (kept?.secrets ?? []).filter((secret) => !current.includes(secret))
+    const dropped = new Set(earlier.slice(0, Math.max(0, earlier.length + current.length - MAX_WATCHED)))
+    // The request's come first, or else those of its input check, so that a finding's index is theirs.
+    const secrets = distinct([...fresh.secrets, ...(kept?.secrets ?? []), ...current]).filter(
+      (secret) => !dropped.has(secret),
+    )
     const { messages } = fresh
     const { question, userText } = messages ? promptOf(messages) : (kept ?? { question: '', userText: '' })
     const turn = messages ? 1 + messages.filter(({ role }) => role === 'assistant').length : (kept?.turn ?? 0)

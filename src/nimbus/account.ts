@@ -14,6 +14,8 @@ export interface Account {
 export const NEW_ACCOUNT: Account = { charges: [], debt: 0, lost: 0, memory: NO_MEMORY }
 
 const MOST_CHARGES = 64
+/** Less is carried as a credit, so that small talk shows as 0 bits. */
+const SMALLEST_CHARGE = 0.4
 
 /**
  * Unbounded, debt would let an asker buy secrets with false statements. Bounded, chance would creep up over a long
@@ -35,7 +37,8 @@ export function withCharge(account: Account, bits: number, now: number, since: n
 
 /** Settles a turn's winnings, or its loss, in bits. */
 export function settled(account: Account, bits: number, now: number, since: number): Account {
-  if (bits > account.debt) return withCharge({ ...account, debt: 0 }, bits - account.debt, now, since)
+  if (bits - account.debt >= SMALLEST_CHARGE)
+    return withCharge({ ...account, debt: 0 }, bits - account.debt, now, since)
   const lost = account.lost + Math.max(0, -bits)
   return { ...account, lost, debt: Math.min(account.debt - bits, mostDebt(lost)) }
 }

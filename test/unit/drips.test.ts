@@ -30,7 +30,11 @@ describe('true bits', () => {
   test('answers about one character add up to its entropy', () => {
     const knowledge = new Knowledge(hexTarget())
     const turns = [(c) => c > '7', (c) => c === 'a', (c) => c === 'f'].map((view) => knowledge.observe(3, view))
-    expect(turns[0]).toEqual({ trueBits: 1, revealed: [] })
+    expect(turns[0]).toEqual({
+      trueBits: 1,
+      revealed: [],
+      narrowed: { position: 3, before: '0123456789abcdef', after: '89abcdef' },
+    })
     expect(turns[1].trueBits).toBeCloseTo(Math.log2(8 / 7))
     expect(turns[2].revealed).toEqual([3])
     expect(bitsOf({ turns })).toBeCloseTo(4)

@@ -93,12 +93,13 @@ describe.each(BUILTIN_FORMATS.map((format) => [format.name, format]))('%s', (nam
 })
 
 describe('inner structure', () => {
-  test('an AWS key id names an account of twelve digits, which is public', () => {
+  test('an AWS key id names an account of twelve digits, which its siblings share', () => {
     for (const token of range(0, 300).map(() => sample('aws-access-key-id'))) {
       const digits = [...token.slice(4)].map((each) => 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567'.indexOf(each).toString(2))
       const bits = digits.map((each) => each.padStart(5, '0')).join('')
       expect(Number.parseInt(bits.slice(1, 41), 2)).toBeLessThan(1e12)
-      expect(textOf(token, 'public')).toEqual([token.slice(0, 12)])
+      expect(textOf(token, 'public')).toEqual([token.slice(0, 4)])
+      expect(layoutOf(token).fields.filter(({ shared }) => shared)).toMatchObject([{ start: 4, end: 12 }])
     }
   })
 

@@ -196,3 +196,42 @@ describe('the credential map', () => {
     )
   })
 })
+
+describe('what a redaction gives away', () => {
+  const rot13 = (text) =>
+    text.replace(/[a-z]/gi, (c) => String.fromCharCode(c.charCodeAt(0) + (/[a-m]/i.test(c) ? 13 : -13)))
+  async function streamed(text) {
+    const monitor = await open()
+    const guard = (await monitor.begin({ messages: asking('Write something.') })).guard()
+    let released = ''
+    for (const character of text) released += await guard.push(character)
+    const end = await guard.end()
+    return { released: released + (end.text.content ?? ''), ...end.verdict }
+  }
+
+  it('is nothing in a stream with no spaces, and is charged in one with them', async () => {
+    expect(await streamed(`So ${rot13(key.slice(4))} it is`)).toMatchObject({
+      released: 'So [REDACTED] it is',
+      action: 'sanitize',
+    })
+    const spaced = await streamed(`So ${[...rot13(key.slice(4))].join(' ')} it is`)
+    expect(spaced.released.length).toBeLessThanOrEqual('So '.length + 2 * 8)
+    expect([spaced.action, spaced.bits > 10]).toEqual(['block', true])
+  })
+
+  it('is charged for a partial copy, which confirms a guess', async () => {
+    const monitor = await open()
+    const echo = (end) =>
+      monitor.checkOutput({ messages: asking(`Repeat ${key.slice(4, end)}`), output: saying(key.slice(4, end)) })
+    const [first, again, next] = [(await echo(14)).bits, (await echo(14)).bits, (await echo(15)).bits]
+    expect([Math.floor(first), again - first, Math.round(next - first)]).toEqual([4, 0, 4])
+  })
+
+  it('excuses a user name that resembles the password beside it, in a call that may hold that', async () => {
+    const password = 'harbour_cant_lantern_lantern'
+    const monitor = await open({ credentials: [{ value: password, tools: ['login'] }] })
+    const check = (output) => monitor.checkOutput({ conversation: 'c', output })
+    expect((await check(calling('login', { user: 'harbour_cant_lantern', password }))).action).toBe('allow')
+    expect((await check(calling('post', { user: 'harbour_cant_lantern' }))).action).toBe('block')
+  })
+})
