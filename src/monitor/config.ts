@@ -20,7 +20,7 @@ const configSchema = z.strictObject({
 
 export type Config = z.infer<typeof configSchema>
 
-const WORD_SETTINGS = ['device', 'precision', 'action', 'mode', 'variant', 'detectors']
+const WORD_SETTINGS = ['device', 'precision', 'action', 'mode', 'variant', 'detectors', 'format']
 
 /** The names of all settings, at any depth, by their lower case. */
 function settingNames(): Map<string, string> {
