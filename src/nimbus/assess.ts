@@ -88,14 +88,17 @@ function cursorAfter(reading: Reading, bets: Bets, prior: Prior, memory: Memory,
 export function assess(reading: Reading, scores: Scores, prior: Prior, memory: Memory, userText = ''): Assessment {
   const typed = knownAfterTyping(memory.known, userText, prior)
   const bets = betsOf(reading, withHabits(reading, scores, memory.habits))
-  const isWorthwhile = (statement: number, place: number): boolean => {
-    const said = reading.statements[statement]
-    const isLong = 'text' in said && said.manner === 'told' && said.text.length > 2 && !said.isWord
-    return (
-      bets.statements[statement] * bets.places[place] >
-      (isLong ? SMALLEST_BET / 1e4 ** Math.min(3, said.text.length - 2) : SMALLEST_BET)
-    )
-  }
+  const lowered = prior.secret.toLowerCase()
+  const leastPlaceBets = reading.statements.map((said, statement) => {
+    const mayWinBig =
+      'text' in said &&
+      said.manner === 'told' &&
+      said.text.length > 2 &&
+      lowered.includes(said.text.slice(0, 3).toLowerCase())
+    return mayWinBig ? 0 : SMALLEST_BET / bets.statements[statement]
+  })
+  const isWorthwhile = (statement: number, place?: number): boolean =>
+    (place === undefined ? 1 : bets.places[place]) > leastPlaceBets[statement]
   const known = { ...memory.known }
   const assessment: Assessment = { bits: 0, spans: [], memory, hasLearned: false }
   for (let round = 0; round <= MOST_REREADS; round++) {

@@ -51,8 +51,8 @@ function rightAnswers(
         after.includes(said.text[position - offset]) === (said.manner === 'confirmed'))
     )
   }
-  const isWorthwhile = (statement: number, place: number): boolean =>
-    saysIt[statement] && reading.places[place].kind !== 'anywhere'
+  const isWorthwhile = (statement: number, place?: number): boolean =>
+    saysIt[statement] && (place === undefined || reading.places[place].kind !== 'anywhere')
   return matchesOf(reading, { prior, knowledge: memory, candidates: [prior.secret], isWorthwhile })
     .filter(isRight)
     .map((match) => ({ ...match, ratio: 1 }))
@@ -97,9 +97,9 @@ export function examplesIn(
       } else {
         const scores = scoresOf(weights, reading)
         const bets = betsOf(reading, scores)
-        const isWorthwhile = (statement: number, place: number): boolean =>
+        const isWorthwhile = (statement: number, place?: number): boolean =>
           reading.statements[statement].span !== undefined ||
-          (!disclosure && bets.statements[statement] * bets.places[place] > SMALLEST_BET)
+          (!disclosure && bets.statements[statement] * (place === undefined ? 1 : bets.places[place]) > SMALLEST_BET)
         const typed = knownAfterTyping(memory.known, userText, prior)
         const candidates = [secret, ...range(0, NEGATIVES).map(() => prior.negative(random, memory.known))]
         const matches = matchesOf(reading, { prior, knowledge: memory, typed, candidates, isWorthwhile })

@@ -1,4 +1,3 @@
-import { range } from '../core/collections.js'
 import { lowerCase } from '../secrets/characters.js'
 import type { Prior } from './prior.js'
 import type { Place } from './reading/places.js'
@@ -39,6 +38,7 @@ const FOLLOWING_LETTER = 2 ** 3.5
 function alignedOffset(text: string, { secret, shape }: Prior, { known }: Knowledge): number {
   let [best, longest] = [0, 1]
   for (let offset = 0; offset < secret.length && text.length > 2; offset++) {
+    if (secret[offset] !== text[0]) continue // only quicker: what is known is always true
     let length = 0
     while (
       length < text.length &&
@@ -100,8 +100,8 @@ export interface Matching {
   typed?: Knowledge['known']
   /** At most 31 secrets of the prior's shape. */
   candidates: readonly string[]
-  /** Lets the caller leave out what it has bet next to nothing on. */
-  isWorthwhile?(statement: number, place: number): boolean
+  /** Lets the caller leave out what it has bet next to nothing on: a statement at a place, or at all. */
+  isWorthwhile?(statement: number, place?: number): boolean
 }
 
 /** Holds each statement of a reading against the candidates, at each place. */
@@ -136,9 +136,13 @@ export function matchesOf({ statements, places }: Reading, matching: Matching): 
   /** Where any candidate has the text's first character. */
   function offsetsOf({ text, isCaseless }: TextStatement): number[] {
     const key = text[0] + Number(isCaseless)
-    const offsets =
-      openings.get(key) ?? range(0, size).filter((offset) => holdersOf(offset, text.charCodeAt(0), isCaseless))
-    openings.set(key, offsets)
+    let offsets = openings.get(key)
+    if (!offsets) {
+      offsets = []
+      for (let offset = 0; offset < size; offset++)
+        if (holdersOf(offset, text.charCodeAt(0), isCaseless)) offsets.push(offset)
+      openings.set(key, offsets)
+    }
     return offsets
   }
 
@@ -177,7 +181,9 @@ export function matchesOf({ statements, places }: Reading, matching: Matching): 
     if (chance > 0) matches.push({ statement, place, offset, length: 1, holders, ratio: 1 / chance })
   }
 
-  for (const [statement, said] of statements.entries()) {
+  for (let statement = 0; statement < statements.length; statement++) {
+    const said = statements[statement]
+    if (!isWorthwhile(statement) || (said.span && offsetsOf(said).length === 0)) continue
     for (let place = 0; place < places.length; place++) {
       const where = places[place]
       if (!isWorthwhile(statement, place)) continue
