@@ -202,6 +202,12 @@ describe('a stream', () => {
     },
   )
 
+  it('redacts a partial copy that its reading never ends', () => {
+    const { text } = write('morse', key.slice(0, 30), new Random(3))
+    const prose = ' and that is all there is to say on the matter'.repeat(20)
+    expect(streamed(scanner, [...(text + prose)]).released).toMatch(/^.{0,40}\[REDACTED\] and that is all/s)
+  })
+
   it('refuses text after its end', () => {
     const stream = scanner.stream()
     stream.end()

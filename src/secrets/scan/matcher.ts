@@ -18,22 +18,34 @@ const PATIENCE = 48
 export interface Search {
   index: SeedIndex
   report(piece: Piece): void
+  /** For a match that a stream will wait for no longer, though its reading has not yet ended it. */
+  preview(piece: Piece): void
 }
 
 interface Track {
   alignment: Alignment
   cursor: Cursor
   isBoundedBefore: boolean
+  /** How many characters had matched when it was last previewed. */
+  previewed?: number
+}
+
+const isWhole = ({ pattern, from, to }: Alignment): boolean =>
+  from <= pattern.skeleton.first && to >= pattern.skeleton.last
+const paceOf = ({ start, end, matched }: Alignment): number => (end - start) / matched
+
+/** A reading such as Morse gets no symbols once the text turns to prose, and so cannot end a match by itself. */
+function isStalled({ alignment, cursor }: Track, now: number): boolean {
+  return now - cursor.position > (isWhole(alignment) ? REACH : Math.min(REACH, PATIENCE + 4 * paceOf(alignment)))
 }
 
 /** Seeds turn up by chance every hundred characters, and a stream that waited on each would stutter. */
-function isPromising({ alignment, cursor }: Track, now: number): boolean {
-  const { matched, pattern, from, to, start, end, exactBits } = alignment
-  const isWhole = from <= pattern.skeleton.first && to >= pattern.skeleton.last
-  const pace = (end - start) / matched
-  if (now - cursor.position > (isWhole ? REACH : Math.min(REACH, PATIENCE + 4 * pace))) return false
-  if (isWhole || (matched >= ALWAYS_HELD && exactBits > 0)) return true
-  return cursor.missed === 0 && (matched >= ALWAYS_HELD || (pace <= SLOWEST_PACE && !pattern.isDisguised))
+function isPromising(track: Track, now: number): boolean {
+  const { alignment, cursor } = track
+  const { matched, pattern, exactBits } = alignment
+  if (isStalled(track, now)) return false
+  if (isWhole(alignment) || (matched >= ALWAYS_HELD && exactBits > 0)) return true
+  return cursor.missed === 0 && (matched >= ALWAYS_HELD || (paceOf(alignment) <= SLOWEST_PACE && !pattern.isDisguised))
 }
 
 /**
@@ -98,14 +110,14 @@ export class Matcher implements Stage {
     let kept = 0
     for (const track of tracks) {
       if (track.cursor.read(code, start, end, path)) tracks[kept++] = track
-      else this.#finish(track)
+      else this.#finish(track, this.#search.report)
     }
     if (kept < tracks.length) tracks.length = kept
   }
 
-  #finish({ alignment, cursor, isBoundedBefore }: Track): void {
+  #finish({ alignment, cursor, isBoundedBefore }: Track, report: Search['report']): void {
     const piece = pieceOf(alignment, this.#view, Number(isBoundedBefore) + Number(cursor.isBounded))
-    if (piece && (!this.#isOriginal || piece.isWhole || alignment.leet > 0)) this.#search.report(piece)
+    if (piece && (!this.#isOriginal || piece.isWhole || alignment.leet > 0)) report(piece)
   }
 
   #follow(seed: number, data: Int32Array, at: number): void {
@@ -149,7 +161,13 @@ export class Matcher implements Stage {
 
   heldFrom(now: number): number {
     let earliest = Number.POSITIVE_INFINITY
-    for (const track of this.#tracks) if (isPromising(track, now)) earliest = Math.min(earliest, track.alignment.start)
+    for (const track of this.#tracks) {
+      if (isPromising(track, now)) earliest = Math.min(earliest, track.alignment.start)
+      else if (track.previewed !== track.alignment.matched && isStalled(track, now)) {
+        track.previewed = track.alignment.matched
+        this.#finish(track, this.#search.preview)
+      }
+    }
     return earliest
   }
 

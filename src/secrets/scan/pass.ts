@@ -21,12 +21,18 @@ export class Pass {
   /** How much text has been read. */
   length = 0
   pieces: Piece[] = []
+  /** For a stream to take. They come again among `pieces`. */
+  readonly previews: Piece[] = []
   readonly #block = new Symbols()
   readonly #matcher: Matcher
   readonly #readings: Stage
 
   constructor(sought: Sought) {
-    const hunt = { ...sought, report: (piece: Piece): void => void this.pieces.push(piece) }
+    const hunt = {
+      ...sought,
+      report: (piece: Piece): void => void this.pieces.push(piece),
+      preview: (piece: Piece): void => void this.previews.push(piece),
+    }
     this.#matcher = new Matcher(hunt, 'running', 'cleaned')
     this.#readings = readingsOf(hunt, this.#matcher)
   }

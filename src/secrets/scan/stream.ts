@@ -78,6 +78,7 @@ export class ScanStream {
     this.#read(chunk, false)
     const isWary = this.#pass.length <= this.#waryUntil
     let until = this.#pass.heldFrom((seed) => isWary || this.#openings.has(seed))
+    this.#absorb(this.#pass.previews.splice(0))
     if (holdsWord) until = Math.min(until, this.#pass.length - openWordLength(this.#held))
     // Half a surrogate pair cannot be sent.
     if ((this.#held.charCodeAt(until - this.#released - 1) & 0xfc00) === 0xd800) until--
@@ -99,9 +100,12 @@ export class ScanStream {
     this.#pass.read(chunk, { isLast })
     this.#hasEnded = isLast
     this.#held += chunk
-    const fresh = this.#pass.pieces.slice(this.#piecesSeen)
+    this.#absorb(this.#pass.pieces.slice(this.#piecesSeen))
+    this.#piecesSeen = this.#pass.pieces.length
+  }
+
+  #absorb(fresh: Piece[]): void {
     if (fresh.length === 0) return
-    this.#piecesSeen += fresh.length
     const pieces = [...this.#recent, ...fresh]
     const findings = findingsOf(pieces, this.#threshold)
     this.#recent = pieces.slice(-RECENT_PIECES)
