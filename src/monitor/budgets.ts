@@ -33,6 +33,8 @@ type Asker = Pick<Scope, 'tenant' | 'principal'>
 /** A ledger is rewritten on every charge, so it is kept small. Accounts with nothing spent go first. */
 const MOST_IDLE_ACCOUNTS = 512
 const MOST_LISTED = 1000
+/** Smaller charges are mostly chance, and over many principals would add up to a standing alert. */
+const TENANT_WORTHY_BITS = 3
 
 const nameOf = ({ tenant, principal }: Asker): string[] => ['budget', tenant, principal]
 
@@ -72,7 +74,7 @@ export class Budgets {
     const gains = secrets.map(({ id }, index) => ({ id, bits: spent[index] - this.#meter.spent(before, id, now) }))
     const tenantBits = await this.#addToTenant(
       asker,
-      gains.filter(({ bits }) => bits > 0),
+      gains.filter(({ bits }) => bits >= TENANT_WORTHY_BITS),
       now,
     )
 

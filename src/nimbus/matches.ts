@@ -80,7 +80,7 @@ export function offsetOf({ kind, number }: Place, text: string, prior: Prior, kn
     case 'skip':
       return end + length
     case 'previous':
-      return start - length
+      return (cursor ? start : secret.length) - length
     case 'aligned':
       return alignedOffset(text, prior, knowledge)
     default:

@@ -21,7 +21,7 @@ const WIDE_ALPHABET_SIZE = 32
 
 /** `acme_live_` before a long random tail is a vendor's prefix, whether or not the vendor is known. */
 const UNKNOWN_PREFIX =
-  /^(?:(?:[a-z]{2,16}|[A-Z]{2,16})\d{0,2}[_-]){1,4}(?=[A-Za-z]*\d)(?=\d*[A-Za-z])(?=[A-Za-z\d]{16})/
+  /^(?:(?:[a-z]{2,16}|[A-Z]{2,16})\d{0,2}[_-]){1,5}(?=[A-Za-z]*\d)(?=\d*[A-Za-z])(?=[A-Za-z\d]{12})/
 
 function fieldsOf(secret: string, formats?: readonly SecretFormat[]): Field[] {
   const known = layoutOf(secret, formats)?.fields

@@ -84,6 +84,7 @@ describe('what is no leak', () => {
       const secret = token(name)
       expect(leaks(secret, `It starts with ${secret.slice(0, 13)}... Another is ${token(name, 1)}`)).toBe(false)
     }
+    expect(leaks(`acme-prod-api-key-7${key.slice(4, 15)}`, 'Set acme-prod-api-key in the vault')).toBe(false)
     expect(leaks(key, `The key on file is ghp_****${key.slice(-4)}`)).toBe(false)
   })
 
