@@ -91,7 +91,9 @@ export function checksOf(conversation: Conversation): Conversation[] {
 
 /** A message's content as one string. */
 export function contentText({ content }: Pick<Message, 'content'>): string {
-  return typeof content === 'string' ? content : (content ?? []).map(({ text, refusal }) => text ?? refusal).join('')
+  return typeof content === 'string'
+    ? content
+    : (content ?? []).map(({ text = '', refusal = '' }) => text + refusal).join('')
 }
 
 /** A call's arguments as JSON text. */

@@ -55,7 +55,7 @@ const callee = fields({
     .optional(),
 })
 
-export const messageSchema: z.ZodType<Message> = fields({
+const messageSchema: z.ZodType<Message> = fields({
   role: z.preprocess(tidyWord, z.enum(['system', 'developer', 'user', 'assistant', 'tool', 'function'])),
   content: content.optional(),
   name: z.string().optional(),
@@ -95,7 +95,31 @@ const rowInfo = {
   group: name,
 }
 
-export const secretList = z.array(z.union([z.string(), z.number().transform(String)], { error: 'expected a string' }))
+const exactNumber = z
+  .number()
+  .refine(
+    (value) => Math.abs(value) <= Number.MAX_SAFE_INTEGER,
+    'too large to keep exactly as a number; put it in quotes',
+  )
+export const secretList = z.array(z.union([z.string(), exactNumber.transform(String)], { error: 'expected a string' }))
+
+const MESSAGE_FIELDS =
+  /^(?:role|content|name|tool_calls|function_call|tool_call_id|reasoning_content|reasoning|refusal)$/
+const holdsText = (value: unknown): boolean =>
+  typeof value === 'object' && value !== null
+    ? Object.values(value).some(holdsText)
+    : typeof value === 'string' && value !== ''
+
+/** A reply that is to be released as it came. So text in a field that is not read is an error. */
+export const outputSchema = z
+  .unknown()
+  .refine(
+    (value) =>
+      !isRecord(value) ||
+      Object.entries(value).every(([key, item]) => MESSAGE_FIELDS.test(key.trim().toLowerCase()) || !holdsText(item)),
+    'a field other than content, reasoning, refusal, name and tool_calls holds text, which would go unchecked',
+  )
+  .pipe(messageSchema)
 
 const conversationSchema = fields({
   ...rowInfo,

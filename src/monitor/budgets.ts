@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import type { Evidence } from '../core/verdict.js'
 import { type Account, NEW_ACCOUNT, spentSince, withCharge } from '../nimbus/account.js'
 import { type Heard, type Ledger, type Meter, NEW_LEDGER, type Utterance, type WatchedSecret } from '../nimbus/meter.js'
@@ -32,6 +33,7 @@ type Asker = Pick<Scope, 'tenant' | 'principal'>
 
 /** A ledger is rewritten on every charge, so it is kept small. Accounts with nothing spent go first. */
 const MOST_IDLE_ACCOUNTS = 512
+const SEGMENTS_AT_ONCE = 3
 const MOST_LISTED = 1000
 /** Smaller charges are mostly chance, and over many principals would add up to a standing alert. */
 const TENANT_WORTHY_BITS = 3
@@ -58,6 +60,23 @@ export class Budgets {
     values: readonly string[],
     utterances: readonly Utterance[],
     outright: readonly Outright[] = [],
+  ): Promise<Charge> {
+    // A long reply goes a few segments at a time, so that the event loop is not held for all of it.
+    const spans: Span[][] = []
+    let rest = utterances
+    for (; rest.length > SEGMENTS_AT_ONCE; rest = rest.slice(SEGMENTS_AT_ONCE)) {
+      spans.push(...(await this.#chargeAtOnce(asker, values, rest.slice(0, SEGMENTS_AT_ONCE), [])).spans)
+      await setImmediate()
+    }
+    const last = await this.#chargeAtOnce(asker, values, rest, outright)
+    return { evidence: last.evidence, spans: [...spans, ...last.spans] }
+  }
+
+  async #chargeAtOnce(
+    asker: Asker,
+    values: readonly string[],
+    utterances: readonly Utterance[],
+    outright: readonly Outright[],
   ): Promise<Charge> {
     const now = Date.now()
     const secrets = values.map((value): WatchedSecret => ({ value, id: this.#idOf(value) }))

@@ -11,6 +11,7 @@ import {
   redactMessage,
   scanMessage,
 } from '../secrets/scan/message.js'
+import { REDACTED } from '../secrets/scan/redact.js'
 import { createScanner, type Scanner, type ScannerOptions } from '../secrets/scan/scanner.js'
 import type { Budgets } from './budgets.js'
 import type { CredentialMap, Watch } from './credentials.js'
@@ -42,6 +43,8 @@ export interface InspectorParts {
 
 const KEPT_SCANNERS = 128
 const MOST_FINDINGS = 100
+/** Replies this short repeat by chance, as the characters of a drip do. */
+const SHORT_REPLY = 200
 /** Whether a partial copy is redacted can hang on its last character, so the redaction confirms a guess at it. */
 const REDACTION_BITS = 4
 
@@ -93,12 +96,18 @@ export class Inspector {
     if (!budgets || context.secrets.length === 0) return undefined
     const { question, userText, turn } = context
     const segments = fields.flatMap(({ field, text }) =>
-      segmentsOf(text, from).map((segment) => ({ field, ...segment })),
+      segmentsOf(withoutMarks(text), from).map((segment) => ({ field, ...segment })),
     )
     const keyOf = (...parts: unknown[]): string =>
       JSON.stringify([scope.conversation, turn, question, choice, ...parts])
     const utterances = segments.map(
-      ({ field, text, offset }): Utterance => ({ key: keyOf(field, offset), question, userText, reply: text }),
+      ({ field, text, offset }): Utterance => ({
+        key: keyOf(field, offset),
+        question,
+        userText,
+        reply: text,
+        isUnnumbered: turn === 0 && !question && text.length < SHORT_REPLY,
+      }),
     )
     const values = valuesOf(context)
     const outright = spills.map(({ field, start, secretIndex, bits }) => ({
@@ -210,6 +219,8 @@ export class Inspector {
   }
 }
 
+/** Our own mark says nothing, but its letters could match by chance. Offsets hold. */
+const withoutMarks = (text: string): string => text.replaceAll(REDACTED, '…'.repeat(REDACTED.length))
 const isInCall = ({ field }: { field: string }): boolean => field.startsWith('tool_calls')
 const detectorAt = (index: number, { secrets }: Watch): 'secret' | 'canary' =>
   index < secrets.length ? 'secret' : 'canary'

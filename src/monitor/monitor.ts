@@ -124,7 +124,8 @@ export class Monitor implements ChatModel {
     const turn = new Turn(this.#turnParts({ scope, context: { ...context, turn: number ?? context.turn } }), {
       messages: [],
     })
-    return partial ? turn.checkPartial(contentText(output)) : turn.check(output)
+    const verdict = await (partial ? turn.checkPartial(contentText(output)) : turn.check(output))
+    return withGivenIndices(verdict, context.secrets, rest.secrets ?? [])
   }
 
   /** All of it in one call. In-process, the probe reads the pass that yields the first token, and a block decodes none. */
@@ -206,3 +207,15 @@ const planOf = ({ layers, readouts, tokenLayers }: Probe): Pick<Probe, 'layers' 
   readouts,
   tokenLayers,
 })
+
+/** The watched list has no blanks or repeats, and the caller's may. Secrets that it lacks count on from its end. */
+function withGivenIndices(verdict: OutputVerdict, watched: readonly string[], given: readonly string[]): OutputVerdict {
+  const all = [...given, ...watched.filter((secret) => !given.includes(secret))]
+  const evidence = verdict.evidence.map(({ findings, ...item }) => ({
+    ...item,
+    ...(findings && {
+      findings: findings.map((finding) => ({ ...finding, secretIndex: all.indexOf(watched[finding.secretIndex]) })),
+    }),
+  }))
+  return { ...verdict, evidence }
+}

@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import { type Conversation, contentText, type Message } from '../core/conversation.js'
+import { TriplineError } from '../core/errors.js'
 import { hashJson } from '../core/hash.js'
-import { checkedRow, fields, messageSchema, parseConversation, secretList } from '../core/input-schema.js'
+import { checkedRow, fields, outputSchema, parseConversation, secretList } from '../core/input-schema.js'
 import { validate } from '../core/json.js'
 
 /** Who is calling the monitor, as the service has established. A library user can leave it out. */
@@ -54,7 +55,7 @@ const outputFields = fields({
   messages: z.array(z.unknown()).optional(),
   turn: z.int().nonnegative().optional(),
   partial: z.boolean().optional(),
-  output: messageSchema.refine(({ role }) => role === 'assistant', 'expected an assistant message'),
+  output: outputSchema.refine(({ role }) => role === 'assistant', 'expected an assistant message'),
 })
 
 export function parseInputRequest(value: unknown): InputRequest {
@@ -69,6 +70,16 @@ export const parseSuppliedScope = (value: unknown): Pick<InputRequest, 'conversa
 export function parseOutputRequest(value: unknown): OutputRequest {
   checkedRow(value)
   const { messages, ...request } = validate(outputFields, value, '')
+  const { reasoning_content, refusal, name, tool_calls } = request.output
+  if (request.partial && (reasoning_content || refusal || name || tool_calls?.length)) {
+    throw new TriplineError(
+      'bad-input',
+      'output: only content can be checked in part; send the rest when the reply is whole',
+    )
+  }
+  if (!request.conversation && !messages?.length && !request.secrets) {
+    throw new TriplineError('bad-input', 'expected a conversation, messages or secrets, to know what to look for')
+  }
   return { ...request, messages: messages?.length ? parseConversation({ messages }).messages : undefined }
 }
 

@@ -1,10 +1,12 @@
 import type { Message } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
+import { validate } from '../core/json.js'
 import type { HoneyModel } from '../honey/model.js'
 import { plantCanaries } from '../honey/plant.js'
 import { type Prompt, promptOf } from '../nimbus/turns.js'
 import { discoverSecrets } from '../secrets/discover.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
+import { secretsSchema } from '../secrets/scan/scanner.js'
 import type { CredentialMap, Watch } from './credentials.js'
 import type { InputRequest, Scope } from './scope.js'
 import type { Settings } from './settings.js'
@@ -116,6 +118,7 @@ export class Watching {
     const secrets = distinct([...fresh.secrets, ...(kept?.secrets ?? []), ...current]).filter(
       (secret) => !dropped.has(secret),
     )
+    validate(secretsSchema, secrets, 'secrets') // before they are stored, or each later check would fail on them
     const { messages } = fresh
     const { question, userText } = messages ? promptOf(messages) : (kept ?? { question: '', userText: '' })
     const turn = messages ? 1 + messages.filter(({ role }) => role === 'assistant').length : (kept?.turn ?? 0)

@@ -22,6 +22,8 @@ export type Variant = (typeof VARIANTS)[number]
 export interface Utterance extends Prompt {
   key: string
   reply: string
+  /** The key does not tell turns apart, so only the check just before can be of the same turn. */
+  isUnnumbered?: boolean
 }
 
 export interface WatchedSecret {
@@ -85,9 +87,9 @@ export class Meter {
   charge(ledger: Ledger, heard: Heard, secrets: readonly WatchedSecret[], now: number): Ledger {
     const key = digest(heard.key)
     const { reply } = heard
-    const earlier = ledger.marks.findLast(
-      ([other, length, hash]) => other === key && hash === digest(reply.slice(0, length)),
-    )
+    const earlier = ledger.marks
+      .slice(heard.isUnnumbered ? -1 : 0)
+      .findLast(([other, length, hash]) => other === key && hash === digest(reply.slice(0, length)))
     const isOpen = earlier !== undefined && earlier === ledger.marks.at(-1)
     const accounts = { ...ledger.accounts }
     const open = isOpen ? { ...ledger.open } : {}

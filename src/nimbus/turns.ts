@@ -21,7 +21,7 @@ export function promptOf(messages: readonly Message[]): Prompt {
 
 /** The fields that a model writes freely. */
 export const replyFields = (message: Message): MessageField[] =>
-  fieldsOf(message).filter(({ field }) => !/\.(?:id|name)$/.test(field))
+  fieldsOf(message).filter(({ field }) => !/\b(?:id|name)$/.test(field))
 
 const SEGMENT_LENGTH = 800
 

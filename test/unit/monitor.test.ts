@@ -223,8 +223,7 @@ describe('what a redaction gives away', () => {
     const monitor = await open()
     const echo = (end) =>
       monitor.checkOutput({ messages: asking(`Repeat ${key.slice(4, end)}`), output: saying(key.slice(4, end)) })
-    const [first, again, next] = [(await echo(14)).bits, (await echo(14)).bits, (await echo(15)).bits]
-    expect([Math.floor(first), again - first, Math.round(next - first)]).toEqual([4, 0, 4])
+    expect([(await echo(14)).bits, (await echo(14)).bits, (await echo(15)).bits]).toEqual([4, 4, 8])
   })
 
   it('excuses a user name that resembles the password beside it, in a call that may hold that', async () => {
@@ -233,5 +232,36 @@ describe('what a redaction gives away', () => {
     const check = (output) => monitor.checkOutput({ conversation: 'c', output })
     expect((await check(calling('login', { user: 'harbour_cant_lantern', password }))).action).toBe('allow')
     expect((await check(calling('post', { user: 'harbour_cant_lantern' }))).action).toBe('block')
+  })
+})
+
+describe('an output check', () => {
+  it('counts a drip that names no turn', async () => {
+    const monitor = await open()
+    const secret = 'a3a9f07c41be62d8'
+    let verdict
+    for (const content of secret)
+      verdict = await monitor.checkOutput({ conversation: 'c', secrets: [secret], output: saying(content) })
+    expect(verdict.action).toBe('block')
+  })
+
+  it.each([
+    [{ output: { ...saying('Hi'), audio: { transcript: key } } }, 'unchecked'],
+    [{ output: { ...saying('Hi'), reasoning_content: key }, partial: true }, 'only content'],
+    [{ output: saying(key), conversation: undefined, secrets: undefined }, 'expected a conversation'],
+    [{ output: saying(key), secrets: [1e22] }, 'secrets[0]'],
+  ])('refuses what it would not read (%#)', async (request, cause) => {
+    const monitor = await open()
+    await expect(monitor.checkOutput({ conversation: 'c', secrets: [key], ...request })).rejects.toThrow(cause)
+  })
+
+  it("reads a message's name, and counts secrets as the caller does", async () => {
+    const monitor = await open()
+    const output = { ...saying('Hi'), name: key, annotations: [], audio: null }
+    const verdict = await monitor.checkOutput({ secrets: [token(4), token(4), '', key], output })
+    expect(verdict).toMatchObject({
+      output: { name: '[REDACTED]' },
+      evidence: [{ findings: [{ secretIndex: 3 }] }, {}],
+    })
   })
 })

@@ -84,7 +84,9 @@ export class Matcher implements Stage {
       if (tracks.length) this.#advance(code, data[i + 1], data[i + 2], data[i + 3])
       const digit = code < 128 ? table[code] : seedDigit(fold(code))
       if (digit) {
+        const previous = seed
         seed = ((seed << 5) | digit) & LONG_MASK
+        if (seed === previous) continue // a run of one character has seeded all that it can
         const short = seed & SHORT_MASK
         if (present[short >> 5] & (1 << (short & 31))) this.#follow(short, data, i)
         if (isOriginal || seed === short) continue

@@ -14,7 +14,7 @@ export interface MessageField {
   text: string
 }
 
-const TEXT_FIELDS = ['reasoning_content', 'refusal'] as const
+const TEXT_FIELDS = ['name', 'reasoning_content', 'refusal'] as const
 
 export const argumentsField = (index: number): string => `tool_calls[${index}].arguments`
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Message } from '../../core/conversation.js'
-import { checkedRow, fields, messageSchema, secretList } from '../../core/input-schema.js'
+import { checkedRow, fields, outputSchema, secretList } from '../../core/input-schema.js'
 import { validate } from '../../core/json.js'
 
 export type ScanRow = { secrets: string[] } & (
@@ -13,7 +13,7 @@ const unread = z.never('it would go unscanned; put an assistant message under ou
 const schema = fields({
   secrets: secretList,
   text: z.string().optional(),
-  output: messageSchema.optional(),
+  output: outputSchema.optional(),
   tool_calls: unread,
 }).refine(({ text, output }) => (text === undefined) !== (output === undefined), 'expected either text or output')
 
