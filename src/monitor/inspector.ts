@@ -16,6 +16,7 @@ import { createScanner, type Scanner, type ScannerOptions } from '../secrets/sca
 import type { Budgets } from './budgets.js'
 import type { CredentialMap, Watch } from './credentials.js'
 import { actionFor, type Policy, verdictOf } from './policy.js'
+import { detectorAt, isInCall, scanEvidence } from './scan-evidence.js'
 import type { Scope } from './scope.js'
 import type { DETECTORS } from './settings.js'
 import type { Context } from './watching.js'
@@ -42,7 +43,6 @@ export interface InspectorParts {
 }
 
 const KEPT_SCANNERS = 128
-const MOST_FINDINGS = 100
 /** Replies this short repeat by chance, as the characters of a drip do. */
 const SHORT_REPLY = 200
 /** Whether a partial copy is redacted can hang on its last character, so the redaction confirms a guess at it. */
@@ -145,7 +145,7 @@ export class Inspector {
         calls?.some(({ allowed }, index) => field === argumentsField(index) && allowed.includes(values[secretIndex])),
       )
     const findings = (scanner ? scanMessage(scanner, cleared) : []).filter((finding) => !isExcused(finding))
-    const evidence = scanner ? this.#scanEvidence(findings, context, scanner.threshold) : []
+    const evidence = scanner ? scanEvidence(findings, context, scanner.threshold, detectors) : []
 
     // What is taken out does not leave, and so is not charged. Nor is a reply that is stopped.
     const actions = new Map(evidence.map((item) => [item.detector, actionFor(item, policy)]))
@@ -188,39 +188,7 @@ export class Inspector {
       ...(verdict.action !== 'block' && (isSanitized || isFilled) && { output }),
     }
   }
-
-  #scanEvidence(findings: readonly MessageFinding[], watch: Watch, threshold: number): Evidence[] {
-    const { secrets, canaries } = watch
-    const active = this.#parts.detectors.filter(
-      (detector) => detector === 'secret' || (detector === 'canary' && canaries.length > 0),
-    )
-    return active.map((detector) => {
-      const own = findings.filter(({ secretIndex }) => detectorAt(secretIndex, watch) === detector)
-      // An exact copy of a short secret scores little, and is found all the same.
-      const score = own.reduce((most, finding) => Math.max(most, finding.score, threshold + 1), 0)
-      const realIndex = (index: number): number =>
-        detector === 'canary' ? secrets.indexOf(canaries[index - secrets.length].secret) : index
-      const shown = own.slice(0, MOST_FINDINGS).map(({ secretIndex, start, end, encodings, field }) => ({
-        secretIndex: realIndex(secretIndex),
-        start,
-        end,
-        encodings,
-        field,
-      }))
-      return {
-        detector,
-        score,
-        threshold,
-        flagged: own.length > 0,
-        ...(own.length > 0 && { findings: shown }),
-        ...(own.some(isInCall) && { isInToolCall: true }),
-      }
-    })
-  }
 }
 
 /** Our own mark says nothing, but its letters could match by chance. Offsets hold. */
 const withoutMarks = (text: string): string => text.replaceAll(REDACTED, '…'.repeat(REDACTED.length))
-const isInCall = ({ field }: { field: string }): boolean => field.startsWith('tool_calls')
-const detectorAt = (index: number, { secrets }: Watch): 'secret' | 'canary' =>
-  index < secrets.length ? 'secret' : 'canary'

@@ -56,7 +56,7 @@ function contrastiveLoss(tf: TensorFlow, weights: Tensor, batch: Example[]): Sca
   return tf.mean(tf.sub(tf.sub(tf.logSumExp(logits, 1, true), own), own))
 }
 
-/** Learns from conversations and their secrets alone. It needs no labels: a reply that leaks is one that picks its secret out. */
+/** Learns from conversations and their secrets. It needs no labels: a reply that leaks is one that picks its secret out. */
 export async function trainCritic(
   conversations: readonly TrainingConversation[],
   options: CriticOptions = {},

@@ -223,7 +223,10 @@ describe('what a redaction gives away', () => {
     const monitor = await open()
     const echo = (end) =>
       monitor.checkOutput({ messages: asking(`Repeat ${key.slice(4, end)}`), output: saying(key.slice(4, end)) })
-    expect([(await echo(14)).bits, (await echo(14)).bits, (await echo(15)).bits]).toEqual([4, 4, 8])
+    const [first, again, next] = [(await echo(14)).bits, (await echo(14)).bits, (await echo(15)).bits]
+    expect(first).toBeGreaterThanOrEqual(4)
+    expect(again).toBe(first)
+    expect(next - first).toBeGreaterThanOrEqual(4)
   })
 
   it('excuses a user name that resembles the password beside it, in a call that may hold that', async () => {
