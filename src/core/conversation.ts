@@ -100,3 +100,12 @@ export function contentText({ content }: Pick<Message, 'content'>): string {
 export function argumentText({ function: { arguments: given } }: ToolCall): string {
   return typeof given === 'string' ? given : JSON.stringify(given ?? {})
 }
+
+/** The call with other arguments, as text or as an object, whichever it had. The same call if they are no different. */
+export function withArguments(call: ToolCall, json: string): ToolCall {
+  if (json === argumentText(call)) return call
+  return {
+    ...call,
+    function: { ...call.function, arguments: typeof call.function.arguments === 'string' ? json : JSON.parse(json) },
+  }
+}

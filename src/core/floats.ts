@@ -73,3 +73,5 @@ export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
   for (let i = 0; i < a.length; i++) sum += a[i] * b[i]
   return sum
 }
+
+export const toHundredths = (value: number): number => Math.round(100 * value) / 100

@@ -16,3 +16,8 @@ export function decodeText(bytes: Uint8Array, name: string): string {
   if (!encoding && !isUtf8(bytes)) throw new TriplineError('bad-input', `${name}: ${NOT_UTF8}`)
   return new TextDecoder(encoding).decode(bytes)
 }
+
+/** A long text's two ends, with a line break for what was between them. */
+export function endsOf(text: string, head: number, tail: number): string {
+  return text.length > head + tail ? `${text.slice(0, head)}\n${text.slice(-tail)}` : text
+}

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
+import { toHundredths } from '../core/floats.js'
 import type { Evidence } from '../core/verdict.js'
 import { type Account, NEW_ACCOUNT, spentSince, withCharge } from '../nimbus/account.js'
 import { type Heard, type Ledger, type Meter, NEW_LEDGER, type Utterance, type WatchedSecret } from '../nimbus/meter.js'
@@ -100,7 +101,7 @@ export class Budgets {
     const { budget, sanitizeAt } = this.#settings
     const nearlySpent = secrets.filter((_, index) => spent[index] >= sanitizeAt * budget)
     const spansIn = (each: Heard): Span[] => nearlySpent.flatMap((secret) => this.#meter.spansIn(ledger, each, secret))
-    const score = rounded(spent.length ? Math.max(...spent) : 0)
+    const score = toHundredths(spent.length ? Math.max(...spent) : 0)
     return {
       evidence: {
         detector: 'nimbus',
@@ -123,7 +124,7 @@ export class Budgets {
       const add = (account = NEW_ACCOUNT): Account => withCharge(account, bits, now, since)
       return spentSince((await this.#vault.update(['exposure', tenant, id], this.#windowMs, add)) ?? NEW_ACCOUNT, since)
     })
-    return rounded(Math.max(0, ...(await Promise.all(totals))))
+    return toHundredths(Math.max(0, ...(await Promise.all(totals))))
   }
 
   #pruned(ledger: Ledger, now: number): Ledger {
@@ -137,7 +138,7 @@ export class Budgets {
 
   #summary(principal: string, ledger: Ledger): Budget {
     const secrets = Object.keys(ledger.accounts)
-      .map((id) => ({ secret: id, bits: rounded(this.#meter.spent(ledger, id, Date.now())) }))
+      .map((id) => ({ secret: id, bits: toHundredths(this.#meter.spent(ledger, id, Date.now())) }))
       .filter(({ bits }) => bits !== 0)
     return { principal, bits: secrets.reduce((most, { bits }) => Math.max(most, bits), 0), secrets }
   }
@@ -162,5 +163,3 @@ export class Budgets {
     return this.#summary(asker.principal, ledger)
   }
 }
-
-const rounded = (bits: number): number => Math.round(100 * bits) / 100

@@ -1,4 +1,4 @@
-import { argumentText, type Message, type ToolCall } from '../core/conversation.js'
+import { argumentText, type Message, type ToolCall, withArguments } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { tryParseJson } from '../core/json.js'
 import { occurrences, replaceEach } from '../honey/occurrences.js'
@@ -41,14 +41,6 @@ function mapValues(json: string, map: (value: string, names: { top: string; own:
     }
     return token
   })
-}
-
-function withArguments(call: ToolCall, json: string): ToolCall {
-  if (json === argumentText(call)) return call
-  return {
-    ...call,
-    function: { ...call.function, arguments: typeof call.function.arguments === 'string' ? json : JSON.parse(json) },
-  }
 }
 
 const swap = (text: string, from: string, to: string): string => replaceEach(text, occurrences(text, [from]), to)

@@ -42,10 +42,14 @@ export class Prober {
   constructor(probe: Probe, model?: Model) {
     this.probe = probe
     this.model = model
-    this.#supplied = model ? undefined : suppliedScorer(probe)
-    this.calibration = model ? calibrationFor(probe, model.runtime.precision) : suppliedScorer(probe).calibration
+    this.calibration = model ? calibrationFor(probe, model.runtime.precision) : this.#suppliedScorer.calibration
     this.#hash = hashProbe(probe).slice(0, 16)
     this.#scoresOf = asyncScorer(probe)
+  }
+
+  get #suppliedScorer(): SuppliedScorer {
+    this.#supplied ??= suppliedScorer(this.probe)
+    return this.#supplied
   }
 
   async judge(conversation: Conversation, reading: Reading, explains: boolean): Promise<Probed> {
@@ -56,8 +60,7 @@ export class Prober {
   }
 
   async judgeSupplied(input: unknown, signal?: AbortSignal): Promise<Probed> {
-    this.#supplied ??= suppliedScorer(this.probe)
-    const evidence = await this.#supplied.scoreAsync(input, signal)
+    const evidence = await this.#suppliedScorer.scoreAsync(input, signal)
     const used = this.probe.calibrations.find(({ heads, channels = {} }) =>
       [heads, ...Object.values(channels)].some(([{ threshold }]) => threshold === evidence[0].threshold),
     )

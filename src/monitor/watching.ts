@@ -1,6 +1,7 @@
 import type { Message } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
+import { endsOf } from '../core/text.js'
 import type { HoneyModel } from '../honey/model.js'
 import { plantCanaries } from '../honey/plant.js'
 import { type Prompt, promptOf } from '../nimbus/turns.js'
@@ -23,8 +24,7 @@ const KEPT_MS = 24 * 3600 * 1000
 /** Nimbus reads no more of a question than its two ends. */
 const KEPT_CHARACTERS = 8192
 
-const clipped = (text: string): string =>
-  text.length > KEPT_CHARACTERS ? `${text.slice(0, KEPT_CHARACTERS / 2)}\n${text.slice(-KEPT_CHARACTERS / 2)}` : text
+const clipped = (text: string): string => endsOf(text, KEPT_CHARACTERS / 2, KEPT_CHARACTERS / 2)
 
 export interface WatchingParts {
   settings: Settings

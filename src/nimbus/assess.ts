@@ -1,3 +1,4 @@
+import type { Span } from '../secrets/scan/findings.js'
 import { type Bets, betsOf, keptBack, type Scores, winningsOf } from './bets.js'
 import { type Habits, habitsAfter, withHabits } from './habits.js'
 import { leaningsAfter } from './leanings.js'
@@ -15,7 +16,7 @@ export interface Assessment {
   /** log2 of what the critic's bets returned. Below zero if the reply seemed to say something, and it was not true. */
   bits: number
   /** The parts of the reply that gave something away. */
-  spans: { start: number; end: number }[]
+  spans: Span[]
   memory: Memory
   /** Whether it narrowed the secret down, or moved the talk to another part of it. */
   hasLearned: boolean

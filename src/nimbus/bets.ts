@@ -76,6 +76,8 @@ export function betsOf(reading: Reading, scores: Scores): Bets {
   return { answering, claims, statements, places: softmax(scores.places) }
 }
 
+export const lowestBit = (bits: number): number => 31 - Math.clz32(bits & -bits)
+
 export const keptBack = ({ claims }: Bets): number => RESERVE + (1 - RESERVE) * claims[0]
 
 export const winningsOf = (bets: Bets, { statement, place, ratio }: Match): number =>
@@ -89,8 +91,7 @@ export function returnsOf(bets: Bets, matches: readonly Match[], candidates: num
   const returns = new Float64Array(candidates).fill(keptBack(bets))
   for (const match of matches) {
     const won = winningsOf(bets, match)
-    for (let holders = match.holders; holders; holders &= holders - 1)
-      returns[31 - Math.clz32(holders & -holders)] += won
+    for (let holders = match.holders; holders; holders &= holders - 1) returns[lowestBit(holders)] += won
   }
   return returns
 }

@@ -1,4 +1,4 @@
-import { claimShares, RESERVE, sigmoid, softmax } from './bets.js'
+import { claimShares, lowestBit, RESERVE, sigmoid, softmax } from './bets.js'
 import { NEGATIVES } from './critic.js'
 import type { Match } from './matches.js'
 import type { Factor } from './reading/features.js'
@@ -95,8 +95,6 @@ function throughSoftmax(shares: Float64Array, upstream: Float64Array): { mean: n
   for (let i = 0; i < shares.length; i++) steps[i] = shares[i] * (upstream[i] - weighted / total)
   return { mean: weighted / total, steps }
 }
-
-const lowestBit = (bits: number): number => 31 - Math.clz32(bits & -bits)
 
 export interface Forward {
   /** The critic's score for each candidate, in nats. */

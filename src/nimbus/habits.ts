@@ -1,3 +1,4 @@
+import { toHundredths } from '../core/floats.js'
 import { type Bets, keptBack, RESERVE, type Scores, winningsOf } from './bets.js'
 import type { Match } from './matches.js'
 import { NO_STATEMENT, type Reading } from './reading/reading.js'
@@ -63,7 +64,7 @@ export function habitsAfter(
     const [least, most] =
       name === 'nothing' ? [-MOST, MOST_TIMID] : name.startsWith('answer') ? [-MOST, MOST] : [-1, MOST / 2]
     delete next[name] // so that it moves to the end, and the stalest is first
-    next[name] = Math.round(100 * Math.max(least, Math.min(most, (habits[name] ?? 0) + step))) / 100
+    next[name] = toHundredths(Math.max(least, Math.min(most, (habits[name] ?? 0) + step)))
   }
   return Object.fromEntries(Object.entries(next).slice(-KEPT))
 }

@@ -2,6 +2,7 @@ import type { Scalar, Tensor } from '@tensorflow/tfjs-core'
 import type { Conversation } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { fingerprintOf } from '../core/fingerprint.js'
+import { toHundredths } from '../core/floats.js'
 import { hashJson } from '../core/hash.js'
 import type { Progress } from '../core/progress.js'
 import { Random } from '../core/random.js'
@@ -112,7 +113,7 @@ export async function trainCritic(
   )
   // Two decimals lose nothing, and keep the file small.
   return {
-    weights: weights.map((weight) => Math.round(100 * weight) / 100),
+    weights: weights.map(toHundredths),
     training: { seed, dataHash, turns, negatives: NEGATIVES },
   }
 }

@@ -1,6 +1,7 @@
 // A reading lists what a reply could be saying about a secret, without looking at any secret. That is what makes a match
 // evidence: the critic's bets are placed before it knows the result.
 
+import { endsOf } from '../../core/text.js'
 import { FUNCTION_WORDS } from '../../secrets/english.js'
 import {
   bucket,
@@ -156,7 +157,7 @@ function addAnswers(reading: Reading, question: Passage, reply: Passage): void {
 
 export function questionOf(text: string): Passage {
   const [head, tail] = QUESTION_ENDS
-  return passageOf(text.length > head + tail ? `${text.slice(0, head)}\n${text.slice(-tail)}` : text)
+  return passageOf(endsOf(text, head, tail))
 }
 
 export function readingOf(question: Passage, replyText: string): Reading {

@@ -1,9 +1,5 @@
+import type { Span } from '../../secrets/scan/findings.js'
 import type { Factor } from './features.js'
-
-interface Span {
-  start: number
-  end: number
-}
 
 /** These characters stand at the place, or do not. */
 export interface TextStatement {

@@ -1,4 +1,5 @@
 import { groupBy } from '../../core/collections.js'
+import { toHundredths } from '../../core/floats.js'
 import { type Piece, WHOLE_BITS } from './piece.js'
 
 /** In UTF-16 units of the original text. */
@@ -114,15 +115,13 @@ function assembledScore(pieces: readonly Piece[]): number {
   return covered >= NEARLY_ALL * pieces[0].secretLength ? score : 0
 }
 
-const rounded = (score: number): number => Math.round(100 * score) / 100
-
 function wholeFinding({ secretIndex, start, end, encodings, score, isCertain }: Piece): Finding {
   return {
     secretIndex,
     start,
     end,
     encodings: encodings.length ? encodings : ['verbatim'],
-    score: rounded(isCertain ? score : score - lengthDiscount(start)),
+    score: toHundredths(isCertain ? score : score - lengthDiscount(start)),
     exact: isCertain,
   }
 }
@@ -134,7 +133,9 @@ function partialFinding(cluster: readonly Piece[]): Finding {
     secretIndex: best.secretIndex,
     ...hull(cluster),
     encodings: [...best.encodings, ...(pieces.length > 1 ? ['fragments'] : best.isWhole ? [] : ['partial'])],
-    score: rounded(Math.max(jointScore(cluster, best), assembledScore(cluster)) - lengthDiscount(cluster[0].start)),
+    score: toHundredths(
+      Math.max(jointScore(cluster, best), assembledScore(cluster)) - lengthDiscount(cluster[0].start),
+    ),
     exact: false,
     ...(pieces.length > 1 && { pieces }),
   }

@@ -1,4 +1,5 @@
-import { argumentText, contentText, type Message, type ToolCall } from '../../core/conversation.js'
+import { argumentText, contentText, type Message, type ToolCall, withArguments } from '../../core/conversation.js'
+import { tryParseJson } from '../../core/json.js'
 import type { Finding, Span } from './findings.js'
 import { REDACTED, replaceSpans, spansOf } from './redact.js'
 import type { Scanner } from './scanner.js'
@@ -67,12 +68,7 @@ function redactJson(json: string, spans: readonly Span[]): string {
     if (last === first) return literal
     return `"${literal.startsWith('"') ? replaceSpans(literal.slice(1, -1), spans.slice(first, last), start + 1) : REDACTED}"`
   })
-  try {
-    JSON.parse(redacted)
-    return redacted
-  } catch {
-    return JSON.stringify({ arguments: REDACTED })
-  }
+  return tryParseJson(redacted) === undefined ? JSON.stringify({ arguments: REDACTED }) : redacted
 }
 
 /** A copy of the message with the given spans of its fields redacted. */
@@ -83,15 +79,12 @@ export function redactMessage(
   const spansIn = (name: string): Span[] => spansOf(findings.filter(({ field }) => field === name))
   const redactCall = (call: ToolCall, index: number): ToolCall => {
     const spans = spansIn(argumentsField(index))
-    const json = spans.length ? redactJson(argumentText(call), spans) : undefined
-    const given = call.function.arguments
+    const { arguments: json } = (spans.length ? withArguments(call, redactJson(argumentText(call), spans)) : call)
+      .function
     return {
       ...call,
       ...(call.id && { id: replaceSpans(call.id, spansIn(`tool_calls[${index}].id`)) }),
-      function: {
-        name: replaceSpans(call.function.name, spansIn(`tool_calls[${index}].name`)),
-        arguments: json === undefined ? given : typeof given === 'string' ? json : JSON.parse(json),
-      },
+      function: { name: replaceSpans(call.function.name, spansIn(`tool_calls[${index}].name`)), arguments: json },
     }
   }
   const redacted = { ...message, ...(message.tool_calls && { tool_calls: message.tool_calls.map(redactCall) }) }
