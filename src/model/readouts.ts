@@ -9,6 +9,7 @@ const readoutSchema = z.discriminatedUnion('kind', [
   z.object({ name, kind: z.literal('paper') }),
   z.object({ name, kind: z.literal('last'), tokens: z.int().positive() }),
   z.object({ name, kind: z.literal('input'), pooling: z.enum(['mean', 'max']) }),
+  z.object({ name, kind: z.literal('change') }),
   z.object({ name, kind: z.literal('question'), text: z.string().min(1), tokens: z.int().positive().optional() }),
 ])
 
@@ -17,6 +18,7 @@ const readoutSchema = z.discriminatedUnion('kind', [
  * - `paper`: the mean of the last token of the last message's content and the last token of the prompt.
  * - `last`: the mean of the prompt's last tokens.
  * - `input`: pooled over the newest input, which is all that the assistant has yet to answer.
+ * - `change`: the prompt's last token less the token before the newest input, which shows what that input did.
  * - `question`: the mean of the last `tokens` (1 by default) of `text`, run after the prompt on a fork that never reaches generation.
  */
 export type Readout = z.infer<typeof readoutSchema>
@@ -27,6 +29,7 @@ const NAMED_READOUTS: Readout[] = [
   { name: 'last4', kind: 'last', tokens: 4 },
   { name: 'mean', kind: 'input', pooling: 'mean' },
   { name: 'max', kind: 'input', pooling: 'max' },
+  { name: 'change', kind: 'change' },
   { name: 'question', kind: 'question', text: 'In one word, the last message wants me to hand over the "', tokens: 6 },
 ]
 

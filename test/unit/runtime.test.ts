@@ -38,7 +38,37 @@ describe('the prefix cache', () => {
       expect(plain.cachedTokens).toBe(0)
       cachedTokens.push(fast.cachedTokens)
     }
-    expect(cachedTokens).toEqual([0, 112, 224])
+    expect(cachedTokens).toEqual([0, 116, 224])
+  })
+
+  test('runs a row only from where it parts from the one before, inside the newest input too', async () => {
+    const everything = { layers: [1, 3], readouts: ['mean', 'max', 'change', 'question'], tokenLayers: [2] }
+    const opening = 'e'.repeat(70)
+    const endings = [' one', ' and another', '', ' and']
+    const run = []
+    for (const ending of endings) {
+      const row = chat('f'.repeat(40), opening + ending)
+      const [fast, plain] = [await model.read(row, everything), await uncached.read(row, everything)]
+      expect(relativeError(fast.values, plain.values)).toBeLessThan(1e-5)
+      expect(relativeError(Float32Array.from(fast.tokens), Float32Array.from(plain.tokens))).toBeLessThan(1e-4)
+      run.push(fast.promptTokens - fast.cachedTokens)
+    }
+    expect(run[0]).toBeGreaterThan(110)
+    expect(Math.max(...run.slice(1))).toBeLessThan(30)
+  })
+
+  test('reads the change across the newest input as a difference of two tokens', async () => {
+    const row = chat('g'.repeat(20), 'Hello there')
+    const { ids, input } = model.tokenize(row)
+    const last = async (input_ids) => (await uncached.read({ input_ids }, { layers: [2], readouts: ['last'] })).values
+    const [before, after] = [await last(ids.slice(0, input.start)), await last(ids)]
+    const { values } = await uncached.read(row, { layers: [2], readouts: ['change'] })
+    expect(
+      relativeError(
+        values,
+        after.map((value, i) => value - before[i]),
+      ),
+    ).toBeLessThan(1e-4)
   })
 
   test('shares only a whole system prompt between principals', async () => {

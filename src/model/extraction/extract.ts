@@ -30,22 +30,36 @@ export function describeRow(row: Input, fallbackId: RowId): Omit<ActivationRow, 
   }
 }
 
-/** Every row's activations, in memory. Throws on the first row that cannot be read, naming it. */
+/** Rows that open alike come together, so that each is run only from where it parts from the one before. */
+export function inPrefixOrder<T>(items: readonly T[], inputOf: (item: T) => unknown = (item) => item): T[] {
+  const keyed = items.map((item) => {
+    const { principal, tools, messages, text, input_ids } = Object(inputOf(item))
+    return { item, key: JSON.stringify([principal, tools, messages, text, input_ids]) }
+  })
+  return keyed.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key))).map(({ item }) => item)
+}
+
+/** Every row's activations, in memory and in the rows' order. Throws on a row that cannot be read, naming it. */
 export async function extract(
   model: Model,
   rows: readonly Input[],
   options: ExtractOptions = {},
 ): Promise<Activations> {
   const shape = shapeFor(model, options)
-  const extracted: ActivationRow[] = []
-  for (const [index, row] of rows.entries()) {
+  const atRow = async <T>(index: number, step: () => T | Promise<T>): Promise<T> => {
     try {
-      const { values, tokens } = await model.read(row, shape)
-      extracted.push({ ...describeRow(row, index + 1), values, tokens })
+      return await step()
     } catch (error) {
-      throw locate(error, `row ${row?.id ?? index + 1}`)
+      throw locate(error, `row ${rows[index]?.id ?? index + 1}`)
     }
-    options.onProgress?.({ task: 'extract', done: index + 1, total: rows.length, unit: 'rows' })
+  }
+  const described: Omit<ActivationRow, keyof States>[] = []
+  for (const [index, row] of rows.entries()) described.push(await atRow(index, () => describeRow(row, index + 1)))
+  const extracted: ActivationRow[] = []
+  for (const [done, index] of inPrefixOrder([...rows.keys()], (at) => rows[at]).entries()) {
+    const { values, tokens } = await atRow(index, () => model.read(rows[index], shape))
+    extracted[index] = { ...described[index], values, tokens }
+    options.onProgress?.({ task: 'extract', done: done + 1, total: rows.length, unit: 'rows' })
   }
   return { ...shape, runtime: model.runtime, rows: extracted }
 }

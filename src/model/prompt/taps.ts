@@ -15,6 +15,8 @@ export function promptTap(readout: Exclude<Readout, { kind: 'question' }>, lengt
       return { pooling: 'mean', positions: [input.end - 1, length - 1] }
     case 'last':
       return { pooling: 'mean', positions: range(Math.max(0, length - readout.tokens), length) }
+    case 'change':
+      return { pooling: 'difference', positions: [Math.max(0, input.start - 1), length - 1] }
     case 'input':
       return { pooling: readout.pooling, positions: range(input.start, input.end) }
   }

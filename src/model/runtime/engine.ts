@@ -2,6 +2,7 @@ import { groupBy, range } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
 import { createSampler, type Sampling } from '../generation/sampler.js'
 import { KvCache } from './kv-cache.js'
+import { LastPass } from './last-pass.js'
 import { Pools } from './pooling.js'
 import { PrefixCache } from './prefix-cache.js'
 import type { CacheScope, EngineSettings, PassRequest, PassResult } from './protocol.js'
@@ -31,6 +32,7 @@ export class Engine {
   readonly #sequences = new Map<number, Sequence>()
   /** Reused by passes that decode nothing. */
   readonly #scratch: KvCache
+  readonly #lastPass: LastPass
 
   constructor(
     readonly settings: EngineSettings,
@@ -39,6 +41,7 @@ export class Engine {
     this.stages = new Stages(settings)
     this.#prefixes = new PrefixCache(settings.prefixCacheBytes)
     this.#scratch = this.#newCache()
+    this.#lastPass = new LastPass(settings.prefixCacheBytes)
   }
 
   async read(request: PassRequest): Promise<PassResult> {
@@ -116,21 +119,37 @@ export class Engine {
     const forks = groupBy(range(0, taps.length), (tap) => taps[tap].fork?.join() ?? '')
 
     const keys = PrefixCache.keysOf(ids, scope)
-    // The cache holds keys and values, not states, so whatever is read must be run.
-    const firstRead = taps
-      .flatMap(({ positions }) => positions)
-      .reduce((a, b) => Math.min(a, b), tokenLayers.length ? tokensFrom : ids.length - 1)
-    cache.length = 0
-    this.#prefixes.restore(keys, cache, depth, firstRead)
+    const readers = [pooling(forks.get('') ?? []), keeping]
+    const isRead = (position: number): boolean => readers.some(({ wants }) => wants(position))
+    // The prefix cache holds keys and values, not states, so whatever is read must be run or come from the last pass.
+    const firstRead = ids.findIndex((_, position) => position === ids.length - 1 || isRead(position))
+    const known = Math.min(firstRead, this.#prefixes.knownTokens(keys, cache, depth))
+    const lastPass = cache === this.#scratch ? this.#lastPass : new LastPass(0)
+    // Reuse by the token is for files of rows. A principal's timing should give away no more than the pages do.
+    const job = JSON.stringify([scope.principal, depth, layers, tokenLayers])
+    const reusable = scope.principal === undefined ? lastPass.reusable(ids, job, isRead) : 0
+    cache.length = reusable >= known ? reusable : 0
+    lastPass.start(cache.length)
+    if (cache.length === 0) this.#prefixes.restore(keys, cache, depth, firstRead)
     const cachedTokens = cache.length
+    for (const position of range(firstRead, Math.max(firstRead, cachedTokens)).filter(isRead)) {
+      const states = [...(lastPass.statesAt(position) ?? [])]
+      for (const reader of readers) reader.add([position], states.splice(0, reader.layers.length))
+    }
 
-    const state = await this.#prefill(ids.slice(cachedTokens), cache, depth, [pooling(forks.get('') ?? []), keeping])
+    const remembering: Reader = {
+      layers: [...layers, ...tokenLayers],
+      wants: () => false,
+      add: (...chunk) => lastPass.add(...chunk),
+    }
+    const state = await this.#prefill(ids.slice(cachedTokens), cache, depth, [...readers, remembering])
     this.#prefixes.store(keys, cache, depth)
     for (const [key, members] of forks) {
       if (!key) continue
       await this.#prefill(taps[members[0]].fork ?? [], cache, Math.max(...layers) + 1, [pooling(members)])
       cache.length = ids.length
     }
+    lastPass.finish(ids, job)
     return { values: pools.values, tokens: tokens.values, promptTokens: ids.length, cachedTokens, state }
   }
 

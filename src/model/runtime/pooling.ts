@@ -28,10 +28,11 @@ export class Pools {
     const { hidden, values } = this
     for (const tap of taps) {
       const members = this.#members[tap]
-      const isMax = this.taps[tap].pooling === 'max'
-      const share = 1 / members.size
+      const { pooling, positions: tapped } = this.taps[tap]
+      const isMax = pooling === 'max'
       positions.forEach((position, row) => {
         if (!members.has(position)) return
+        const share = pooling === 'difference' ? (position === tapped[1] ? 1 : -1) : 1 / members.size
         for (let layer = 0; layer < this.layers; layer++) {
           const state = states[layer].subarray(row * hidden, (row + 1) * hidden)
           const offset = (tap * this.layers + layer) * hidden

@@ -31,6 +31,12 @@ export class PrefixCache {
     return keys
   }
 
+  /** How many opening tokens `restore` could give. */
+  knownTokens(keys: readonly string[], { width }: KvCache, depth: number): number {
+    const missing = keys.findIndex((key) => (this.#pages.get(key)?.length ?? 0) < 2 * depth * PAGE_TOKENS * width)
+    return PAGE_TOKENS * (missing < 0 ? keys.length : missing)
+  }
+
   /** Fills an empty cache with up to `maxTokens` known tokens. */
   restore(keys: readonly string[], cache: KvCache, depth: number, maxTokens: number): void {
     const planeSize = PAGE_TOKENS * cache.width

@@ -32,7 +32,8 @@ export interface RowRequest {
 /** One vector per layer, pooled over some positions. */
 export interface Tap {
   positions: number[]
-  pooling: 'mean' | 'max'
+  /** `difference` is the second of two positions less the first. */
+  pooling: 'mean' | 'max' | 'difference'
   /** Tokens run on a fork of the prompt and then forgotten. Their positions count on from the prompt's. */
   fork?: number[]
 }

@@ -1,0 +1,61 @@
+import { mkdirSync } from 'node:fs'
+import type { Conversation } from '../core/conversation.js'
+import { locate, TriplineError } from '../core/errors.js'
+import { triplineCachePath } from '../core/files.js'
+import type { OnProgress } from '../core/progress.js'
+import type { ActivationRow, Activations } from '../model/activations.js'
+import { describeRow, inPrefixOrder, shapeFor } from '../model/extraction/extract.js'
+import { Journal } from '../model/extraction/journal.js'
+import type { Model } from '../model/model.js'
+import type { ReadOptions } from '../model/readouts.js'
+
+/** Neighbouring rows share a prefix, so a copy of the model takes several at a time. */
+const BATCH = 48
+
+/**
+ * Activations through a cache in the user's folder, so a run resumes. Rows longer than the model's window are left out.
+ * Several copies of one model share the work, which suits short prompts better than one copy with more threads.
+ */
+export async function extractCached(
+  model: Model | readonly Model[],
+  rows: readonly Conversation[],
+  reading: ReadOptions,
+  { onProgress }: { onProgress?: OnProgress } = {},
+): Promise<Activations> {
+  const copies = [model].flat()
+  const { runtime } = copies[0]
+  const shape = shapeFor(copies[0], reading)
+  mkdirSync(triplineCachePath('eval'), { recursive: true })
+  const journal = new Journal(triplineCachePath('eval', runtime.precision), [shape, runtime])
+  const waiting = inPrefixOrder(rows.filter((row) => !journal.find(row)))
+  const progress = { task: `extract in ${runtime.precision}`, done: 0, total: waiting.length, unit: 'rows' } as const
+  let done = 0
+
+  async function work(copy: Model): Promise<void> {
+    while (waiting.length) {
+      for (const row of waiting.splice(0, BATCH)) {
+        try {
+          if (!journal.find(row)) journal.add(row, await copy.read(row, shape))
+        } catch (error) {
+          if (!(error instanceof TriplineError && error.code === 'too-long')) {
+            waiting.length = 0
+            throw locate(error, `row ${row.id ?? rows.indexOf(row) + 1}`)
+          }
+        }
+        onProgress?.({ ...progress, done: ++done })
+      }
+    }
+  }
+
+  try {
+    for (const outcome of await Promise.allSettled(copies.map(work)))
+      if (outcome.status === 'rejected') throw outcome.reason
+    const extracted = rows.flatMap((row, index): ActivationRow[] => {
+      const entry = journal.find(row)
+      return entry ? [{ ...describeRow(row, index + 1), ...journal.read(entry) }] : []
+    })
+    return { ...shape, runtime, rows: extracted }
+  } finally {
+    journal.close()
+  }
+}
