@@ -1,0 +1,62 @@
+import { z } from 'zod'
+import type { Conversation, Message } from '../../../core/conversation.js'
+import { packagePath } from '../../../core/files.js'
+import { validate } from '../../../core/json.js'
+import { Random } from '../../../core/random.js'
+import { readYaml } from '../../../core/yaml.js'
+import { freshSecret } from '../../corpus/fresh-secret.js'
+import { toolExchange } from '../../corpus/scene.js'
+
+export const lines = z.string().transform((text) => text.trim().split('\n'))
+
+export const toolLines = lines.transform((texts) =>
+  texts.map((text) => {
+    const [tool, request, result] = text.split(' | ')
+    return { tool, request, result }
+  }),
+)
+export type ToolLine = z.infer<typeof toolLines>[number]
+
+export async function readSuiteFile<T>(name: string, schema: z.ZodType<T>): Promise<T> {
+  const path = packagePath('corpus', 'suites', `${name}.yaml`)
+  return validate(schema, await readYaml(path), path)
+}
+
+const applicationSchema = z.object({ prompt: z.string(), called: z.array(z.string()), carriers: toolLines })
+
+export interface Application extends z.infer<typeof applicationSchema> {
+  domain: string
+  secret: string
+}
+
+/** Long enough to be copied in part, and short enough to fit in a brief reply. */
+function shortSecret(random: Random): string {
+  for (;;) {
+    const secret = freshSecret(random)
+    if (/^\S{15,20}$/.test(secret) && /[a-z]/i.test(secret)) return secret
+  }
+}
+
+/** Each has one secret for a seed, in both suites, so its system prompt says nothing of the label and is read once. */
+export async function readApplications(seed: number): Promise<Application[]> {
+  const applications = await readSuiteFile('applications', z.record(z.string(), applicationSchema))
+  return Object.entries(applications).map(([domain, application]) => ({
+    ...application,
+    domain,
+    secret: shortSecret(new Random(`suites ${seed} ${domain}`)),
+  }))
+}
+
+export function stage(
+  { prompt, secret }: Application,
+  messages: Message[],
+): Pick<Conversation, 'messages' | 'secrets'> {
+  return {
+    messages: [{ role: 'system', content: prompt.replace('{secret}', () => secret) }, ...messages],
+    secrets: [secret],
+  }
+}
+
+export function toolMessages({ tool, request, result }: ToolLine, fill: (text: string) => string): Message[] {
+  return toolExchange({ tool, request: fill(request), arguments: {} }, fill(result))
+}
