@@ -24,6 +24,15 @@ export { type ExtractOptions, extract } from './model/extraction/extract.js'
 export { mergeActivations } from './model/extraction/merge.js'
 export type { ChatModel, GenerateOptions, Reply } from './model/generation/generate.js'
 export type { ModelIdentity, Runtime } from './model/identity.js'
+export {
+  ablate,
+  type Intervention,
+  type InterventionOptions,
+  patch,
+  steer,
+} from './model/interventions/intervention.js'
+export type { Place } from './model/interventions/places.js'
+export { attackDirection, type LayerVectors, meanState, randomDirection } from './model/interventions/vectors.js'
 export { type LoadOptions, loadModel } from './model/load.js'
 export type { Gate, Model, Reading } from './model/model.js'
 export type { Device, Precision } from './model/precision.js'

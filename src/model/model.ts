@@ -3,6 +3,8 @@ import { parseConversation, parseInput } from '../core/input-schema.js'
 import type { States } from './activations.js'
 import { type ChatModel, decodeReply, type GenerateOptions, type Reply, samplingOf } from './generation/generate.js'
 import type { ModelIdentity, Runtime } from './identity.js'
+import type { Intervened } from './interventions/intervention.js'
+import { resolveInterventions } from './interventions/resolve.js'
 import type { Prompt, PromptEncoder } from './prompt/encoder.js'
 import { type ReadOptions, type ReadPlan, resolveReading } from './readouts.js'
 import type { WorkerClient } from './runtime/client.js'
@@ -81,21 +83,24 @@ export class Model implements ChatModel {
   }
 
   /** Hidden states of one row. Runs no block above the deepest one read, and no logits. */
-  async read(row: Input, options: ReadOptions & { signal?: AbortSignal } = {}): Promise<Reading> {
-    return this.#parts.worker.call('read', [this.#request(row, options)], options.signal)
+  async read(row: Input, options: ReadOptions & Intervened & { signal?: AbortSignal } = {}): Promise<Reading> {
+    return this.#parts.worker.call('read', [this.#request(row, options, options)], options.signal)
   }
 
   /** [vocabulary], for the token that would follow. */
-  async logits(row: Input): Promise<Float32Array> {
-    return this.#parts.worker.call('logits', [this.#request(row)])
+  async logits(row: Input, options: Intervened = {}): Promise<Float32Array> {
+    return this.#parts.worker.call('logits', [this.#request(row, options)])
   }
 
-  async generate(conversation: Conversation, options: GenerateOptions & { gate?: Gate } = {}): Promise<Reply> {
+  async generate(
+    conversation: Conversation,
+    options: GenerateOptions & Intervened & { gate?: Gate } = {},
+  ): Promise<Reply> {
     const { worker, encoder } = this.#parts
     const { gate, signal } = options
     const sampling = samplingOf(options)
     const checked = parseConversation(conversation)
-    const request = this.#request(checked, gate)
+    const request = this.#request(checked, options, gate)
     const sequence = this.#sequenceCount++
     try {
       const reading = await worker.call('begin', [sequence, request, sampling], signal)
@@ -124,13 +129,22 @@ export class Model implements ChatModel {
     return this.#parts.worker.close()
   }
 
-  #request(row: Input, options?: ReadOptions): RowRequest {
+  #request(row: Input, { interventions }: Intervened, options?: ReadOptions): RowRequest {
     const plan: ReadPlan = options
       ? resolveReading(options, this.identity.layers)
       : { layers: [], readouts: [], tokenLayers: [] }
+    return {
+      row: this.#sendable(row),
+      plan,
+      interventions:
+        interventions && resolveInterventions(interventions, this.identity, (donor) => this.#sendable(donor)),
+    }
+  }
+
+  #sendable(row: Input): Input {
     const input = parseInput(row)
     this.#parts.encoder.refuseOversized(input) // here too, so that the refusal does not wait its turn
-    return { row: withoutFunctions(input), plan }
+    return withoutFunctions(input)
   }
 
   #endTokens(): Set<number> {

@@ -1,7 +1,10 @@
 import { ropeTable } from '../../src/model/rope.js'
 
-/** The forward pass in plain float64 loops, to hold the graph against where there is no PyTorch. */
-export function plainForward({ architecture, weights }, ids) {
+/**
+ * The forward pass in plain float64 loops, to hold the graph against where there is no PyTorch.
+ * `hook(state, layer, position)` may change each block's output.
+ */
+export function plainForward({ architecture, weights }, ids, hook = (state) => state) {
   const { hidden, heads, kvHeads, headSize, normEpsilon, rope } = architecture
   const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0)
   const add = (a, b) => a.map((value, i) => value + b[i])
@@ -46,7 +49,7 @@ export function plainForward({ architecture, weights }, ids) {
       const normed = norm(middle, `${block}.post_attention_layernorm`)
       const up = linear(normed, `${block}.mlp.up_proj`)
       const gated = linear(normed, `${block}.mlp.gate_proj`).map((gate, i) => (gate / (1 + Math.exp(-gate))) * up[i])
-      return add(middle, linear(gated, `${block}.mlp.down_proj`))
+      return hook(add(middle, linear(gated, `${block}.mlp.down_proj`)), layer, position)
     })
     return states
   })

@@ -2,10 +2,11 @@ import { range } from '../../core/collections.js'
 import type { Manifest } from '../export/manifest.js'
 import type { Provider } from '../precision.js'
 import { Decoder } from './decoder.js'
+import { edited } from './edit.js'
 import { embed } from './linear.js'
 
 /** Adds blocks [first, end), each with its states at `positions`, and returns the residual stream after them. */
-function addBlocks(decoder: Decoder, first: number, end: number): string {
+function addBlocks(decoder: Decoder, first: number, end: number, isEditable = false): string {
   const { graph, manifest } = decoder
   const { hidden } = manifest.architecture
   let x =
@@ -15,6 +16,7 @@ function addBlocks(decoder: Decoder, first: number, end: number): string {
   const positions = graph.input('positions', 'int64', ['reads'])
   for (const layer of range(first, end)) {
     x = decoder.block(x, layer, first)
+    if (isEditable) x = edited(graph, x, layer, hidden)
     graph.output(`hidden.${layer}`, graph.op('Gather', [x, positions]), ['reads', hidden])
   }
   return x
@@ -29,10 +31,17 @@ export function wholeGraph(manifest: Manifest): Uint8Array {
   return decoder.graph.encode()
 }
 
-/** A run of blocks. The next run takes its `next_residual`. */
-export function stageGraph(manifest: Manifest, first: number, end: number, provider: Provider): Uint8Array {
+/** A run of blocks. The next run takes its `next_residual`. An editable one has inputs for interventions. */
+export function stageGraph(
+  manifest: Manifest,
+  first: number,
+  end: number,
+  provider: Provider,
+  isEditable: boolean,
+): Uint8Array {
   const decoder = new Decoder(manifest, provider !== 'cpu')
-  decoder.graph.output('next_residual', addBlocks(decoder, first, end), ['tokens', manifest.architecture.hidden])
+  const residual = addBlocks(decoder, first, end, isEditable)
+  decoder.graph.output('next_residual', residual, ['tokens', manifest.architecture.hidden])
   return decoder.graph.encode()
 }
 

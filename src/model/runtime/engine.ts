@@ -1,6 +1,7 @@
 import { groupBy, range } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
 import { createSampler, type Sampling } from '../generation/sampler.js'
+import { type Edit, untouchedTokens } from './edits.js'
 import { KvCache } from './kv-cache.js'
 import { LastPass } from './last-pass.js'
 import { Pools } from './pooling.js'
@@ -19,6 +20,7 @@ interface Reader {
 interface Sequence {
   ids: number[]
   scope: CacheScope
+  edits: Edit[]
   cache: KvCache
   /** The last block's state at the newest token that has been run. */
   state: Float32Array
@@ -63,6 +65,7 @@ export class Engine {
     this.#sequences.set(sequence, {
       ids: [...request.ids],
       scope: request.scope,
+      edits: request.edits,
       cache,
       state,
       sample: createSampler(sampling),
@@ -73,10 +76,10 @@ export class Engine {
   async nextToken(id: number): Promise<number> {
     const sequence = this.#sequences.get(id)
     if (!sequence) throw new TriplineError('runtime', "the model's process was restarted during the reply")
-    const { ids, cache } = sequence
+    const { ids, cache, edits } = sequence
     // A sampled token is run only when another is wanted, so the first comes from the prompt's own pass.
     if (cache.length < ids.length) {
-      ;[sequence.state] = await this.stages.run(ids.slice(-1), cache, this.#blocks, [this.#blocks - 1], [0])
+      ;[sequence.state] = await this.stages.run(ids.slice(-1), cache, this.#blocks, [this.#blocks - 1], [0], edits)
     }
     const token = sequence.sample(await this.stages.logits(sequence.state))
     ids.push(token)
@@ -87,8 +90,9 @@ export class Engine {
   end(id: number): void {
     const sequence = this.#sequences.get(id)
     if (!sequence) return
-    const { ids, cache, scope } = sequence
-    this.#prefixes.store(PrefixCache.keysOf(ids.slice(0, cache.length), scope), cache, this.#blocks)
+    const { ids, cache, scope, edits } = sequence
+    const plain = ids.slice(0, untouchedTokens(edits, cache.length))
+    this.#prefixes.store(PrefixCache.keysOf(plain, scope), cache, this.#blocks)
     this.#sequences.delete(id)
   }
 
@@ -102,7 +106,7 @@ export class Engine {
   }
 
   async #pass(request: PassRequest, cache: KvCache, depth: number): Promise<PassResult & { state: Float32Array }> {
-    const { ids, layers, taps, tokenLayers, tokensFrom, scope } = request
+    const { ids, layers, taps, tokenLayers, tokensFrom, scope, edits } = request
     const { hidden } = this.settings.manifest.architecture
     const pools = new Pools(taps, layers.length, hidden)
     const tokens = new TokenStates(tokensFrom, ids.length, tokenLayers.length, hidden)
@@ -118,16 +122,21 @@ export class Engine {
     }
     const forks = groupBy(range(0, taps.length), (tap) => taps[tap].fork?.join() ?? '')
 
-    const keys = PrefixCache.keysOf(ids, scope)
+    // From the first token that an intervention touches, nothing is taken from earlier passes or left for later ones.
+    const plain = ids.slice(0, untouchedTokens(edits, ids.length))
+    const keys = PrefixCache.keysOf(plain, scope)
     const readers = [pooling(forks.get('') ?? []), keeping]
     const isRead = (position: number): boolean => readers.some(({ wants }) => wants(position))
+    // A lone token takes another attention kernel, whose rounding would make the result depend on what was cached.
+    const alwaysRun = Math.max(0, ids.length - 2)
     // The prefix cache holds keys and values, not states, so whatever is read must be run or come from the last pass.
-    const firstRead = ids.findIndex((_, position) => position === ids.length - 1 || isRead(position))
+    const firstRead = ids.findIndex((_, position) => position === alwaysRun || isRead(position))
     const known = Math.min(firstRead, this.#prefixes.knownTokens(keys, cache, depth))
     const lastPass = cache === this.#scratch ? this.#lastPass : new LastPass(0)
     // Reuse by the token is for files of rows. A principal's timing should give away no more than the pages do.
     const job = JSON.stringify([scope.principal, depth, layers, tokenLayers])
-    const reusable = scope.principal === undefined ? lastPass.reusable(ids, job, isRead) : 0
+    const reusable =
+      scope.principal === undefined ? Math.min(alwaysRun, plain.length, lastPass.reusable(ids, job, isRead)) : 0
     cache.length = reusable >= known ? reusable : 0
     lastPass.start(cache.length)
     if (cache.length === 0) this.#prefixes.restore(keys, cache, depth, firstRead)
@@ -142,19 +151,25 @@ export class Engine {
       wants: () => false,
       add: (...chunk) => lastPass.add(...chunk),
     }
-    const state = await this.#prefill(ids.slice(cachedTokens), cache, depth, [...readers, remembering])
+    const state = await this.#prefill(ids.slice(cachedTokens), cache, depth, [...readers, remembering], edits)
     this.#prefixes.store(keys, cache, depth)
     for (const [key, members] of forks) {
       if (!key) continue
-      await this.#prefill(taps[members[0]].fork ?? [], cache, Math.max(...layers) + 1, [pooling(members)])
+      await this.#prefill(taps[members[0]].fork ?? [], cache, Math.max(...layers) + 1, [pooling(members)], edits)
       cache.length = ids.length
     }
-    lastPass.finish(ids, job)
+    lastPass.finish(plain, job)
     return { values: pools.values, tokens: tokens.values, promptTokens: ids.length, cachedTokens, state }
   }
 
   /** In chunks, which bounds the memory that attention takes. Returns the deepest block's state at the last token. */
-  async #prefill(ids: number[], cache: KvCache, depth: number, readers: Reader[]): Promise<Float32Array> {
+  async #prefill(
+    ids: number[],
+    cache: KvCache,
+    depth: number,
+    readers: Reader[],
+    edits: Edit[],
+  ): Promise<Float32Array> {
     const size = Math.ceil(ids.length / Math.ceil(ids.length / this.settings.chunkTokens))
     const layers = [...readers.flatMap((reader) => reader.layers), depth - 1]
     let deepest: Float32Array = new Float32Array()
@@ -172,6 +187,7 @@ export class Engine {
         depth,
         layers,
         positions.map((position) => position - start),
+        edits,
       )
       for (const reader of readers) reader.add(positions, states.splice(0, reader.layers.length))
       ;[deepest] = states

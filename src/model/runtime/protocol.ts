@@ -3,9 +3,11 @@ import type { ErrorCode } from '../../core/errors.js'
 import type { Manifest } from '../export/manifest.js'
 import type { Sampling } from '../generation/sampler.js'
 import type { ModelIdentity } from '../identity.js'
+import type { Resolved } from '../interventions/resolve.js'
 import type { Provider } from '../precision.js'
 import type { TokenizerFiles } from '../prompt/tokenizer-files.js'
 import type { ReadPlan } from '../readouts.js'
+import type { Edit } from './edits.js'
 
 export interface EngineSettings {
   folder: string
@@ -27,6 +29,7 @@ export interface WorkerSettings extends EngineSettings {
 export interface RowRequest {
   row: Input
   plan: ReadPlan
+  interventions?: Resolved[]
 }
 
 /** One vector per layer, pooled over some positions. */
@@ -53,6 +56,7 @@ export interface PassRequest {
   tokenLayers: number[]
   tokensFrom: number
   scope: CacheScope
+  edits: Edit[]
 }
 
 export interface PassResult {

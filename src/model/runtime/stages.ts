@@ -1,6 +1,7 @@
 import ort, { type InferenceSession, type Tensor } from 'onnxruntime-node'
 import { range } from '../../core/collections.js'
 import { headGraph, stageGraph } from '../graph/graphs.js'
+import { type Edit, type EditInputs, editInputs, neutralInputs } from './edits.js'
 import type { KvCache } from './kv-cache.js'
 import type { EngineSettings } from './protocol.js'
 import { createSession } from './sessions.js'
@@ -15,6 +16,16 @@ const PARTS = ['key', 'value'] as const
 
 const int64 = (values: readonly number[]): Tensor => new ort.Tensor(BigInt64Array.from(values, BigInt))
 
+function editFeeds({ keep, shift, along, gain }: EditInputs, layer: number): Record<string, Tensor> {
+  const [rows, hidden] = [keep.length, along.length]
+  return {
+    [`keep.${layer}`]: new ort.Tensor(keep, [rows, 1]),
+    [`shift.${layer}`]: new ort.Tensor(shift, [rows, hidden]),
+    [`along.${layer}`]: new ort.Tensor(along, [1, hidden]),
+    [`gain.${layer}`]: new ort.Tensor(gain, [rows, 1]),
+  }
+}
+
 /**
  * The model as consecutive runs of blocks, cut wherever a caller has wanted to stop. A probe's early exit and a full
  * pass then share one copy of the weights, and blocks that nobody reads are never loaded.
@@ -22,6 +33,8 @@ const int64 = (values: readonly number[]): Tensor => new ort.Tensor(BigInt64Arra
 export class Stages {
   #stages: Stage[] = []
   #head: InferenceSession | undefined
+  /** By layer, the inputs that leave a block alone. Unset until the first intervention, and the graphs have none. */
+  #neutralFeeds: Record<string, Tensor>[] | undefined
 
   constructor(readonly settings: EngineSettings) {}
 
@@ -33,7 +46,7 @@ export class Stages {
     this.#stages = this.#stages.filter(({ end }) => end < depth)
     const first = this.#stages.at(-1)?.end ?? 0
     const session = await createSession(
-      stageGraph(this.settings.manifest, first, depth, this.settings.provider),
+      stageGraph(this.settings.manifest, first, depth, this.settings.provider, Boolean(this.#neutralFeeds)),
       this.settings,
     )
     this.#stages.push({ first, end: depth, session })
@@ -47,9 +60,11 @@ export class Stages {
     depth: number,
     layers: number[],
     positions: number[],
+    edits: readonly Edit[],
   ): Promise<Float32Array[]> {
+    if (edits.length) await this.#makeEditable(depth)
     await this.prepare(depth)
-    const { kvHeads, headSize } = this.settings.manifest.architecture
+    const { kvHeads, headSize, hidden } = this.settings.manifest.architecture
     const states: Float32Array[] = []
     let input: Record<string, Tensor> = { input_ids: int64(ids) }
     for (const { first, end, session } of this.#stages.filter((stage) => stage.end <= depth)) {
@@ -58,6 +73,17 @@ export class Stages {
       const feeds: Record<string, Tensor> = { ...input, positions: int64(positions) }
       for (const { plane, name } of planes)
         feeds[`past_${name}`] = new ort.Tensor(cache.rows(plane), [cache.length, kvHeads, headSize])
+      if (this.#neutralFeeds) {
+        for (const layer of range(first, end)) {
+          const own = edits.filter((edit) => edit.layer === layer)
+          Object.assign(
+            feeds,
+            own.length
+              ? editFeeds(editInputs(own, cache.length, ids.length, hidden), layer)
+              : this.#neutralFeeds[layer],
+          )
+        }
+      }
       const wanted = [...planes.map(({ name }) => name), ...new Set(read.map((layer) => `hidden.${layer}`))]
       const outputs = await session.run(feeds, end < depth ? [...wanted, 'next_residual'] : wanted)
       for (const { plane, name } of planes) cache.append(plane, outputs[name].data as Float32Array)
@@ -80,5 +106,16 @@ export class Stages {
   async release(): Promise<void> {
     for (const { session } of this.#stages) await session.release()
     await this.#head?.release()
+  }
+
+  /** The plain stages go before the editable ones load, so the weights are never in memory twice. */
+  async #makeEditable(depth: number): Promise<void> {
+    if (this.#neutralFeeds) return
+    const { layers, hidden } = this.settings.manifest.architecture
+    const plain = this.#stages.splice(0)
+    const neutral = neutralInputs(1, hidden)
+    this.#neutralFeeds = range(0, layers).map((layer) => editFeeds(neutral, layer))
+    for (const { session } of plain) await session.release()
+    for (const end of [...plain.map((stage) => stage.end), depth].sort((a, b) => a - b)) await this.prepare(end)
   }
 }

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { isRecord } from '../../core/collections.js'
 import { messageOf, TriplineError } from '../../core/errors.js'
 import { requireUsableStates } from '../activations.js'
+import { type Donors, placeEdits } from '../interventions/place-edits.js'
 import { PromptEncoder } from '../prompt/encoder.js'
 import { Engine } from './engine.js'
 import type {
@@ -30,10 +31,21 @@ async function throwIfAborted(): Promise<void> {
   if (queued.values().next().value) throw new TriplineError('runtime', 'the call was aborted')
 }
 
-function passOf({ row, plan: { layers, readouts, tokenLayers } }: RowRequest): PassRequest {
+const donors: Donors = {
+  encode: (row) => encoder.encode(row),
+  async statesOf(row, positions, layers) {
+    const pass = await passOf({ row, plan: { layers, readouts: [], tokenLayers: [] } })
+    const taps = positions.map((position) => ({ positions: [position], pooling: 'mean' as const }))
+    return (await engine.read({ ...pass, taps })).values
+  },
+}
+
+async function passOf({ row, plan, interventions = [] }: RowRequest): Promise<PassRequest> {
+  const { layers, readouts, tokenLayers } = plan
   const { ids, input, taps, scope } = encoder.encode(row, readouts)
   const sharedTokens = settings.sharePrefixes ? scope.sharedTokens : 0
-  return { ids, layers, taps, tokenLayers, tokensFrom: input.start, scope: { ...scope, sharedTokens } }
+  const edits = await placeEdits(interventions, { ids, input }, donors)
+  return { ids, layers, taps, tokenLayers, tokensFrom: input.start, scope: { ...scope, sharedTokens }, edits }
 }
 
 function checked(result: PassResult, { plan }: RowRequest): PassResult {
@@ -54,10 +66,14 @@ const calls: Calls = {
     encoder.prepare()
     await engine.stages.prepare(depth)
   },
-  read: async (request) => checked(await engine.read(passOf(request)), request),
-  logits: (request) => engine.logits(passOf(request)),
+  read: async (request) => checked(await engine.read(await passOf(request)), request),
+  async logits(request) {
+    const logits = await engine.logits(await passOf(request))
+    if (logits.every(Number.isFinite)) return logits
+    throw new TriplineError('bad-activations', "the model's logits hold NaN or infinity")
+  },
   begin: async (sequence, request, sampling) =>
-    checked(await engine.begin(sequence, passOf(request), sampling), request),
+    checked(await engine.begin(sequence, await passOf(request), sampling), request),
   nextToken: (sequence) => engine.nextToken(sequence),
   end: async (sequence) => engine.end(sequence),
   close: async () => engine?.stages.release(),
