@@ -34,7 +34,7 @@ function* attend(
   tokens: Uint16Array,
   width: number,
   hidden: number,
-  use: (share: number, weights: Float32Array, states: Float32Array) => void,
+  use: (share: number, weights: Float32Array, states: Float32Array, token: number) => void,
 ): Steps<void> {
   const rowsOf = (matrix: Float32Array): Float32Array[] =>
     range(0, matrix.length / width).map((row) => matrix.subarray(row * width, (row + 1) * width))
@@ -52,7 +52,7 @@ function* attend(
     }
     const attention = softmax(logits)
     for (let token = 0; token < states.length; token++) {
-      if (!(attention[token] < 1e-9)) use(attention[token], poolWeights[pool], states[token])
+      if (!(attention[token] < 1e-9)) use(attention[token], poolWeights[pool], states[token], token)
       if (token % TOKENS_A_STEP === 0) yield
     }
   }
@@ -87,4 +87,19 @@ export function* attentionShares(
     }
   })
   return shares
+}
+
+/** Each token's part of the logit, the bias spread as the attention is. */
+export function* attentionByToken(
+  head: AttentionParameters,
+  tokens: Uint16Array,
+  width: number,
+  hidden: number,
+): Steps<Float32Array> {
+  const parts = new Float32Array(tokens.length / width)
+  const poolBias = head.bias / (head.queries.length / width)
+  yield* attend(head, tokens, width, hidden, (share, weights, states, token) => {
+    parts[token] += share * (dot(weights, states) + poolBias)
+  })
+  return parts
 }
