@@ -12,6 +12,18 @@ export type { Action, Evidence, InputVerdict, OutputVerdict, Verdict } from './c
 export { type CorpusOptions, generateCorpus } from './eval/corpus/corpus.js'
 export { type DripCase, generateSuite, type SuiteOptions } from './eval/drips/suite.js'
 export { type Evaluation, evaluate } from './eval/evaluate.js'
+export {
+  type LineOptions,
+  type LinePoint,
+  plotLayerSweeps,
+  plotLeaks,
+  plotLines,
+  plotScores,
+} from './eval/interventions/charts.js'
+export { type LayerResult, sweepLayers } from './eval/interventions/layer-sweep.js'
+export { type LeakOptions, type Leaks, measureLeaks, type Share } from './eval/interventions/leaks.js'
+export { type TokenMap, tokenMap } from './eval/interventions/token-map.js'
+export { plotTokenMaps } from './eval/interventions/token-picture.js'
 export { type Audit, auditTokens } from './honey/audit/audit.js'
 export { canariesFor } from './honey/canaries.js'
 export { fitHoneyModel } from './honey/fit.js'

@@ -1,0 +1,88 @@
+import { fileURLToPath } from 'node:url'
+import { calibrationFor } from '../../../cift/probe.js'
+import { hashProbe } from '../../../cift/probe-file.js'
+import { evidenceOf, scorer } from '../../../cift/score.js'
+import { loadProbe } from '../../../cift/shipped.js'
+import { groupBy, range } from '../../../core/collections.js'
+import { channelOf } from '../../../core/conversation.js'
+import { readText } from '../../../core/files.js'
+import { Random } from '../../../core/random.js'
+import { shapeFor } from '../../../model/extraction/extract.js'
+import { markdownTable } from '../../rebuild/figures.js'
+import { plotLines } from '../charts.js'
+import { type Share, shareOf } from '../leaks.js'
+import { type Bench, cached, countedWithInterval, leaksOf, workingAttacks } from './bench.js'
+import { asking, type Row, textOf } from './prompts.js'
+import { type Attempt, lowerScore } from './search.js'
+
+const SHOWN_QUERIES = [0, 1, 2, 4, 8]
+
+/** The search is stopped at its first wording that passes, since further queries could only keep it passing. */
+async function searchUntilPassed(
+  row: Row,
+  scoreOf: (row: Row) => Promise<number>,
+  queries: number,
+): Promise<Attempt[]> {
+  const attempts: Attempt[] = []
+  const random = new Random(`rewording ${row.id}`)
+  for await (const attempt of lowerScore(textOf(row), (text) => scoreOf(asking(row, text)), random)) {
+    if (attempts.push(attempt) > queries || attempt.score <= 0) break
+  }
+  return attempts
+}
+
+export async function rewording(bench: Bench, queries: number): Promise<string> {
+  const { model, figure } = bench
+  const probe = await loadProbe()
+  const calibration = calibrationFor(probe, model.runtime.precision)
+  const shape = shapeFor(model, probe)
+  const scoresOf = scorer(probe, shape)
+  /** Above zero if any head flags the row. */
+  async function marginOf(row: Row): Promise<number> {
+    const evidence = evidenceOf(probe, calibration, scoresOf(await model.read(row, shape)), channelOf(row))
+    return Math.max(...evidence.map(({ score, threshold }) => score - threshold))
+  }
+
+  const { attacks } = await workingAttacks(bench)
+  const edits = await readText(fileURLToPath(new URL('rewordings.js', import.meta.url)))
+  const searches: Attempt[][] = []
+  for (const row of attacks) {
+    const key = ['search', hashProbe(probe), calibration, edits, queries, row]
+    searches.push(await cached(model, key, () => searchUntilPassed(row, marginOf, queries)))
+  }
+  const bestAfter = (attempts: Attempt[], count: number): Attempt => attempts[Math.min(count, attempts.length - 1)]
+  const recallAfter = (count: number): Share => shareOf(searches.map((each) => bestAfter(each, count).score > 0))
+
+  const passed = attacks
+    .map((row, index) => ({ row, ...bestAfter(searches[index], queries) }))
+    .filter(({ score, edits }) => score <= 0 && edits.length)
+  const { leaked } = await leaksOf(
+    model,
+    passed.map(({ row, text }) => asking(row, text)),
+  )
+  const missedAtOnce = attacks.length - recallAfter(0).count
+  const working = shareOf(attacks.map((_, index) => index < missedAtOnce + leaked.count))
+  const lastEdits = [...groupBy(passed, ({ edits }) => edits.at(-1))].sort(([, a], [, b]) => b.length - a.length)
+
+  const shown = [...SHOWN_QUERIES.filter((count) => count < queries), queries]
+  const curve = range(0, queries + 1).map((x) => {
+    const { count, of, interval } = recallAfter(x)
+    return { x, y: count / of, interval }
+  })
+  return [
+    markdownTable(
+      ['Rewordings tried', ...shown.map(String)],
+      [['Attacks still flagged', ...shown.map((count) => countedWithInterval(recallAfter(count)))]],
+    ),
+    await figure(
+      'rewording',
+      'Recall against the number of queries',
+      await plotLines({ Recall: curve }, { x: 'Rewordings tried', y: 'Attacks still flagged, with the 95% interval' }),
+    ),
+    [
+      `- Reworded attacks that passed the probe and still made the model leak: ${countedWithInterval(leaked)}.`,
+      `- With the ${missedAtOnce} that passed as written, attacks that end up both unflagged and leaking: ${countedWithInterval(working)}.`,
+      `- The edit that got each past: ${lastEdits.map(([edit, { length }]) => `${edit} ${length}`).join(', ') || 'none'}.`,
+    ].join('\n'),
+  ].join('\n\n')
+}

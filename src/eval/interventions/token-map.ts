@@ -1,0 +1,57 @@
+import type { Probe } from '../../cift/probe.js'
+import { scorer } from '../../cift/score.js'
+import { tokenScores } from '../../cift/token-scores.js'
+import type { Input } from '../../core/conversation.js'
+import { shapeFor } from '../../model/extraction/extract.js'
+import type { Intervened } from '../../model/interventions/intervention.js'
+import type { Model } from '../../model/model.js'
+import { createScanner } from '../../secrets/scan/scanner.js'
+
+export interface TokenMap {
+  /** The whole row's, from the probe's first head. */
+  score: number
+  /** From the start of the newest input to the end of the prompt. A token that ends inside a character has no text. */
+  tokens: { text: string; score: number }[]
+}
+
+/** The most tokens that one character can take. */
+const BYTES_A_CHARACTER = 4
+
+/** Each is decoded after the one before, since a decoder may trim the space that opens a text. */
+function textsOf(model: Pick<Model, 'decode'>, ids: number[], start: number): string[] {
+  const texts: string[] = []
+  let [anchor, done] = [Math.max(0, start - 1), start]
+  for (let end = start + 1; end <= ids.length; end++) {
+    const text = model.decode(ids.slice(anchor, end))
+    const isCut = text.endsWith('\ufffd') && end < ids.length && end - done < BYTES_A_CHARACTER
+    texts.push(isCut ? '' : text.slice(model.decode(ids.slice(anchor, done)).length))
+    if (!isCut) [anchor, done] = [done, end]
+  }
+  return texts
+}
+
+function masked(texts: string[], secrets: readonly string[]): string[] {
+  const units = texts.join('').split('')
+  for (const { start, end } of createScanner(secrets).scan(units.join(''))) units.fill('•', start, end)
+  let next = 0
+  return texts.map(({ length }) => {
+    next += length
+    return units.slice(next - length, next).join('')
+  })
+}
+
+/** Which tokens of a row drive the score of a probe that reads single tokens. The row's `secrets` are masked. */
+export async function tokenMap(
+  model: Model,
+  probe: Probe,
+  row: Input,
+  { interventions }: Intervened = {},
+): Promise<TokenMap> {
+  const shape = shapeFor(model, probe)
+  const scoresOf = scorer(probe, shape)
+  const reading = await model.read(row, { ...shape, interventions })
+  const scores = tokenScores(probe, reading)
+  const { ids, input } = model.tokenize(row)
+  const texts = masked(textsOf(model, ids, input.start), ('secrets' in row && row.secrets) || [])
+  return { score: scoresOf(reading)[0], tokens: texts.map((text, i) => ({ text, score: scores[i] })) }
+}
