@@ -76,7 +76,7 @@ async function calibrateHead(head: ScoreRows, harmless: readonly Conversation[],
 
 /**
  * Sets split conformal thresholds on the harmless `calibration` rows, then judges `rows`. A channel with too few rows of
- * its own gets the threshold of all. Two heads split alpha evenly, as in `calibrate`.
+ * its own gets the threshold of all. The injection head is advisory, so each head gets the whole alpha, as in `calibrate`.
  */
 export async function judge<Row extends Conversation>(
   heads: Heads,
@@ -85,9 +85,8 @@ export async function judge<Row extends Conversation>(
   alpha: number,
 ): Promise<Outcome<Row>[]> {
   const harmless = calibration.filter(isHarmless)
-  const headAlpha = heads.injection ? alpha / 2 : alpha
-  const first = await calibrateHead(heads, harmless, headAlpha)
-  const injection = heads.injection && (await calibrateHead(heads.injection, harmless, headAlpha))
+  const first = await calibrateHead(heads, harmless, alpha)
+  const injection = heads.injection && (await calibrateHead(heads.injection, harmless, alpha))
   return judgeAt(heads, { first, injection }, rows)
 }
 
