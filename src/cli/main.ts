@@ -6,6 +6,7 @@ import { addCalibrate } from './calibrate.js'
 import { addCheck } from './check.js'
 import { addCorpus } from './corpus.js'
 import { addDemo } from './demo.js'
+import { addEval } from './eval.js'
 import { addExport } from './export.js'
 import { addExtract } from './extract.js'
 import { addHoney } from './honey.js'
@@ -48,6 +49,7 @@ export async function main(argv: string[]): Promise<number> {
     addCalibrate,
     addRecalibrate,
     addProbeTrain,
+    addEval,
     addExtract,
     addImport,
     addMerge,

@@ -1,0 +1,79 @@
+import { groupBy } from '../../../core/collections.js'
+import { LABELS } from '../../../core/conversation.js'
+import { TriplineError } from '../../../core/errors.js'
+import { Random } from '../../../core/random.js'
+import { generateOwnRows } from '../../corpus/generate.js'
+import { readPublicRows } from '../../sources/public-rows.js'
+import type { BenchRow } from '../row.js'
+import { SUITES } from '../suites/suites.js'
+import type { LabelledRow } from './labelled.js'
+
+export interface InputOptions {
+  /** Your own rows. Each needs a label. */
+  rows?: readonly LabelledRow[]
+  /** A folder with public sets in it, one subfolder each. */
+  data?: string
+  /** Some of those subfolders. By default, all that are there. */
+  sources?: readonly string[]
+  /** Of `encodings` and `task-matched`. They are scored, and never trained on. */
+  suites?: readonly string[]
+  /** Adds Tripline's own corpus. */
+  corpus?: boolean
+  /** The most rows of each label from each source, and from each side of its split. */
+  limit?: number
+  seed?: number
+}
+
+/** A row of the user's, which gets its part when the run is planned. */
+export type GivenRow = Omit<BenchRow, 'part'> & Pick<LabelledRow, 'split'> & { place: string }
+
+export interface Inputs {
+  given: GivenRow[]
+  /** From the public sets, the suites and the corpus, with their parts fixed. */
+  stock: BenchRow[]
+}
+
+/** A larger limit keeps the rows of a smaller one, so their cached activations serve again. */
+function sampled<Row>(rows: Row[], kindOf: (row: Row) => unknown[], { limit, seed = 0 }: InputOptions): Row[] {
+  if (limit === undefined) return rows
+  const kinds = [...groupBy(rows, (row) => JSON.stringify(kindOf(row)))]
+  const kept = new Set(kinds.flatMap(([kind, all]) => new Random(`${seed} ${kind}`).shuffled(all).slice(0, limit)))
+  return rows.filter((row) => kept.has(row))
+}
+
+async function suiteRows(name: string, { seed, limit }: InputOptions): Promise<BenchRow[]> {
+  if (!Object.hasOwn(SUITES, name))
+    throw new TriplineError('bad-input', `unknown suite "${name}"; choose from ${Object.keys(SUITES).join(', ')}`)
+  const rows = await SUITES[name]({ seed, limit })
+  return rows.map((row) => ({ ...row, part: 'report', measureOnly: true }) as BenchRow)
+}
+
+/** Scores are matched to rows by id, so an id that is used twice gains its row's place. */
+function completed(rows: readonly LabelledRow[], stock: readonly BenchRow[]): GivenRow[] {
+  const idOf = ({ id }: LabelledRow, index: number): string => String(id ?? index + 1)
+  const uses = groupBy([...rows.map(idOf), ...stock.map(({ id }) => id)], (id) => id)
+  const taken = new Set<string>()
+  return rows.map((row, index) => {
+    const { label, source = 'unknown', place = `row ${idOf(row, index)}` } = row
+    if (!label || !LABELS.includes(label))
+      throw new TriplineError('bad-input', `${place}: label: expected one of ${LABELS.join(', ')}`)
+    let id = idOf(row, index)
+    if (uses.get(id)?.length !== 1) id = row.place ?? `${id}, row ${index + 1}`
+    while (taken.has(id)) id += ' again'
+    taken.add(id)
+    return { ...row, id, label, source, place, group: row.group ?? `alone: ${id}` }
+  })
+}
+
+export async function gatherRows(options: InputOptions): Promise<Inputs> {
+  const { rows = [], data, sources, suites = [], corpus, limit, seed } = options
+  if (sources && !data) throw new TriplineError('bad-input', '--sources chooses among the sets of --data or --download')
+  const own = corpus ? await generateOwnRows({ seed }) : []
+  const stock = [
+    ...(data ? await readPublicRows(data, { seed, sources, limit }) : []),
+    ...(await Promise.all([...new Set(suites)].map((name) => suiteRows(name, options)))).flat(),
+    ...sampled(own, ({ label, part }) => [label, part], options),
+  ]
+  const given = sampled(completed(rows, stock), ({ source, label, split }) => [source, label, split], options)
+  return { given, stock }
+}
