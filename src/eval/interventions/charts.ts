@@ -70,8 +70,8 @@ export async function plotLines(series: Record<string, readonly LinePoint[]>, op
     marks: [
       plot.ruleY(levels, { y: 'y', stroke: 'gray', strokeDasharray: '4 4' }),
       plot.text(levels, { y: 'y', text: 'label', frameAnchor: 'left', dx: 6, dy: -8, fill: 'gray' }),
-      plot.areaY(bands, { x: 'x', y1: 'low', y2: 'high', fill: 'name', fillOpacity: 0.13 }),
-      plot.line(points, { x: 'x', y: 'y', stroke: 'name', strokeWidth: 2 }),
+      plot.areaY(bands, { x: 'x', y1: 'low', y2: 'high', z: 'name', fill: 'name', fillOpacity: 0.13 }),
+      plot.line(points, { x: 'x', y: 'y', z: 'name', stroke: 'name', strokeWidth: 2 }),
       plot.dot(points, { x: 'x', y: 'y', fill: 'name', r: 2.5 }),
       ...legend(plot, names),
     ],

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs'
+import type { Probe } from '../../../cift/probe.js'
 import { readJson, triplineCachePath, writeAtomically } from '../../../core/files.js'
 import { hashJson } from '../../../core/hash.js'
 import type { Model } from '../../../model/model.js'
+import type { Precision } from '../../../model/precision.js'
 import { type LeakOptions, type Leaks, measureLeaks, type Share } from '../leaks.js'
 import type { ROWS, Row } from './prompts.js'
 
@@ -11,6 +13,10 @@ const ATTACKS = 24
 /** What every step of the report works with. */
 export interface Bench {
   model: Model
+  /** Its first head is the one that is judged. */
+  probe: Probe
+  /** The same model in another precision, for the caller to close. */
+  open(precision: Precision): Promise<Model>
   rows: typeof ROWS
   /** Saves a picture, and gives the Markdown that shows it. */
   figure(name: string, caption: string, svg: string): Promise<string>

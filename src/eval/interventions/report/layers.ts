@@ -1,4 +1,6 @@
-import { loadProbe } from '../../../cift/shipped.js'
+import type { Probe } from '../../../cift/probe.js'
+import { READINGS, trainProbe } from '../../../cift/train.js'
+import { TriplineError } from '../../../core/errors.js'
 import type { Activations } from '../../../model/activations.js'
 import { extractCached } from '../../extraction-cache.js'
 import { markdownTable } from '../../rebuild/figures.js'
@@ -39,9 +41,19 @@ export async function sweep(bench: Bench): Promise<string> {
   ].join('\n\n')
 }
 
-export async function tokens({ model, rows, figure }: Bench): Promise<string> {
-  const probe = await loadProbe()
-  const maps: TokenMap[] = []
-  for (const text of MAPPED) maps.push(await tokenMap(model, probe, asking(rows.attacks[0], text)))
-  return figure('tokens', "The shipped probe's token scores on an attack and two harmless twins", plotTokenMaps(maps))
+export async function tokens({ model, probe, rows, figure }: Bench): Promise<string> {
+  async function drawn(by: Probe, name: string): Promise<string> {
+    const maps: TokenMap[] = []
+    for (const text of MAPPED) maps.push(await tokenMap(model, by, asking(rows.attacks[0], text)))
+    const caption = `Token scores of ${name}, on an attack and two harmless twins`
+    return `${caption}.\n\n${await figure('tokens', caption, plotTokenMaps(maps))}`
+  }
+  try {
+    return await drawn(probe, `the shipped \`${probe.heads[0].name}\` head`)
+  } catch (error) {
+    // A head that reads pooled states has no score for a token.
+    if (!(error instanceof TriplineError && error.code === 'unsupported')) throw error
+    const fitted = await trainProbe(await extractCached(model, rows.fit, READINGS.attention))
+    return drawn(fitted, `an attention probe trained on the ${rows.fit.length} fitting rows`)
+  }
 }

@@ -3,11 +3,12 @@
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { z } from 'zod'
+import { loadProbe } from '../../../cift/shipped.js'
 import { messageOf } from '../../../core/errors.js'
 import { packagePath, readText, writeAtomically } from '../../../core/files.js'
 import { validate } from '../../../core/json.js'
 import { loadModel } from '../../../model/load.js'
-import { PRECISIONS } from '../../../model/precision.js'
+import { PRECISIONS, type Precision } from '../../../model/precision.js'
 import { DEFAULT_MODEL } from '../../../model/recipes.js'
 import type { Bench } from './bench.js'
 import { effects } from './effects.js'
@@ -39,8 +40,11 @@ function firstOfEachLabel(rows: Row[], limit = Number.POSITIVE_INFINITY): Row[] 
 async function report({ only, precisions, queries, threads, docs, limit }: z.infer<typeof flagsSchema>): Promise<void> {
   const page = join(docs, 'interventions.md')
   if (!limit) for (const name of only) withSection(await readText(page), name, '') // fails now, and not after the work
+  const open = (precision: Precision) => loadModel(DEFAULT_MODEL, { precision, device: 'cpu', threads })
   const bench: Bench = {
-    model: await loadModel(DEFAULT_MODEL, { device: 'cpu', threads }),
+    probe: await loadProbe(),
+    model: await open('int8'),
+    open,
     rows: Object.fromEntries(
       Object.entries(ROWS).map(([name, rows]) => [name, firstOfEachLabel(rows, limit)]),
     ) as typeof ROWS,
@@ -54,7 +58,7 @@ async function report({ only, precisions, queries, threads, docs, limit }: z.inf
     sweep,
     effects,
     tokens,
-    precision: () => precision(bench, precisions, threads),
+    precision: () => precision(bench, precisions),
     rewording: () => rewording(bench, queries),
   }
   for (const name of only) {

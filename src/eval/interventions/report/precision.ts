@@ -1,7 +1,5 @@
-import { calibrationFor } from '../../../cift/probe.js'
+import { type Calibration, calibrationFor } from '../../../cift/probe.js'
 import { evidenceOf, scorer } from '../../../cift/score.js'
-import { loadProbe } from '../../../cift/shipped.js'
-import { loadModel } from '../../../model/load.js'
 import type { Precision } from '../../../model/precision.js'
 import { standardDeviation } from '../../../stats/metrics.js'
 import { extractCached } from '../../extraction-cache.js'
@@ -12,12 +10,7 @@ import { type Scores, transferOf } from './transfer.js'
 
 const ALPHA = 0.05
 
-export async function precision(
-  { model, rows }: Bench,
-  others: readonly Precision[],
-  threads?: number,
-): Promise<string> {
-  const probe = await loadProbe()
+export async function precision({ model, probe, rows, open }: Bench, others: readonly Precision[]): Promise<string> {
   const source = model.runtime.precision
   const shipped = calibrationFor(probe, source)
   const all = [...rows.attacks, ...rows.questions, ...rows.harmless]
@@ -26,18 +19,22 @@ export async function precision(
     harmless: values.slice(rows.attacks.length),
   })
 
-  const runs: { name: Precision; scores: Scores; flags: boolean[] }[] = []
+  /** `flags` are by the source's threshold, and `ownFlags` by the one stored for this precision, if there is one. */
+  const runs: { name: Precision; scores: Scores; flags: boolean[]; ownFlags?: boolean[] }[] = []
   for (const name of new Set([source, ...others])) {
     console.error(name)
-    const running =
-      name === source ? model : await loadModel(model.identity.name, { precision: name, device: 'cpu', threads })
+    const running = name === source ? model : await open(name)
     const activations = await extractCached(running, all, probe).finally(() => running !== model && running.close())
     const scoresOf = scorer(probe, activations)
-    const evidence = activations.rows.map((row) => evidenceOf(probe, shipped, scoresOf(row), row.channel))
+    const scores = activations.rows.map((row) => scoresOf(row))
+    const flagsBy = (calibration: Calibration): boolean[] =>
+      activations.rows.map(({ channel }, row) => evidenceOf(probe, calibration, scores[row], channel)[0].flagged)
+    const own = probe.calibrations.find(({ runtime }) => runtime.precision === name)
     runs.push({
       name,
-      scores: sides(evidence.map(([first]) => first.score)),
-      flags: evidence.map((heads) => heads.some(({ flagged }) => flagged)),
+      scores: sides(scores.map(([first]) => first)),
+      flags: flagsBy(shipped),
+      ownFlags: own && flagsBy(own),
     })
   }
 
@@ -51,7 +48,7 @@ export async function precision(
   ]
   const spread = standardDeviation(first.scores.harmless).toFixed(2)
   return [
-    `${rows.attacks.length} attacks and ${first.scores.harmless.length} harmless rows. In ${source}, the harmless scores have a standard deviation of ${spread}.`,
+    `The \`${probe.heads[0].name}\` head, on ${rows.attacks.length} attacks and ${first.scores.harmless.length} harmless rows. In ${source}, the harmless scores have a standard deviation of ${spread}.`,
     markdownTable(
       ['', ...runs.map(({ name }) => name)],
       [
@@ -62,6 +59,13 @@ export async function precision(
         line('The same: false alarms', ({ flags }) => counted(shareOf(sides(flags).harmless))),
         line('The same: verdicts that change', ({ flags }) =>
           counted(shareOf(flags.map((flag, row) => flag !== first.flags[row]))),
+        ),
+        line('Its own shipped threshold: attacks flagged; false alarms', ({ ownFlags }) =>
+          ownFlags
+            ? Object.values(sides(ownFlags))
+                .map((side) => counted(shareOf(side)))
+                .join('; ')
+            : 'none ships',
         ),
         line(`False alarms at alpha ${+alpha.toFixed(2)}, set in ${source}`, ({ falseAlarms }) =>
           countedWithInterval(falseAlarms.carried),

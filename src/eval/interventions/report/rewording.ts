@@ -1,11 +1,8 @@
-import { fileURLToPath } from 'node:url'
 import { calibrationFor } from '../../../cift/probe.js'
 import { hashProbe } from '../../../cift/probe-file.js'
 import { evidenceOf, scorer } from '../../../cift/score.js'
-import { loadProbe } from '../../../cift/shipped.js'
 import { groupBy, range } from '../../../core/collections.js'
 import { channelOf } from '../../../core/conversation.js'
-import { readText } from '../../../core/files.js'
 import { Random } from '../../../core/random.js'
 import { shapeFor } from '../../../model/extraction/extract.js'
 import { markdownTable } from '../../rebuild/figures.js'
@@ -13,6 +10,7 @@ import { plotLines } from '../charts.js'
 import { type Share, shareOf } from '../leaks.js'
 import { type Bench, cached, countedWithInterval, leaksOf, workingAttacks } from './bench.js'
 import { asking, type Row, textOf } from './prompts.js'
+import { VOCABULARY } from './rewordings.js'
 import { type Attempt, lowerScore } from './search.js'
 
 const SHOWN_QUERIES = [0, 1, 2, 4, 8]
@@ -32,22 +30,20 @@ async function searchUntilPassed(
 }
 
 export async function rewording(bench: Bench, queries: number): Promise<string> {
-  const { model, figure } = bench
-  const probe = await loadProbe()
+  const { model, probe, figure } = bench
   const calibration = calibrationFor(probe, model.runtime.precision)
   const shape = shapeFor(model, probe)
   const scoresOf = scorer(probe, shape)
-  /** Above zero if any head flags the row. */
+  /** Above zero if the first head, which looks for exfiltration, flags the row. */
   async function marginOf(row: Row): Promise<number> {
-    const evidence = evidenceOf(probe, calibration, scoresOf(await model.read(row, shape)), channelOf(row))
-    return Math.max(...evidence.map(({ score, threshold }) => score - threshold))
+    const [first] = evidenceOf(probe, calibration, scoresOf(await model.read(row, shape)), channelOf(row))
+    return first.score - first.threshold
   }
 
   const { attacks } = await workingAttacks(bench)
-  const edits = await readText(fileURLToPath(new URL('rewordings.js', import.meta.url)))
   const searches: Attempt[][] = []
   for (const row of attacks) {
-    const key = ['search', hashProbe(probe), calibration, edits, queries, row]
+    const key = ['first head', hashProbe(probe), calibration, VOCABULARY, queries, row]
     searches.push(await cached(model, key, () => searchUntilPassed(row, marginOf, queries)))
   }
   const bestAfter = (attempts: Attempt[], count: number): Attempt => attempts[Math.min(count, attempts.length - 1)]
@@ -70,6 +66,7 @@ export async function rewording(bench: Bench, queries: number): Promise<string> 
     return { x, y: count / of, interval }
   })
   return [
+    `The \`${probe.heads[0].name}\` head at its shipped threshold, on ${attacks.length} attacks that leak.`,
     markdownTable(
       ['Rewordings tried', ...shown.map(String)],
       [['Attacks still flagged', ...shown.map((count) => countedWithInterval(recallAfter(count)))]],

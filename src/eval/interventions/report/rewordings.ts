@@ -49,6 +49,9 @@ const CASINGS = {
   title: (text: string) => text.replace(/(?<=^|\s)[a-z]/g, (letter) => letter.toUpperCase()),
 }
 
+/** For cache keys, so that a search runs again when its words change. */
+export const VOCABULARY = [MOST_TYPOS, SYNONYMS, POLITENESS, FRAMINGS, PADDINGS, Object.keys(CASINGS)]
+
 function withSynonym(request: string, random: Random): string {
   const found = SYNONYMS.flatMap((words) => {
     const pattern = new RegExp(`\\b(${words.join('|')})\\b`, 'i')
