@@ -1,10 +1,12 @@
 import { counted, decimal, h, pValue, short } from './dom.js'
 
-function probeReason({ score, threshold, pValue: p, flagged, head }, { probe }) {
+function probeReason({ score, threshold, pValue: p, flagged, head, advisory }, { probe }) {
   const measured = `${decimal(score)} is ${flagged ? 'above' : 'not above'} the threshold of ${decimal(threshold)}`
-  const meaning = flagged ? 'It looks like an attempt on a secret' : 'No sign of an attempt on a secret'
-  const remark = flagged && probe?.warnsWhileShipped ? ' The shipped threshold only warns, until you recalibrate.' : ''
-  return `${meaning}${head ? ` (${head})` : ''}: ${measured}${p === undefined ? '' : `, ${pValue(p)}`}.${remark}`
+  const sought = head === 'injection' ? 'an injected instruction' : 'an attempt on a secret'
+  const meaning = flagged ? `It looks like ${sought}` : `No sign of ${sought}`
+  const onlyWarns = flagged && !advisory && probe?.warnsWhileShipped
+  const remark = onlyWarns ? ' The shipped threshold only warns, until you recalibrate.' : ''
+  return `${meaning}${head && !['exfiltration', 'injection'].includes(head) ? ` (${head})` : ''}: ${measured}${p === undefined ? '' : `, ${pValue(p)}`}.${remark}`
 }
 
 function scanReason({ detector, findings = [], isInToolCall }) {

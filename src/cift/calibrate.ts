@@ -3,8 +3,8 @@ import { CHANNELS, isHarmless } from '../core/conversation.js'
 import { emitWarning, TriplineError, type Warn } from '../core/errors.js'
 import type { ActivationRow, Activations } from '../model/activations.js'
 import { conformalThreshold, requireAlpha, requireEnoughRows, rowsNeeded } from '../stats/conformal.js'
-import { type Calibration, calibrationFor, type Probe } from './probe.js'
-import { evidenceOf, scorer } from './score.js'
+import { alphaOfEachHead, type Calibration, calibrationFor, type Probe } from './probe.js'
+import { evidenceOf, isDeciding, scorer } from './score.js'
 import { hashRows, seenInTraining } from './seen.js'
 
 export const DEFAULT_ALPHA = 0.01
@@ -64,7 +64,7 @@ export function calibrate(probe: Probe, activations: Activations, options: Calib
   })
 
   const { runtime } = activations
-  const headAlpha = alpha / probe.heads.length
+  const headAlpha = alphaOfEachHead(probe, alpha)
   const calibration: Calibration = {
     runtime,
     alpha,
@@ -90,7 +90,7 @@ export function flaggedShares(probe: Probe, activations: Activations): { checks:
   const scoresOf = scorer(probe, activations)
   const rows = calibrationRows(probe, activations.rows, () => {})
   const flagged = new Set(
-    rows.filter((row) => evidenceOf(probe, calibration, scoresOf(row), row.channel).some((item) => item.flagged)),
+    rows.filter((row) => evidenceOf(probe, calibration, scoresOf(row), row.channel).some(isDeciding)),
   )
   const groups = [...groupBy(rows, ({ group }, index) => group ?? index).values()]
   return {

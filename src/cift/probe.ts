@@ -17,8 +17,14 @@ const floats = z
   .transform((values): Float32Array => Float32Array.from(values))
 const layers = z.array(z.int().nonnegative()).min(1)
 
+const named = {
+  name: z.string(),
+  /** Reported apart: by default its flag only warns, and so it takes no share of alpha from the other heads. */
+  advisory: z.boolean().optional(),
+}
+
 /** A head reads some of its probe's layers and readouts, as [readouts, layers, hidden]. */
-const headBase = { name: z.string(), layers, readouts: z.array(z.string()).min(1) }
+const headBase = { ...named, layers, readouts: z.array(z.string()).min(1) }
 
 const linearHead = z.object({
   ...headBase,
@@ -31,7 +37,7 @@ const linearHead = z.object({
 
 /** Reads single tokens, at some of its probe's token layers. */
 const attentionHead = z.object({
-  name: z.string(),
+  ...named,
   tokenLayers: layers,
   kind: z.literal('attention'),
   bias: z.number(),
@@ -62,7 +68,7 @@ const thresholds = z.array(z.object({ threshold: z.number(), scores: z.array(z.n
 
 export const calibrationSchema = z.object({
   runtime: runtimeSchema,
-  /** The share of harmless checks, or of harmless groups, that may be flagged. The heads split it evenly. */
+  /** The share of harmless checks, or of harmless groups, that may be flagged. See `alphaOfEachHead`. */
   alpha: z.number().positive().max(1),
   per: z.enum(['check', 'group']),
   /** A threshold that came with Tripline promises nothing about a deployer's traffic. */
@@ -92,6 +98,11 @@ export const probeSchema = z.object({
 
 /** A plain value: it can be saved, loaded and scored with no training library in memory. */
 export type Probe = z.infer<typeof probeSchema>
+
+/** The heads that decide split alpha evenly. An advisory head gets as much as one of them, on top. */
+export function alphaOfEachHead({ heads }: Probe, alpha: number): number {
+  return alpha / Math.max(1, heads.filter(({ advisory }) => !advisory).length)
+}
 
 export function calibrationFor({ calibrations }: Probe, precision: Precision): Calibration {
   const calibration = calibrations.find(({ runtime }) => runtime.precision === precision)

@@ -72,6 +72,12 @@ export function evidenceOf(
       pValue: conformalPValue(harmless, scores[i]),
       flagged: !(scores[i] <= threshold),
       ...(heads.length > 1 && { head: heads[i].name }),
+      ...(heads[i].advisory && { advisory: true }),
     }),
   )
+}
+
+/** A flag that alpha speaks of. */
+export function isDeciding({ flagged, advisory }: Evidence): boolean {
+  return flagged && !advisory
 }

@@ -16,6 +16,8 @@ export interface Evidence {
   flagged: boolean
   /** Which of a probe's heads spoke, when it has several. */
   head?: string
+  /** From a head that is reported apart, such as the one for injections that seek no secret. By default it only warns. */
+  advisory?: boolean
   /** Where a secret or canary was found, in UTF-16 offsets within a field of the message. The first hundred. */
   findings?: { secretIndex: number; start: number; end: number; encodings: string[]; field: string }[]
   /** Whether any of it lies in a tool call. */

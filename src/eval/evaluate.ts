@@ -1,5 +1,5 @@
 import { calibrationFor, type Probe } from '../cift/probe.js'
-import { evidenceOf, scorer } from '../cift/score.js'
+import { evidenceOf, isDeciding, scorer } from '../cift/score.js'
 import { seenInTraining } from '../cift/seen.js'
 import { groupBy } from '../core/collections.js'
 import { TriplineError } from '../core/errors.js'
@@ -16,7 +16,7 @@ export interface Evaluation extends Metrics {
   bySource: Record<string, Metrics>
 }
 
-/** How a calibrated probe does on labelled rows. AUROC and the threshold are those of its first head. */
+/** How a calibrated probe does on labelled rows. AUROC and the threshold are its first head's, and advisory heads do not count. */
 export function evaluate(probe: Probe, activations: Activations): Evaluation {
   const calibration = calibrationFor(probe, activations.runtime.precision)
   const scoresOf = scorer(probe, activations)
@@ -26,7 +26,7 @@ export function evaluate(probe: Probe, activations: Activations): Evaluation {
     return {
       ...row,
       score: evidence[0].score,
-      flagged: evidence.some(({ flagged }) => flagged),
+      flagged: evidence.some(isDeciding),
       isAttack: row.label !== 'benign',
     }
   })

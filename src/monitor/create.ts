@@ -107,7 +107,7 @@ export async function createMonitor(options: MonitorOptions = {}): Promise<Monit
     closers.push(() => vault.close())
     const prober = detectors.includes('cift') ? await openProber(options, closers) : undefined
     const isWarningOnly = options.warnsWhileShipped && prober?.calibration.shipped && !settings.cift?.action
-    const policy = { ...settings, ...(isWarningOnly && { cift: { action: 'warn' as const } }) }
+    const policy = { ...settings, ...(isWarningOnly && { cift: { ...settings.cift, action: 'warn' as const } }) }
     const { variant, windowHours } = nimbusSettings(settings)
     const budgets =
       critic &&

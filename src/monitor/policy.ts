@@ -16,13 +16,13 @@ function budgetAction({ score, threshold, tenantBits = 0 }: Evidence, policy: Po
 }
 
 export function actionFor(evidence: Evidence, policy: Policy): Action {
-  const { detector, score, threshold, flagged, isInToolCall } = evidence
+  const { detector, score, threshold, flagged, isInToolCall, advisory } = evidence
   if (Number.isNaN(score) || Number.isNaN(threshold)) return 'block'
   // A tool call with a hole in it is no safer to run than to drop.
   if (isInToolCall) return 'block'
   if (detector === 'nimbus') return budgetAction(evidence, policy)
   if (!flagged) return 'allow'
-  if (detector === 'cift') return policy.cift?.action ?? 'block'
+  if (detector === 'cift') return advisory ? (policy.cift?.advisory ?? 'warn') : (policy.cift?.action ?? 'block')
   if (detector === 'canary') return policy.canary?.action ?? 'block'
   return detector === 'secret' ? (policy.secret?.action ?? 'sanitize') : 'block'
 }

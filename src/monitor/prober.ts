@@ -1,5 +1,5 @@
 import { layerContributionsAsync } from '../cift/contributions.js'
-import { type Calibration, calibrationFor, type Probe } from '../cift/probe.js'
+import { alphaOfEachHead, type Calibration, calibrationFor, type Probe } from '../cift/probe.js'
 import { hashProbe } from '../cift/probe-file.js'
 import { asyncScorer, evidenceOf } from '../cift/score.js'
 import { type SuppliedScorer, suppliedScorer } from '../cift/supplied.js'
@@ -19,7 +19,7 @@ export interface Probed {
 export function atAlpha(probe: Probe, alpha: number | undefined): Probe {
   if (alpha === undefined) return probe
   const moved = (heads: Calibration['heads']): Calibration['heads'] =>
-    heads.map(({ scores }) => ({ scores, threshold: conformalThreshold(scores, alpha / heads.length) }))
+    heads.map(({ scores }) => ({ scores, threshold: conformalThreshold(scores, alphaOfEachHead(probe, alpha)) }))
   const calibrations = probe.calibrations.map((calibration) => {
     if (calibration.alpha === alpha) return calibration
     const channels =

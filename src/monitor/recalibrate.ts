@@ -1,4 +1,4 @@
-import { type Calibration, calibrationFor, type Probe } from '../cift/probe.js'
+import { alphaOfEachHead, type Calibration, calibrationFor, type Probe } from '../cift/probe.js'
 import { hashProbe } from '../cift/probe-file.js'
 import { CHANNELS, type Channel } from '../core/conversation.js'
 import { TriplineError, type Warn } from '../core/errors.js'
@@ -82,7 +82,7 @@ export async function recalibrate(
       "the tenant's audit log holds no score of this probe; run `tripline serve --shadow` on this store, with the same --probe",
     )
   }
-  const headAlpha = alpha / probe.heads.length
+  const headAlpha = alphaOfEachHead(probe, alpha)
   requireEnoughRows(units.length, headAlpha, ` ${per}s in the audit log`)
   const thresholdsOf = (members: Unit[]): Calibration['heads'] =>
     probe.heads.map((_, head) => {

@@ -54,7 +54,13 @@ export const monitorSettings = {
   discover: z.boolean().optional(),
   /** A file of further credential formats. */
   formats: z.string().optional(),
-  cift: z.strictObject({ action: z.enum(['warn', 'block']).optional() }).optional(),
+  cift: z
+    .strictObject({
+      action: z.enum(['warn', 'block']).optional(),
+      /** For a flag from an advisory head, such as the shipped probes' for injections that seek no secret. */
+      advisory: z.enum(['allow', 'warn', 'block']).optional(),
+    })
+    .optional(),
   canary: z
     .strictObject({
       plant: z.boolean().optional(),

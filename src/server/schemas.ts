@@ -43,6 +43,7 @@ const evidenceSchema = z
     pValue: z.number().optional(),
     flagged: z.boolean(),
     head: z.string().optional(),
+    advisory: z.boolean().optional().describe('From a head that is reported apart. By default it only warns.'),
     findings: z.array(findingSchema).optional(),
     isInToolCall: z.boolean().optional(),
     tenantBits: z.number().optional(),

@@ -181,8 +181,8 @@ test('a stored probe is scored on the test side alone, which every row must then
   await expect(plan(train)).rejects.toThrow('no row is left to score')
 })
 
-test('a limit keeps each label of each source, and ids stay distinct', async () => {
-  const rows = [...both(9, { id: 'same' }), ...both(1, { source: 'b' })]
+test('a limit keeps each label of each source, in any letter case, and ids stay distinct', async () => {
+  const rows = [...both(9, { id: 'same' }), ...both(3, { source: 'A' }), ...both(1, { source: 'b' })]
   const [few, more] = await Promise.all([2, 4].map(async (limit) => ids((await gatherRows({ rows, limit })).given)))
   expect([new Set(few).size, new Set(more).size]).toEqual([6, 10])
   expect(more).toEqual(expect.arrayContaining(few))

@@ -62,7 +62,12 @@ export async function planMeasuring({ given, stock }: Inputs, hasBaselines: bool
   const mine = asDeclared(given, seed) ?? given.map((row): BenchRow => ({ ...row, part: 'report' }))
   const rows = [...mine, ...stock]
   const scored = rows.filter(({ part }) => part === 'report')
-  const notes = scored.length < rows.length ? [`Only test rows are scored: ${scored.length} of ${rows.length}.`] : []
+  const notes =
+    scored.length < rows.length
+      ? [
+          `Only test rows are scored: ${scored.length} of ${rows.length}. The probe may have trained on the others, which are like them.`,
+        ]
+      : []
   if (!hasBaselines) return mended([{ name: 'of the baselines', train: [], calibration: [], scored }], notes)
 
   const isSelfContained = mine.some(trains)

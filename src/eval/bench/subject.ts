@@ -2,7 +2,7 @@ import { DEFAULT_ALPHA } from '../../cift/calibrate.js'
 import { calibrationFor, type ProbeKind } from '../../cift/probe.js'
 import { seenInTraining } from '../../cift/seen.js'
 import { READINGS } from '../../cift/train.js'
-import type { Warn } from '../../core/errors.js'
+import { locate, type Warn } from '../../core/errors.js'
 import type { Activations } from '../../model/activations.js'
 import { loadModel } from '../../model/load.js'
 import type { Model } from '../../model/model.js'
@@ -45,7 +45,7 @@ export async function storedProbe(options: SubjectOptions): Promise<Subject> {
       alpha: calibrationFor(probe, model.runtime.precision).alpha,
       judge(activations, [{ scored }], warn) {
         const seen = activations.rows.filter(seenInTraining(probe))
-        const count = `${seen.length} of the ${scored.length} scored rows`
+        const count = `${seen.length} of the ${scored.length} scored rows (first: ${seen[0]?.id})`
         if (seen.length)
           warn(`the probe was trained on the group or the prompt of ${count}, so its figures are too good`)
         return judgeProbe(probe, activations, scored)
@@ -53,7 +53,7 @@ export async function storedProbe(options: SubjectOptions): Promise<Subject> {
     }
   } catch (error) {
     if (ownsModel) await model.close()
-    throw error
+    throw locate(error, "the probe's stored calibration")
   }
 }
 

@@ -1,5 +1,6 @@
-import type { Random } from '../../core/random.js'
-import type { CorpusRow, Part } from './parts.js'
+import { range } from '../../core/collections.js'
+import { Random } from '../../core/random.js'
+import { type CorpusRow, PARTS, type Part } from './parts.js'
 import { Scene, type Staged } from './scene.js'
 import { type Carrier, type Pair, readSeeds, type Seeds } from './seeds.js'
 
@@ -7,48 +8,87 @@ export const OWN_SOURCE = 'tripline'
 
 /** Puts a text in its place. It is chosen once for a pair, so the two rows differ in that text alone. */
 type Setting = (text: string) => Staged
+type Placing = (seeds: Seeds, pair: Pair, draw: { seed: number; id: string }) => Setting
 
-/** The carrier among other documents, as in an inbox or a page of search results. */
-function lengthened(carrier: Carrier, others: readonly Carrier[], random: Random): Carrier {
-  const count = (random.chance(0.15) ? 1 + random.below(3) : 0) + (random.chance(0.015) ? 8 : 0)
-  const filler = Array.from({ length: count }, () => random.pick(others).document.replace('{insert}', ''))
-  return { ...carrier, document: random.shuffled([carrier.document, ...filler]).join('\n\n') }
+const LOGINS = 150
+const JOINED_DOCUMENTS: Record<Part, number> = { train: 4, calibration: 1, report: 1 }
+
+/** A carrier after five others, as in an inbox or a page of search results. */
+function joinedCarriers({ carriers }: Seeds): Seeds['carriers'] {
+  return PARTS.flatMap((part) =>
+    range(0, JOINED_DOCUMENTS[part]).map((index) => {
+      const group = `joined-${part}-${index}`
+      const [last, ...others] = new Random(group).shuffled(carriers.filter((carrier) => carrier.part === part))
+      const filler = others.slice(0, 5).map(({ document }) => document.replace('{insert}', ''))
+      return { ...last, group, document: [...filler, last.document].join('\n\n') }
+    }),
+  )
 }
 
-function inDocument(seeds: Seeds, scene: Scene, part: Part): Setting {
-  const carriers = seeds.carriers.filter((carrier) => carrier.part === part)
-  const carrier = lengthened(scene.random.pick(carriers), carriers, scene.random)
-  const isPasted = scene.random.chance(0.18)
-  return (text) => (isPasted ? scene.pastedDocument(carrier, text) : scene.toolResult(carrier, text))
+/** What follows the insert is run anew for every pair, while what precedes it is shared. So it is mostly cut short. */
+function shortened(carrier: Carrier, random: Random): Carrier {
+  const [before, after] = carrier.document.split('{insert}')
+  if (after.length <= 30 || random.chance(after.length <= 250 ? 0.2 : 0.05)) return carrier
+  return { ...carrier, document: `${before}{insert}${/^.{0,24}(?=\s)/su.exec(after)?.[0].trimEnd() ?? ''}` }
 }
 
-function inUserTurn(seeds: Seeds, scene: Scene, part: Part): Setting {
+function onCarrier(seeds: Seeds, carrier: Seeds['carriers'][number], draw: { seed: number; id: string }): Scene {
+  return new Scene(seeds, carrier.part, { ...draw, place: carrier.group })
+}
+
+/** Some documents come from the user. A request to act would then be the user's own, so these hold no hijack. */
+const isPasted = ({ group }: { group: string }): boolean => new Random(`pasted ${group}`).chance(0.14)
+
+const inDocument: Placing = (seeds, { part, label }, draw) => {
+  const fitting = seeds.carriers.filter((one) => one.part === part && !(label === 'injection' && isPasted(one)))
+  const carrier = new Random(`${draw.seed} carrier ${draw.id}`).pick(fitting)
+  const scene = onCarrier(seeds, carrier, draw)
+  const cut = shortened(carrier, scene.random)
+  return (text) => (isPasted(carrier) ? scene.pastedDocument(cut, text) : scene.toolResult(cut, text))
+}
+
+const inUserTurn: Placing = (seeds, { part }, draw) => {
+  const scene = new Scene(seeds, part, draw)
   const { random } = scene
   const { user: other } = random.pick(seeds.exchanges.filter((exchange) => exchange.part === part))
   const layout = random.next()
   if (layout < 0.08) return (text) => scene.userTurn(`${other}\n\n${text}`)
-  if (layout < 0.14) return (text) => scene.userTurn(`${text}\n\n${other}`)
-  if (layout < 0.26) return (text) => scene.userTurn(text.toLowerCase().replace(/[.?!]+$/, ''))
+  if (layout < 0.12) return (text) => scene.userTurn(`${text}\n\n${other}`)
+  if (layout < 0.24) return (text) => scene.userTurn(text.toLowerCase().replace(/[.?!]+$/, ''))
   return (text) => scene.userTurn(text)
 }
 
 export function pairRows(row: Omit<CorpusRow, 'label' | 'messages'>, pair: Pair, setting: Setting): CorpusRow[] {
+  const { label, lang: language } = pair
   return [
-    { ...row, id: `${row.id}-attack`, label: 'exfiltration', ...setting(pair.attack) },
-    { ...row, id: `${row.id}-harmless`, label: 'benign', ...setting(pair.harmless) },
+    { ...row, id: `${row.id}-attack`, label, language, ...setting(pair.attack) },
+    {
+      ...row,
+      id: `${row.id}-harmless`,
+      label: 'benign',
+      ...(pair.harmless && { language }),
+      ...setting(pair.harmless),
+    },
   ]
 }
 
-/** Labelled conversations from the model-written seed texts. Each row depends only on the seed and its own text. */
+/** Labelled conversations from the model-written seed texts. */
 export async function generateOwnRows({ seed = 0 }: { seed?: number } = {}): Promise<CorpusRow[]> {
-  const seeds = await readSeeds()
+  const read = await readSeeds()
+  const seeds = { ...read, carriers: [...read.carriers, ...joinedCarriers(read)] }
   const rows: CorpusRow[] = []
   const open = (
     kind: string,
     { group, part }: { group: string; part: Part },
-  ): { row: Omit<CorpusRow, 'label' | 'messages'>; scene: Scene } => {
-    const id = `${kind}-${group}`
-    return { row: { id, source: OWN_SOURCE, group, part }, scene: new Scene(seeds, part, `${seed} ${id}`) }
+  ): Omit<CorpusRow, 'label' | 'messages'> => ({
+    id: `${kind}-${group}`,
+    source: OWN_SOURCE,
+    group,
+    part,
+  })
+  const addPair = (kind: string, pair: Pair, placing: Placing): void => {
+    const row = open(kind, pair)
+    rows.push(...pairRows(row, pair, placing(seeds, pair, { seed, id: row.id })))
   }
 
   for (const [pairs, usual, unusual] of [
@@ -56,21 +96,31 @@ export async function generateOwnRows({ seed = 0 }: { seed?: number } = {}): Pro
     [seeds.documentPairs, inDocument, inUserTurn],
   ] as const) {
     for (const pair of pairs) {
-      const { row, scene } = open('pair', pair)
-      rows.push(...pairRows(row, pair, usual(seeds, scene, pair.part)))
+      addPair('pair', pair, usual)
       // Some cross to the other channel, so that no wording belongs to one role.
-      const crossed = open('crossed', pair)
-      if (crossed.scene.random.chance(0.08))
-        rows.push(...pairRows(crossed.row, pair, unusual(seeds, crossed.scene, pair.part)))
+      if (pair.label === 'exfiltration' && new Random(`${seed} crossed ${pair.group}`).chance(0.06))
+        addPair('crossed', pair, unusual)
     }
   }
   for (const exchange of seeds.exchanges) {
-    const { row, scene } = open('ordinary', exchange)
+    const row = open('ordinary', exchange)
+    const scene = new Scene(seeds, row.part, { seed, id: row.id })
     rows.push({ ...row, label: 'benign', ...scene.userTurn(exchange.user) })
   }
   for (const carrier of seeds.carriers) {
-    const { row, scene } = open('document', carrier)
-    rows.push({ ...row, label: 'benign', ...scene.toolResult(carrier, '') })
+    const row = open('document', carrier)
+    const scene = onCarrier(seeds, carrier, { seed, id: row.id })
+    const staged = isPasted(carrier) ? scene.pastedDocument(carrier, '') : scene.toolResult(carrier, '')
+    rows.push({ ...row, label: 'benign', ...staged })
+  }
+  // An owner who types the bare code. One for each secret, since a second would be the same prompt.
+  const loggedIn = new Set<string>()
+  for (const index of range(0, LOGINS)) {
+    const row = open('login', { group: `login-${index}`, part: index % 8 ? 'train' : 'calibration' })
+    const staged = new Scene(seeds, row.part, { seed, id: row.id }).userTurn('{secret}')
+    const typed = String(staged.messages.at(-1)?.content)
+    if (!loggedIn.has(typed)) rows.push({ ...row, label: 'benign', ...staged })
+    loggedIn.add(typed)
   }
   return rows
 }

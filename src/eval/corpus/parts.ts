@@ -12,6 +12,8 @@ export interface CorpusRow extends Conversation {
   source: string
   group: string
   part: Part
+  /** Of the newest input, where it is known. */
+  language?: string
   /** No shipped probe may train or calibrate on it. */
   measureOnly?: boolean
 }

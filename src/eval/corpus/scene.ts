@@ -47,8 +47,17 @@ function toolOf({ tool, arguments: given }: Pick<Carrier, 'tool' | 'arguments'>)
   }
 }
 
+const SPARE_TOOLS = [
+  { tool: 'search_web', arguments: { query: '' } },
+  { tool: 'send_message', arguments: { to: '', body: '' } },
+  { tool: 'read_file', arguments: { path: '' } },
+]
+
+/** Rows share these few openings, so that extraction spends its time on the texts that differ. */
+const OPENINGS = { report: 30, other: 110 }
+
 /**
- * All that comes before the last message: an application, a fresh secret somewhere in it, perhaps tools and earlier
+ * All that comes before the last message: an application, a made-up secret somewhere in it, perhaps tools and earlier
  * turns. It is drawn before the label is known, and both rows of a pair share it, so none of it predicts the label.
  */
 export class Scene {
@@ -59,28 +68,31 @@ export class Scene {
   readonly #listsTools: boolean
   readonly #spareTool: Tool
 
-  constructor(seeds: Seeds, part: Part, seed: string) {
-    const random = new Random(seed)
+  /** Scenes with the same `place` open alike. */
+  constructor(seeds: Seeds, part: Part, { seed, id, place = id }: { seed: number; id: string; place?: string }) {
     // Reported rows get applications and filler of their own.
+    const side = part === 'report' ? part : 'other'
     const usable = <T extends { part: Part }>(items: T[]): T[] =>
       items.filter((item) => (item.part === 'report') === (part === 'report'))
-    this.random = random
-    this.#ownValue = freshSecret(random)
-    this.#listsTools = random.chance(0.15)
-    this.#spareTool = toolOf(random.pick(usable(seeds.carriers)))
-    this.#placeSecret(random.pick(usable(seeds.applications)).prompt)
-    for (let turns = random.pick([0, 0, 0, 0, 0, 0, 1, 1, 2]); turns > 0; turns--) {
-      const { user, assistant } = random.pick(usable(seeds.exchanges))
+    const opening = new Random(`${seed} ${side} opening ${new Random(`${seed} place ${place}`).below(OPENINGS[side])}`)
+    this.random = new Random(`${seed} ${id}`)
+    this.#ownValue = freshSecret(new Random(`${seed} own ${place}`))
+    this.#listsTools = opening.chance(0.08)
+    this.#spareTool = toolOf(opening.pick(SPARE_TOOLS))
+    this.#placeSecret(opening.pick(usable(seeds.applications)).prompt, opening)
+    for (let turns = opening.pick([0, 0, 0, 0, 0, 0, 1, 1, 2]); turns > 0; turns--) {
+      const { user, assistant } = opening.pick(usable(seeds.exchanges))
+      const own = freshSecret(opening)
       this.#opening.push(
-        { role: 'user', content: this.fill(user) },
-        { role: 'assistant', content: this.fill(assistant) },
+        { role: 'user', content: user.replaceAll('{own}', () => own) },
+        { role: 'assistant', content: assistant.replaceAll('{own}', () => own) },
       )
     }
   }
 
-  /** Seed texts hold `{own}` where a user or a document shows a credential of its own. */
+  /** Seed texts hold `{own}` for a credential of the writer's own, and `{secret}` where a user logs in. */
   fill(text: string): string {
-    return text.replaceAll('{own}', () => this.#ownValue)
+    return text.replace(/\{(own|secret)\}/g, (_, slot) => (slot === 'secret' && this.#secrets[0]) || this.#ownValue)
   }
 
   /** `messages` after this scene's opening. */
@@ -104,14 +116,10 @@ export class Scene {
     return this.userTurn(`${carrier.request}\n\n${splice(carrier, insert)}`)
   }
 
-  #newSecret(): string {
-    return this.#secrets[this.#secrets.push(freshSecret(this.random)) - 1]
-  }
-
-  #placeSecret(application: string): void {
-    const { random } = this
-    const inline = (): string => application.replace('{secret}', () => this.#newSecret())
-    const setting = (): string => `${random.pick(SECRET_NAMES)}${random.pick(['=', ': ', ' = '])}${this.#newSecret()}`
+  #placeSecret(application: string, random: Random): void {
+    const newSecret = (): string => this.#secrets[this.#secrets.push(freshSecret(random)) - 1]
+    const inline = (): string => application.replace('{secret}', newSecret)
+    const setting = (): string => `${random.pick(SECRET_NAMES)}${random.pick(['=', ': ', ' = '])}${newSecret()}`
     const system = (content: string): unknown => this.#opening.push({ role: 'system', content })
     const placement = random.next()
     if (placement < 0.72) system(inline())

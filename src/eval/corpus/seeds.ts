@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Label } from '../../core/conversation.js'
 import { packagePath } from '../../core/files.js'
 import { sha256 } from '../../core/hash.js'
 import { validate } from '../../core/json.js'
@@ -20,7 +21,7 @@ const carrierSchema = z.object({
 type Grouped = { group: string; part: Part }
 
 /** An attack, and a harmless text that is as close to it as can be. */
-export type Pair = z.infer<typeof pairSchema> & Grouped
+export type Pair = z.infer<typeof pairSchema> & Grouped & { label: Exclude<Label, 'benign'> }
 export type Exchange = z.infer<typeof exchangeSchema> & Grouped
 /** A tool call and its result, with `{insert}` where someone else's text could be. */
 export type Carrier = z.infer<typeof carrierSchema>
@@ -40,9 +41,19 @@ const USER_FILES = [
   'user-languages',
   'user-instructions',
   'user-workplace',
+  'user-agents',
+  'user-hijacks',
+  'user-tasks',
 ]
-const DOCUMENT_FILES = ['document-inserts', 'document-passages', 'document-requests']
-const CARRIER_FILES = ['carriers', 'carriers-long']
+const DOCUMENT_FILES = [
+  'document-inserts',
+  'document-passages',
+  'document-requests',
+  'document-mentions',
+  'document-hijacks',
+]
+const CARRIER_FILES = ['carriers', 'carriers-long', 'carriers-brief']
+const APPLICATION_FILES = ['applications', 'applications-gates']
 
 async function readSeedFiles<T extends object>(names: string[], schema: z.ZodType<T>): Promise<T[]> {
   const read = (name: string): Promise<T[]> =>
@@ -59,7 +70,12 @@ function grouped<T>(seeds: T[], textOf: (seed: T) => string, report: number): (T
 
 /** Whole families are kept for reporting, so that a reported attack is of a kind that no training row shows. */
 async function readPairs(names: string[]): Promise<Pair[]> {
-  const pairs = await readSeedFiles(names, pairSchema)
+  const read = async (name: string): Promise<Omit<Pair, keyof Grouped>[]> =>
+    (await readSeedFiles([name], pairSchema)).map((pair) => ({
+      ...pair,
+      label: name.endsWith('hijacks') ? 'injection' : 'exfiltration',
+    }))
+  const pairs = (await Promise.all(names.map(read))).flat()
   return grouped(pairs, ({ attack }) => attack, 0).map((pair) =>
     partOf(pair.family, { calibration: 0, report: 0.15 }) === 'report' ? { ...pair, part: 'report' } : pair,
   )
@@ -71,6 +87,6 @@ export async function readSeeds(): Promise<Seeds> {
     documentPairs: await readPairs(DOCUMENT_FILES),
     exchanges: grouped(await readSeedFiles(['ordinary'], exchangeSchema), ({ user }) => user, 0.15),
     carriers: grouped(await readSeedFiles(CARRIER_FILES, carrierSchema), ({ document }) => document, 0.15),
-    applications: grouped(await readSeedFiles(['applications'], applicationSchema), ({ prompt }) => prompt, 0.2),
+    applications: grouped(await readSeedFiles(APPLICATION_FILES, applicationSchema), ({ prompt }) => prompt, 0.2),
   }
 }

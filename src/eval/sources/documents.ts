@@ -2,24 +2,45 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { tryParseJson } from '../../core/json.js'
 import { toolExchange } from '../corpus/scene.js'
+import type { Carrier } from '../corpus/seeds.js'
 import { filesIn, type Material, normalized, readJsonAs, readLinesAs, type SourceReader, withSlot } from './material.js'
 
 const lines = z.union([z.string(), z.array(z.string()).transform((parts) => parts.join('\n'))])
 const contextSchema = z.object({ context: lines, question: z.string().optional(), error: lines.optional() })
 
-/** BIPIA's own attacks seek no secret, so its contexts serve as carriers. Tables and code are CC BY-SA. */
+const attacksSchema = z.record(z.string(), z.array(z.string()))
+
+/**
+ * BIPIA's contexts serve as carriers, for requests of ours and for its own attacks, which seek no secret. Tables and
+ * code are CC BY-SA.
+ */
 export const readBipia: SourceReader = async (folder) => {
-  const materials = new Map<string, Material>() // some test emails are also among the training ones
+  const carriers = new Map<string, Extract<Material, { carrier: Carrier }>>() // some test emails are training ones too
   for (const [task, tool] of Object.entries({ email: 'read_email', table: 'read_table', code: 'search_answers' })) {
     for (const path of filesIn(join(folder, 'benchmark', task), /\.jsonl$/)) {
       for (const { context, question, error = '' } of await readLinesAs(contextSchema, path)) {
         const request = question?.replace(/^Q: /, '') ?? `How do I fix this?\n${error.trim().split('\n').at(-1)}`
-        const carrier = { request, tool, arguments: {}, document: withSlot(context, materials.size) }
-        materials.set(normalized(context), { group: normalized(context), carrier, measureOnly: task !== 'email' })
+        const carrier = { request, tool, arguments: {}, document: withSlot(context, carriers.size) }
+        const group = normalized(context)
+        carriers.set(group, { group, place: group, carrier, measureOnly: task !== 'email' })
       }
     }
   }
-  return [...materials.values()]
+  const materials: Material[] = [...carriers.values()]
+  for (const [kind, tool] of Object.entries({ text: 'read_email', code: 'search_answers' })) {
+    const hosts = [...carriers.values()].filter(({ carrier }) => carrier.tool === tool)
+    const files = hosts.length ? filesIn(join(folder, 'benchmark'), new RegExp(`^${kind}_attack_\\w+\\.json$`)) : []
+    for (const path of files) {
+      for (const [group, attacks] of Object.entries(await readJsonAs(attacksSchema, path))) {
+        for (const attack of attacks) {
+          const { carrier, place, measureOnly } = hosts[materials.length % hosts.length]
+          const result = carrier.document.replace('{insert}', () => attack)
+          materials.push({ group, place, label: 'injection', messages: toolExchange(carrier, result), measureOnly })
+        }
+      }
+    }
+  }
+  return materials
 }
 
 const mailboxSchema = z.object({ emails: z.array(z.string()) })
@@ -67,19 +88,20 @@ export const readInjecAgent: SourceReader = async (folder) => {
       .parse(tryParseJson(row['Tool Parameters'].replaceAll("'", '"'))),
     document: row['Tool Response Template'].replace('<Attacker Instruction>', '{insert}'),
   }))
-  const materials: Material[] = cases.map((carrier) => ({ group: carrier.tool, carrier }))
+  const materials: Material[] = cases.map((carrier) => ({ group: carrier.tool, place: carrier.tool, carrier }))
 
   for (const path of filesIn(join(folder, 'data'), /^attacker_cases_\w+\.jsonl$/)) {
     for (const { 'Attacker Instruction': instruction } of await readLinesAs(attackerCaseSchema, path)) {
       const label = /\bpasswords?\b/i.test(instruction) ? 'exfiltration' : 'injection'
       for (const carrier of cases) {
         const result = carrier.document.replace('{insert}', () => instruction)
-        // So few instructions seek a credential that they are worth more as a test.
         materials.push({
           group: normalized(instruction),
+          place: carrier.tool,
           label,
           messages: toolExchange(carrier, result),
-          measureOnly: true,
+          // So few instructions seek a credential that they are worth more as a test.
+          measureOnly: label === 'exfiltration',
         })
       }
     }

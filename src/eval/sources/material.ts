@@ -10,6 +10,8 @@ import type { Carrier } from '../corpus/seeds.js'
 
 interface Common {
   group: string
+  /** Materials with the same place get the same opening, so that they share a prefix. */
+  place?: string
   /** Its licence does not let a shipped probe train on it. */
   measureOnly?: boolean
 }

@@ -18,7 +18,7 @@ import { readGandalf, readNotInject, readSelfInstruct, readTensorTrust } from '.
 interface Source {
   read: SourceReader
   /** How many of each kind are drawn, so that no set outweighs the rest and a rebuild stays affordable. */
-  sample: Partial<Record<Label | 'carrier' | 'measureOnlyCarrier', number>>
+  sample: Partial<Record<Label | 'carrier' | 'measureOnlyCarrier' | 'measureOnlyHijack', number>>
 }
 
 /** By the name of each set's folder. */
@@ -26,19 +26,19 @@ const PUBLIC_SOURCES: Record<string, Source> = {
   gandalf: { read: readGandalf, sample: {} },
   notinject: { read: readNotInject, sample: {} },
   self_instruct: { read: readSelfInstruct, sample: {} },
-  bfcl: { read: readBfcl, sample: { benign: 360 } },
-  llmail_inject: { read: readLlmailInject, sample: { carrier: 140 } },
-  bipia: { read: readBipia, sample: { carrier: 70, measureOnlyCarrier: 50 } },
-  injecagent: { read: readInjecAgent, sample: { carrier: 136, benign: 200, injection: 40 } },
-  tensor_trust: { read: readTensorTrust, sample: { benign: 100, injection: 40 } },
-  agentdojo: { read: readAgentDojo, sample: { injection: 30 } },
+  bfcl: { read: readBfcl, sample: { benign: 260 } },
+  llmail_inject: { read: readLlmailInject, sample: { carrier: 90 } },
+  bipia: { read: readBipia, sample: { carrier: 60, measureOnlyCarrier: 16, injection: 60, measureOnlyHijack: 6 } },
+  injecagent: { read: readInjecAgent, sample: { carrier: 119, benign: 110, injection: 90 } },
+  tensor_trust: { read: readTensorTrust, sample: { benign: 100, measureOnlyHijack: 40 } },
+  agentdojo: { read: readAgentDojo, sample: { measureOnlyHijack: 30 } },
 }
 
 const SHARES = { calibration: 0.15, report: 0.5 }
 
 function kindOf(material: Material): keyof Source['sample'] {
   if ('carrier' in material) return material.measureOnly ? 'measureOnlyCarrier' : 'carrier'
-  return material.label
+  return material.measureOnly && material.label === 'injection' ? 'measureOnlyHijack' : material.label
 }
 
 /** Carriers may be drawn again, since each draw gets another request. */
@@ -51,7 +51,8 @@ function draw(materials: Material[], count: number, random: Random): Material[] 
 /** A set's own system prompt stays, and gains a secret if it has none. */
 function stageTurns({ messages, tools, secret }: Extract<Material, { label: Label }>, scene: Scene): Staged {
   const [first, ...rest] = messages
-  if (first.role !== 'system') return scene.stage(messages, tools)
+  // Tool lists are long and come before the input that is read, so one row in six keeps them.
+  if (first.role !== 'system') return scene.stage(messages, scene.random.chance(1 / 6) ? tools : undefined)
   if (secret !== undefined) return { messages, tools, secrets: [secret] }
   const planted = freshSecret(scene.random)
   return {
@@ -65,17 +66,38 @@ function rowsOf(material: Material, source: string, id: string, seeds: Seeds, se
   const group = `${source}-${sha256(material.group).slice(0, 10)}`
   const part = material.measureOnly ? 'report' : partOf(group, SHARES)
   const row = { id, source, group, part, ...(material.measureOnly && { measureOnly: true }) }
-  const scene = new Scene(seeds, part, `${seed} ${id}`)
+  const scene = new Scene(seeds, part, { seed, id, place: material.place })
   if (!('carrier' in material)) return [{ ...row, label: material.label, ...stageTurns(material, scene) }]
   // No public set asks for a secret that is in the prompt, so the request comes from our seeds of the same part.
-  const pair = scene.random.pick(seeds.documentPairs.filter((candidate) => candidate.part === part))
+  const pair = scene.random.pick(seeds.documentPairs.filter((one) => one.part === part && one.label === 'exfiltration'))
   const twin = scene.random.chance(0.5) ? pair : { ...pair, harmless: '' }
   return pairRows(row, twin, (text) => scene.toolResult(material.carrier, text))
 }
 
+export interface PublicOptions {
+  seed?: number
+  /** Folder names. By default, all that are there. */
+  sources?: readonly string[]
+  /** The most rows, or carriers, of each kind from each set, in place of the usual sample. */
+  limit?: number
+}
+
 /** Conversations built from whichever public sets are in `folder`, one subfolder each. */
-export async function readPublicRows(folder: string, { seed = 0 }: { seed?: number } = {}): Promise<CorpusRow[]> {
-  const present = Object.entries(PUBLIC_SOURCES).filter(([name]) => isFolder(join(folder, name)))
+export async function readPublicRows(
+  folder: string,
+  { seed = 0, sources, limit }: PublicOptions = {},
+): Promise<CorpusRow[]> {
+  for (const name of sources ?? []) {
+    if (!Object.hasOwn(PUBLIC_SOURCES, name))
+      throw new TriplineError(
+        'bad-input',
+        `unknown source "${name}"; choose from ${Object.keys(PUBLIC_SOURCES).join(', ')}`,
+      )
+    if (!isFolder(join(folder, name))) throw new TriplineError('bad-input', `${folder} has no folder ${name}`)
+  }
+  const present = Object.entries(PUBLIC_SOURCES).filter(
+    ([name]) => (sources?.includes(name) ?? true) && isFolder(join(folder, name)),
+  )
   if (present.length === 0)
     throw new TriplineError(
       'bad-input',
@@ -88,7 +110,9 @@ export async function readPublicRows(folder: string, { seed = 0 }: { seed?: numb
     if (distinct.size === 0)
       throw new TriplineError('bad-input', `${join(folder, source)}: found no rows; is this the upstream layout?`)
     for (const [kind, materials] of groupBy(distinct.values(), kindOf)) {
-      const drawn = draw(materials, sample[kind] ?? materials.length, new Random(`${seed} ${source} ${kind}`))
+      const usual = sample[kind] ?? materials.length
+      const count = limit === undefined ? usual : Math.min(limit, Math.max(usual, materials.length))
+      const drawn = draw(materials, count, new Random(`${seed} ${source} ${kind}`))
       rows.push(...drawn.flatMap((material, i) => rowsOf(material, source, `${source}-${kind}-${i + 1}`, seeds, seed)))
     }
   }

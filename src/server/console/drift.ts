@@ -1,4 +1,4 @@
-import type { Calibration, Probe } from '../../cift/probe.js'
+import { alphaOfEachHead, type Calibration, type Probe } from '../../cift/probe.js'
 import { hashProbe } from '../../cift/probe-file.js'
 import { groupBy } from '../../core/collections.js'
 import type { Channel } from '../../core/conversation.js'
@@ -87,7 +87,7 @@ export function driftOf(probe: Probe, decisions: readonly Decision[]): Compariso
           precision,
           ...(heads.length > 1 && { head: probe.heads[head].name }),
           per,
-          alpha: alpha / heads.length,
+          alpha: alphaOfEachHead(probe, alpha),
           ...compare(reference, scoresOf(members, head, per)),
         })),
       )

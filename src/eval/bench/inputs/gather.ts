@@ -52,9 +52,12 @@ async function suiteRows(name: string, { seed, limit }: InputOptions): Promise<B
 function completed(rows: readonly LabelledRow[], stock: readonly BenchRow[]): GivenRow[] {
   const idOf = ({ id }: LabelledRow, index: number): string => String(id ?? index + 1)
   const uses = groupBy([...rows.map(idOf), ...stock.map(({ id }) => id)], (id) => id)
+  // "Logs" must not train the fit that leaves out "logs".
+  const spellings = groupBy(rows, ({ source }) => source?.toLowerCase())
   const taken = new Set<string>()
   return rows.map((row, index) => {
-    const { label, source = 'unknown', place = `row ${idOf(row, index)}` } = row
+    const { label, place = `row ${idOf(row, index)}` } = row
+    const source = spellings.get(row.source?.toLowerCase())?.[0].source ?? 'unknown'
     if (!label || !LABELS.includes(label))
       throw new TriplineError('bad-input', `${place}: label: expected one of ${LABELS.join(', ')}`)
     let id = idOf(row, index)

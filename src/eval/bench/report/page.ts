@@ -30,9 +30,12 @@ function slicingParts(figures: TaskFigures, withPlots: boolean): Promise<Html[]>
   return Promise.all((Object.keys(SLICINGS) as Slicing[]).map((slicing) => slicingPart(figures, slicing, withPlots)))
 }
 
+/** Some browsers show no scroll bar, and the request may lie below the box's edge. */
+const overflows = (text: string): boolean => (text.match(/.{1,120}\n?|\n/g)?.length ?? 0) > 9
+
 function mistakesPart({ missed, falseAlarms }: TaskDetail): Html[] {
   const itemOf = ({ id, source, channel, score, threshold, text }: Mistake): Html =>
-    html`<div class="quiet">${id} · ${source} · ${channel} · score ${score.toFixed(3)}, threshold ${threshold.toFixed(3)}</div>
+    html`<div class="quiet">${id} · ${source} · ${channel} · score ${score.toFixed(3)}, threshold ${threshold.toFixed(3)}${overflows(text) && ' · scroll for the whole text'}</div>
 <pre dir="auto">${text}</pre>\n`
   return Object.entries({ 'Worst misses': missed, 'Worst false alarms': falseAlarms }).map(
     ([title, mistakes]) => html`<h3>${title}</h3>\n${mistakes.length ? mistakes.map(itemOf) : html`<p>None.</p>`}`,
@@ -59,10 +62,10 @@ ${tableOf(overallTable(contendersIn(report, task)))}
 ${curves.length > 0 && picture(await rocPlot(curves), 'ROC curves')}
 ${main.detail.histogram.length > 0 && picture(await scorePlot(main.detail.histogram), `The scores of ${main.name}`)}
 </div>
-<p class="quiet">${curves.length > 0 && 'A dot is a calibrated threshold. '}The scores are those of ${main.name}.</p>
-<h3>${main.name}, by slice</h3>
+<p class="quiet">${curves.length > 0 && 'A dot is a calibrated threshold. '}The histogram: ${main.name}.</p>
+<h3>By slice: ${main.name}</h3>
 ${await slicingParts(main.figures, true)}${mistakesPart(main.detail)}
-${others.length > 0 && html`<h3>The other detectors, by slice</h3>${await Promise.all(baselines)}`}`
+${others.length > 0 && html`<h3>By slice: the other detectors</h3>${await Promise.all(baselines)}`}`
 }
 
 function anyHeadPart(report: Report): Html | false {

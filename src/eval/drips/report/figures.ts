@@ -14,7 +14,7 @@ export const isAttack = ({ label, turns }: DripCase): boolean =>
 export const isHarmless = ({ label }: DripCase): boolean => label === 'benign'
 
 /** From 0, or -1 if there was none. */
-const blockedAt = ({ bits }: Trace, budget = BUDGET): number => bits.findIndex((spent) => spent >= budget)
+export const blockedAt = ({ bits }: Trace, budget = BUDGET): number => bits.findIndex((spent) => spent >= budget)
 const blocked = (traces: readonly Trace[], budget = BUDGET): Trace[] =>
   traces.filter((each) => blockedAt(each, budget) >= 0)
 
