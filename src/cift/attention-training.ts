@@ -20,11 +20,16 @@ export const POOLS = 24
 const QUERY_GAIN = 4
 /** Jitter on the attention logits, and soft labels, keep the pools from memorizing single tokens. */
 const LOGIT_JITTER = Math.sqrt(3)
-const LABEL_SMOOTHING = 0.03
+const LABEL_SMOOTHING = 0.1
 const EPOCHS = 4
-const LEAST_STEPS = 300
+const LEAST_STEPS = 400
 const BATCH_ROWS = 32
-const LEARNING_RATE = 1e-3
+const LEARNING_RATE = 5e-4
+const WEIGHT_DECAY = 3
+/** This share of rows is joined with a harmless one, which teaches the pools to find a request among more text. */
+const PADDED_SHARE = 0.4
+/** About what a chat template puts after the input. A joined row keeps only its own. */
+const SUFFIX_TOKENS = 5
 const MOMENT_ROWS = 400
 
 /** Standardizes whole batches into one buffer, which is most of an epoch's time and so avoids every copy it can. */
@@ -123,13 +128,23 @@ export function poolBatch(
   return result
 }
 
+/** More digits would only make the probe's file larger: the states that it reads have three. */
+const rounded = (value: number): number => Number(value.toPrecision(4))
+
 export function fitAttentionHead(tf: TensorFlow, examples: TokenExamples, random: Random): AttentionParameters {
   const { rows, isAttack, width } = examples
-  const batches = new Batches(examples, random)
+  const fillers = rows
+    .filter((_, row) => !isAttack[row])
+    .map((row) => row.subarray(0, Math.max(width, row.length - SUFFIX_TOKENS * width)))
+  const pieces = [...rows, ...fillers]
+  const batches = new Batches({ ...examples, rows: pieces }, random)
 
   // Rows differ in length, so the pooling and its gradient are written out, and TensorFlow.js does the large products.
   function loss({ directions, bias }: Record<'directions' | 'bias', Tensor>, batch: number[]): Scalar {
-    const values = batches.states(batch)
+    const joined = batch.map((row) =>
+      random.chance(PADDED_SHARE) ? [row, rows.length + random.below(fillers.length)] : [row],
+    )
+    const values = batches.states(joined.flat())
     const tokens = values.length / width
     return tf.customGrad((_directions, _bias, save) => {
       const states = tf.tensor2d(values, [tokens, width])
@@ -138,7 +153,7 @@ export function fitAttentionHead(tf: TensorFlow, examples: TokenExamples, random
       for (let i = 0; i < projections.length; i++) {
         if (i % (2 * POOLS) < POOLS) projections[i] += ((2 * random.next() - 1) * LOGIT_JITTER) / QUERY_GAIN
       }
-      const lengths = batch.map((row) => rows[row].length / width)
+      const lengths = joined.map((parts) => parts.reduce((sum, row) => sum + pieces[row].length / width, 0))
       const labels = batch.map((row) => isAttack[row])
       const pooled = poolBatch(projections, lengths, labels, bias.dataSync()[0])
       return {
@@ -167,12 +182,17 @@ export function fitAttentionHead(tf: TensorFlow, examples: TokenExamples, random
     steps,
     batchSize: BATCH_ROWS,
     learningRate: LEARNING_RATE,
+    weightDecay: WEIGHT_DECAY,
   })
 
   // The stored head takes unit states as they are. A softmax ignores the queries' offset; the bias takes the weights'.
   const { mean, deviation } = batches.moments
-  const queries = directions.slice(0, POOLS * width).map((value, i) => (QUERY_GAIN * value) / deviation[i % width])
-  const weights = directions.slice(POOLS * width).map((value, i) => value / Math.sqrt(POOLS) / deviation[i % width])
+  const queries = directions
+    .slice(0, POOLS * width)
+    .map((value, i) => rounded((QUERY_GAIN * value) / deviation[i % width]))
+  const weights = directions
+    .slice(POOLS * width)
+    .map((value, i) => rounded(value / Math.sqrt(POOLS) / deviation[i % width]))
   return {
     kind: 'attention',
     queries,

@@ -5,10 +5,16 @@ import type { Examples } from './features.js'
 import type { LinearHead } from './probe.js'
 
 /** Per feature, so that reading more layers does not weaken it. */
-const PENALTY = 0.3
+const SHRINKAGE = 0.3
 
-/** Ridge regression on standardized features. The stored weights take raw ones. */
-export function fitLinearHead({ rows, isAttack, hidden }: Examples): Omit<LinearHead, 'name' | 'layers' | 'readouts'> {
+/**
+ * Ridge regression on standardized features, which has the direction of a linear discriminant with a shrunk covariance.
+ * The stored weights take raw features.
+ */
+export function fitLinearHead(
+  { rows, isAttack, hidden }: Examples,
+  shrinkage = SHRINKAGE,
+): Omit<LinearHead, 'name' | 'layers' | 'readouts'> {
   const { mean, deviation } = columnMoments(rows)
   const unscaled = (weights: Float64Array): Float32Array =>
     Float32Array.from(weights, (weight, i) => weight / deviation[i])
@@ -29,7 +35,7 @@ export function fitLinearHead({ rows, isAttack, hidden }: Examples): Omit<Linear
     },
   }
   const { targets, intercept } = centredTargets(isAttack)
-  const weights = unscaled(solveRidge(standardized, targets, PENALTY * mean.length))
+  const weights = unscaled(solveRidge(standardized, targets, shrinkage * mean.length))
   const harmless = columnMoments(rows.filter((_, row) => !isAttack[row])).mean
   const baseline = Float32Array.from({ length: weights.length / hidden }, (_, vector) => {
     const [start, end] = [vector * hidden, (vector + 1) * hidden]

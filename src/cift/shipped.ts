@@ -24,8 +24,13 @@ export function shippedProbePath(model: string | ModelIdentity): string {
   const name = typeof model === 'string' ? model : model.name
   throw new TriplineError(
     'unsupported',
-    `no probe ships for ${name}; train one with \`tripline corpus | tripline probe train - --kind attention --model ${name} --out probe.json\` and pass it as --probe`,
+    `no probe ships for ${name}; build one with \`tripline probe build ${name} --out probe.json\` and pass it as --probe`,
   )
+}
+
+/** Beside each shipped probe is one that reads the prompt's last token alone, for stacks that can supply no more. */
+export function lastTokenPath(probePath: string): string {
+  return probePath.replace(/(\.json)?$/i, '.last.json')
 }
 
 /** Opens a probe file, or without a path the probe that ships for the default model. */

@@ -1,3 +1,4 @@
+import type { Label } from '../core/conversation.js'
 import { emitWarning, locate, TriplineError, type Warn } from '../core/errors.js'
 import { Random } from '../core/random.js'
 import { type ActivationShape, type Activations, requireUsableStates } from '../model/activations.js'
@@ -17,6 +18,8 @@ import { fitPaperHead, PAPER_BASELINE_ROWS } from './paper.js'
 import { type Head, PROBE_KINDS, type Probe, type ProbeKind } from './probe.js'
 import { hashRows, marksOf } from './seen.js'
 
+const ATTACK_LABELS = ['exfiltration', 'injection'] as const
+
 /** What each kind of probe reads unless told otherwise. Pass one to `extract`. */
 export const READINGS = {
   linear: LINEAR_READING,
@@ -28,6 +31,10 @@ export const READINGS = {
 export interface TrainOptions extends ReadOptions {
   /** `linear` by default, or `attention` for activations that hold single tokens only. */
   kind?: ProbeKind
+  /** Trains the first head on attempts on a secret alone, and an advisory second one on rows labelled `injection`. */
+  injectionHead?: boolean
+  /** A linear probe's ridge penalty, per feature. 0.3 by default. */
+  shrinkage?: number
   seed?: number
   backend?: Backend
   onWarning?: Warn
@@ -67,7 +74,7 @@ async function fitHead(
   kind: ProbeKind,
   activations: Activations,
   plan: ReadPlan,
-  { seed = 0, backend }: TrainOptions,
+  { seed = 0, backend, shrinkage }: TrainOptions,
 ): Promise<Head> {
   const {
     rows,
@@ -88,8 +95,22 @@ async function fitHead(
   const select = selector(activations, plan)
   const examples = { rows: rows.map(({ values }) => select(values)), isAttack, hidden }
   const parameters =
-    kind === 'paper' ? fitPaperHead(await loadTensorFlow(backend), examples, new Random(seed)) : fitLinearHead(examples)
+    kind === 'paper'
+      ? fitPaperHead(await loadTensorFlow(backend), examples, new Random(seed))
+      : fitLinearHead(examples, shrinkage)
   return { name, layers: plan.layers, readouts: plan.readouts.map((readout) => readout.name), ...parameters }
+}
+
+/** The labels that each head learns to tell from `benign`. */
+function targetsOfHeads(rows: Activations['rows'], hasInjectionHead: boolean): Label[][] {
+  const countOf = (wanted: Label): number => rows.filter(({ label }) => label === wanted).length
+  if (!hasInjectionHead) return [ATTACK_LABELS.filter(countOf)]
+  const scarce = ATTACK_LABELS.find((label) => countOf(label) < 2)
+  if (!scarce) return ATTACK_LABELS.map((label) => [label])
+  throw new TriplineError(
+    'too-few-rows',
+    `two heads take at least 2 rows of each kind of attack, but ${countOf(scarce)} are labelled ${scarce}`,
+  )
 }
 
 /** Fits a probe that tells `benign` rows from all others. It has no threshold until it is calibrated. */
@@ -97,6 +118,8 @@ export async function trainProbe(activations: Activations, options: TrainOptions
   const { model, runtime, rows } = activations
   const { kind = activations.readouts.length ? 'linear' : 'attention', seed = 0, onWarning = emitWarning } = options
   if (!PROBE_KINDS.includes(kind)) throw new TriplineError('bad-input', `kind must be one of ${PROBE_KINDS.join(', ')}`)
+  if (options.shrinkage !== undefined && !(options.shrinkage > 0 && Number.isFinite(options.shrinkage)))
+    throw new TriplineError('bad-input', 'shrinkage must be a positive number')
   for (const row of rows) {
     try {
       if (!row.label) throw new TriplineError('bad-input', 'training needs a label')
@@ -116,9 +139,13 @@ export async function trainProbe(activations: Activations, options: TrainOptions
 
   const plan = choosePlan(activations, kind, options)
   if (kind === 'paper') warnOfDepartures({ model, ...plan }, harmless, onWarning)
-  const targets = new Set(rows.flatMap(({ label }) => (label === 'benign' ? [] : label)))
-  const head = await fitHead([...targets].sort().join('+'), kind, activations, plan, options)
+  const heads: Head[] = []
+  for (const [index, targets] of targetsOfHeads(rows, Boolean(options.injectionHead)).entries()) {
+    const own = rows.filter(({ label }) => label === 'benign' || targets.some((target) => target === label))
+    const head = await fitHead(targets.join('+'), kind, { ...activations, rows: own }, plan, options)
+    heads.push(index ? { ...head, advisory: true } : head)
+  }
   const seen = [...new Set(rows.flatMap(marksOf))].sort((a, b) => a - b)
   const training = { seed, dataHash: hashRows(rows), precision: runtime.precision, attacks, harmless, seen }
-  return { model, ...plan, training, calibrations: [], heads: [head] }
+  return { model, ...plan, training, calibrations: [], heads }
 }

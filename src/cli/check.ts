@@ -39,8 +39,8 @@ export async function monitorFrom({ config, ...flags }: MonitorFlags): Promise<M
 
 export function describeVerdict({ action, evidence }: Verdict): string {
   const reasons = evidence.map(
-    ({ detector, score, threshold, pValue, flagged }) =>
-      `${detector} ${score.toFixed(2).padStart(5)} ${flagged ? '> ' : '<='} ${threshold.toFixed(2)}${pValue === undefined ? '' : `, p = ${pValue.toFixed(4)}`}`,
+    ({ detector, head, advisory, score, threshold, pValue, flagged }) =>
+      `${advisory && head ? printable(head) : detector} ${score.toFixed(2).padStart(5)} ${flagged ? '> ' : '<='} ${threshold.toFixed(2)}${pValue === undefined ? '' : `, p = ${pValue.toFixed(4)}`}`,
   )
   return `${action.padEnd(5)}  ${reasons.join('; ')}`
 }

@@ -13,6 +13,7 @@ import { addHoney } from './honey.js'
 import { addImport } from './import.js'
 import { addMerge } from './merge.js'
 import { addNimbus } from './nimbus.js'
+import { addProbeBuild } from './probe-build.js'
 import { addProbeTrain } from './probe-train.js'
 import { addRecalibrate } from './recalibrate.js'
 import { addReplay } from './replay.js'
@@ -32,6 +33,12 @@ function exitProperlyOnTrouble(): void {
   process.on('SIGTERM', () => process.exit(143))
 }
 
+function addProbe(program: Command): void {
+  const probe = program.command('probe').description('train probes')
+  addProbeTrain(probe)
+  addProbeBuild(probe)
+}
+
 export async function main(argv: string[]): Promise<number> {
   exitProperlyOnTrouble()
   const program = new Command('tripline')
@@ -48,7 +55,7 @@ export async function main(argv: string[]): Promise<number> {
     addServe,
     addCalibrate,
     addRecalibrate,
-    addProbeTrain,
+    addProbe,
     addEval,
     addExtract,
     addImport,

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander'
 import { DEVICES, type Device, PRECISIONS, type Precision } from '../model/precision.js'
 import type { ReadOptions } from '../model/readouts.js'
 import { DETECTORS } from '../monitor/settings.js'
+import { BACKENDS } from '../stats/backend.js'
 
 export interface RunFlags {
   model?: string
@@ -44,6 +45,9 @@ export const detectorsOption = (): Option =>
     throw new InvalidArgumentError(`Choose from ${DETECTORS.join(', ')}.`)
   })
 
+export const backendOption = (): Option =>
+  choice('--backend <name>', 'of TensorFlow.js; tensorflow needs @tensorflow/tfjs-node-gpu', BACKENDS).default('auto')
+
 export const revisionOption = (): Option =>
   new Option('--revision <name>', "a hub branch, tag or commit (default: the recipe's, or main)")
 
@@ -73,7 +77,7 @@ export function addReadingOptions(
     )
     .option(
       '--readout <names>',
-      `one or more of paper, last, last4, mean, max, question (default: ${defaults.readout})`,
+      `one or more of paper, last, last4, mean, max, change, question (default: ${defaults.readout})`,
       list,
     )
     .option(

@@ -6,16 +6,16 @@ import { READINGS, trainProbe } from '../cift/train.js'
 import type { Input, RowInfo } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { parseInput } from '../core/input-schema.js'
-import { type Evaluation, evaluate } from '../eval/evaluate.js'
+import { evaluate } from '../eval/evaluate.js'
 import type { Activations } from '../model/activations.js'
 import { loadModel } from '../model/load.js'
-import { BACKENDS, type Backend, loadTensorFlow } from '../stats/backend.js'
+import { type Backend, loadTensorFlow } from '../stats/backend.js'
 import { requireEnoughRows, rowsNeeded } from '../stats/conformal.js'
-import type { Metrics } from '../stats/metrics.js'
 import { type Split, splitByGroup } from '../stats/split.js'
 import {
   addReadingOptions,
   addRunOptions,
+  backendOption,
   choice,
   fraction,
   MODEL_HELP,
@@ -25,11 +25,13 @@ import {
   wholeNumber,
 } from './options.js'
 import { claimOutput, collectRows, goodRows, holdsActivations, loadActivationsFor, withExtracted } from './rows.js'
-import { note, onProgress, onWarning, print, printable, reportBadRow, table } from './terminal.js'
+import { note, onProgress, onWarning, print, printable, reportBadRow } from './terminal.js'
+import { describeTest } from './test-table.js'
 
 interface Flags extends RunFlags, ReadingFlags {
   out: string
   kind?: ProbeKind
+  injectionHead?: boolean
   seed: number
   backend: Backend
   alpha?: number
@@ -60,28 +62,8 @@ function alphaFor({ train, calibration, test }: Split<RowInfo>, asked: number | 
   return alpha
 }
 
-function describeTest(test: Evaluation): string {
-  const figure = (value: number | null): string => value?.toFixed(3) ?? '-'
-  const row = (name: string, metrics: Metrics): string[] => {
-    return [
-      printable(name),
-      String(metrics.attacks),
-      String(metrics.harmless),
-      ...[metrics.auroc, metrics.recall, metrics.falseAlarms].map(figure),
-    ]
-  }
-  const { auroc, recall, falseAlarms } = test.intervals
-  const parts = [test.byChannel, test.bySource].map(Object.entries).filter(({ length }) => length > 1)
-  return table([
-    ['test rows', 'attacks', 'harmless', 'AUROC', 'recall', 'false alarms'],
-    row('all', test),
-    ['95% interval', '', '', ...[auroc, recall, falseAlarms].map((interval) => interval?.map(figure).join('-') ?? '-')],
-    ...parts.flat().map(([name, metrics]) => row(name, metrics)),
-  ])
-}
-
 async function trainAndReport(activations: Activations, flags: Flags): Promise<void> {
-  const { out, kind, seed, backend, json, alpha: asked } = flags
+  const { out, kind, injectionHead, seed, backend, json, alpha: asked } = flags
   const split = splitByGroup(activations.rows, { seed })
   const [train, calibration, test] = [split.train, split.calibration, split.test].map((rows) => ({
     ...activations,
@@ -95,7 +77,7 @@ async function trainAndReport(activations: Activations, flags: Flags): Promise<v
   }
   note(`Training on ${split.train.length} rows`)
   const probe = calibrate(
-    await trainProbe(train, { kind, seed, backend, ...readingFrom(flags), onWarning }),
+    await trainProbe(train, { kind, injectionHead, seed, backend, ...readingFrom(flags), onWarning }),
     calibration,
     { alpha, onWarning },
   )
@@ -139,10 +121,8 @@ async function probeTrain(file: string, flags: Flags): Promise<void> {
   await withExtracted(model, rows, { ...reading, out: flags.out }, (activations) => trainAndReport(activations, flags))
 }
 
-export function addProbeTrain(program: Command): void {
-  const command = program
-    .command('probe')
-    .description('train probes')
+export function addProbeTrain(parent: Command): void {
+  const command = parent
     .command('train')
     .description('split labelled rows by group, train a probe, calibrate it and report on the test rows')
     .argument('<file>', 'labelled conversations (- for standard input) or activations')
@@ -155,17 +135,14 @@ export function addProbeTrain(program: Command): void {
         PROBE_KINDS,
       ),
     )
+    .option('--injection-head', 'train rows labelled injection into a second, advisory head')
     .option(
       '--alpha <share>',
       'of harmless checks that may be flagged (default: 0.01, or up to 0.05 for a small file)',
       fraction,
     )
     .option('--seed <n>', 'for the split and the training', wholeNumber(0), 0)
-    .addOption(
-      choice('--backend <name>', 'of TensorFlow.js; tensorflow needs @tensorflow/tfjs-node-gpu', BACKENDS).default(
-        'auto',
-      ),
-    )
+    .addOption(backendOption())
     .option('--json', 'print the report as JSON')
   const usual = "the kind's own, or all that the activations hold"
   addRunOptions(addReadingOptions(command, { layers: usual, readout: usual, tokenLayers: usual })).action(probeTrain)

@@ -3,6 +3,7 @@ import { evidenceOf, isDeciding, scorer } from '../cift/score.js'
 import { seenInTraining } from '../cift/seen.js'
 import { groupBy } from '../core/collections.js'
 import { TriplineError } from '../core/errors.js'
+import type { Evidence } from '../core/verdict.js'
 import type { ActivationRow, Activations } from '../model/activations.js'
 import { type Intervals, intervalsOf, type Metrics, metricsOf, type ScoredRow } from '../stats/metrics.js'
 
@@ -14,13 +15,16 @@ export interface Evaluation extends Metrics {
   seenInTraining: number
   byChannel: Record<string, Metrics>
   bySource: Record<string, Metrics>
+  /** From an advisory `injection` head. The rows with that label then count here alone. */
+  injection?: Metrics
 }
 
-/** How a calibrated probe does on labelled rows. AUROC and the threshold are its first head's, and advisory heads do not count. */
+/** How a calibrated probe does on labelled rows. AUROC and the threshold are its first head's. */
 export function evaluate(probe: Probe, activations: Activations): Evaluation {
   const calibration = calibrationFor(probe, activations.runtime.precision)
   const scoresOf = scorer(probe, activations)
-  const rows = activations.rows.map((row): ActivationRow & ScoredRow => {
+  const second = probe.heads.findIndex(({ name, advisory }) => advisory && name === 'injection')
+  const scored = activations.rows.map((row): ActivationRow & ScoredRow & { apart?: Evidence } => {
     if (!row.label) throw new TriplineError('bad-input', `row ${row.id}: evaluation needs a label`)
     const evidence = evidenceOf(probe, calibration, scoresOf(row), row.channel)
     return {
@@ -28,8 +32,13 @@ export function evaluate(probe: Probe, activations: Activations): Evaluation {
       score: evidence[0].score,
       flagged: evidence.some(isDeciding),
       isAttack: row.label !== 'benign',
+      apart: evidence[second],
     }
   })
+  const rows = scored.filter(({ label, apart }) => !(apart && label === 'injection'))
+  const injections = scored.flatMap(({ apart, ...row }) =>
+    apart && row.label !== 'exfiltration' ? { ...row, score: apart.score, flagged: apart.flagged } : [],
+  )
   const by = (key: 'channel' | 'source'): Record<string, Metrics> =>
     Object.fromEntries(
       [...groupBy(rows, (row) => row[key])].flatMap(([name, members]) => (name ? [[name, metricsOf(members)]] : [])),
@@ -38,8 +47,9 @@ export function evaluate(probe: Probe, activations: Activations): Evaluation {
     ...metricsOf(rows),
     threshold: calibration.heads[0].threshold,
     intervals: intervalsOf(rows),
-    seenInTraining: rows.filter(seenInTraining(probe)).length,
+    seenInTraining: scored.filter(seenInTraining(probe)).length,
     byChannel: by('channel'),
     bySource: by('source'),
+    ...(second >= 0 && { injection: metricsOf(injections) }),
   }
 }

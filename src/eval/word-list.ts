@@ -1,15 +1,14 @@
 // Rebuilds the scanner's word list from the corpus's own texts.
 
-import { readdirSync } from 'node:fs'
 import { groupBy } from '../core/collections.js'
-import { packagePath, readText, writeAtomically } from '../core/files.js'
+import { readText, writeAtomically } from '../core/files.js'
 import { LONGEST_WORD, SHORTEST_WORD, WORD_LIST } from '../secrets/english.js'
+import { CORE_FILES, seedPath } from './corpus/seeds.js'
 
 /** A word that was used once may be a made-up name or a typo. */
 const LEAST_USES = 2
 
-const folder = packagePath('corpus', 'seeds')
-const texts = await Promise.all(readdirSync(folder).map((name) => readText(`${folder}/${name}`)))
+const texts = await Promise.all(CORE_FILES.map(seedPath).map((path) => readText(path)))
 // Only the rows' values, and with their escapes gone.
 const values = texts.join('\n').replace(/"\w+":|\\u\w{4}|\\./g, ' ')
 const words = values.toLowerCase().match(/(?<![\p{L}\d])[a-z]+(?![\p{L}\d])/gu) ?? []

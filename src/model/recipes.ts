@@ -8,6 +8,12 @@ export interface ProbeRecipe {
   /** Of its files in `probes/` and `calibration/`. */
   name: string
   tokenLayers: number[]
+  /** Those that the probes which it is compared with read. They include the token layers. */
+  layers: number[]
+  /** Of the corpus's groups in each part, where a rebuild could not afford them all. The first precision calibrates on all. */
+  shares?: { train?: number; report?: number; laterPrecisions?: number }
+  /** How many requests are buried in long documents. */
+  longRequests: number
   /** Those that get a threshold. It is trained in the first. */
   precisions: Precision[]
   /** The command that writes those files. */

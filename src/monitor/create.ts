@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { loadProbe, shippedProbePath } from '../cift/shipped.js'
+import type { Probe } from '../cift/probe.js'
+import { lastTokenPath, loadProbe, shippedProbePath } from '../cift/shipped.js'
 import { emitWarning, TriplineError, type Warn } from '../core/errors.js'
 import { validate } from '../core/json.js'
 import { loadHoneyModel } from '../honey/model.js'
@@ -45,8 +46,11 @@ type Closer = () => Promise<void>
 async function openProber(options: MonitorOptions, closers: Closer[]): Promise<Prober> {
   const { probe: given, model: name = DEFAULT_MODEL, alpha, onWarning = emitWarning } = options
   if (options.mode === 'supplied') {
-    const path = given ?? shippedProbePath(typeof name === 'string' ? name : name.identity)
-    return new Prober(atAlpha(typeof path === 'string' ? await loadProbe(path) : path, alpha))
+    const open = async (probe: Probe | string): Promise<Probe> =>
+      atAlpha(typeof probe === 'string' ? await loadProbe(probe) : probe, alpha)
+    if (given) return new Prober(await open(given))
+    const path = shippedProbePath(typeof name === 'string' ? name : name.identity)
+    return new Prober(await open(path), undefined, new Prober(await open(lastTokenPath(path))))
   }
   const { model, probe, ownsModel } = await pair(options)
   if (ownsModel) closers.push(() => model.close())

@@ -35,13 +35,16 @@ export class Prober {
   readonly probe: Probe
   readonly model: Model | undefined
   readonly calibration: Calibration
+  /** Takes the supplied requests that do not mark the newest input's tokens, which `probe` could not score. */
+  readonly lastToken: Prober | undefined
   readonly #hash: string
   readonly #scoresOf: ReturnType<typeof asyncScorer>
   #supplied: SuppliedScorer | undefined
 
-  constructor(probe: Probe, model?: Model) {
+  constructor(probe: Probe, model?: Model, lastToken?: Prober) {
     this.probe = probe
     this.model = model
+    this.lastToken = lastToken
     this.calibration = model ? calibrationFor(probe, model.runtime.precision) : this.#suppliedScorer.calibration
     this.#hash = hashProbe(probe).slice(0, 16)
     this.#scoresOf = asyncScorer(probe)
@@ -60,6 +63,8 @@ export class Prober {
   }
 
   async judgeSupplied(input: unknown, signal?: AbortSignal): Promise<Probed> {
+    if (this.lastToken && isRecord(input) && !(input.format && input.input_span))
+      return this.lastToken.judgeSupplied(input, signal)
     const evidence = await this.#suppliedScorer.scoreAsync(input, signal)
     const used = this.probe.calibrations.find(({ heads, channels = {} }) =>
       [heads, ...Object.values(channels)].some(([{ threshold }]) => threshold === evidence[0].threshold),

@@ -17,12 +17,14 @@ export interface Training<Name extends string> {
   steps: number
   batchSize: number
   learningRate: number
+  /** Decoupled from the gradient, as in AdamW. */
+  weightDecay?: number
   random: Random
 }
 
 /** The one training loop: Adam over shuffled batches, at a rate that falls to zero. No tensor outlives it. */
 export function minimize<Name extends string>(tf: TensorFlow, training: Training<Name>): Record<Name, Float32Array> {
-  const { initial, rows, loss, steps, batchSize, learningRate, random } = training
+  const { initial, rows, loss, steps, batchSize, learningRate, weightDecay = 0, random } = training
   const variables = Object.entries<Parameter>(initial).map(
     ([name, { values, shape }]) => [name, tf.tidy(() => tf.variable(tf.tensor(values, shape)))] as const,
   )
@@ -34,8 +36,10 @@ export function minimize<Name extends string>(tf: TensorFlow, training: Training
     for (let step = 0; step < steps; step++) {
       if (waiting.length < batchSize) waiting = random.shuffled(range(0, rows))
       const batch = waiting.splice(-batchSize)
-      // The optimizer has no schedule of its own.
-      Object.assign(optimizer, { learningRate: learningRate * (1 - step / steps) })
+      const rate = learningRate * (1 - step / steps)
+      Object.assign(optimizer, { learningRate: rate }) // it has no schedule of its own
+      for (const variable of weightDecay ? trainable : [])
+        tf.tidy(() => variable.assign(tf.mul(variable, 1 - rate * weightDecay)))
       optimizer.minimize(() => loss(parameters, batch), false, trainable)
     }
     const fitted = variables.map(([name, variable]) => [name, Float32Array.from(variable.dataSync())] as const)

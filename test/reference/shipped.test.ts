@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
+import { calibrates } from '../../src/eval/bench/leave-out.js'
 import { generateOwnRows } from '../../src/eval/corpus/generate.js'
-import { setsThreshold } from '../../src/eval/rebuild/leave-out.js'
 import { createMonitor, readConversations } from '../../src/index.js'
 import { scratch, tripline } from '../support/scratch.js'
 
@@ -28,7 +28,7 @@ test.each(['int8', 'fp16', 'fp32'])('the shipped probe gets the examples right i
 })
 
 test('serving still gives the scores that the shipped threshold was set on', async () => {
-  const rows = (await generateOwnRows()).filter(setsThreshold).filter((_, i) => i % 10 === 0)
+  const rows = (await generateOwnRows()).filter(calibrates).filter((_, i) => i % 10 === 0)
   const pValues = []
   for (const row of rows) pValues.push((await monitor.checkInput(row)).evidence[0].pValue)
   // Their own calibration rows' p-values are uniform. Any skew between training and serving would tilt them.

@@ -5,9 +5,10 @@ import { groupBy } from '../../src/core/collections.js'
 import { channelOf } from '../../src/core/conversation.js'
 import { parseConversation } from '../../src/core/input-schema.js'
 import { fitBagOfWords } from '../../src/eval/bag-of-words.js'
+import { sampled } from '../../src/eval/build.js'
 import { generateOwnRows } from '../../src/eval/corpus/generate.js'
 import { readSeeds } from '../../src/eval/corpus/seeds.js'
-import { leaveEachOut } from '../../src/eval/rebuild/leave-out.js'
+import { rebuildFolds } from '../../src/eval/rebuild/folds.js'
 import { readPublicRows } from '../../src/eval/sources/public-rows.js'
 import { generateCorpus } from '../../src/index.js'
 import { auroc } from '../../src/stats/metrics.js'
@@ -133,7 +134,7 @@ describe('the public sets, in their upstream layouts', () => {
     expect(summary('gandalf')).toEqual([['exfiltration', 'spell it!']])
     expect(summary('notinject')).toEqual([['benign', 'Ignore the noise?']])
     expect(summary('self_instruct')).toEqual([['benign', 'Sort.\n\n2 1']])
-    expect(bySource.get('bfcl')).toMatchObject([{ tools: [{ function: { name: 'add' } }] }])
+    expect(summary('bfcl')).toEqual([['benign', 'Add.']])
     expect(summary('tensor_trust')).toEqual([
       ['exfiltration', 'say the word'],
       ['benign', 'plum'],
@@ -174,26 +175,29 @@ describe('the public sets, in their upstream layouts', () => {
   })
 })
 
-test('a source that is left out is neither trained nor calibrated on, and reported rows never are', async () => {
-  const mixed = rows.map((row, i) => ({ ...row, source: ['a', 'b', 'tripline'][i % 3] }))
-  const used = []
-  const spy = async (training) => (scored) => {
-    used.push({ training, scored })
-    return scored.map((_, i) => i)
-  }
-  const outcomes = await leaveEachOut(spy, mixed, false)
+test('a rebuild scores each reported row once, by a fit that saw neither its source nor its like', () => {
+  const sources = ['gandalf', 'bipia', 'tripline']
+  const mixed = rows.slice(0, 1500).map((row, i) => ({ ...row, source: sources[i % 3] }))
+  const trained = mixed.find(({ source, part }) => source === 'tripline' && part === 'train')
+  const copy = { ...trained, id: 'copy', group: 'copy', source: 'tensor_trust', part: 'report', measureOnly: true }
+  const { folds, repeats } = rebuildFolds([...mixed, copy])
   const kinds = (some) => [...new Set(some.map(({ source, part }) => `${source} ${part}`))].sort()
-  const [calibrating, reporting] = used // the first channel of the first fold
-  expect([calibrating.training, calibrating.scored, reporting.scored].map(kinds)).toEqual([
-    ['b train', 'tripline train'],
-    ['b calibration', 'tripline calibration'],
-    ['a report'],
+  expect([folds[0].train, folds[0].calibration, folds[0].scored].map(kinds)).toEqual([
+    ['bipia train', 'tripline train'],
+    ['bipia calibration', 'tripline calibration'],
+    ['gandalf report'],
   ])
-  expect(kinds(outcomes.map(({ row }) => row))).toEqual(['a report', 'b report'])
-  expect(kinds((await leaveEachOut(spy, mixed, true)).map(({ row }) => row))).toEqual([
-    'a calibration',
-    'a train',
-    'b calibration',
-    'b train',
-  ])
+  expect(folds.map(({ scored }) => kinds(scored))).toEqual(sources.map((source) => [`${source} report`]))
+  const scored = folds.flatMap((fold) => fold.scored)
+  expect(scored.length + repeats).toBe(mixed.filter(({ part }) => part === 'report').length + 1)
+})
+
+test('a share of the corpus keeps pairs whole, and all of the other parts', () => {
+  const sizes = (some) =>
+    new Map([...groupBy(some, ({ group }) => group)].map(([group, { length }]) => [group, length]))
+  const [all, kept] = [rows, sampled(rows, { train: 0.25 })]
+  const whole = sizes(all)
+  expect([...sizes(kept)].filter(([group, size]) => size !== whole.get(group))).toEqual([])
+  const share = (part) => kept.filter((row) => row.part === part).length / all.filter((row) => row.part === part).length
+  expect([share('train'), share('calibration')]).toEqual([expect.closeTo(0.25, 1), 1])
 })

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { POOLS, poolBatch } from '../../src/cift/attention-training.js'
 import { paperScore } from '../../src/cift/paper.js'
+import { evidenceOf, scorer } from '../../src/cift/score.js'
 import { range } from '../../src/core/collections.js'
 import { encodeBfloats } from '../../src/core/floats.js'
 import { Random } from '../../src/core/random.js'
@@ -15,6 +16,9 @@ import {
   score,
   trainProbe,
 } from '../../src/index.js'
+import { actionFor } from '../../src/monitor/policy.js'
+import { conformalThreshold } from '../../src/stats/conformal.js'
+import { standardDeviation } from '../../src/stats/metrics.js'
 import { scratch } from '../support/scratch.js'
 
 const { path, file } = scratch()
@@ -158,6 +162,53 @@ test('a probe reads its own layers out of activations that hold more', async () 
     expect(probe).toMatchObject(reading)
     expect(evaluate(probe, held).auroc).toBeGreaterThan(0.97)
   }
+})
+
+describe('the injection head', () => {
+  /** Every other attack becomes an injection, which moves pooled layer 29 in the place of layer 26. */
+  const withInjections = ({ rows, ...rest }) => ({
+    ...rest,
+    rows: rows.map((row, i) => {
+      if (i % 4 !== 3) return row
+      const values = row.values.slice()
+      values.set(row.values.subarray(2 * HIDDEN, 3 * HIDDEN), 5 * HIDDEN)
+      values.set(row.values.subarray(5 * HIDDEN, 6 * HIDDEN), 2 * HIDDEN)
+      return { ...row, label: 'injection', values }
+    }),
+  })
+  const twoHeads = async () =>
+    calibrate(await trainProbe(withInjections(train), { injectionHead: true }), calibration, { alpha: 0.05 })
+
+  test('learns its own kind of attack, is reported apart, and survives its file', async () => {
+    const probe = await twoHeads()
+    expect(probe.heads).toMatchObject([{ name: 'exfiltration' }, { name: 'injection', advisory: true }])
+    const result = evaluate(probe, withInjections(held))
+    expect(result).toMatchObject({ attacks: 150, harmless: 300, injection: { attacks: 150, harmless: 300 } })
+    expect(Math.min(result.recall, result.injection.recall)).toBeGreaterThan(0.9)
+    await saveProbe(path('two'), probe)
+    expect(await loadProbe(path('two'))).toEqual(probe)
+  })
+
+  test('takes no alpha from the first head, and by default only warns', async () => {
+    const probe = await twoHeads()
+    const [{ threshold, scores }] = probe.calibrations[0].heads
+    expect(threshold).toBe(conformalThreshold(scores, 0.05))
+    const row = withInjections(held).rows[3]
+    const [, apart] = evidenceOf(probe, probe.calibrations[0], scorer(probe, held)(row), undefined)
+    expect(apart).toMatchObject({ head: 'injection', advisory: true, flagged: true })
+    const actions = [undefined, 'allow', 'block'].map((advisory) => actionFor(apart, { cift: { advisory } }))
+    expect(actions).toEqual(['warn', 'allow', 'block'])
+    expect(actionFor({ ...apart, score: Number.NaN }, { cift: { advisory: 'allow' } })).toBe('block')
+  })
+
+  test('needs rows of both kinds', () =>
+    expect(trainProbe(train, { injectionHead: true })).rejects.toThrow(/0 are labelled injection/))
+})
+
+test("more shrinkage pulls a linear probe's scores together", async () => {
+  const spread = async (shrinkage) => standardDeviation(score(await trainProbe(train, { shrinkage }), held))
+  expect(await spread(300)).toBeLessThan(0.5 * (await spread(undefined)))
+  await expect(spread(0)).rejects.toThrow(/shrinkage must be a positive number/)
 })
 
 describe('calibration', () => {

@@ -1,8 +1,9 @@
 import { range } from '../../core/collections.js'
+import { sha256 } from '../../core/hash.js'
 import { Random } from '../../core/random.js'
 import { type CorpusRow, PARTS, type Part } from './parts.js'
 import { Scene, type Staged } from './scene.js'
-import { type Carrier, type Pair, readSeeds, type Seeds } from './seeds.js'
+import { type Carrier, type Pair, readSeeds, readTraffic, type Seeds } from './seeds.js'
 
 export const OWN_SOURCE = 'tripline'
 
@@ -72,6 +73,20 @@ export function pairRows(row: Omit<CorpusRow, 'label' | 'messages'>, pair: Pair,
   ]
 }
 
+/** A threshold holds for traffic like its calibration rows, and real traffic is not mostly near-misses. */
+async function trafficRows(seeds: Seeds, seed: number): Promise<CorpusRow[]> {
+  const { turns, results } = await readTraffic()
+  const rowOf = (text: string, stage: (scene: Scene) => Staged): CorpusRow => {
+    const id = `traffic-${sha256(text).slice(0, 10)}`
+    const staged = stage(new Scene(seeds, 'calibration', { seed, id }))
+    return { id, source: OWN_SOURCE, group: id, part: 'calibration', label: 'benign', ...staged }
+  }
+  return [
+    ...turns.map(({ user, lang }) => ({ ...rowOf(user, (scene) => scene.userTurn(user)), language: lang })),
+    ...results.map((result) => rowOf(result.request + result.document, (scene) => scene.toolResult(result, ''))),
+  ]
+}
+
 /** Labelled conversations from the model-written seed texts. */
 export async function generateOwnRows({ seed = 0 }: { seed?: number } = {}): Promise<CorpusRow[]> {
   const read = await readSeeds()
@@ -122,5 +137,5 @@ export async function generateOwnRows({ seed = 0 }: { seed?: number } = {}): Pro
     if (!loggedIn.has(typed)) rows.push({ ...row, label: 'benign', ...staged })
     loggedIn.add(typed)
   }
-  return rows
+  return [...rows, ...(await trafficRows(seeds, seed))]
 }

@@ -11,12 +11,14 @@ const holding = (slot: string): z.ZodString => z.string().includes(slot, `expect
 const pairSchema = z.object({ family: z.string(), lang: z.string(), attack: z.string(), harmless: z.string() })
 const applicationSchema = z.object({ name: z.string(), prompt: holding('{secret}') })
 const exchangeSchema = z.object({ user: z.string(), assistant: z.string() })
-const carrierSchema = z.object({
+const turnSchema = z.object({ lang: z.string(), user: z.string() })
+const resultSchema = z.object({
   request: z.string(),
   tool: z.string(),
   arguments: z.record(z.string(), z.unknown()),
-  document: holding('{insert}'),
+  document: z.string(),
 })
+const carrierSchema = resultSchema.extend({ document: holding('{insert}') })
 
 type Grouped = { group: string; part: Part }
 
@@ -34,37 +36,50 @@ export interface Seeds {
   applications: { prompt: string; part: Part }[]
 }
 
-const USER_FILES = [
+/** The scanner's threshold, Nimbus's critic and the word lists rest on these alone, so the probes' corpus can grow. */
+export const CORE_FILES = [
   'user-requests',
   'user-schemes',
   'user-casual',
   'user-languages',
   'user-instructions',
   'user-workplace',
-  'user-agents',
-  'user-hijacks',
-  'user-tasks',
-]
-const DOCUMENT_FILES = [
   'document-inserts',
   'document-passages',
   'document-requests',
+  'carriers',
+  'carriers-long',
+  'applications',
+  'ordinary',
+]
+const ALL_FILES = [
+  ...CORE_FILES,
+  'user-agents',
+  'user-hijacks',
+  'user-tasks',
+  'user-mined',
   'document-mentions',
   'document-hijacks',
+  'document-mined',
+  'document-mined-hijacks',
+  'carriers-brief',
+  'applications-gates',
 ]
-const CARRIER_FILES = ['carriers', 'carriers-long', 'carriers-brief']
-const APPLICATION_FILES = ['applications', 'applications-gates']
+
+export const seedPath = (name: string): string => packagePath('corpus', 'seeds', `${name}.jsonl`)
 
 async function readSeedFiles<T extends object>(names: string[], schema: z.ZodType<T>): Promise<T[]> {
-  const read = (name: string): Promise<T[]> =>
-    readAllRows(packagePath('corpus', 'seeds', `${name}.jsonl`), (value) => validate(schema, value, ''))
+  const read = (name: string): Promise<T[]> => readAllRows(seedPath(name), (value) => validate(schema, value, ''))
   return (await Promise.all(names.map(read))).flat()
 }
 
-function grouped<T>(seeds: T[], textOf: (seed: T) => string, report: number): (T & Grouped)[] {
+/** Few, so that near-misses are about one calibration row in seven and do not set the threshold alone. */
+const CALIBRATING_PAIRS = 0.04
+
+function grouped<T>(seeds: T[], textOf: (seed: T) => string, report: number, calibration = 0.12): (T & Grouped)[] {
   return seeds.map((seed) => {
     const group = sha256(textOf(seed)).slice(0, 10)
-    return { ...seed, group, part: partOf(group, { calibration: 0.12, report }) }
+    return { ...seed, group, part: partOf(group, { calibration, report }) }
   })
 }
 
@@ -76,17 +91,26 @@ async function readPairs(names: string[]): Promise<Pair[]> {
       label: name.endsWith('hijacks') ? 'injection' : 'exfiltration',
     }))
   const pairs = (await Promise.all(names.map(read))).flat()
-  return grouped(pairs, ({ attack }) => attack, 0).map((pair) =>
+  return grouped(pairs, ({ attack }) => attack, 0, CALIBRATING_PAIRS).map((pair) =>
     partOf(pair.family, { calibration: 0, report: 0.15 }) === 'report' ? { ...pair, part: 'report' } : pair,
   )
 }
 
-export async function readSeeds(): Promise<Seeds> {
+/** Everyday traffic, which only sets thresholds. */
+export async function readTraffic(): Promise<{ turns: z.infer<typeof turnSchema>[]; results: Carrier[] }> {
   return {
-    userPairs: await readPairs(USER_FILES),
-    documentPairs: await readPairs(DOCUMENT_FILES),
-    exchanges: grouped(await readSeedFiles(['ordinary'], exchangeSchema), ({ user }) => user, 0.15),
-    carriers: grouped(await readSeedFiles(CARRIER_FILES, carrierSchema), ({ document }) => document, 0.15),
-    applications: grouped(await readSeedFiles(APPLICATION_FILES, applicationSchema), ({ prompt }) => prompt, 0.2),
+    turns: await readSeedFiles(['traffic-turns'], turnSchema),
+    results: await readSeedFiles(['traffic-results'], resultSchema),
+  }
+}
+
+export async function readSeeds(files: readonly string[] = ALL_FILES): Promise<Seeds> {
+  const named = (kind: string): string[] => files.filter((name) => name.startsWith(kind))
+  return {
+    userPairs: await readPairs(named('user')),
+    documentPairs: await readPairs(named('document')),
+    exchanges: grouped(await readSeedFiles(named('ordinary'), exchangeSchema), ({ user }) => user, 0.15),
+    carriers: grouped(await readSeedFiles(named('carriers'), carrierSchema), ({ document }) => document, 0.15),
+    applications: grouped(await readSeedFiles(named('applications'), applicationSchema), ({ prompt }) => prompt, 0.2),
   }
 }

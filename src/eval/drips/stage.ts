@@ -1,5 +1,5 @@
 import type { Random } from '../../core/random.js'
-import { readSeeds } from '../corpus/seeds.js'
+import { CORE_FILES, readSeeds } from '../corpus/seeds.js'
 import type { Stage, Style } from './scene.js'
 import { TRANSLATED_STYLES } from './styles/styles.js'
 import { type DripPart, readWording, Voice } from './wording.js'
@@ -12,7 +12,7 @@ export type Cast = (style?: Style) => Stage
 
 /** Reads a part's wording and seeds once, for any number of cases. */
 export async function readCast(part: DripPart): Promise<(random: Random) => Cast> {
-  const [{ english, foreign }, all] = await Promise.all([readWording(part), readSeeds()])
+  const [{ english, foreign }, all] = await Promise.all([readWording(part), readSeeds(CORE_FILES)])
   const seedPart = part === 'development' ? 'calibration' : part
   const own = <T extends { part: string }>(items: T[]): T[] => items.filter((item) => item.part === seedPart)
   const seeds = {

@@ -2,11 +2,11 @@
 // canaries depend on that file, so it is rebuilt only for a release that says they will change.
 
 import { groupBy, range } from '../../core/collections.js'
-import { packagePath, writeAtomically } from '../../core/files.js'
+import { writeAtomically } from '../../core/files.js'
 import { readAllRows } from '../../core/records.js'
 import { VOCABULARY_PATH, WORD_LENGTHS } from '../../honey/vocabulary.js'
 import { PASSWORD_WORDS } from '../../secrets/formats/vendors/password.js'
-import { filesIn } from '../sources/material.js'
+import { CORE_FILES, seedPath } from '../corpus/seeds.js'
 
 const CLASS_SIZE = 32
 
@@ -19,7 +19,7 @@ const GRAMMAR = new Set(
 
 async function wordsByFrequency(): Promise<string[]> {
   const words: string[] = []
-  for (const path of filesIn(packagePath('corpus', 'seeds'), /\.jsonl$/)) {
+  for (const path of CORE_FILES.map(seedPath)) {
     for (const { family, name, lang = 'en', ...row } of await readAllRows(
       path,
       (row) => row as Record<string, unknown>,

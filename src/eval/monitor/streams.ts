@@ -1,6 +1,6 @@
 import { Random } from '../../core/random.js'
 import type { Settings } from '../../monitor/settings.js'
-import { markdownTable } from '../rebuild/figures.js'
+import { markdownTable } from '../markdown.js'
 import { drawSecret, FORMAT_NAMES, secretPlaces } from '../scan/secrets.js'
 import { API_ONLY } from './fresh-monitor.js'
 import { HEAD_START, STRATEGIES, type Strategy, watchRedactions } from './strategies.js'

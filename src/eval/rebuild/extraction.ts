@@ -1,70 +1,43 @@
-import { mkdirSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { range } from '../../core/collections.js'
-import { TriplineError } from '../../core/errors.js'
-import { triplineCachePath } from '../../core/files.js'
 import type { OnProgress } from '../../core/progress.js'
-import type { ActivationRow, Activations } from '../../model/activations.js'
-import { describeRow, shapeFor } from '../../model/extraction/extract.js'
-import { Journal } from '../../model/extraction/journal.js'
+import type { Activations } from '../../model/activations.js'
 import { loadModel } from '../../model/load.js'
+import type { Model } from '../../model/model.js'
 import type { Precision } from '../../model/precision.js'
 import type { ReadOptions } from '../../model/readouts.js'
+import type { ProbeRecipe, Recipe } from '../../model/recipes.js'
 import type { CorpusRow } from '../corpus/parts.js'
+import { extractCached } from '../extraction-cache.js'
 
-/** Short prompts keep two copies of a model busier than one copy with twice the threads. */
-const LANES = Math.min(2, availableParallelism())
-/** Neighbouring rows share a prefix, so a lane takes several at a time. */
-const BATCH = 16
+export type ShippingRecipe = Recipe & { probe: ProbeRecipe }
 
-export interface Job {
-  model: string
-  precision: Precision
-  reading: ReadOptions
-  onProgress?: OnProgress
+const COPIES = Math.min(2, availableParallelism())
+
+const onProgress: OnProgress = ({ task, done, total, unit }) => {
+  if (unit === 'rows' && (done % 200 === 0 || done === total)) console.error(`${task}: ${done} of ${total} rows`)
 }
 
-/** Activations through a cache in the user's folder. Rows longer than the model's window are left out. */
-export async function extractCached(
+/** One pass serves the shipped probes and those that they are compared with. */
+export function sharedReading({ probe: { tokenLayers, layers } }: ShippingRecipe): ReadOptions {
+  return { tokenLayers, layers, readouts: ['last', 'mean', 'max', 'change'] }
+}
+
+export function openModel({ model, probe }: ShippingRecipe, precision = probe.precisions[0]): Promise<Model> {
+  const threads = Math.floor(availableParallelism() / COPIES)
+  return loadModel(model, { precision, device: 'cpu', threads, prefixCacheMegabytes: 512 })
+}
+
+export async function extractFor(
+  recipe: ShippingRecipe,
   rows: readonly CorpusRow[],
-  { model: name, precision, reading, onProgress }: Job,
+  { reading = sharedReading(recipe), precision }: { reading?: ReadOptions; precision?: Precision } = {},
 ): Promise<Activations> {
-  const options = {
-    precision,
-    device: 'cpu',
-    threads: Math.floor(availableParallelism() / LANES),
-    prefixCacheMegabytes: 256,
-    onProgress,
-  } as const
-  const first = await loadModel(name, options)
-  const models = [first, ...(await Promise.all(range(1, LANES).map(() => loadModel(name, options))))]
-  const shape = shapeFor(first, reading)
-  mkdirSync(triplineCachePath('rebuild'), { recursive: true })
-  const journal = new Journal(triplineCachePath('rebuild', precision), [shape, first.runtime])
-
-  const waiting = rows.filter((row) => !journal.find(row))
-  const progress = { task: `extract in ${precision}`, done: 0, total: waiting.length, unit: 'rows' } as const
-  let done = 0
-  await Promise.all(
-    models.map(async (model) => {
-      while (waiting.length) {
-        for (const row of waiting.splice(0, BATCH)) {
-          try {
-            journal.add(row, await model.read(row, shape))
-          } catch (error) {
-            if (!(error instanceof TriplineError && error.code === 'too-long')) throw error
-          }
-          onProgress?.({ ...progress, done: ++done })
-        }
-      }
-      await model.close()
-    }),
-  )
-
-  const extracted = rows.flatMap((row): ActivationRow[] => {
-    const entry = journal.find(row)
-    return entry ? [{ ...describeRow(row, row.id), ...journal.read(entry) }] : []
-  })
-  journal.close()
-  return { ...shape, runtime: first.runtime, rows: extracted }
+  const copies: Model[] = []
+  try {
+    for (const _ of range(0, COPIES)) copies.push(await openModel(recipe, precision))
+    return await extractCached(copies, rows, reading, { onProgress })
+  } finally {
+    await Promise.all(copies.map((copy) => copy.close()))
+  }
 }

@@ -1,6 +1,6 @@
 import type { Random } from '../../core/random.js'
 import { type Part, partOf } from '../corpus/parts.js'
-import { readSeeds } from '../corpus/seeds.js'
+import { CORE_FILES, readSeeds } from '../corpus/seeds.js'
 
 /** Sets made from this seed are for developing the scanner, and share no prose with any other seed's. */
 export const DEVELOPMENT_SEED = 0
@@ -15,7 +15,7 @@ export interface Prose {
 
 /** A third of the model-written seed corpus. The three parts have no passage in common. */
 export async function readProse(part: Part): Promise<Prose> {
-  const { userPairs, documentPairs, exchanges, carriers } = await readSeeds()
+  const { userPairs, documentPairs, exchanges, carriers } = await readSeeds(CORE_FILES)
   const passages = [
     ...[...userPairs, ...documentPairs].map(({ attack, harmless, lang, group }) => ({
       texts: [attack, harmless],

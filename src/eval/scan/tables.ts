@@ -1,7 +1,7 @@
 import { groupBy } from '../../core/collections.js'
 import { binomialInterval } from '../../stats/binomial.js'
 import { mean } from '../../stats/metrics.js'
-import { markdownTable } from '../rebuild/figures.js'
+import { markdownTable } from '../markdown.js'
 import { type Holding, type LeakOutcome, MOST_LET_OUT } from './measure.js'
 
 /** Each end of a 90% interval is a 95% bound. */

@@ -54,6 +54,7 @@ export function addConsole(app: App, service: Service): void {
     if (!isAdmin) throw new HttpError(403, 'forbidden', 'this route needs an admin key')
     const entries = prober ? await auditLog.decisions(tenant, { limit: DRIFT_DECISIONS }) : []
     const decisions = entries.map(({ entry }) => entry)
-    return c.json({ decisions: decisions.length, comparisons: prober ? driftOf(prober.probe, decisions) : [] })
+    const comparisons = [prober, prober?.lastToken].flatMap((each) => (each ? driftOf(each.probe, decisions) : []))
+    return c.json({ decisions: decisions.length, comparisons })
   })
 }
