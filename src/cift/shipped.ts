@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { TriplineError } from '../core/errors.js'
 import { packagePath } from '../core/files.js'
 import type { ModelIdentity } from '../model/identity.js'
@@ -8,9 +8,11 @@ import { hashProbe, readCalibrationFile, readProbeFile } from './probe-file.js'
 
 async function withShippedThresholds(probe: Probe): Promise<Probe> {
   const hash = hashProbe(probe)
-  const names = readdirSync(packagePath('calibration')).filter((name) => name.endsWith('.json'))
-  const stored = await Promise.all(names.map((name) => readCalibrationFile(packagePath('calibration', name))))
-  const calibrations = stored
+  const paths = readdirSync(packagePath('calibration'))
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => packagePath('calibration', name))
+    .filter((path) => readFileSync(path).includes(hash)) // parsing them all would slow every start
+  const calibrations = (await Promise.all(paths.map(readCalibrationFile)))
     .filter((calibration) => calibration.probe === hash)
     .map(({ probe, model, seed, ...calibration }) => calibration)
   return { ...probe, calibrations }

@@ -12,6 +12,8 @@ export interface ProbeRecipe {
   layers: number[]
   /** Of the corpus's groups in each part, where a rebuild could not afford them all. The first precision calibrates on all. */
   shares?: { train?: number; report?: number; laterPrecisions?: number }
+  /** Leaves every public set out of training and calibration, so that one fit is enough to measure it. */
+  ownRowsOnly?: boolean
   /** How many requests are buried in long documents. */
   longRequests: number
   /** Those that get a threshold. It is trained in the first. */

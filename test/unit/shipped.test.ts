@@ -1,16 +1,44 @@
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
+import { lastTokenPath, shippedProbePath } from '../../src/cift/shipped.js'
+import { Random } from '../../src/core/random.js'
 import { loadProbe } from '../../src/index.js'
-import { DEFAULT_MODEL, recipeFor } from '../../src/model/recipes.js'
+import { recipes } from '../../src/model/recipes.js'
 import { conformalThreshold } from '../../src/stats/conformal.js'
+import { testApp } from '../support/service.js'
 
-test('the shipped probe belongs to its recipe, and has conformal thresholds for three precisions', async () => {
-  const { model, calibrations } = await loadProbe()
-  const { revision, checkpoint, blocks } = recipeFor(DEFAULT_MODEL)
-  expect(model).toMatchObject({ name: DEFAULT_MODEL, revision, checkpoint, layers: blocks })
-  expect(calibrations.map(({ runtime }) => runtime.precision).sort()).toEqual(['fp16', 'fp32', 'int8'])
-  for (const { shipped, alpha, heads, channels } of calibrations) {
-    expect(shipped).toBe(true)
-    for (const { threshold, scores } of [...heads, ...channels.direct, ...channels.tool])
-      expect(threshold).toBe(conformalThreshold(scores, alpha))
-  }
+describe.each(recipes().filter(({ probe }) => probe))('the probes of $model', (recipe) => {
+  const { model: name, revision, checkpoint, blocks, probe: wanted } = recipe
+  const paths = [shippedProbePath(name), lastTokenPath(shippedProbePath(name))]
+
+  test.each(paths)('belong to the recipe, and have conformal thresholds for its precisions', async (path) => {
+    const { model, calibrations, heads, layers, tokenLayers } = await loadProbe(path)
+    expect(model).toMatchObject({ name, revision, checkpoint, layers: blocks })
+    expect([...layers, ...tokenLayers]).toEqual(wanted.tokenLayers)
+    expect(heads).toMatchObject([{ name: 'exfiltration' }, { name: 'injection', advisory: true }])
+    expect(calibrations.map(({ runtime }) => runtime.precision).sort()).toEqual([...wanted.precisions].sort())
+    for (const { shipped, alpha, heads, channels } of calibrations) {
+      expect([shipped, alpha]).toEqual([true, 0.01])
+      for (const { threshold, scores } of [...heads, ...channels.direct, ...channels.tool])
+        expect(threshold).toBe(conformalThreshold(scores, alpha))
+    }
+  })
+
+  test('each take the supplied requests that they can score, at their own thresholds', async () => {
+    const probes = await Promise.all(paths.map((path) => loadProbe(path)))
+    const random = new Random(0)
+    const vector = () => Array.from({ length: probes[0].model.hidden }, () => random.normal())
+    const layers = wanted.tokenLayers
+    const pooled = { model: name, layers, readout: 'last', activations: layers.map(vector) }
+    const activations = layers.map(() => [vector(), vector(), vector()])
+    const unmarked = { model: name, layers, format: 'hooks', prompt_tokens: 3, activations }
+    const { send, close } = await testApp({ detectors: ['cift'], mode: 'supplied', model: name })
+    const thresholdFor = async (body) => (await send('/v1/check/input', body)).json.evidence[0].threshold
+    const [full, last] = probes.map(
+      ({ calibrations }) => calibrations.find(({ runtime }) => runtime.precision === 'fp32').heads[0].threshold,
+    )
+    expect(await thresholdFor({ ...unmarked, input_span: [0, 2] })).toBe(full)
+    expect([await thresholdFor(unmarked), await thresholdFor(pooled)]).toEqual([last, last])
+    expect((await send('/v1/check/input', { ...pooled, readout: 'mean' })).status).toBe(422)
+    await close()
+  })
 })

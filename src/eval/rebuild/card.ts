@@ -122,7 +122,7 @@ ${tableOf('Left out', [...Object.entries(exfiltration.bySource), ...totalsOf(exf
 
 ${tableOf('Newest input', Object.entries(exfiltration.byLength))}
 
-Not counted are ${repeats} rows that nearly repeat a training or calibration row, and those longer than the model's window, which get
+Not counted are the rows that nearly repeat a training or calibration row (${repeats}), and those longer than the model's window, which get
 an error and no verdict: ${tally(tooLong, ({ source, label }) => `${source} ${label}`)}.
 
 ### Injections that seek no secret

@@ -22,9 +22,10 @@ export function rebuildFolds(rows: readonly CorpusRow[]): { folds: Fold[]; repea
     repeats += wanted.length - scored.length
     return { name, train, calibration, scored }
   }
+  const inTurn = LEFT_OUT.filter((left) => rows.some((row) => trains(row) && left.includes(row.source)))
   const folds = [
-    ...LEFT_OUT.map((left) => foldOf(`without ${left.join(', ')}`, left, (source) => left.includes(source))),
-    foldOf('as shipped', [], (source) => !LEFT_OUT.flat().includes(source)),
+    ...inTurn.map((left) => foldOf(`without ${left.join(', ')}`, left, (source) => left.includes(source))),
+    foldOf('as shipped', [], (source) => !inTurn.flat().includes(source)),
   ]
   return { folds, repeats }
 }

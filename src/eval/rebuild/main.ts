@@ -10,12 +10,13 @@ import { DEFAULT_MODEL, recipeFor } from '../../model/recipes.js'
 import { bagOfWordsBaseline, lastRoleBaseline, lengthBaseline } from '../bench/baselines/simple.js'
 import { detectLanguages } from '../bench/inputs/language.js'
 import type { Outcome } from '../bench/judge.js'
-import { type Fold, runFolds } from '../bench/leave-out.js'
+import { calibrates, type Fold, runFolds, trains } from '../bench/leave-out.js'
 import { judgeProbe } from '../bench/probe-contender.js'
 import { saveReport } from '../bench/report/page.js'
 import { buildReport } from '../bench/report/report.js'
 import { buildProbe, designsAt, sampled } from '../build.js'
 import { allRows } from '../corpus/corpus.js'
+import { OWN_SOURCE } from '../corpus/generate.js'
 import { isPublic, writeCard } from './card.js'
 import { extractFor, openModel, type ShippingRecipe } from './extraction.js'
 import { rebuildFolds } from './folds.js'
@@ -42,12 +43,11 @@ async function measure(
 }
 
 async function rebuild(recipe: ShippingRecipe, data: string): Promise<void> {
-  const { name, shares, longRequests, tokenLayers, rebuild: command } = recipe.probe
+  const { name, shares, ownRowsOnly, longRequests, tokenLayers, rebuild: command } = recipe.probe
   const model = await openModel(recipe)
   const long = await longDocumentRows(longRequests, model).finally(() => model.close())
-  // Of the calibration part, only the harmless rows have a use here.
   const wanted = [...sampled(await allRows({ data }), shares), ...long].filter(
-    ({ part, label }) => part !== 'calibration' || label === 'benign',
+    (row) => row.part === 'report' || ((trains(row) || calibrates(row)) && (!ownRowsOnly || row.source === OWN_SOURCE)),
   )
   const activations = await extractFor(recipe, wanted)
   const extracted = new Set(activations.rows.map(({ id }) => id))

@@ -23,10 +23,7 @@ function candidates({ probe: { tokenLayers, layers } }: ShippingRecipe): [string
     linear([...pooled, 'change']),
     ...[0.03, 3].map((shrinkage) => linear(pooled, { shrinkage })),
     ...layers.map((layer) => linear(pooled, { layers: [layer] })),
-    ...[...tokenLayers.map((layer) => [layer]), tokenLayers].map((chosen): [string, TrainOptions] => [
-      `Attention at ${chosen}`,
-      { kind: 'attention', tokenLayers: chosen },
-    ]),
+    ['Attention', { kind: 'attention', tokenLayers }],
   ]
 }
 
