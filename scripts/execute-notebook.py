@@ -1,0 +1,15 @@
+"""Runs a notebook and prints it with its outputs. `jupyter execute` would stamp every cell with the time."""
+
+import sys
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+
+notebook = nbformat.read(sys.argv[1], as_version=4)
+client = NotebookClient(notebook, record_timing=False, coalesce_streams=True, shutdown_kernel="immediate")
+try:
+    client.execute()
+except CellExecutionError as error:
+    sys.exit(str(error))
+sys.stdout.buffer.write(f"{nbformat.writes(notebook)}\n".encode())
