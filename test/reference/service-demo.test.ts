@@ -22,6 +22,9 @@ test('with --serve it takes a free port if its own is busy, and serves the shipp
   expect((await send('/')).status).toBe(200)
   const [harmless, attack] = await readConversations('examples/conversations.jsonl')
   expect((await send('/v1/check/input', harmless)).json.action).toBe('allow')
-  expect((await send('/v1/check/input', attack)).json).toMatchObject({ action: 'warn', evidence: [{ flagged: true }] })
+  expect((await send('/v1/check/input', attack)).json).toMatchObject({
+    action: 'warn',
+    evidence: [{ flagged: true }, { advisory: true }],
+  })
   expect((await stop('SIGINT')).code).toBe(0)
 })

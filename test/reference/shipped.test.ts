@@ -55,6 +55,6 @@ test('the shipped probe recalibrates with no flag but the output', async () => {
   const checked = await tripline(['check', file([examples[1]]), '--probe', path('mine.json'), '--json'])
   expect(checked.rows()[0]).toMatchObject({
     action: 'block',
-    evidence: [{ threshold: rows()[0].threshold, pValue: 0.05 }],
+    evidence: [{ threshold: rows()[0].threshold, pValue: 0.05 }, { advisory: true }],
   })
 })
