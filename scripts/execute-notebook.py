@@ -12,4 +12,6 @@ try:
     client.execute()
 except CellExecutionError as error:
     sys.exit(str(error))
+except AssertionError as error:  # nbclient cleans up twice after a dead kernel, which hides the cause
+    sys.exit(f"the kernel failed: {error.__context__}")
 sys.stdout.buffer.write(f"{nbformat.writes(notebook)}\n".encode())
