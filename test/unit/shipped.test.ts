@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { readCalibrationFile } from '../../src/cift/probe-file.js'
 import { lastTokenPath, shippedProbePath } from '../../src/cift/shipped.js'
 import { Random } from '../../src/core/random.js'
 import { loadProbe } from '../../src/index.js'
@@ -42,3 +43,11 @@ describe.each(recipes().filter(({ probe }) => probe))('the probes of $model', (r
     await close()
   })
 })
+
+test.each(['int8', 'fp16', 'fp32'])(
+  'a kept copy of the one-headed probe still has its %s threshold',
+  async (precision) => {
+    const kept = await readCalibrationFile(`calibration/smollm2-360m-instruct.${precision}.one-head.json`)
+    expect(kept).toMatchObject({ probe: expect.stringMatching(/^84ed901a4ea4/), runtime: { precision }, alpha: 0.03 })
+  },
+)
