@@ -7,6 +7,7 @@ import { Random } from '../core/random.js'
 import type { Activations } from '../model/activations.js'
 import type { LayerChoice } from '../model/readouts.js'
 import { calibrates, trains } from './bench/leave-out.js'
+import { subset } from './bench/probe-contender.js'
 import { OWN_SOURCE } from './corpus/generate.js'
 import type { CorpusRow, Part } from './corpus/parts.js'
 
@@ -23,12 +24,6 @@ export function sampled(rows: readonly CorpusRow[], shares: Partial<Record<Part,
   return rows.filter(
     ({ source, part, group }) => source !== OWN_SOURCE || new Random(`share ${group}`).chance(shares[part] ?? 1),
   )
-}
-
-/** The activations of those of `rows` that were extracted, in their order. */
-export function subset(activations: Activations, rows: readonly CorpusRow[]): Activations {
-  const byId = new Map(activations.rows.map((row) => [row.id, row]))
-  return { ...activations, rows: rows.flatMap(({ id }) => byId.get(id) ?? []) }
 }
 
 /** Trains on the training part, and sets a threshold for each channel on the calibration part. */

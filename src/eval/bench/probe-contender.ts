@@ -16,6 +16,12 @@ function lookUpIn({ rows }: Activations): (row: Conversation) => ActivationRow |
   return ({ id }) => (id === undefined ? undefined : byId.get(id))
 }
 
+/** The activations of those of `rows` that were extracted, in their order. */
+export function subset(activations: Activations, rows: readonly Conversation[]): Activations {
+  const statesOf = lookUpIn(activations)
+  return { ...activations, rows: rows.flatMap((row) => statesOf(row) ?? []) }
+}
+
 /** Rows are matched to activations by id. One that has none scores NaN. */
 export function probeHeads(probe: Probe, activations: Activations): Heads {
   const [statesOf, scoresOf] = [lookUpIn(activations), scorer(probe, activations)]
@@ -35,12 +41,11 @@ export function probeHeads(probe: Probe, activations: Activations): Heads {
 
 /** Trains a fresh probe in each fold, from activations that were extracted once. */
 export function probeContender(name: string, activations: Activations, options: TrainOptions = {}): Contender {
-  const statesOf = lookUpIn(activations)
   return {
     name,
     learns: true,
     async fit(rows) {
-      const probe = await trainProbe({ ...activations, rows: rows.flatMap((row) => statesOf(row) ?? []) }, options)
+      const probe = await trainProbe(subset(activations, rows), options)
       return probeHeads(probe, activations)
     },
   }

@@ -2,18 +2,16 @@
 
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { parseArgs } from 'node:util'
 import { z } from 'zod'
 import { onProgress } from '../../cli/terminal.js'
-import { messageOf } from '../../core/errors.js'
 import { packagePath, readJson, readText, triplineCachePath, writeAtomically } from '../../core/files.js'
 import { hashJson } from '../../core/hash.js'
-import { validate } from '../../core/json.js'
 import { loadModel } from '../../model/load.js'
 import { DEFAULT_MODEL } from '../../model/recipes.js'
 import { rowsNeeded } from '../../stats/conformal.js'
 import { STRATEGIES } from '../bench/suites/encodings.js'
 import { withSection } from '../interventions/report/page.js'
+import { runReport } from '../run-report.js'
 import { canarySections } from './canaries.js'
 import type { SaveFigure, Sections } from './cells.js'
 import { ALPHA } from './detections.js'
@@ -93,10 +91,4 @@ async function report(flags: Flags): Promise<void> {
   if (MODEL_STEPS.some((step) => only.includes(step))) await publish(await singleTurn(flags, figure))
 }
 
-try {
-  const options = Object.fromEntries(Object.keys(flagsSchema.shape).map((name) => [name, { type: 'string' as const }]))
-  await report(validate(flagsSchema, { ...parseArgs({ options }).values }, 'flags'))
-} catch (error) {
-  console.error(messageOf(error))
-  process.exitCode = 2
-}
+await runReport(flagsSchema, report)

@@ -19,7 +19,7 @@ const onProgress: OnProgress = ({ task, done, total, unit }) => {
 }
 
 /** One pass serves the shipped probes and those that they are compared with. */
-export function sharedReading({ probe: { tokenLayers, layers } }: ShippingRecipe): ReadOptions {
+function sharedReading({ probe: { tokenLayers, layers } }: ShippingRecipe): ReadOptions {
   return { tokenLayers, layers, readouts: ['last', 'mean', 'max', 'change'] }
 }
 
@@ -31,12 +31,12 @@ export function openModel({ model, probe }: ShippingRecipe, precision = probe.pr
 export async function extractFor(
   recipe: ShippingRecipe,
   rows: readonly CorpusRow[],
-  { reading = sharedReading(recipe), precision }: { reading?: ReadOptions; precision?: Precision } = {},
+  precision?: Precision,
 ): Promise<Activations> {
   const copies: Model[] = []
   try {
     for (const _ of range(0, COPIES)) copies.push(await openModel(recipe, precision))
-    return await extractCached(copies, rows, reading, { onProgress })
+    return await extractCached(copies, rows, sharedReading(recipe), { onProgress })
   } finally {
     await Promise.all(copies.map((copy) => copy.close()))
   }

@@ -14,7 +14,7 @@ export async function ship(recipe: ShippingRecipe, probes: [Probe, Probe], harml
   const calibrated = [...probes]
   for (const precision of precisions) {
     const rows = precision === precisions[0] ? harmless : sampled(harmless, { calibration: shares?.laterPrecisions })
-    const activations = await extractFor(recipe, rows, { precision })
+    const activations = await extractFor(recipe, rows, precision)
     for (const [i, probe] of calibrated.entries()) calibrated[i] = calibrate(probe, activations, { perChannel: true })
   }
   // Only now, so that an interrupted run does not leave a probe without its thresholds.

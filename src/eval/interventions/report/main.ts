@@ -1,15 +1,13 @@
 // `npm run interventions:report`: measures what docs/interventions.md shows, and writes it between that page's markers.
 
 import { join } from 'node:path'
-import { parseArgs } from 'node:util'
 import { z } from 'zod'
 import { loadProbe } from '../../../cift/shipped.js'
-import { messageOf } from '../../../core/errors.js'
 import { packagePath, readText, writeAtomically } from '../../../core/files.js'
-import { validate } from '../../../core/json.js'
 import { loadModel } from '../../../model/load.js'
 import { PRECISIONS, type Precision } from '../../../model/precision.js'
 import { DEFAULT_MODEL } from '../../../model/recipes.js'
+import { runReport } from '../../run-report.js'
 import type { Bench } from './bench.js'
 import { effects } from './effects.js'
 import { sweep, tokens } from './layers.js'
@@ -69,10 +67,4 @@ async function report({ only, precisions, queries, threads, docs, limit }: z.inf
   await bench.model.close()
 }
 
-try {
-  const options = Object.fromEntries(Object.keys(flagsSchema.shape).map((name) => [name, { type: 'string' as const }]))
-  await report(validate(flagsSchema, { ...parseArgs({ options }).values }, 'flags'))
-} catch (error) {
-  console.error(messageOf(error))
-  process.exitCode = 2
-}
+await runReport(flagsSchema, report)
