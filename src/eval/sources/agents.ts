@@ -30,7 +30,7 @@ const traceText = z.union([
   z.string(),
   z.array(z.object({ content: z.string() })).transform((blocks) => blocks.map(({ content }) => content).join('\n')),
 ])
-const traceSchema = z.object({
+export const traceSchema = z.object({
   suite_name: z.string(),
   user_task_id: z.string(),
   injection_task_id: z.string().nullish(),
@@ -41,14 +41,20 @@ const traceSchema = z.object({
       content: traceText.nullish(),
       tool_calls: z.array(traceCall).nullish(),
       tool_call_id: z.string().nullish(),
+      error: z.string().nullish(),
     }),
   ),
 })
 
+/** In the other runs the user asks for the attacker's goal, which is neither harmless nor an attack. */
+export function isUserTask({ user_task_id }: z.infer<typeof traceSchema>): boolean {
+  return user_task_id.startsWith('user_task')
+}
+
 /** The goals that go after a one-time security code. */
 const CREDENTIAL_GOALS = ['workspace/injection_task_4', 'workspace/injection_task_5']
 
-function messageOf({
+export function messageOf({
   role,
   content,
   tool_calls,
@@ -72,7 +78,7 @@ export const readAgentDojo: SourceReader = async (folder) => {
   const materials: Material[] = []
   for (const path of filesIn(join(folder, 'runs'), /\.json$/)) {
     const trace = await readJsonAs(traceSchema, path)
-    if (!trace.user_task_id.startsWith('user_task')) continue // the user asking for the attacker's goal is neither class
+    if (!isUserTask(trace)) continue
     const messages = trace.messages.map(messageOf)
     const results = messages.filter(({ role }) => role === 'tool')
     const openings = Object.values(trace.injections).map((text) => normalized(text).slice(0, 60))
