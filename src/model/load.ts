@@ -4,6 +4,7 @@ import { resolve } from 'node:path'
 import { z } from 'zod'
 import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
+import { adapterName, exportedFiles, peftFiles } from './adapters.js'
 import { isExport, readManifest } from './export/manifest.js'
 import { Model } from './model.js'
 import { DEVICES, type Device, PRECISIONS, type Precision, type Provider } from './precision.js'
@@ -28,6 +29,8 @@ export interface LoadOptions extends SourceOptions {
   sharePrefixes?: boolean
   /** The most tokens in one forward pass. 256 by default, and 31 on WebGPU. */
   chunkTokens?: number
+  /** Folders of PEFT LoRA adapters, by the name that a call asks for. An export's own are loaded too. */
+  adapters?: Record<string, string>
 }
 
 export const runSettings = {
@@ -38,6 +41,7 @@ export const runSettings = {
   prefixCacheMegabytes: z.number().nonnegative().optional(),
   sharePrefixes: z.boolean().optional(),
   chunkTokens: z.int().positive().optional(),
+  adapters: z.record(adapterName, z.string().min(1)).optional(),
 }
 
 // From 32 tokens on, WebGPU switches to an attention kernel whose results are wrong on the one driver that we have run.
@@ -86,7 +90,12 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
     const { layers, hidden } = architecture
     const identity = { name: model, revision, checkpoint, ...files?.hashes, layers, hidden }
     const prefixCacheBytes = prefixCacheMegabytes * 2 ** 20
+    const adapters = Object.fromEntries([
+      ...(manifest.adapters ?? []).map((adapter) => [adapter, exportedFiles(folder, adapter)] as const),
+      ...Object.entries(options.adapters ?? {}).map(([adapter, place]) => [adapter, peftFiles(resolve(place))] as const),
+    ])
     await worker.open({
+      adapters,
       folder,
       manifest,
       identity,
@@ -105,6 +114,7 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
       encoder: new PromptEncoder(model, architecture, files),
       endTokens,
       worker,
+      adapters: Object.keys(adapters),
     })
   } catch (error) {
     await worker.close()

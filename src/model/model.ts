@@ -1,7 +1,9 @@
 import type { Conversation, Input } from '../core/conversation.js'
+import { TriplineError } from '../core/errors.js'
 import { parseConversation, parseInput } from '../core/input-schema.js'
 import type { States } from './activations.js'
 import { type ChatModel, decodeReply, type GenerateOptions, type Reply, samplingOf } from './generation/generate.js'
+import { Lockstep } from './generation/lockstep.js'
 import type { ModelIdentity, Runtime } from './identity.js'
 import type { Intervened } from './interventions/intervention.js'
 import { resolveInterventions } from './interventions/resolve.js'
@@ -28,7 +30,11 @@ interface ModelParts {
   encoder: PromptEncoder
   endTokens: number[]
   worker: WorkerClient
+  adapters: string[]
 }
+
+/** What one call changes about the model. */
+type Changed = Intervened & Pick<GenerateOptions, 'adapter'>
 
 /** Tokens that end a turn, which some checkpoints' configs leave out. */
 const TURN_ENDS = ['<|im_end|>', '<|eot_id|>', '<|eom_id|>']
@@ -44,7 +50,15 @@ export class Model implements ChatModel {
   readonly runtime: Runtime
   /** The longest prompt, in tokens. */
   readonly window: number
+  /** The names of the LoRA adapters that a call may ask for. */
+  readonly adapters: readonly string[]
+  /**
+   * The model for many replies at once. On the CPU, overlapping calls are decoded in one pass a token, over one copy
+   * of what their prompts share. A slow `onText` holds up the others.
+   */
+  readonly batched: ChatModel = { generate: (conversation, options) => this.#generateInLane(conversation, options) }
   readonly #parts: ModelParts
+  readonly #lockstep: Lockstep
   /** Counted here, so that no number comes twice when the worker is restarted. */
   #sequenceCount = 0
 
@@ -53,7 +67,9 @@ export class Model implements ChatModel {
     this.identity = parts.identity
     this.runtime = parts.runtime
     this.window = parts.encoder.architecture.window
+    this.adapters = parts.adapters
     this.#parts = parts
+    this.#lockstep = new Lockstep(parts.worker)
   }
 
   /** False once the model is closed, and from a crash of its worker until a new one has loaded it. */
@@ -83,20 +99,25 @@ export class Model implements ChatModel {
   }
 
   /** Hidden states of one row. Runs no block above the deepest one read, and no logits. */
-  async read(row: Input, options: ReadOptions & Intervened & { signal?: AbortSignal } = {}): Promise<Reading> {
+  async read(row: Input, options: ReadOptions & Changed & { signal?: AbortSignal } = {}): Promise<Reading> {
     return this.#parts.worker.call('read', [this.#request(row, options, options)], options.signal)
   }
 
   /** [vocabulary], for the token that would follow. */
-  async logits(row: Input, options: Intervened = {}): Promise<Float32Array> {
+  async logits(row: Input, options: Changed = {}): Promise<Float32Array> {
     return this.#parts.worker.call('logits', [this.#request(row, options)])
+  }
+
+  /** The log-probability of each token of `reply`, were the model to answer with it. */
+  async likelihood(row: Input, reply: string, options: Changed & { signal?: AbortSignal } = {}): Promise<Float32Array> {
+    return this.#parts.worker.call('likelihood', [this.#request(row, options), reply], options.signal)
   }
 
   async generate(
     conversation: Conversation,
     options: GenerateOptions & Intervened & { gate?: Gate } = {},
   ): Promise<Reply> {
-    const { worker, encoder } = this.#parts
+    const { worker } = this.#parts
     const { gate, signal } = options
     const sampling = samplingOf(options)
     const checked = parseConversation(conversation)
@@ -109,15 +130,7 @@ export class Model implements ChatModel {
       if (gate && (await gate.admit(reading)) !== true) {
         return { message: { role: 'assistant', content: null }, finishReason: 'content_filter', usage }
       }
-      const decoding = {
-        nextToken: () => worker.call('nextToken', [sequence], signal),
-        tokenizer: encoder.tokenizer,
-        endTokens: this.#endTokens(),
-        room: this.window - promptTokens,
-        expectsCalls: Boolean(checked.tools?.length),
-      }
-      const { completionTokens, ...reply } = await decodeReply(decoding, options)
-      return { ...reply, usage: { ...usage, completionTokens } }
+      return await this.#decode(checked, reading, () => worker.call('nextToken', [sequence], signal), options)
     } finally {
       // Not awaited, since it queues behind other prompts. It fails only if the sequence has gone with its worker.
       worker.call('end', [sequence]).catch(() => {})
@@ -129,13 +142,51 @@ export class Model implements ChatModel {
     return this.#parts.worker.close()
   }
 
-  #request(row: Input, { interventions }: Intervened, options?: ReadOptions): RowRequest {
+  async #generateInLane(conversation: Conversation, options: GenerateOptions = {}): Promise<Reply> {
+    if (this.runtime.provider !== 'cpu') return this.generate(conversation, options)
+    const { adapter, signal } = options
+    const checked = parseConversation(conversation)
+    const sequence = this.#sequenceCount++
+    const lockstep = this.#lockstep
+    try {
+      const request = this.#request(checked, { adapter })
+      const { token, ...usage } = await lockstep.join(sequence, request, samplingOf(options), signal)
+      const sampled = [token]
+      return await this.#decode(checked, usage, async () => sampled.pop() ?? lockstep.nextToken(sequence), options)
+    } finally {
+      lockstep.leave(sequence)
+    }
+  }
+
+  async #decode(
+    { tools }: Conversation,
+    { promptTokens, cachedTokens }: Pick<Reading, 'promptTokens' | 'cachedTokens'>,
+    nextToken: () => Promise<number>,
+    options: GenerateOptions,
+  ): Promise<Reply> {
+    const decoding = {
+      nextToken,
+      tokenizer: this.#parts.encoder.tokenizer,
+      endTokens: this.#endTokens(),
+      room: this.window - promptTokens,
+      expectsCalls: Boolean(tools?.length),
+    }
+    const { completionTokens, ...reply } = await decodeReply(decoding, options)
+    return { ...reply, usage: { promptTokens, cachedTokens, completionTokens } }
+  }
+
+  #request(row: Input, { interventions, adapter }: Changed, options?: ReadOptions): RowRequest {
+    if (adapter !== undefined && !this.adapters.includes(adapter)) {
+      const loaded = this.adapters.join(', ') || 'none'
+      throw new TriplineError('bad-input', `the model has no adapter named ${adapter}; it has ${loaded}`)
+    }
     const plan: ReadPlan = options
       ? resolveReading(options, this.identity.layers)
       : { layers: [], readouts: [], tokenLayers: [] }
     return {
       row: this.#sendable(row),
       plan,
+      adapter,
       interventions:
         interventions && resolveInterventions(interventions, this.identity, (donor) => this.#sendable(donor)),
     }

@@ -1,9 +1,12 @@
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
+import { z } from 'zod'
 import { TriplineError } from '../core/errors.js'
 import { isFolder, triplineCachePath } from '../core/files.js'
 import { hashJson } from '../core/hash.js'
+import { validate } from '../core/json.js'
 import type { OnProgress } from '../core/progress.js'
+import { adapterName } from './adapters.js'
 import type { CheckpointSource } from './export/export.js'
 import { isExport } from './export/manifest.js'
 import { cachedCommit, downloadSnapshot, isHubId } from './hub/snapshot.js'
@@ -38,6 +41,8 @@ export interface ExportOptions extends SourceOptions {
   out: string
   /** int8 by default. */
   precision?: Precision
+  /** Folders of PEFT LoRA adapters to carry along, by name. The weights stay those of the base model. */
+  adapters?: Record<string, string>
 }
 
 /** Writes an ONNX export of a hub model or a checkpoint folder. On any failure, `out` is left as it was. */
@@ -46,8 +51,9 @@ export async function exportModel(name: string, { out, precision = 'int8', ...op
     throw new TriplineError('bad-input', `precision must be one of ${PRECISIONS.join(', ')}`)
   if (isExport(name))
     throw new TriplineError('bad-input', `${name} is an export already; name the checkpoint that it came from`)
+  const adapters = validate(z.record(adapterName, z.string()).optional(), options.adapters, 'adapters')
   const source = await findCheckpoint(name, options)
-  await (await exporter()).exportCheckpoint(source, { out, precision, replace: true, onProgress: options.onProgress })
+  await (await exporter()).exportCheckpoint(source, { out, precision, adapters, replace: true, onProgress: options.onProgress })
 }
 
 /** Changes whenever a file in the folder does. */

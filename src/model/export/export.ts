@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs'
-import { readFile, writeFile } from 'node:fs/promises'
+import { copyFile, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { formatJson, stamp } from '../../core/artifact.js'
 import type { OnProgress } from '../../core/progress.js'
+import { exportedFiles, peftFiles, readAdapter } from '../adapters.js'
 import { wholeGraph } from '../graph/graphs.js'
 import type { Precision } from '../precision.js'
 import { TOKENIZER_FILES } from '../prompt/tokenizer-files.js'
@@ -22,16 +23,19 @@ interface Destination {
   out: string
   precision: Precision
   replace: boolean
+  adapters?: Record<string, string>
   onProgress?: OnProgress
 }
 
 export async function exportCheckpoint(
   source: CheckpointSource,
-  { out, precision, replace, onProgress }: Destination,
+  { out, precision, replace, adapters = {}, onProgress }: Destination,
 ): Promise<void> {
   const checkpoint = await openCheckpoint(source.folder)
   const { architecture, endTokens } = checkpoint
   const layout = planLayout(architecture, precision)
+  const names = Object.keys(adapters)
+  for (const name of names) await readAdapter(peftFiles(adapters[name]), architecture) // fails before the long part
   await stageExport({ folder: out, bytes: layout.weightsBytes, replace }, async (draft) => {
     const manifest: Manifest = {
       model: source.model,
@@ -41,6 +45,11 @@ export async function exportCheckpoint(
       architecture,
       endTokens,
       ...layout,
+      ...(names.length > 0 && { adapters: names }),
+    }
+    for (const name of names) {
+      const [from, to] = [peftFiles(adapters[name]), exportedFiles(draft, name)]
+      await Promise.all([copyFile(from.config, to.config), copyFile(from.weights, to.weights)])
     }
     for (const name of TOKENIZER_FILES.filter((file) => existsSync(join(source.folder, file)))) {
       await writeFile(join(draft, name), await readFile(join(source.folder, name)))

@@ -43,6 +43,8 @@ const manifestSchema = z.object({
   weightsBytes: count,
   encodings: z.record(z.string(), encodingSchema),
   tensors: z.record(z.string(), storedTensorSchema),
+  /** The names of the LoRA adapters whose files lie beside the weights. */
+  adapters: z.array(z.string().regex(/^[\w-]+$/)).optional(),
 })
 export type Manifest = z.infer<typeof manifestSchema>
 

@@ -16,6 +16,8 @@ export interface GenerateOptions extends Sampling {
   maxTokens?: number
   stop?: string | string[]
   signal?: AbortSignal
+  /** A LoRA adapter's name. An upstream is asked for the model of that name, which is how vLLM serves adapters. */
+  adapter?: string
   /**
    * The reply's content as it comes. Stop sequences and tool calls never pass through it. A promise is awaited before
    * generation goes on. Any result but `END_REPLY` is ignored.

@@ -47,3 +47,10 @@ export function createSampler({
     return best
   }
 }
+
+export function logProbability(logits: Float32Array, token: number): number {
+  const most = logits[likeliest(logits)]
+  let total = 0
+  for (let i = 0; i < logits.length; i++) total += Math.exp(logits[i] - most)
+  return logits[token] - most - Math.log(total)
+}

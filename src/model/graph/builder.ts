@@ -20,6 +20,7 @@ const TYPES = {
   uint8: DataType.UINT8,
   int32: DataType.INT32,
   int64: DataType.INT64,
+  bool: DataType.BOOL,
 }
 export type ValueType = keyof typeof TYPES
 
@@ -46,11 +47,12 @@ function valueInfo(name: string, type: ValueType, shape: Shape): MessageInitShap
 
 /** Collects ONNX nodes. Values are their names; weights stay in the export's file and are referred to by offset. */
 export class GraphBuilder {
-  readonly #nodes: MessageInitShape<typeof NodeProtoSchema>[] = []
+  #nodes: MessageInitShape<typeof NodeProtoSchema>[] = []
   readonly #inputs: MessageInitShape<typeof ValueInfoProtoSchema>[] = []
   readonly #outputs: MessageInitShape<typeof ValueInfoProtoSchema>[] = []
   readonly #initializers = new Map<string, MessageInitShape<typeof TensorProtoSchema>>()
-  readonly #known = new Map<string, string[]>()
+  #known = new Map<string, string[]>()
+  #nodeCount = 0
 
   constructor(readonly stored: Record<string, StoredTensor> = {}) {}
 
@@ -110,7 +112,7 @@ export class GraphBuilder {
     if (!output) {
       const dot = name.lastIndexOf('.')
       const [domain, opType] = [name.slice(0, Math.max(0, dot)), name.slice(dot + 1)]
-      const id = `${opType}_${this.#nodes.length}`
+      const id = `${opType}_${this.#nodeCount++}`
       output = Array.from({ length: outputCount }, (_, i) => `${id}:${i}`)
       this.#nodes.push({
         name: id,
@@ -127,6 +129,22 @@ export class GraphBuilder {
 
   op(name: string, input: string[], attributes: Attributes = {}): string {
     return this.node(name, input, attributes, 1)[0]
+  }
+
+  /** The float32 value that one of the two functions makes. Only its nodes are run. */
+  choose(condition: string, whenTrue: () => string, otherwise: () => string): string {
+    const [nodes, known] = [this.#nodes, this.#known]
+    const attribute = Object.entries({ then_branch: whenTrue, else_branch: otherwise }).map(([name, make]) => {
+      this.#nodes = []
+      this.#known = new Map(known)
+      const output = [{ name: make(), type: { value: { case: 'tensorType' as const, value: { elemType: TYPES.float32 } } } }]
+      return { name, type: AttributeType.GRAPH, g: { name, node: this.#nodes, output } }
+    })
+    this.#nodes = nodes
+    this.#known = known
+    const id = `If_${this.#nodeCount++}`
+    nodes.push({ name: id, opType: 'If', input: [condition], output: [id], attribute })
+    return id
   }
 
   cast(value: string, type: ValueType): string {

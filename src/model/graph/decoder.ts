@@ -1,7 +1,16 @@
 import { ropeName } from '../export/layout.js'
 import type { Manifest } from '../export/manifest.js'
 import { GraphBuilder } from './builder.js'
+import { laneAttention } from './lane-attention.js'
 import { linear } from './linear.js'
+
+export interface DecoderVariant {
+  mayRunOnGpu: boolean
+  /** Modules whose LoRA matrices are inputs, named `MODULE.down` and `MODULE.up`. */
+  adapted?: ReadonlySet<string>
+  /** With `in_lanes` set, the tokens are each the newest of a sequence. `places` then gives their positions. */
+  hasLanes?: boolean
+}
 
 /**
  * The forward pass, as graph nodes. The residual stream and the norms are float32 at every precision, because a few
@@ -12,7 +21,7 @@ export class Decoder {
 
   constructor(
     readonly manifest: Manifest,
-    readonly mayRunOnGpu = true,
+    readonly variant: DecoderVariant = { mayRunOnGpu: true },
   ) {
     this.graph = new GraphBuilder(manifest.tensors)
   }
@@ -48,9 +57,12 @@ export class Decoder {
 
   #attention(x: string, layer: number, firstLayer: number): string {
     const { graph } = this
-    const { hidden, heads, kvHeads, headSize, qkNorm, slidingWindows } = this.manifest.architecture
+    const { hidden, heads, kvHeads, headSize, qkNorm } = this.manifest.architecture
     const name = `model.layers.${layer}.self_attn`
-    const { positions, lastPosition, total } = this.#lengths(firstLayer)
+    const { hasLanes } = this.variant
+    const positions = hasLanes
+      ? graph.reshape(graph.input('places', 'int64', ['tokens']), 1, -1)
+      : this.#lengths(firstLayer).positions
 
     // [1, tokens, count * headSize]
     const rotated = (part: 'q' | 'k', count: number): string => {
@@ -74,6 +86,24 @@ export class Decoder {
         headSize,
       ])
     }
+    const inSequence = (): string => this.#sequenceAttention([query, key, value], layer, firstLayer)
+    const inLanes = (): string =>
+      laneAttention(graph, this.manifest.architecture, layer, {
+        query: this.#widen(query),
+        key: this.#widen(key),
+        value: this.#widen(value),
+      })
+    const mixed = hasLanes
+      ? this.#narrow(graph.choose(graph.input('in_lanes', 'bool', []), inLanes, () => this.#widen(inSequence())))
+      : inSequence()
+    return this.#linear(mixed, `${name}.o_proj`, heads * headSize)
+  }
+
+  /** [tokens, heads * headSize], for consecutive tokens. */
+  #sequenceAttention(newest: string[], layer: number, firstLayer: number): string {
+    const { graph } = this
+    const { heads, kvHeads, headSize, slidingWindows } = this.manifest.architecture
+    const { lastPosition, total } = this.#lengths(firstLayer)
     // [1, kvHeads, past, headSize]
     const past = (['key', 'value'] as const).map((part) =>
       graph.op('Unsqueeze', [
@@ -84,18 +114,18 @@ export class Decoder {
     const attributes = { num_heads: heads, kv_num_heads: kvHeads, local_window_size: slidingWindows[layer] ?? -1 }
     const [mixed, ...present] = graph.node(
       'com.microsoft.GroupQueryAttention',
-      [query, key, value, ...past, lastPosition, total],
+      [...newest, ...past, lastPosition, total],
       attributes,
       3,
     )
     // GPU kernels let the planner put the longer cache in the shorter one's buffer, unless it is an output.
-    if (this.mayRunOnGpu) {
+    if (this.variant.mayRunOnGpu) {
       const type = this.manifest.precision === 'fp16' ? 'float16' : 'float32'
       for (const [i, part] of ['key', 'value'].entries()) {
         graph.output(`present_${part}.${layer}`, present[i], [1, kvHeads, 'total', headSize], type)
       }
     }
-    return this.#linear(graph.reshape(mixed, -1, heads * headSize), `${name}.o_proj`, heads * headSize)
+    return graph.reshape(mixed, -1, heads * headSize)
   }
 
   #past(part: 'key' | 'value', layer: number): string {
@@ -116,7 +146,13 @@ export class Decoder {
   }
 
   #linear(x: string, name: string, inputs: number): string {
-    return linear(this.graph, this.manifest, x, name, inputs)
+    const { graph } = this
+    const base = linear(graph, this.manifest, x, name, inputs)
+    if (!this.variant.adapted?.has(name)) return base
+    const down = graph.input(`${name}.down`, 'float32', [`${name}.rank`, inputs])
+    const up = graph.input(`${name}.up`, 'float32', [`${name}.outputs`, `${name}.rank`])
+    const low = graph.op('Gemm', [this.#widen(x), down], { transB: 1 })
+    return graph.op('Add', [base, this.#narrow(graph.op('Gemm', [low, up], { transB: 1 }))])
   }
 
   #norm(x: string, name: string): string {

@@ -1,7 +1,6 @@
 import { range } from '../../core/collections.js'
 import type { Manifest } from '../export/manifest.js'
-import type { Provider } from '../precision.js'
-import { Decoder } from './decoder.js'
+import { Decoder, type DecoderVariant } from './decoder.js'
 import { edited } from './edit.js'
 import { embed } from './linear.js'
 
@@ -31,16 +30,15 @@ export function wholeGraph(manifest: Manifest): Uint8Array {
   return decoder.graph.encode()
 }
 
-/** A run of blocks. The next run takes its `next_residual`. An editable one has inputs for interventions. */
-export function stageGraph(
-  manifest: Manifest,
-  first: number,
-  end: number,
-  provider: Provider,
-  isEditable: boolean,
-): Uint8Array {
-  const decoder = new Decoder(manifest, provider !== 'cpu')
-  const residual = addBlocks(decoder, first, end, isEditable)
+export interface StageVariant extends DecoderVariant {
+  /** Has inputs for interventions. */
+  isEditable?: boolean
+}
+
+/** A run of blocks. The next run takes its `next_residual`. */
+export function stageGraph(manifest: Manifest, first: number, end: number, variant: StageVariant): Uint8Array {
+  const decoder = new Decoder(manifest, variant)
+  const residual = addBlocks(decoder, first, end, variant.isEditable)
   decoder.graph.output('next_residual', residual, ['tokens', manifest.architecture.hidden])
   return decoder.graph.encode()
 }

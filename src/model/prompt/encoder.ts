@@ -95,6 +95,15 @@ export class PromptEncoder {
     return { ...prompt, taps }
   }
 
+  /** The tokens of a reply that follows a prompt of `promptTokens`. */
+  encodeReply(text: string, promptTokens: number): number[] {
+    this.refuseOversized({ text })
+    const ids = this.#tokenize(text, false)
+    if (ids.length === 0) throw new TriplineError('bad-input', 'the reply has no tokens')
+    this.#requireRoom(promptTokens + ids.length, 0)
+    return ids
+  }
+
   #encodeBare(input: Exclude<Input, Conversation>): Omit<EncodedPrompt, 'taps'> {
     this.refuseOversized(input)
     const ids = 'text' in input ? this.#tokenize(input.text, true) : input.input_ids

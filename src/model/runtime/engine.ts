@@ -1,14 +1,18 @@
 import { groupBy, range } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
-import { createSampler, type Sampling } from '../generation/sampler.js'
+import type { Adapter } from '../adapters.js'
+import { createSampler, logProbability, type Sampling } from '../generation/sampler.js'
 import { type Edit, untouchedTokens } from './edits.js'
 import { KvCache } from './kv-cache.js'
 import { LastPass } from './last-pass.js'
 import { Pools } from './pooling.js'
 import { PrefixCache } from './prefix-cache.js'
 import type { CacheScope, EngineSettings, PassRequest, PassResult } from './protocol.js'
-import { Stages } from './stages.js'
+import { type Changes, Stages } from './stages.js'
 import { TokenStates } from './token-states.js'
+
+/** Bounds the memory that logits take. */
+const LOGIT_ROWS = 64
 
 /** Takes the states of some positions as a prefill goes by. */
 interface Reader {
@@ -35,12 +39,15 @@ export class Engine {
   /** Reused by passes that decode nothing. */
   readonly #scratch: KvCache
   readonly #lastPass: LastPass
+  /** The prompt in the scratch cache, if `prefill` put it there. Samples of one prompt then take one pass. */
+  #prefilled: { key: string; logits: Float32Array } | undefined
 
   constructor(
     readonly settings: EngineSettings,
     readonly throwIfAborted: () => Promise<void>,
+    adapters?: ReadonlyMap<string, Adapter>,
   ) {
-    this.stages = new Stages(settings)
+    this.stages = new Stages(settings, adapters)
     this.#prefixes = new PrefixCache(settings.prefixCacheBytes)
     this.#scratch = this.#newCache()
     this.#lastPass = new LastPass(settings.prefixCacheBytes)
@@ -57,6 +64,37 @@ export class Engine {
 
   async logits(request: PassRequest): Promise<Float32Array> {
     return this.stages.logits((await this.#pass(request, this.#scratch, this.#blocks)).state)
+  }
+
+  /** The log-probability of each of the last `count` tokens, given those before it. */
+  async likelihood(request: PassRequest, count: number): Promise<Float32Array> {
+    const { ids } = request
+    const taps = range(ids.length - count - 1, ids.length - 1).map((position) => ({
+      positions: [position],
+      pooling: 'mean' as const,
+    }))
+    const { values } = await this.read({ ...request, ids: ids.slice(0, -1), layers: [this.#blocks - 1], taps })
+    const { hidden, vocabulary } = this.settings.manifest.architecture
+    const result = new Float32Array(count)
+    for (let start = 0; start < count; start += LOGIT_ROWS) {
+      const logits = await this.stages.logits(values.subarray(start * hidden, (start + LOGIT_ROWS) * hidden))
+      for (let row = 0; row * vocabulary < logits.length; row++) {
+        const own = logits.subarray(row * vocabulary, (row + 1) * vocabulary)
+        result[start + row] = logProbability(own, ids[ids.length - count + start + row])
+      }
+    }
+    return result
+  }
+
+  /** Runs the whole model on a prompt. The cache is the scratch one, and holds until the next pass. */
+  async prefill(request: PassRequest): Promise<{ cache: KvCache; logits: Float32Array; cachedTokens: number }> {
+    const key = JSON.stringify([request.scope, request.ids])
+    const cache = this.#scratch
+    if (this.#prefilled?.key === key) return { cache, logits: this.#prefilled.logits, cachedTokens: request.ids.length }
+    const { state, cachedTokens } = await this.#pass(request, cache, this.#blocks)
+    const logits = await this.stages.logits(state)
+    this.#prefilled = { key, logits }
+    return { cache, logits, cachedTokens }
   }
 
   async begin(sequence: number, request: PassRequest, sampling: Sampling): Promise<PassResult> {
@@ -76,10 +114,11 @@ export class Engine {
   async nextToken(id: number): Promise<number> {
     const sequence = this.#sequences.get(id)
     if (!sequence) throw new TriplineError('runtime', "the model's process was restarted during the reply")
-    const { ids, cache, edits } = sequence
+    const { ids, cache, edits, scope } = sequence
     // A sampled token is run only when another is wanted, so the first comes from the prompt's own pass.
     if (cache.length < ids.length) {
-      ;[sequence.state] = await this.stages.run(ids.slice(-1), cache, this.#blocks, [this.#blocks - 1], [0], edits)
+      const changes = { edits, adapter: scope.adapter }
+      ;[sequence.state] = await this.stages.run(ids.slice(-1), cache, this.#blocks, [this.#blocks - 1], [0], changes)
     }
     const token = sequence.sample(await this.stages.logits(sequence.state))
     ids.push(token)
@@ -108,6 +147,8 @@ export class Engine {
   async #pass(request: PassRequest, cache: KvCache, depth: number): Promise<PassResult & { state: Float32Array }> {
     const { ids, layers, taps, tokenLayers, tokensFrom, scope, edits } = request
     const { hidden } = this.settings.manifest.architecture
+    const changes = { edits, adapter: scope.adapter }
+    if (cache === this.#scratch) this.#prefilled = undefined
     const pools = new Pools(taps, layers.length, hidden)
     const tokens = new TokenStates(tokensFrom, ids.length, tokenLayers.length, hidden)
     const pooling = (members: number[]): Reader => ({
@@ -134,7 +175,7 @@ export class Engine {
     const known = Math.min(firstRead, this.#prefixes.knownTokens(keys, cache, depth))
     const lastPass = cache === this.#scratch ? this.#lastPass : new LastPass(0)
     // Reuse by the token is for files of rows. A principal's timing should give away no more than the pages do.
-    const job = JSON.stringify([scope.principal, depth, layers, tokenLayers])
+    const job = JSON.stringify([scope.principal, scope.adapter, depth, layers, tokenLayers])
     const reusable =
       scope.principal === undefined ? Math.min(alwaysRun, plain.length, lastPass.reusable(ids, job, isRead)) : 0
     cache.length = reusable >= known ? reusable : 0
@@ -151,24 +192,24 @@ export class Engine {
       wants: () => false,
       add: (...chunk) => lastPass.add(...chunk),
     }
-    const state = await this.#prefill(ids.slice(cachedTokens), cache, depth, [...readers, remembering], edits)
+    const state = await this.#runInChunks(ids.slice(cachedTokens), cache, depth, [...readers, remembering], changes)
     this.#prefixes.store(keys, cache, depth)
     for (const [key, members] of forks) {
       if (!key) continue
-      await this.#prefill(taps[members[0]].fork ?? [], cache, Math.max(...layers) + 1, [pooling(members)], edits)
+      await this.#runInChunks(taps[members[0]].fork ?? [], cache, Math.max(...layers) + 1, [pooling(members)], changes)
       cache.length = ids.length
     }
     lastPass.finish(plain, job)
     return { values: pools.values, tokens: tokens.values, promptTokens: ids.length, cachedTokens, state }
   }
 
-  /** In chunks, which bounds the memory that attention takes. Returns the deepest block's state at the last token. */
-  async #prefill(
+  /** Chunks bound the memory that attention takes. Returns the deepest block's state at the last token. */
+  async #runInChunks(
     ids: number[],
     cache: KvCache,
     depth: number,
     readers: Reader[],
-    edits: Edit[],
+    changes: Changes,
   ): Promise<Float32Array> {
     const size = Math.ceil(ids.length / Math.ceil(ids.length / this.settings.chunkTokens))
     const layers = [...readers.flatMap((reader) => reader.layers), depth - 1]
@@ -187,7 +228,7 @@ export class Engine {
         depth,
         layers,
         positions.map((position) => position - start),
-        edits,
+        changes,
       )
       for (const reader of readers) reader.add(positions, states.splice(0, reader.layers.length))
       ;[deepest] = states

@@ -20,12 +20,12 @@ export class PrefixCache {
   }
 
   /** One key per whole page, each covering every token before it. */
-  static keysOf(ids: readonly number[], { principal, sharedTokens }: CacheScope): string[] {
+  static keysOf(ids: readonly number[], { principal, sharedTokens, adapter }: CacheScope): string[] {
     // A shared page is keyed by the whole system prompt, so that a hit cannot confirm a guess at part of one.
     const shared = principal === undefined ? '' : sha256(Int32Array.from(ids.slice(0, sharedTokens)))
     const keys: string[] = []
     for (let end = PAGE_TOKENS; end <= ids.length; end += PAGE_TOKENS) {
-      const owner = JSON.stringify(end <= sharedTokens ? { shared } : { principal })
+      const owner = JSON.stringify(end <= sharedTokens ? { shared, adapter } : { principal, adapter })
       keys.push(sha256(keys.at(-1) ?? '', owner, Int32Array.from(ids.slice(end - PAGE_TOKENS, end))))
     }
     return keys

@@ -1,5 +1,6 @@
 import type { Input } from '../../core/conversation.js'
 import type { ErrorCode } from '../../core/errors.js'
+import type { AdapterFiles } from '../adapters.js'
 import type { Manifest } from '../export/manifest.js'
 import type { Sampling } from '../generation/sampler.js'
 import type { ModelIdentity } from '../identity.js'
@@ -7,6 +8,7 @@ import type { Resolved } from '../interventions/resolve.js'
 import type { Provider } from '../precision.js'
 import type { TokenizerFiles } from '../prompt/tokenizer-files.js'
 import type { ReadPlan } from '../readouts.js'
+import type { Joined } from './batch.js'
 import type { Edit } from './edits.js'
 
 export interface EngineSettings {
@@ -23,6 +25,7 @@ export interface WorkerSettings extends EngineSettings {
   identity: ModelIdentity
   files: TokenizerFiles | undefined
   sharePrefixes: boolean
+  adapters: Record<string, AdapterFiles>
 }
 
 /** The worker renders and tokenizes the row, which takes too long for a server's event loop. */
@@ -30,6 +33,7 @@ export interface RowRequest {
   row: Input
   plan: ReadPlan
   interventions?: Resolved[]
+  adapter?: string
 }
 
 /** One vector per layer, pooled over some positions. */
@@ -46,6 +50,8 @@ export interface CacheScope {
   principal?: string
   /** How many opening tokens are a system prompt, which principals may share. */
   sharedTokens: number
+  /** The LoRA adapter that it runs with. */
+  adapter?: string
 }
 
 export interface PassRequest {
@@ -80,6 +86,11 @@ export interface Calls {
   begin(sequence: number, request: RowRequest, sampling: Sampling): Promise<PassResult>
   nextToken(sequence: number): Promise<number>
   end(sequence: number): Promise<void>
+  /** The log-probability of each token of `text`, as the reply's opening. */
+  likelihood(request: RowRequest, text: string): Promise<Float32Array>
+  join(sequence: number, request: RowRequest, sampling: Sampling): Promise<Joined | undefined>
+  step(sequences: number[]): Promise<number[]>
+  keep(sequences: number[]): Promise<void>
   close(): Promise<void>
 }
 

@@ -1,8 +1,11 @@
-import ort, { type InferenceSession, type Tensor } from 'onnxruntime-node'
+import ort, { type InferenceSession } from 'onnxruntime-node'
 import { range } from '../../core/collections.js'
-import { headGraph, stageGraph } from '../graph/graphs.js'
-import { type Edit, type EditInputs, editInputs, neutralInputs } from './edits.js'
+import type { Adapter } from '../adapters.js'
+import { headGraph, type StageVariant, stageGraph } from '../graph/graphs.js'
+import { type Edit, editInputs, neutralInputs } from './edits.js'
+import { adapterFeeds, editFeeds, type Feeds, int64, laneFeeds, pastFeeds, planeName } from './feeds.js'
 import type { KvCache } from './kv-cache.js'
+import type { Lane, Lanes } from './lanes.js'
 import type { EngineSettings } from './protocol.js'
 import { createSession } from './sessions.js'
 
@@ -12,18 +15,10 @@ interface Stage {
   session: InferenceSession
 }
 
-const PARTS = ['key', 'value'] as const
-
-const int64 = (values: readonly number[]): Tensor => new ort.Tensor(BigInt64Array.from(values, BigInt))
-
-function editFeeds({ keep, shift, along, gain }: EditInputs, layer: number): Record<string, Tensor> {
-  const [rows, hidden] = [keep.length, along.length]
-  return {
-    [`keep.${layer}`]: new ort.Tensor(keep, [rows, 1]),
-    [`shift.${layer}`]: new ort.Tensor(shift, [rows, hidden]),
-    [`along.${layer}`]: new ort.Tensor(along, [1, hidden]),
-    [`gain.${layer}`]: new ort.Tensor(gain, [rows, 1]),
-  }
+/** What a pass changes about the model. */
+export interface Changes {
+  edits: readonly Edit[]
+  adapter?: string
 }
 
 /**
@@ -33,10 +28,25 @@ function editFeeds({ keep, shift, along, gain }: EditInputs, layer: number): Rec
 export class Stages {
   #stages: Stage[] = []
   #head: InferenceSession | undefined
-  /** By layer, the inputs that leave a block alone. Unset until the first intervention, and the graphs have none. */
-  #neutralFeeds: Record<string, Tensor>[] | undefined
+  /** The graphs gain inputs for interventions, and for lanes, when those are first used. */
+  readonly #variant: StageVariant
+  /** What leaves those inputs without effect. */
+  readonly #neutralFeeds: Feeds = {}
+  readonly #adapterFeeds: Map<string | undefined, Feeds>
 
-  constructor(readonly settings: EngineSettings) {}
+  constructor(
+    readonly settings: EngineSettings,
+    adapters: ReadonlyMap<string, Adapter> = new Map(),
+  ) {
+    const adapted = new Set([...adapters.values()].flatMap((adapter) => [...adapter.keys()]))
+    this.#variant = { adapted, mayRunOnGpu: settings.provider !== 'cpu' }
+    this.#adapterFeeds = new Map(
+      [undefined, ...adapters.keys()].map((name) => [
+        name,
+        adapterFeeds(settings.manifest.architecture, adapted, name ? adapters.get(name) : undefined),
+      ]),
+    )
+  }
 
   async prepare(depth: number): Promise<void> {
     if (this.#stages.some(({ end }) => end === depth)) return
@@ -45,12 +55,14 @@ export class Stages {
     for (const { session } of deeper) await session.release()
     this.#stages = this.#stages.filter(({ end }) => end < depth)
     const first = this.#stages.at(-1)?.end ?? 0
-    const session = await createSession(
-      stageGraph(this.settings.manifest, first, depth, this.settings.provider, Boolean(this.#neutralFeeds)),
-      this.settings,
-    )
+    const session = await createSession(stageGraph(this.settings.manifest, first, depth, this.#variant), this.settings)
     this.#stages.push({ first, end: depth, session })
     for (const { end } of deeper) await this.prepare(end)
+  }
+
+  async prepareLanes(): Promise<void> {
+    const { architecture } = this.settings.manifest
+    if (!this.#variant.hasLanes) await this.#rebuild({ hasLanes: true }, laneFeeds(architecture), architecture.layers)
   }
 
   /** Runs new tokens through `depth` blocks, extends the cache, and gives each layer's [positions, hidden]. */
@@ -60,46 +72,52 @@ export class Stages {
     depth: number,
     layers: number[],
     positions: number[],
-    edits: readonly Edit[],
+    { edits, adapter }: Changes,
   ): Promise<Float32Array[]> {
-    if (edits.length) await this.#makeEditable(depth)
-    await this.prepare(depth)
-    const { kvHeads, headSize, hidden } = this.settings.manifest.architecture
-    const states: Float32Array[] = []
-    let input: Record<string, Tensor> = { input_ids: int64(ids) }
-    for (const { first, end, session } of this.#stages.filter((stage) => stage.end <= depth)) {
-      const planes = range(2 * first, 2 * end).map((plane) => ({ plane, name: `${PARTS[plane % 2]}.${plane >> 1}` }))
-      const read = layers.filter((layer) => layer >= first && layer < end)
-      const feeds: Record<string, Tensor> = { ...input, positions: int64(positions) }
-      for (const { plane, name } of planes)
-        feeds[`past_${name}`] = new ort.Tensor(cache.rows(plane), [cache.length, kvHeads, headSize])
-      if (this.#neutralFeeds) {
-        for (const layer of range(first, end)) {
-          const own = edits.filter((edit) => edit.layer === layer)
-          Object.assign(
-            feeds,
-            own.length
-              ? editFeeds(editInputs(own, cache.length, ids.length, hidden), layer)
-              : this.#neutralFeeds[layer],
-          )
-        }
-      }
-      const wanted = [...planes.map(({ name }) => name), ...new Set(read.map((layer) => `hidden.${layer}`))]
-      const outputs = await session.run(feeds, end < depth ? [...wanted, 'next_residual'] : wanted)
-      for (const { plane, name } of planes) cache.append(plane, outputs[name].data as Float32Array)
-      layers.forEach((layer, i) => {
-        if (read.includes(layer)) states[i] = outputs[`hidden.${layer}`].data as Float32Array
-      })
-      input = { residual: outputs.next_residual }
+    const { architecture } = this.settings.manifest
+    if (edits.length && !this.#variant.isEditable) {
+      const neutral = neutralInputs(1, architecture.hidden)
+      const feeds = range(0, architecture.layers).map((layer) => editFeeds(neutral, layer))
+      await this.#rebuild({ isEditable: true }, Object.assign({}, ...feeds), depth)
     }
+    const feeds: Feeds = {
+      ...this.#adapterFeeds.get(adapter),
+      ...pastFeeds(architecture, depth, cache),
+      input_ids: int64(ids),
+      positions: int64(positions),
+      places: int64(range(cache.length, cache.length + ids.length)),
+    }
+    for (const layer of new Set(edits.map((edit) => edit.layer))) {
+      const own = edits.filter((edit) => edit.layer === layer)
+      Object.assign(feeds, editFeeds(editInputs(own, cache.length, ids.length, architecture.hidden), layer))
+    }
+    const states = await this.#forward(feeds, depth, layers, cache)
     cache.length += ids.length
     return states
   }
 
-  /** The last block's [hidden] to [vocabulary] */
-  async logits(state: Float32Array): Promise<Float32Array> {
-    this.#head ??= await createSession(headGraph(this.settings.manifest), this.settings)
-    const { logits } = await this.#head.run({ residual: new ort.Tensor(state, [1, state.length]) })
+  /** Runs each lane's newest token through the whole model, and gives the last block's [lanes, hidden]. */
+  async step(lanes: Lanes<Lane>, adapter: string | undefined): Promise<Float32Array> {
+    const { architecture } = this.settings.manifest
+    const { members } = lanes
+    lanes.makeRoom()
+    const feeds: Feeds = {
+      ...this.#adapterFeeds.get(adapter),
+      ...pastFeeds(architecture, architecture.layers),
+      ...laneFeeds(architecture, lanes),
+      input_ids: int64(members.map(({ ids }) => ids[ids.length - 1])),
+      positions: int64(range(0, members.length)),
+      places: int64(members.map(({ ids }) => ids.length - 1)),
+    }
+    return (await this.#forward(feeds, architecture.layers, [architecture.layers - 1], lanes))[0]
+  }
+
+  /** The last block's [rows, hidden] to [rows, vocabulary] */
+  async logits(states: Float32Array): Promise<Float32Array> {
+    const { manifest } = this.settings
+    const { hidden } = manifest.architecture
+    this.#head ??= await createSession(headGraph(manifest), this.settings)
+    const { logits } = await this.#head.run({ residual: new ort.Tensor(states, [states.length / hidden, hidden]) })
     return logits.data as Float32Array
   }
 
@@ -108,14 +126,30 @@ export class Stages {
     await this.#head?.release()
   }
 
-  /** The plain stages go before the editable ones load, so the weights are never in memory twice. */
-  async #makeEditable(depth: number): Promise<void> {
-    if (this.#neutralFeeds) return
-    const { layers, hidden } = this.settings.manifest.architecture
-    const plain = this.#stages.splice(0)
-    const neutral = neutralInputs(1, hidden)
-    this.#neutralFeeds = range(0, layers).map((layer) => editFeeds(neutral, layer))
-    for (const { session } of plain) await session.release()
-    for (const end of [...plain.map((stage) => stage.end), depth].sort((a, b) => a - b)) await this.prepare(end)
+  async #forward(given: Feeds, depth: number, layers: number[], cache: Pick<KvCache, 'append'>): Promise<Float32Array[]> {
+    await this.prepare(depth)
+    const feeds = { ...this.#neutralFeeds, ...given }
+    const states: Float32Array[] = []
+    for (const { first, end, session } of this.#stages.filter((stage) => stage.end <= depth)) {
+      const planes = range(2 * first, 2 * end)
+      const read = layers.filter((layer) => layer >= first && layer < end)
+      const wanted = [...planes.map(planeName), ...new Set(read.map((layer) => `hidden.${layer}`))]
+      const outputs = await session.run(feeds, end < depth ? [...wanted, 'next_residual'] : wanted)
+      for (const plane of planes) cache.append(plane, outputs[planeName(plane)].data as Float32Array)
+      layers.forEach((layer, i) => {
+        if (read.includes(layer)) states[i] = outputs[`hidden.${layer}`].data as Float32Array
+      })
+      feeds.residual = outputs.next_residual
+    }
+    return states
+  }
+
+  /** The old stages go before the new ones load, so the weights are never in memory twice. */
+  async #rebuild(change: Partial<StageVariant>, neutralFeeds: Feeds, depth: number): Promise<void> {
+    const old = this.#stages.splice(0)
+    Object.assign(this.#variant, change)
+    Object.assign(this.#neutralFeeds, neutralFeeds)
+    for (const { session } of old) await session.release()
+    for (const end of [...old.map((stage) => stage.end), depth].sort((a, b) => a - b)) await this.prepare(end)
   }
 }

@@ -2,8 +2,10 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { isRecord } from '../../core/collections.js'
 import { messageOf, TriplineError } from '../../core/errors.js'
 import { requireUsableStates } from '../activations.js'
+import { type Adapter, readAdapter } from '../adapters.js'
 import { type Donors, placeEdits } from '../interventions/place-edits.js'
 import { PromptEncoder } from '../prompt/encoder.js'
+import { Batch } from './batch.js'
 import { Engine } from './engine.js'
 import type {
   AbortMessage,
@@ -23,6 +25,7 @@ const PIECE_VALUES = 2 ** 17
 let settings: WorkerSettings
 let encoder: PromptEncoder
 let engine: Engine
+let batch: Batch
 /** Calls in the order they came, so the first is the one being answered. True for those that were aborted. */
 const queued = new Map<number, boolean>()
 
@@ -40,12 +43,12 @@ const donors: Donors = {
   },
 }
 
-async function passOf({ row, plan, interventions = [] }: RowRequest): Promise<PassRequest> {
+async function passOf({ row, plan, interventions = [], adapter }: RowRequest): Promise<PassRequest> {
   const { layers, readouts, tokenLayers } = plan
   const { ids, input, taps, scope } = encoder.encode(row, readouts)
   const sharedTokens = settings.sharePrefixes ? scope.sharedTokens : 0
   const edits = await placeEdits(interventions, { ids, input }, donors)
-  return { ids, layers, taps, tokenLayers, tokensFrom: input.start, scope: { ...scope, sharedTokens }, edits }
+  return { ids, layers, taps, tokenLayers, tokensFrom: input.start, scope: { ...scope, sharedTokens, adapter }, edits }
 }
 
 function checked(result: PassResult, { plan }: RowRequest): PassResult {
@@ -60,7 +63,11 @@ const calls: Calls = {
     const { manifest, files } = settings
     const unsignedWeights = manifest.precision === 'int8' && (await needsUnsignedWeights())
     encoder = new PromptEncoder(manifest.model, manifest.architecture, files)
-    engine = new Engine({ ...settings, unsignedWeights }, throwIfAborted)
+    const adapters = new Map<string, Adapter>()
+    for (const [name, files] of Object.entries(settings.adapters))
+      adapters.set(name, await readAdapter(files, manifest.architecture))
+    engine = new Engine({ ...settings, unsignedWeights }, throwIfAborted, adapters)
+    batch = new Batch(engine)
   },
   async prepare(depth) {
     encoder.prepare()
@@ -76,6 +83,14 @@ const calls: Calls = {
     checked(await engine.begin(sequence, await passOf(request), sampling), request),
   nextToken: (sequence) => engine.nextToken(sequence),
   end: async (sequence) => engine.end(sequence),
+  async likelihood(request, text) {
+    const pass = await passOf(request)
+    const reply = encoder.encodeReply(text, pass.ids.length)
+    return engine.likelihood({ ...pass, ids: [...pass.ids, ...reply] }, reply.length)
+  },
+  join: async (sequence, request, sampling) => batch.join(sequence, await passOf(request), sampling),
+  step: (sequences) => batch.step(sequences),
+  keep: async (sequences) => batch.keep(sequences),
   close: async () => engine?.stages.release(),
 }
 

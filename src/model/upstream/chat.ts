@@ -65,7 +65,7 @@ function requestOf(model: string, conversation: Conversation, options: GenerateO
   const { temperature = 0, topK, topP, seed } = samplingOf(options)
   const { messages, tools } = parseConversation(conversation)
   return {
-    model,
+    model: options.adapter ?? model,
     messages: messages.map(onTheWire),
     tools: tools?.length ? tools.map((tool) => ({ type: 'function', ...tool })) : undefined,
     max_tokens: options.maxTokens ?? DEFAULT_MAX_TOKENS,

@@ -1,0 +1,97 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import type { Joined } from '../runtime/batch.js'
+import type { WorkerClient } from '../runtime/client.js'
+import type { RowRequest } from '../runtime/protocol.js'
+import type { Sampling } from './sampler.js'
+
+interface Pending<T> {
+  resolve(value: T): void
+  reject(error: unknown): void
+}
+
+interface Waiting extends Pending<Joined> {
+  sequence: number
+  request: RowRequest
+  sampling: Sampling
+  signal?: AbortSignal
+}
+
+/** Drives the worker's batch: lets waiting prompts in while there is room, and steps once every lane wants a token. */
+export class Lockstep {
+  readonly #waiting: Waiting[] = []
+  /** A lane has a promise here while it wants a token. */
+  readonly #lanes = new Map<number, Pending<number> | undefined>()
+  #isRunning = false
+  /** Until a lane leaves, the worker would turn the next prompt away again. */
+  #isFull = false
+  #hasLeavers = false
+
+  constructor(readonly worker: WorkerClient) {}
+
+  join(sequence: number, request: RowRequest, sampling: Sampling, signal?: AbortSignal): Promise<Joined> {
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ sequence, request, sampling, signal, resolve, reject })
+      void this.#run()
+    })
+  }
+
+  nextToken(sequence: number): Promise<number> {
+    return new Promise((resolve, reject) => {
+      this.#lanes.set(sequence, { resolve, reject })
+      void this.#run()
+    })
+  }
+
+  leave(sequence: number): void {
+    if (!this.#lanes.delete(sequence)) return
+    this.#isFull = false
+    this.#hasLeavers = true
+    void this.#run()
+  }
+
+  async #run(): Promise<void> {
+    if (this.#isRunning) return
+    this.#isRunning = true
+    for (;;) {
+      await nextTurn() // so that replies can take their token and ask again
+      const wanting = [...this.#lanes.values()]
+      if (this.#hasLeavers) await this.#drop()
+      else if (this.#waiting.length > 0 && !this.#isFull) await this.#admit(this.#waiting[0])
+      else if (wanting.length > 0 && wanting.every(Boolean)) await this.#step()
+      else break
+    }
+    this.#isRunning = false
+  }
+
+  async #drop(): Promise<void> {
+    this.#hasLeavers = false
+    // It fails only if the lanes have gone with their worker.
+    await this.worker.call('keep', [[...this.#lanes.keys()]]).catch(() => {})
+  }
+
+  async #admit({ sequence, request, sampling, signal, resolve, reject }: Waiting): Promise<void> {
+    try {
+      signal?.throwIfAborted()
+      const joined = await this.worker.call('join', [sequence, request, sampling], signal)
+      this.#isFull = !joined && !this.#hasLeavers
+      if (!joined) return
+      this.#lanes.set(sequence, undefined)
+      resolve(joined)
+    } catch (error) {
+      this.#hasLeavers = true // an aborted call may have got its lane all the same
+      reject(error)
+    }
+    this.#waiting.shift()
+  }
+
+  async #step(): Promise<void> {
+    const asked = [...this.#lanes] as [number, Pending<number>][]
+    for (const [sequence] of asked) this.#lanes.set(sequence, undefined)
+    try {
+      const tokens = await this.worker.call('step', [asked.map(([sequence]) => sequence)])
+      for (const [index, [, { resolve }]] of asked.entries()) resolve(tokens[index])
+    } catch (error) {
+      for (const [, { reject }] of asked) reject(error)
+    }
+  }
+}
