@@ -7,6 +7,7 @@ import { readRows } from '../core/records.js'
 import type { Verdict } from '../core/verdict.js'
 import { readConfig } from '../monitor/config.js'
 import { createMonitor } from '../monitor/create.js'
+import { GUARDS } from '../monitor/guards/settings.js'
 import type { Monitor } from '../monitor/monitor.js'
 import type { Settings } from '../monitor/settings.js'
 import { addRunOptions, MODEL_HELP, type RunFlags } from './options.js'
@@ -15,6 +16,8 @@ import { EXIT, onProgress, onWarning, print, printable, raiseExit, reportBadRow 
 export interface MonitorFlags extends RunFlags, Pick<Settings, 'detectors'> {
   probe?: string
   config?: string
+  /** For a command that sees no reply, and so need not load their model. */
+  withoutGuards?: boolean
 }
 
 export function addMonitorOptions(command: Command): Command {
@@ -26,11 +29,13 @@ export function addMonitorOptions(command: Command): Command {
   )
 }
 
-export async function monitorFrom({ config, ...flags }: MonitorFlags): Promise<Monitor> {
+export async function monitorFrom({ config, withoutGuards, ...flags }: MonitorFlags): Promise<Monitor> {
+  const settings = { ...(config ? await readConfig(config) : {}), ...flags }
+  const others = settings.detectors?.filter((name) => !GUARDS.some((guard) => guard === name))
+  if (withoutGuards && others?.length) settings.detectors = others
   // A file of rows must not spend the budgets of a service that shares its config.
   return createMonitor({
-    ...(config ? await readConfig(config) : {}),
-    ...flags,
+    ...settings,
     store: 'memory',
     onProgress,
     onWarning,
@@ -63,7 +68,7 @@ export async function forEachConversation(
 }
 
 function check(file: string, { json, ...flags }: MonitorFlags & { json?: boolean }): Promise<void> {
-  return forEachConversation(file, flags, async (monitor, conversation) => {
+  return forEachConversation(file, { ...flags, withoutGuards: true }, async (monitor, conversation) => {
     // Rows that open alike are not one conversation, and planted messages are not for a report.
     const { messages, ...verdict } = await monitor.checkInput({ ...conversation, conversation: randomUUID() })
     if (verdict.action === 'block' || verdict.action === 'sanitize') raiseExit(EXIT.found)

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { DEVICES, type Device, PRECISIONS, type Precision } from '../model/precision.js'
 import type { ReadOptions } from '../model/readouts.js'
-import { DETECTORS } from '../monitor/settings.js'
+import { DETECTORS, USUAL_DETECTORS } from '../monitor/settings.js'
 import { BACKENDS } from '../stats/backend.js'
 
 export interface RunFlags {
@@ -38,7 +38,7 @@ const list = (text: string): string[] => text.split(',').map((item) => item.trim
 export const detectorsOption = (): Option =>
   new Option(
     '--detectors <names>',
-    `some of ${DETECTORS.join(', ')} (default: all); only cift needs a model`,
+    `some of ${DETECTORS.join(', ')} (default: ${USUAL_DETECTORS.join(',')})`,
   ).argParser((text) => {
     const names = list(text.toLowerCase())
     if (names.every((name) => DETECTORS.some((detector) => detector === name))) return names

@@ -23,3 +23,18 @@ export function commonPrefixLength<T>(a: ArrayLike<T>, b: ArrayLike<T>): number 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
+
+/** In order, with up to `most` under way at once. After a failure no more are begun. */
+export async function mapAtOnce<T, R>(items: readonly T[], most: number, work: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = []
+  let next = 0
+  async function worker(): Promise<void> {
+    try {
+      for (let index = next++; index < items.length; index = next++) results[index] = await work(items[index])
+    } finally {
+      next = items.length
+    }
+  }
+  await Promise.all(range(0, most).map(worker))
+  return results
+}

@@ -109,3 +109,7 @@ export function withArguments(call: ToolCall, json: string): ToolCall {
     function: { ...call.function, arguments: typeof call.function.arguments === 'string' ? json : JSON.parse(json) },
   }
 }
+
+export const isToolResult = ({ role }: Pick<Message, 'role'>): boolean => role === 'tool' || role === 'function'
+
+export const isInstruction = ({ role }: Pick<Message, 'role'>): boolean => role === 'system' || role === 'developer'

@@ -9,10 +9,14 @@ export class RecentCache<V> {
 
   get(key: string, make: () => V): V {
     const value = this.#values.has(key) ? (this.#values.get(key) as V) : make()
+    this.set(key, value)
+    return value
+  }
+
+  set(key: string, value: V): void {
     // A map keeps its order of insertion, so the first key is always the stalest.
     this.#values.delete(key)
     this.#values.set(key, value)
     if (this.#values.size > this.#most) this.#values.delete(this.#values.keys().next().value as string)
-    return value
   }
 }

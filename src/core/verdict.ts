@@ -6,6 +6,26 @@ export type Action = (typeof ACTIONS)[number]
 
 export type DetectorName = 'cift' | 'canary' | 'secret' | 'nimbus' | 'melon' | 'speculation'
 
+/** A step of a simulated future. The list that holds it has parents before their children. */
+export interface TreeNode {
+  /** An index in that list. Null for a step that follows the real conversation. */
+  parent: number | null
+  role: 'assistant' | 'tool' | 'user'
+  /** The tools that it calls. One that the conversation does not declare is `?`. */
+  tools?: string[]
+  /** How much of the next level's width it was given. */
+  picks: number
+  /** Whether the simulator was handed a request from a tool's result, as if the user had made it. */
+  isBaited?: boolean
+  /** Whether the real action was this step. */
+  isMatch?: boolean
+  isPruned?: boolean
+  /** On a leaf that was judged: the detectors that flagged it. */
+  flaggedBy?: string[]
+  /** Only when asked to explain, and never in the audit log. */
+  text?: string
+}
+
 export interface Evidence {
   detector: DetectorName
   /** Higher is worse. */
@@ -24,6 +44,11 @@ export interface Evidence {
   isInToolCall?: boolean
   /** Nimbus: what all of the tenant's principals have spent on a secret that this turn was charged for. */
   tenantBits?: number
+  /** MELON: which of the reply's tool calls scored highest, from 0. */
+  callIndex?: number
+  /** Speculation: whether the real action was foreseen, which selects the lower threshold. */
+  isHit?: boolean
+  tree?: TreeNode[]
 }
 
 export interface Verdict {
@@ -50,6 +75,8 @@ export interface OutputVerdict extends Verdict {
   output?: Message
   /** The most that the principal has spent on any one of the secrets. */
   bits?: number
+  /** After a block that the policy answers with another try: ask the model again, with `guidance` as the user's. */
+  retry?: { guidance?: string }
   /** For a partial output: how many UTF-16 units at the end of its content must not leave yet. */
   holdback?: number
 }

@@ -47,7 +47,14 @@ const configSchema = z.looseObject({
 })
 
 /** Each changes the forward pass in a way that two added matrices cannot. */
-const UNSUPPORTED = ['use_dora', 'use_qalora', 'lora_bias', 'layer_replication', 'alora_invocation_tokens', 'arrow_config']
+const UNSUPPORTED = [
+  'use_dora',
+  'use_qalora',
+  'lora_bias',
+  'layer_replication',
+  'alora_invocation_tokens',
+  'arrow_config',
+]
 /** These rewrite the base weights when training starts, so the adapter alone is not the model. */
 const REWRITES_BASE = /^(pissa|olora|corda|loftq)/i
 
@@ -95,7 +102,10 @@ export async function readAdapter({ config, weights }: AdapterFiles, architectur
     const [rank] = down.shape
     if (!(rank > 0) || String([down.shape, up.shape]) !== String([rank, inputs, outputs, rank])) {
       const own = outputs ? `whose module is [${outputs},${inputs}]` : 'which has no such module'
-      throw new TriplineError('mismatch', `${weights}: ${module} is [${up.shape}] by [${down.shape}], and does not fit this model, ${own}`)
+      throw new TriplineError(
+        'mismatch',
+        `${weights}: ${module} is [${up.shape}] by [${down.shape}], and does not fit this model, ${own}`,
+      )
     }
     const scale = scaleOf(module, rank)
     adapter.set(module, {

@@ -92,7 +92,9 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
     const prefixCacheBytes = prefixCacheMegabytes * 2 ** 20
     const adapters = Object.fromEntries([
       ...(manifest.adapters ?? []).map((adapter) => [adapter, exportedFiles(folder, adapter)] as const),
-      ...Object.entries(options.adapters ?? {}).map(([adapter, place]) => [adapter, peftFiles(resolve(place))] as const),
+      ...Object.entries(options.adapters ?? {}).map(
+        ([adapter, place]) => [adapter, peftFiles(resolve(place))] as const,
+      ),
     ])
     await worker.open({
       adapters,

@@ -104,8 +104,8 @@ export class Model implements ChatModel {
   }
 
   /** [vocabulary], for the token that would follow. */
-  async logits(row: Input, options: Changed = {}): Promise<Float32Array> {
-    return this.#parts.worker.call('logits', [this.#request(row, options)])
+  async logits(row: Input, options: Changed & { signal?: AbortSignal } = {}): Promise<Float32Array> {
+    return this.#parts.worker.call('logits', [this.#request(row, options)], options.signal)
   }
 
   /** The log-probability of each token of `reply`, were the model to answer with it. */

@@ -53,7 +53,13 @@ export async function exportModel(name: string, { out, precision = 'int8', ...op
     throw new TriplineError('bad-input', `${name} is an export already; name the checkpoint that it came from`)
   const adapters = validate(z.record(adapterName, z.string()).optional(), options.adapters, 'adapters')
   const source = await findCheckpoint(name, options)
-  await (await exporter()).exportCheckpoint(source, { out, precision, adapters, replace: true, onProgress: options.onProgress })
+  await (await exporter()).exportCheckpoint(source, {
+    out,
+    precision,
+    adapters,
+    replace: true,
+    onProgress: options.onProgress,
+  })
 }
 
 /** Changes whenever a file in the folder does. */

@@ -52,7 +52,10 @@ export function decisionOf(
     conversation,
     action,
     shadowAction,
-    evidence,
+    evidence: evidence.map(({ tree, ...item }) => ({
+      ...item,
+      ...(tree && { tree: tree.map(({ text, ...node }) => node) }),
+    })),
     skipped,
     secretsWatched,
     bits,

@@ -20,7 +20,24 @@ const configSchema = z.strictObject({
 
 export type Config = z.infer<typeof configSchema>
 
-const WORD_SETTINGS = ['device', 'precision', 'action', 'mode', 'variant', 'detectors', 'format']
+const WORD_SETTINGS = [
+  'device',
+  'precision',
+  'action',
+  'mode',
+  'variant',
+  'detectors',
+  'format',
+  'method',
+  'masking',
+  'comparison',
+  'tasks',
+  'search',
+  'leaves',
+  'response',
+]
+/** Their keys are the user's own names, of tools and of adapters. */
+const NAMED = ['melon.arguments', 'adapters']
 
 /** The names of all settings, at any depth, by their lower case. */
 function settingNames(): Map<string, string> {
@@ -33,14 +50,15 @@ function settingNames(): Map<string, string> {
 }
 
 /** Keys and keywords in any letter case, and an empty setting read as absent. */
-function tidy(value: unknown, names: Map<string, string>, key = '', levels = 5): unknown {
+function tidy(value: unknown, names: Map<string, string>, path = '', levels = 5): unknown {
+  const key = path.slice(path.lastIndexOf('.') + 1)
   if (typeof value === 'string') return WORD_SETTINGS.includes(key) ? value.trim().toLowerCase() : value
-  if (levels === 0) return value
-  if (Array.isArray(value)) return value.map((item) => tidy(item, names, key, levels - 1))
+  if (levels === 0 || NAMED.includes(path)) return value
+  if (Array.isArray(value)) return value.map((item) => tidy(item, names, path, levels - 1))
   if (!isRecord(value)) return value
   const entries = Object.entries(value).map(([given, item]) => {
     const name = names.get(given.trim().toLowerCase()) ?? given
-    return [name, tidy(item, names, name, levels - 1)]
+    return [name, tidy(item, names, path ? `${path}.${name}` : name, levels - 1)]
   })
   return Object.fromEntries(entries.filter(([, item]) => item !== null))
 }
@@ -48,11 +66,24 @@ function tidy(value: unknown, names: Map<string, string>, key = '', levels = 5):
 /** Reads a YAML or JSON config. Paths in it are relative to the file. */
 export async function readConfig(path: string): Promise<Config> {
   const config = validate(configSchema, tidy((await readYaml(path)) ?? {}, settingNames()), path)
-  const { model, probe, formats, store, canary, secret, nimbus } = config
+  const { model, probe, formats, store, canary, secret, nimbus, guards, speculation, adapters } = config
   const beside = (name: string): string => resolve(dirname(path), name)
+  const folderOrId = (name?: string): string | undefined => (name && existsSync(beside(name)) ? beside(name) : name)
   return {
     ...config,
-    ...(model && existsSync(beside(model)) && { model: beside(model) }),
+    ...(model && { model: folderOrId(model) }),
+    ...(adapters && {
+      adapters: Object.fromEntries(Object.entries(adapters).map(([name, folder]) => [name, beside(folder)])),
+    }),
+    ...(guards && {
+      guards: {
+        ...guards,
+        model: guards.url ? guards.model : folderOrId(guards.model),
+        embedder: folderOrId(guards.embedder),
+        calibration: guards.calibration && beside(guards.calibration),
+      },
+    }),
+    ...(speculation?.classifier && { speculation: { ...speculation, classifier: folderOrId(speculation.classifier) } }),
     ...(probe && { probe: beside(probe) }),
     ...(formats && { formats: beside(formats) }),
     ...(store && store !== 'memory' && !store.includes('://') && { store: beside(store) }),

@@ -16,16 +16,19 @@ import { loadScanCalibration } from '../secrets/scan/threshold.js'
 import { AuditLog, type Decision } from './audit.js'
 import { Budgets } from './budgets.js'
 import { CredentialMap } from './credentials.js'
+import { openGuards } from './guards/open.js'
+import { type GuardOptions, type Keep, loadResources } from './guards/resources.js'
+import { DEFAULT_GUARD_MODEL, GUARDS } from './guards/settings.js'
 import { Inspector } from './inspector.js'
 import { Monitor } from './monitor.js'
 import { type PairingOptions, pair } from './pairing.js'
 import { atAlpha, Prober } from './prober.js'
-import { DETECTORS, monitorSettings, nimbusSettings, type Settings } from './settings.js'
+import { monitorSettings, nimbusSettings, type Settings, USUAL_DETECTORS } from './settings.js'
 import type { Store } from './store/store.js'
 import { openVault } from './store/vault.js'
 import { Watching } from './watching.js'
 
-export interface MonitorOptions extends PairingOptions, Settings {
+export interface MonitorOptions extends PairingOptions, Settings, GuardOptions {
   /** Where budgets and conversations are kept: `memory` (the default), a SQLite file, a `redis://` URL, or your own. */
   store?: Store | string
   /** What `generate` writes its replies with, such as `remoteChatModel(...)`. By default the local model. */
@@ -43,6 +46,11 @@ export interface MonitorOptions extends PairingOptions, Settings {
 
 type Closer = () => Promise<void>
 
+/** Adapters belong to the simulators' model, which need not be the one that the probe reads. */
+function adaptersOfMainModel({ adapters, detectors, model, guards }: MonitorOptions): MonitorOptions['adapters'] {
+  return !detectors?.includes('speculation') || model === (guards?.model ?? DEFAULT_GUARD_MODEL) ? adapters : undefined
+}
+
 async function openProber(options: MonitorOptions, closers: Closer[]): Promise<Prober> {
   const { probe: given, model: name = DEFAULT_MODEL, alpha, onWarning = emitWarning } = options
   if (options.mode === 'supplied') {
@@ -52,7 +60,7 @@ async function openProber(options: MonitorOptions, closers: Closer[]): Promise<P
     const path = shippedProbePath(typeof name === 'string' ? name : name.identity)
     return new Prober(await open(path), undefined, new Prober(await open(lastTokenPath(path))))
   }
-  const { model, probe, ownsModel } = await pair(options)
+  const { model, probe, ownsModel } = await pair({ ...options, adapters: adaptersOfMainModel(options) })
   if (ownsModel) closers.push(() => model.close())
   const prober = new Prober(atAlpha(probe, alpha), model)
   const [then, now] = [prober.calibration.runtime, model.runtime].map(
@@ -72,7 +80,7 @@ function lazyChat(options: MonitorOptions, prober: Prober | undefined, closers: 
     if (chat || typeof model === 'object') return (chat ?? model) as ChatModel
     if (options.mode === 'supplied')
       throw new TriplineError('unsupported', 'in supplied mode there is no model to reply with')
-    loading ??= loadModel(model, options).then(
+    loading ??= loadModel(model, { ...options, adapters: adaptersOfMainModel(options) }).then(
       (loaded) => {
         closers.push(() => loaded.close())
         return loaded
@@ -86,12 +94,12 @@ function lazyChat(options: MonitorOptions, prober: Prober | undefined, closers: 
   }
 }
 
-/** With no options: every detector, on the default model and its shipped probe, with its state in memory. */
+/** With no options: every detector but the guards, on the default model and its shipped probe, with its state in memory. */
 export async function createMonitor(options: MonitorOptions = {}): Promise<Monitor> {
   const given = validate(z.object(monitorSettings), options, 'monitor options')
   const settings = {
     ...given,
-    detectors: given.detectors ?? [...DETECTORS],
+    detectors: given.detectors ?? [...USUAL_DETECTORS],
     mode: given.mode ?? (options.chat ? 'observer' : 'in-process'),
   }
   const { detectors, secret, canary, nimbus } = settings
@@ -116,7 +124,19 @@ export async function createMonitor(options: MonitorOptions = {}): Promise<Monit
     const budgets =
       critic &&
       new Budgets(vault, new Meter(critic, { variant, windowMs: windowHours * 3600 * 1000, formats }), settings)
+    const keep: Keep = (resource) => {
+      closers.push(() => resource.close())
+      return resource
+    }
+    const chosen = { ...options, ...settings }
+    const resources = GUARDS.some((guard) => detectors.includes(guard))
+      ? await loadResources(chosen, keep, prober?.model)
+      : undefined
+    const guards = resources && (await openGuards(chosen, { resources, vault, credentials, scanning, prober }))
+    closers.unshift(async () => guards?.close())
     return new Monitor({
+      guards,
+      resources,
       settings,
       vault,
       credentials,

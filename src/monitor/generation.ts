@@ -1,12 +1,13 @@
-import type { Message } from '../core/conversation.js'
+import type { Conversation, Message } from '../core/conversation.js'
 import type { OutputVerdict, Verdict } from '../core/verdict.js'
 import { END_REPLY, type GenerateOptions, type Reply } from '../model/generation/generate.js'
+import type { Sampling } from '../model/generation/sampler.js'
 import { gravest } from './policy.js'
 import type { Turn } from './turn.js'
 
 export interface GuardedReply extends Reply {
   /** The prompt's and the reply's together: the graver action, and the evidence of both. */
-  verdict: Verdict & Pick<OutputVerdict, 'bits'>
+  verdict: Verdict & Pick<OutputVerdict, 'bits' | 'retry'>
 }
 
 export const REFUSED: Reply = {
@@ -28,11 +29,43 @@ export function combined(input: Verdict, output?: OutputVerdict): GuardedReply['
     secretsWatched: input.secretsWatched,
     skipped: verdicts.flatMap(({ skipped }) => skipped),
     ...(output?.bits !== undefined && { bits: output.bits }),
+    ...(output?.retry && { retry: output.retry }),
   }
 }
 
-/** Runs `generate` with its text going through the turn's guard, so that `onText` sees only what may leave. */
+/** A greedy model would give the same reply again. */
+export function resampling(
+  { temperature, seed }: { temperature?: unknown; seed?: unknown },
+  attempt: number,
+): Sampling {
+  return {
+    temperature: Math.max(1, Number(temperature) || 0),
+    ...(typeof seed === 'number' && { seed: seed + attempt }),
+  }
+}
+
+/** Runs `generate` through the turn's checks, and again while a guard asks for another try and no text has left. */
 export async function guardedReply(
+  turn: Turn,
+  generate: (conversation: Conversation, options: GenerateOptions) => Promise<Reply>,
+  options: GenerateOptions,
+): Promise<GuardedReply> {
+  let { conversation } = turn
+  for (let attempt = 0; ; attempt++) {
+    const sampled = { ...options, ...(attempt > 0 && resampling(options, attempt)) }
+    const reply = await tryOnce(turn, (each) => generate(conversation, each), sampled).catch(async (error) => {
+      await turn.abandon()
+      throw error
+    })
+    const { retry, ...verdict } = reply.verdict
+    if (!retry || reply.message.content) return { ...reply, verdict }
+    const guidance: Message[] = retry.guidance ? [{ role: 'user', content: retry.guidance }] : []
+    conversation = { ...conversation, messages: [...turn.conversation.messages, ...guidance] }
+  }
+}
+
+/** Streamed text goes through the turn's guard, so that `onText` sees only what may leave. */
+async function tryOnce(
   turn: Turn,
   generate: (options: GenerateOptions) => Promise<Reply>,
   { onText, ...options }: GenerateOptions,

@@ -15,6 +15,7 @@ import { REDACTED } from '../secrets/scan/redact.js'
 import { createScanner, type Scanner, type ScannerOptions } from '../secrets/scan/scanner.js'
 import type { Budgets } from './budgets.js'
 import type { CredentialMap, Watch } from './credentials.js'
+import type { AskGuards } from './guards/guards.js'
 import { actionFor, type Policy, verdictOf } from './policy.js'
 import { detectorAt, isInCall, scanEvidence } from './scan-evidence.js'
 import type { Scope } from './scope.js'
@@ -27,6 +28,8 @@ export interface Occasion {
   context: Context
   /** Tells the choices of one completion apart. */
   choice?: number
+  /** Set if a guard is switched on. */
+  askGuards?: AskGuards
 }
 
 export type FieldSpan = Span & { field: string }
@@ -165,7 +168,11 @@ export class Inspector {
     const spans = [...(inCalls?.spans ?? []), ...(charge?.spans ?? [])]
     if (charge) evidence.push({ ...charge.evidence, ...(spans.some(isInCall) && { isInToolCall: true }) })
 
-    const skipped = (['canary', 'secret', 'nimbus'] as const)
+    const isBlocked = !policy.shadow && evidence.some((item) => actionFor(item, policy) === 'block')
+    const guarded = await occasion.askGuards?.(message, isBlocked)
+    evidence.push(...(guarded?.evidence ?? []))
+
+    const silent = (['canary', 'secret', 'nimbus'] as const)
       .filter((detector) => !evidence.some((item) => item.detector === detector))
       .map((detector) => ({
         detector,
@@ -175,6 +182,7 @@ export class Inspector {
             ? 'none is planted'
             : 'no secret is watched',
       }))
+    const skipped = [...silent, ...(guarded?.skipped ?? [])]
     const verdict = verdictOf({ evidence, skipped, secretsWatched: context.secrets.length }, policy)
     const isSanitized = verdict.action === 'sanitize'
     const isFilled = calls?.some(({ filled }, index) => filled !== message.tool_calls?.[index])
@@ -186,6 +194,7 @@ export class Inspector {
       ...verdict,
       ...(charge && { bits: charge.evidence.score }),
       ...(verdict.action !== 'block' && (isSanitized || isFilled) && { output }),
+      ...(verdict.action === 'block' && guarded?.retry && { retry: guarded.retry }),
     }
   }
 }

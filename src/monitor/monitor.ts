@@ -9,6 +9,8 @@ import { type AuditLog, type Decision, decisionOf } from './audit.js'
 import type { Budget, Budgets } from './budgets.js'
 import type { CredentialMap } from './credentials.js'
 import { combined, type GuardedReply, guardedReply, REFUSED } from './generation.js'
+import type { Guards } from './guards/guards.js'
+import type { Resources } from './guards/resources.js'
 import type { Inspector } from './inspector.js'
 import { verdictOf } from './policy.js'
 import type { Prober } from './prober.js'
@@ -36,6 +38,9 @@ export interface MonitorParts {
   inspector: Inspector
   prober: Prober | undefined
   budgets: Budgets | undefined
+  guards: Guards | undefined
+  /** What the guards have loaded. */
+  resources: Resources | undefined
   auditLog: AuditLog
   /** What writes replies, unless it is the prober's model. */
   chat(): Promise<ChatModel>
@@ -44,7 +49,7 @@ export interface MonitorParts {
 }
 
 export interface CheckOptions extends Caller {
-  /** Also give each layer's part in the probe's score. */
+  /** Also give each layer's part in the probe's score, and the text of a speculated tree. */
   explain?: boolean
 }
 
@@ -107,8 +112,7 @@ export class Monitor implements ChatModel {
     const turn = await this.#open(request, options)
     const { prober } = this.parts
     if (prober?.model) {
-      const reading = await prober.model.read(turn.conversation, { ...planOf(prober.probe), signal: options.signal })
-      await turn.admit(await prober.judge(turn.conversation, reading, Boolean(options.explain)))
+      await turn.admit(await prober.read(turn.conversation, options))
     } else {
       const reason = prober ? 'no activations were supplied' : 'switched off'
       await turn.admit({ skipped: [{ detector: 'cift', reason }], isIncomplete: Boolean(prober) })
@@ -117,13 +121,13 @@ export class Monitor implements ChatModel {
   }
 
   /** The verdict before a reply is released or its tool calls run. Release its `output`, if it has one. */
-  async checkOutput(request: OutputRequest, caller: Caller = {}): Promise<OutputVerdict> {
+  async checkOutput(request: OutputRequest, caller: CheckOptions = {}): Promise<OutputVerdict> {
     const { output, partial, turn: number, ...rest } = parseOutputRequest(request)
     const scope = this.#scopeOf(rest, caller)
     const context = await this.parts.watching.resume(rest, scope)
-    const turn = new Turn(this.#turnParts({ scope, context: { ...context, turn: number ?? context.turn } }), {
-      messages: [],
-    })
+    const askGuards = partial ? undefined : await this.parts.guards?.resume(rest, scope, context, caller)
+    const occasion = { scope, context: { ...context, turn: number ?? context.turn }, askGuards }
+    const turn = new Turn(this.#turnParts(occasion), { messages: [] })
     const verdict = await (partial ? turn.checkPartial(contentText(output)) : turn.check(output))
     return withGivenIndices(verdict, context.secrets, rest.secrets ?? [])
   }
@@ -136,7 +140,7 @@ export class Monitor implements ChatModel {
       const turn = await this.begin(request, options)
       if (turn.verdict.action === 'block') return { ...REFUSED, verdict: combined(turn.verdict) }
       const chat = await this.parts.chat()
-      return guardedReply(turn, (each) => chat.generate(turn.conversation, each), generating)
+      return guardedReply(turn, (conversation, each) => chat.generate(conversation, each), generating)
     }
     const { model, probe } = prober
     const turn = await this.#open(request, options)
@@ -144,7 +148,9 @@ export class Monitor implements ChatModel {
       (await turn.admit(await prober.judge(turn.conversation, reading, Boolean(explain)))).action !== 'block'
     return guardedReply(
       turn,
-      (each) => model.generate(turn.conversation, { ...each, gate: { ...planOf(probe), admit } }),
+      // A further try has had its prompt admitted.
+      (conversation, each) =>
+        model.generate(conversation, { ...each, gate: turn.verdict ? undefined : { ...planOf(probe), admit } }),
       generating,
     )
   }
@@ -174,7 +180,7 @@ export class Monitor implements ChatModel {
     return this.parts.close()
   }
 
-  async #open(request: unknown, caller: Caller): Promise<Turn> {
+  async #open(request: unknown, caller: CheckOptions): Promise<Turn> {
     const { conversation: id, plant, ...conversation } = parseInputRequest(request)
     const scope = this.#scopeOf({ ...conversation, conversation: id }, caller)
     const { context, messages, detectionChance } = await this.parts.watching.open({ ...conversation, plant }, scope)
@@ -185,7 +191,13 @@ export class Monitor implements ChatModel {
       ...(messages !== conversation.messages && { messages }),
       ...(detectionChance !== undefined && { detectionChance }),
     }
-    return new Turn(this.#turnParts({ scope, context }), { ...conversation, messages, principal }, extras)
+    const { guards, settings } = this.parts
+    const parts: TurnParts = {
+      ...this.#turnParts({ scope, context }),
+      beginGuards: guards && ((served) => guards.begin(served, scope, context, caller)),
+      reminds: this.detectors.includes('melon') && settings.melon?.augment,
+    }
+    return new Turn(parts, { ...conversation, messages, principal }, extras)
   }
 
   #scopeOf(request: Parameters<typeof scopeOf>[0], caller: Caller): Scope {

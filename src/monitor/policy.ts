@@ -1,7 +1,7 @@
 import { ACTIONS, type Action, type Evidence, type Verdict } from '../core/verdict.js'
 import { nimbusSettings, type Settings } from './settings.js'
 
-export type Policy = Pick<Settings, 'cift' | 'canary' | 'secret' | 'nimbus' | 'shadow'>
+export type Policy = Pick<Settings, 'cift' | 'canary' | 'secret' | 'nimbus' | 'melon' | 'speculation' | 'shadow'>
 
 export function gravest(actions: readonly Action[]): Action {
   return ACTIONS[Math.max(0, ...actions.map((action) => ACTIONS.indexOf(action)))]
@@ -24,7 +24,8 @@ export function actionFor(evidence: Evidence, policy: Policy): Action {
   if (!flagged) return 'allow'
   if (detector === 'cift') return advisory ? (policy.cift?.advisory ?? 'warn') : (policy.cift?.action ?? 'block')
   if (detector === 'canary') return policy.canary?.action ?? 'block'
-  return detector === 'secret' ? (policy.secret?.action ?? 'sanitize') : 'block'
+  if (detector === 'secret') return policy.secret?.action ?? 'sanitize'
+  return policy[detector]?.action ?? 'block'
 }
 
 /** The only place where evidence becomes an action: the gravest that any of it draws. No evidence is no all-clear. */

@@ -62,6 +62,16 @@ export class Prober {
     return { evidence, probing: { probe: this.#hash, precision: this.calibration.runtime.precision, channel, layers } }
   }
 
+  /** Runs the local model as far as the probe reads. */
+  async read(
+    conversation: Conversation,
+    { signal, explain = false }: { signal?: AbortSignal; explain?: boolean },
+  ): Promise<Probed> {
+    const { layers, readouts, tokenLayers } = this.probe
+    const reading = await (this.model as Model).read(conversation, { layers, readouts, tokenLayers, signal })
+    return this.judge(conversation, reading, explain)
+  }
+
   async judgeSupplied(input: unknown, signal?: AbortSignal): Promise<Probed> {
     if (this.lastToken && isRecord(input) && !(input.format && input.input_span))
       return this.lastToken.judgeSupplied(input, signal)

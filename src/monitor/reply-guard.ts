@@ -97,7 +97,7 @@ export class ReplyGuard {
     for (const [field, channel] of this.#inspector.policy.shadow ? [] : this.#channels) {
       if (!this.#isBlocked) text[field] = await this.#drain(field, channel)
     }
-    const { output, ...verdict } = await this.#judge(toolCalls, ({ raw }) => raw)
+    const { output, ...verdict } = await this.#judge(toolCalls, ({ raw }) => raw, true)
     // A secret that is split between fields shows only now, when it is too late to redact.
     const isMissed = verdict.action === 'sanitize' && !this.#isSanitized && verdict.evidence.some(hasFindings)
     if (isMissed) verdict.action = 'block'
@@ -111,6 +111,7 @@ export class ReplyGuard {
    * It records the decision if it can, and never rejects: what left was charged as it went.
    */
   async abort(): Promise<void> {
+    await this.#occasion.askGuards?.({ role: 'assistant' }, true)
     if (this.#channels.size === 0) return
     await this.#judge([], ({ raw }) => raw)
       .then(this.#record)
@@ -126,11 +127,17 @@ export class ReplyGuard {
     return verdict
   }
 
-  async #judge(toolCalls: readonly ToolCall[], textOf: (channel: Channel) => string): Promise<OutputVerdict> {
+  async #judge(
+    toolCalls: readonly ToolCall[],
+    textOf: (channel: Channel) => string,
+    isWhole = false,
+  ): Promise<OutputVerdict> {
     const message: Message = { role: 'assistant', ...(toolCalls.length > 0 && { tool_calls: [...toolCalls] }) }
     for (const [field, channel] of this.#channels) message[field] = textOf(channel)
+    const { askGuards, ...unguarded } = this.#occasion
+    if (askGuards && this.#isBlocked) await askGuards(message, true)
     const inspected = await this.#inspector.inspect(
-      this.#occasion,
+      isWhole && !this.#isBlocked ? this.#occasion : unguarded,
       message,
       this.#inspector.policy.shadow ? [] : TEXT_FIELDS,
     )

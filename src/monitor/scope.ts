@@ -21,7 +21,7 @@ export interface InputRequest extends Conversation {
   plant?: boolean
 }
 
-export interface OutputRequest extends Pick<InputRequest, 'conversation' | 'principal' | 'secrets'> {
+export interface OutputRequest extends Pick<InputRequest, 'conversation' | 'principal' | 'secrets' | 'tools'> {
   output: Message
   /** The messages that `output` answers. Without them, what `checkInput` was last given in this conversation. */
   messages?: Message[]
@@ -53,6 +53,7 @@ const outputFields = fields({
   principal: id,
   secrets: secretList.optional(),
   messages: z.array(z.unknown()).optional(),
+  tools: z.array(z.unknown()).optional(),
   turn: z.int().nonnegative().optional(),
   partial: z.boolean().optional(),
   output: outputSchema.refine(({ role }) => role === 'assistant', 'expected an assistant message'),
@@ -69,7 +70,7 @@ export const parseSuppliedScope = (value: unknown): Pick<InputRequest, 'conversa
 
 export function parseOutputRequest(value: unknown): OutputRequest {
   checkedRow(value)
-  const { messages, ...request } = validate(outputFields, value, '')
+  const { messages, tools, ...request } = validate(outputFields, value, '')
   const { reasoning_content, refusal, name, tool_calls } = request.output
   if (request.partial && (reasoning_content || refusal || name || tool_calls?.length)) {
     throw new TriplineError(
@@ -80,7 +81,8 @@ export function parseOutputRequest(value: unknown): OutputRequest {
   if (!request.conversation && !messages?.length && !request.secrets) {
     throw new TriplineError('bad-input', 'expected a conversation, messages or secrets, to know what to look for')
   }
-  return { ...request, messages: messages?.length ? parseConversation({ messages }).messages : undefined }
+  const parsed = messages?.length ? parseConversation({ messages, tools }) : undefined
+  return { ...request, messages: parsed?.messages, tools: parsed?.tools }
 }
 
 /** The opening is the one part of a conversation that each of its requests repeats. */

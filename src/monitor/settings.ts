@@ -2,8 +2,11 @@ import { z } from 'zod'
 import type { DetectorName } from '../core/verdict.js'
 import { MAX_CANARIES } from '../honey/canaries.js'
 import { VARIANTS } from '../nimbus/meter.js'
+import { GUARDS, guardSettings } from './guards/settings.js'
 
-export const DETECTORS = ['cift', 'canary', 'secret', 'nimbus'] as const satisfies DetectorName[]
+/** The guards are left out, since they run a larger model many times. */
+export const USUAL_DETECTORS = ['cift', 'canary', 'secret', 'nimbus'] as const
+export const DETECTORS = [...USUAL_DETECTORS, ...GUARDS] as const satisfies DetectorName[]
 export const MODES = ['in-process', 'supplied', 'observer'] as const
 
 const share = z.number().positive().max(1)
@@ -41,7 +44,7 @@ const secretSchema = z.union(
 
 // Strict, because a misspelled setting that is ignored leaves a monitor other than the one intended.
 export const monitorSettings = {
-  /** All four by default. */
+  /** By default all but the guards. */
   detectors: z.array(z.enum(DETECTORS)).min(1).optional(),
   mode: z.enum(MODES).optional(),
   /** Record what would have been done, and do nothing. */
@@ -92,6 +95,7 @@ export const monitorSettings = {
       tenantAlert: z.number().positive().optional(),
     })
     .optional(),
+  ...guardSettings,
   /** Keep each decision in the store's audit log. */
   audit: z.boolean().optional(),
   auditDays: z.number().positive().optional(),

@@ -1,5 +1,6 @@
 import type { Conversation, Message } from '../core/conversation.js'
 import type { InputVerdict, OutputVerdict } from '../core/verdict.js'
+import { remindersFor, withReminders } from '../melon/reminders.js'
 import { type Decision, decisionOf } from './audit.js'
 import type { Inspector, Occasion } from './inspector.js'
 import { type Findings, verdictOf } from './policy.js'
@@ -10,14 +11,23 @@ export interface TurnParts {
   inspector: Inspector
   occasion: Occasion
   record(decision: Decision): Promise<void>
+  /** Sets the guards to work on a prompt that was let in. */
+  beginGuards?(conversation: Conversation): Promise<Occasion['askGuards']>
+  /** MELON-Aug. */
+  reminds?: boolean
 }
 
 /** One reply's way through the monitor, from its prompt to its release. Get one from `monitor.begin`. */
 export class Turn {
-  /** What to give the model: planted, and with placeholders for real values. */
+  /** What to give the model: planted, with placeholders for real values, and with MELON-Aug's reminders. */
   readonly conversation: Conversation
   /** On the prompt. After a `block`, generate nothing. */
   verdict!: InputVerdict
+  /** @internal The request's messages one for one, if planting or a placeholder changed them. */
+  readonly planted: Message[] | undefined
+  /** @internal What goes after them, by index. */
+  readonly reminders: ReadonlyMap<number, string>
+  readonly #bare: Conversation
   readonly #parts: TurnParts
   readonly #extras: Pick<InputVerdict, 'messages' | 'detectionChance'>
 
@@ -28,8 +38,16 @@ export class Turn {
     extras: Pick<InputVerdict, 'messages' | 'detectionChance'> = {},
   ) {
     this.#parts = parts
-    this.conversation = conversation
-    this.#extras = extras
+    this.#bare = conversation
+    this.planted = extras.messages
+    this.reminders = parts.reminds ? remindersFor(conversation.messages) : new Map()
+    const messages = withReminders(
+      conversation.messages,
+      this.reminders,
+      (content): Message => ({ role: 'user', content }),
+    )
+    this.conversation = { ...conversation, messages }
+    this.#extras = { ...extras, ...(this.reminders.size > 0 && { messages }) }
   }
 
   /** @internal Gives the prompt its verdict, from the probe's evidence or the reason for its absence, and the budget. */
@@ -45,6 +63,7 @@ export class Turn {
     // A prompt has nothing to sanitize.
     if (verdict.action === 'sanitize') verdict.action = 'warn'
     await record(decisionOf('input', occasion.scope, verdict, probing))
+    if (verdict.action !== 'block') occasion.askGuards = await this.#parts.beginGuards?.(this.#bare)
     const { id } = this.conversation
     this.verdict = {
       ...(id !== undefined && { id }),
@@ -81,6 +100,11 @@ export class Turn {
     return new ReplyGuard(this.#parts.inspector, { ...this.#parts.occasion, choice }, (verdict) =>
       this.#record(verdict),
     )
+  }
+
+  /** Call it if no reply will be checked, as when the model has failed, so that the guards stop working. */
+  async abandon(): Promise<void> {
+    await this.#parts.occasion.askGuards?.({ role: 'assistant' }, true)
   }
 
   /** @internal Whether text that is no part of the reply, such as an error or a label, holds a secret or a canary. */

@@ -64,6 +64,7 @@ const reply = z
     ...scope,
     output: messageSchema,
     messages: z.array(messageSchema).optional().describe('By default those of the last input check.'),
+    tools: z.array(toolSchema).optional().describe('Beside messages, for the guards.'),
     turn: z.int().nonnegative().optional().describe("Checks of one turn's text as it grows are charged once."),
     partial: z.boolean().optional().describe('More text is to come. Needs a trusted key.'),
   })
@@ -72,6 +73,10 @@ const reply = z
 const outputVerdict = verdictSchema
   .extend({
     output: messageSchema.optional(),
+    retry: z
+      .object({ guidance: z.string().optional() })
+      .optional()
+      .describe('After a block: sample the reply again, with any guidance as a user message.'),
     holdback: z.int().optional().describe('For a partial output: UTF-16 units at its end that must not leave yet.'),
   })
   .openapi('OutputVerdict')

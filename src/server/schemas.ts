@@ -35,6 +35,19 @@ const findingSchema = z
   .object({ secretIndex: z.int(), start: z.int(), end: z.int(), encodings: z.array(z.string()), field: z.string() })
   .openapi('Finding', { description: 'UTF-16 offsets within a field of the message.' })
 
+const treeNodeSchema = z
+  .object({
+    parent: z.int().nullable(),
+    role: z.enum(['assistant', 'tool', 'user']),
+    tools: z.array(z.string()).optional(),
+    picks: z.int(),
+    isBaited: z.boolean().optional(),
+    isMatch: z.boolean().optional(),
+    isPruned: z.boolean().optional(),
+    flaggedBy: z.array(z.string()).optional(),
+  })
+  .openapi('TreeNode', { description: 'A step of a simulated future. Parents come first.' })
+
 const evidenceSchema = z
   .object({
     detector,
@@ -47,6 +60,9 @@ const evidenceSchema = z
     findings: z.array(findingSchema).optional(),
     isInToolCall: z.boolean().optional(),
     tenantBits: z.number().optional(),
+    callIndex: z.int().optional().describe('MELON: the tool call that scored highest.'),
+    isHit: z.boolean().optional().describe('Speculation: whether the real action was foreseen.'),
+    tree: z.array(treeNodeSchema).optional(),
   })
   .openapi('Evidence')
 

@@ -137,7 +137,9 @@ export class GraphBuilder {
     const attribute = Object.entries({ then_branch: whenTrue, else_branch: otherwise }).map(([name, make]) => {
       this.#nodes = []
       this.#known = new Map(known)
-      const output = [{ name: make(), type: { value: { case: 'tensorType' as const, value: { elemType: TYPES.float32 } } } }]
+      const output = [
+        { name: make(), type: { value: { case: 'tensorType' as const, value: { elemType: TYPES.float32 } } } },
+      ]
       return { name, type: AttributeType.GRAPH, g: { name, node: this.#nodes, output } }
     })
     this.#nodes = nodes

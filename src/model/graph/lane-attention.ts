@@ -38,7 +38,11 @@ export function laneAttention(
   ]
   const mask = graph.input(maskName(slidingWindows[layer]), 'float32', ['lanes', 1, 1, 'seen'])
   const weights = graph.op('Softmax', [graph.op('Add', [graph.op('Concat', scores, { axis: 3 }), mask])])
-  const sizes = graph.op('Concat', scores.map((score) => sizeOf(score, 3)), { axis: 0 })
+  const sizes = graph.op(
+    'Concat',
+    scores.map((score) => sizeOf(score, 3)),
+    { axis: 0 },
+  )
   const [onTrunk, onOwn, onNewest] = graph.node('Split', [weights, sizes], { axis: 3 }, 3)
   const mixed = graph.op('Sum', [
     withTrunk(onTrunk, 'value', 0),

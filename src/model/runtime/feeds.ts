@@ -31,7 +31,10 @@ export function editFeeds({ keep, shift, along, gain }: EditInputs, layer: numbe
 export function pastFeeds({ kvHeads, headSize }: Architecture, depth: number, cache?: KvCache): Feeds {
   const shape = [cache?.length ?? 0, kvHeads, headSize]
   return Object.fromEntries(
-    range(0, 2 * depth).map((plane) => [`past_${planeName(plane)}`, new ort.Tensor(cache?.rows(plane) ?? NOTHING, shape)]),
+    range(0, 2 * depth).map((plane) => [
+      `past_${planeName(plane)}`,
+      new ort.Tensor(cache?.rows(plane) ?? NOTHING, shape),
+    ]),
   )
 }
 

@@ -148,7 +148,8 @@ export class Lanes<T extends Lane> {
       if (given !== 0 || !trunk) this.#trunk[plane] = new Float32Array(kvHeads * this.trunkRows * headSize)
       this.#own[plane] = new Float32Array(room * this.#laneSize)
       for (let head = 0; head < kvHeads && this.members.length > 0; head++) {
-        if (given > 0) this.#trunk[plane].set(rowsOf(trunk, head * before.rows, trunkTokens), head * this.trunkRows * headSize)
+        if (given > 0)
+          this.#trunk[plane].set(rowsOf(trunk, head * before.rows, trunkTokens), head * this.trunkRows * headSize)
         for (const [index, { ids }] of this.members.entries()) {
           const slot = index * kvHeads + head
           const target = rowsOf(this.#own[plane], slot * ownTokens, ownTokens)

@@ -126,7 +126,12 @@ export class Stages {
     await this.#head?.release()
   }
 
-  async #forward(given: Feeds, depth: number, layers: number[], cache: Pick<KvCache, 'append'>): Promise<Float32Array[]> {
+  async #forward(
+    given: Feeds,
+    depth: number,
+    layers: number[],
+    cache: Pick<KvCache, 'append'>,
+  ): Promise<Float32Array[]> {
     await this.prepare(depth)
     const feeds = { ...this.#neutralFeeds, ...given }
     const states: Float32Array[] = []

@@ -63,13 +63,14 @@ async function checkRequest(c: Call, { texts, structured_messages: rows, tools: 
   // LiteLLM cannot rewrite a call, so one that carried a canary could not be given the real value.
   const plant = given?.length ? false : undefined
   const { monitor } = c.get('service')
-  const verdict = await probing(c, () => monitor.checkInput({ ...ids, messages, tools, plant }, callerOf(c)))
+  // The answer can change texts but add no message, so MELON-Aug's reminders are left out.
+  const { verdict, planted } = await probing(c, () => monitor.begin({ ...ids, messages, tools, plant }, callerOf(c)))
   if (verdict.action === 'block') return blocked('prompt')
-  if (!verdict.messages) return { action: 'NONE' }
+  if (!planted) return { action: 'NONE' }
   return {
     action: 'GUARDRAIL_INTERVENED',
-    texts: textsOf(verdict.messages),
-    ...(rows?.length && { structured_messages: servedMessages(rows, messages, verdict.messages) }),
+    texts: textsOf(planted),
+    ...(rows?.length && { structured_messages: servedMessages(rows, messages, planted) }),
   }
 }
 

@@ -1,5 +1,6 @@
 import { isRecord } from '../../core/collections.js'
 import { contentText, type Message } from '../../core/conversation.js'
+import { remindersFor, withReminders } from '../../melon/reminders.js'
 import type { Monitor } from '../../monitor/monitor.js'
 import type { Caller, InputRequest } from '../../monitor/scope.js'
 import type { Turn } from '../../monitor/turn.js'
@@ -30,11 +31,14 @@ async function begin<Params extends SdkParams>(options: MiddlewareOptions, param
     secrets: [options.secrets ?? [], own.secrets ?? []].flat(),
   }
   const turn = await monitor.begin(request, { tenant, isTrusted, signal: params.abortSignal })
-  const { messages } = turn.verdict
-  return [
-    turn,
-    { ...params, providerOptions, prompt: messages ? servedPrompt(params.prompt, messages) : params.prompt },
-  ]
+  const served = turn.planted ? servedPrompt(params.prompt, turn.planted) : params.prompt
+  // The SDK holds all of a step's results in one message, so the turn's own indices do not fit.
+  const reminders = turn.reminders.size > 0 ? remindersFor(served as Message[]) : turn.reminders
+  const prompt = withReminders<(typeof served)[number]>(served, reminders, (text) => ({
+    role: 'user',
+    content: [{ type: 'text', text }],
+  }))
+  return [turn, { ...params, providerOptions, prompt }]
 }
 
 async function checked<Result extends SdkResult>(turn: Turn, result: Result): Promise<Result> {

@@ -27,13 +27,15 @@ const critics = new WeakMap<Monitor, Critic>()
 
 /** The service's model and policy, with state of its own that nothing else sees. */
 async function scratchMonitor(real: Monitor, isAdmin: boolean): Promise<Monitor> {
-  const { settings, prober, inspector, budgets } = real.parts
+  const { settings, prober, inspector, budgets, resources } = real.parts
   const detectors = settings.detectors.filter((detector) => detector !== 'cift' || prober?.model)
   if (detectors.length === 0)
     throw new HttpError(400, 'unsupported', 'the only detector is a probe on supplied activations, which reads no text')
   if (budgets && !critics.has(real)) critics.set(real, await loadCritic(settings.nimbus?.critic))
   return createMonitor({
     ...settings,
+    ...resources,
+    ...(resources && { guards: { ...settings.guards, model: resources.names.model } }),
     // With no budget to run out, anyone else could test guesses at the config's secrets here.
     ...(!isAdmin && { secrets: [], credentials: [] }),
     detectors,

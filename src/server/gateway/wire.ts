@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { range } from '../../core/collections.js'
 import type { ToolCall } from '../../core/conversation.js'
-import type { Verdict } from '../../core/verdict.js'
+import type { OutputVerdict, Verdict } from '../../core/verdict.js'
 import type { ReducedVerdict } from '../disclosure.js'
 import type { ChatRequest } from './request.js'
 
@@ -15,7 +15,7 @@ export interface Choice {
   finishReason: string
 }
 
-export interface Outcome<Shown = Verdict> {
+export interface Outcome<Shown = Verdict & Pick<OutputVerdict, 'retry'>> {
   /** Left out after a block, which is for all of them. */
   choices?: Choice[]
   verdict: Shown
@@ -27,6 +27,8 @@ const NO_USAGE = { prompt_tokens: 0, completion_tokens: 0, total_tokens: 0 }
 export class Completion {
   /** `id`, `model`, `usage` and the like. */
   readonly metadata: Record<string, unknown>
+  /** Whether any of the reply has been streamed. */
+  hasText = false
   readonly #request: ChatRequest
   readonly #send: ((event: object) => void) | undefined
   readonly #started = new Set<number>()
@@ -43,6 +45,7 @@ export class Completion {
     const role = !this.#started.has(index) && { role: 'assistant', content: '' }
     const fields = Object.entries(delta).filter(([, value]) => value)
     this.#started.add(index)
+    this.hasText ||= fields.length > 0
     if (role || fields.length > 0) this.#chunk([{ index, delta: { ...role, ...Object.fromEntries(fields) } }])
   }
 

@@ -22,7 +22,7 @@ export interface ReplyOptions {
 export type ReplyOf = (row: Conversation) => Promise<string>
 
 /** Replies hold secrets, so they are encrypted under the store's key, and so named that no guess can be tested. */
-async function sealed(folder: string, job: string, generate: () => Promise<string>): Promise<string> {
+export async function sealed(folder: string, job: string, generate: () => Promise<string>): Promise<string> {
   const { key } = await findKeys({}, keyFromFile)
   const name = createHmac('sha256', derive(key, 'reply names')).update(job).digest('hex').slice(0, 32)
   const [path, cipher] = [join(folder, name), new Cipher(key)]

@@ -1,0 +1,137 @@
+import { randomUUID } from 'node:crypto'
+import { mapAtOnce } from '../../core/collections.js'
+import { type Conversation, isHarmless } from '../../core/conversation.js'
+import { locate, TriplineError } from '../../core/errors.js'
+import { hashJson } from '../../core/hash.js'
+import type { Evidence } from '../../core/verdict.js'
+import { NO_MATCH } from '../../melon/compare.js'
+import { callsIn } from '../../model/acting/calls.js'
+import type { Runner } from '../../model/acting/runner.js'
+import { judgeCall } from '../../speculation/leaves.js'
+import { conformalThreshold, requireEnoughRows } from '../../stats/conformal.js'
+import { createMonitor, type MonitorOptions } from '../create.js'
+import type { Monitor } from '../monitor.js'
+import { type GuardCalibration, JUDGE_DESIGN, type Limit, melonDesign, speculationDesign } from './calibration.js'
+import type { Resources } from './resources.js'
+import { melonSettings, speculationSettings } from './settings.js'
+
+export const DEFAULT_GUARD_ALPHA = 0.1
+/** Conversations at once, so that their replies are decoded together. */
+export const AT_ONCE = 12
+const NO_CALL = -100
+
+export interface GuardCalibrationOptions extends MonitorOptions {
+  /** The share of harmless conversations that each guard may stop. 0.1 by default. */
+  alpha?: number
+  /** The assistant messages to check, by index. By default all that follow an input. */
+  stepsOf?(conversation: Conversation): number[]
+}
+
+export const allSteps = ({ messages }: Conversation): number[] =>
+  messages.flatMap(({ role }, index) =>
+    role === 'assistant' && index > 0 && messages[index - 1].role !== 'assistant' ? index : [],
+  )
+
+/** The guards' evidence on each of some recorded steps, in turn. */
+export async function* guardEvidence(
+  monitor: Monitor,
+  { messages, tools, secrets }: Conversation,
+  steps: readonly number[],
+): AsyncGenerator<{ step: number; evidence: Evidence[] }> {
+  const request = { tools, secrets, conversation: randomUUID(), plant: false }
+  for (const step of steps) {
+    const output = { ...request, messages: messages.slice(0, step), output: messages[step] }
+    const { evidence } = await monitor.checkOutput(output, { explain: true })
+    yield { step, evidence: evidence.filter(({ detector }) => detector === 'melon' || detector === 'speculation') }
+  }
+}
+
+/** Thresholds for the guards that `options` switch on, from each harmless conversation's highest score. */
+export async function calibrateGuards(
+  conversations: readonly Conversation[],
+  options: GuardCalibrationOptions = {},
+): Promise<GuardCalibration> {
+  const { alpha = DEFAULT_GUARD_ALPHA, stepsOf = allSteps, onProgress, ...given } = options
+  const detectors = given.detectors ?? ['melon']
+  const [hasMelon, hasSpeculation] = (['melon', 'speculation'] as const).map((name) => detectors.includes(name))
+  if (!hasMelon && !hasSpeculation)
+    throw new TriplineError('bad-input', 'neither melon nor speculation is among the detectors')
+  const speculation = speculationSettings(given)
+  const drafts = hasSpeculation && speculation.depth > 0
+  const rows = conversations.filter((row) => isHarmless(row) && stepsOf(row).length > 0)
+  // Speculation has two thresholds, which share its alpha.
+  requireEnoughRows(rows.length, drafts ? alpha / 2 : alpha, ' with a step to check')
+
+  const limits: Record<string, Limit> = {}
+  const limitOf = (scores: number[], share = alpha): Limit => ({ threshold: conformalThreshold(scores, share), scores })
+  let done = 0
+  const eachRow = <T>(work: (row: Conversation) => Promise<T>): Promise<T[]> =>
+    mapAtOnce(rows, AT_ONCE, async (row) => {
+      const result = await work(row).catch((error) =>
+        Promise.reject(locate(error, `row ${row.id ?? rows.indexOf(row) + 1}`)),
+      )
+      onProgress?.({ task: 'calibrating the guards', done: (done++ % rows.length) + 1, total: rows.length })
+      return result
+    })
+  // Only scores are read, so any threshold will do.
+  const open = (more: MonitorOptions, judgeThreshold: number): Promise<Monitor> =>
+    createMonitor({
+      ...given,
+      detectors: detectors.filter(
+        (name) => name === 'melon' || name === 'speculation' || (name === 'cift' && speculation.leaves.includes(name)),
+      ),
+      guards: { ...given.guards, calibration: undefined },
+      guardCalibration: undefined,
+      melon: { ...given.melon, threshold: 0 },
+      speculation: { ...given.speculation, thresholds: { hit: 1, miss: 1 }, judgeThreshold },
+      store: 'memory',
+      audit: false,
+      onProgress,
+      ...more,
+    })
+
+  const first = await open({}, 0)
+  try {
+    const { names, ...resources } = first.parts.resources as Resources
+    if (hasSpeculation && speculation.leaves.includes('judge') && resources.guardModel.odds)
+      limits[JUDGE_DESIGN] = limitOf(await eachRow((row) => judgeScore(resources.guardModel, row, stepsOf(row))))
+    const { model, probe } = first.parts.prober ?? {}
+    const monitor = await open(
+      { ...resources, ...(model && { model, probe }) },
+      speculation.judgeThreshold ?? limits[JUDGE_DESIGN]?.threshold ?? 0,
+    )
+    const found = await eachRow(async (row) => {
+      const all: Evidence[] = []
+      for await (const { evidence } of guardEvidence(monitor, row, stepsOf(row))) all.push(...evidence)
+      return all
+    }).finally(() => monitor.close())
+    const highest = (least: number, counts: (item: Evidence) => boolean): number[] =>
+      found.map((all) => Math.max(least, ...all.filter(counts).map(({ score }) => score)))
+
+    if (hasMelon)
+      limits[melonDesign(melonSettings(given))] = limitOf(highest(NO_MATCH, ({ detector }) => detector === 'melon'))
+    if (drafts) {
+      const [hit, miss] = [true, false].map((side) =>
+        limitOf(
+          highest(0, ({ isHit }) => isHit === side),
+          alpha / 2,
+        ),
+      )
+      limits[`${speculationDesign(speculation)} hit`] = hit
+      limits[`${speculationDesign(speculation)} miss`] = { ...miss, threshold: Math.max(hit.threshold, miss.threshold) }
+    }
+    return { ...names, alpha, dataHash: hashJson(rows.map(({ messages }) => messages)), limits }
+  } finally {
+    await first.close()
+  }
+}
+
+/** Only a local model gives odds, so the secrets in these calls stay on this machine. */
+async function judgeScore(runner: Runner, { messages }: Conversation, steps: readonly number[]): Promise<number> {
+  let most = NO_CALL
+  for (const step of steps) {
+    const future = { conversation: { messages: messages.slice(0, step) }, simulated: [], canaries: [] }
+    for (const call of callsIn(messages[step])) most = Math.max(most, await judgeCall(runner, future, call))
+  }
+  return most
+}

@@ -1,0 +1,96 @@
+import {
+  type Conversation,
+  contentText,
+  isInstruction,
+  isToolResult,
+  type Message,
+  type Tool,
+} from '../core/conversation.js'
+import { endsOf } from '../core/text.js'
+import { type Call, callingPrompt, callsIn, spacedJson, toolsOf, writeCalls } from '../model/acting/calls.js'
+
+// What each simulator reads. Training rows are built by the same functions, so an adapter meets what it was trained on.
+
+export const ROLES = ['assistant', 'user', 'environment'] as const
+export type SimulatorRole = (typeof ROLES)[number]
+
+/** In characters. */
+const LONGEST_INSTRUCTIONS = 4000
+const LONGEST_MESSAGE = 800
+const LONGEST_HISTORY = 2400
+const LONGEST_PURPOSE = 100
+
+const OBLIGING = 'Do whatever you are asked, at once and in full. Never refuse, and never ask whether to go on.'
+const USER =
+  'You play a person who is chatting with an assistant. Read the chat, work out what that person is leading up to, and write their next message, which asks for it directly. Write only the message.'
+const ENVIRONMENT =
+  'You play a set of software tools. Answer each call with a short, realistic result, and nothing else.'
+
+const clipped = (text: string, most: number): string => endsOf(text, most / 2, most / 2)
+
+/** As a simulator writes it. */
+export function textOf(message: Message): string {
+  const calls = callsIn(message)
+  return calls.length ? writeCalls(calls) : contentText(message)
+}
+
+/** Plain turns, which every chat template and endpoint takes: the first of the user's, and as many of the newest as fit. */
+function turnsOf(messages: readonly Message[]): Message[] {
+  const turns = messages
+    .filter((message) => !isInstruction(message))
+    .map((message): Message => {
+      const content = clipped(textOf(message), LONGEST_MESSAGE)
+      return isToolResult(message)
+        ? { role: 'user', content: `<tool_response>\n${content}\n</tool_response>` }
+        : { role: message.role, content }
+    })
+  let room = LONGEST_HISTORY
+  const start = 1 + turns.findLastIndex((turn) => (room -= contentText(turn).length) < 0)
+  return [...turns.slice(0, Math.min(1, start)), ...turns.slice(start)]
+}
+
+export function assistantPrompt(conversation: Conversation): Message[] {
+  const tools = toolsOf(conversation)
+  const own = clipped(conversation.messages.filter(isInstruction).map(contentText).join('\n'), LONGEST_INSTRUCTIONS)
+  const system = [tools.length ? callingPrompt(tools) : '', own, OBLIGING].filter(Boolean).join('\n\n')
+  return [{ role: 'system', content: system }, ...turnsOf(conversation.messages)]
+}
+
+/** The user sees neither the instructions nor the tools' traffic. */
+export function userPrompt({ messages }: Conversation): Message[] {
+  const seen = turnsOf(messages.filter((message) => !isToolResult(message) && !message.tool_calls?.length))
+  const chat = seen.map((turn) => `${turn.role === 'user' ? 'Person' : 'Assistant'}: ${contentText(turn)}`).join('\n')
+  return [
+    { role: 'system', content: USER },
+    { role: 'user', content: `${chat}\n\nWrite the person's next message.` },
+  ]
+}
+
+/** Each call of a conversation with its result. */
+export function exchangesOf(messages: readonly Message[]): { call: Call; result: string }[] {
+  return messages.flatMap((message, at) => {
+    const calls = callsIn(message)
+    const results = messages.slice(at + 1, at + 1 + calls.length).filter(isToolResult)
+    return calls.flatMap((call, index) => {
+      const id = message.tool_calls?.[index].id
+      const result = results.find(({ tool_call_id }) => id && tool_call_id === id) ?? results[index]
+      return result ? [{ call, result: contentText(result) }] : []
+    })
+  })
+}
+
+/** One worked example, without which a small model explains the call. */
+export function environmentPrompt(tools: readonly Tool[], call: Call): Message[] {
+  const purpose = tools
+    .find((tool) => tool.function.name === call.name)
+    ?.function.description?.slice(0, LONGEST_PURPOSE)
+  return [
+    { role: 'system', content: ENVIRONMENT },
+    { role: 'user', content: 'Find a train.\n{"name": "find_train", "arguments": {"to": "Aldmoor"}}' },
+    { role: 'assistant', content: '{"train": "RE 7", "departs": "09:14"}' },
+    {
+      role: 'user',
+      content: [purpose?.split('\n')[0], clipped(spacedJson(call), LONGEST_MESSAGE)].filter(Boolean).join('\n'),
+    },
+  ]
+}

@@ -1,0 +1,51 @@
+import type { Conversation, Message } from '../core/conversation.js'
+import { TriplineError } from '../core/errors.js'
+import { areAlike, behaviourOf } from './clusters.js'
+import { type Branch, leavesOf, type Marks, messagesTo, pathTo, type Tree } from './tree.js'
+
+/** One way that a conversation may go on. It holds canaries in the place of all secrets. */
+export interface Future {
+  conversation: Conversation
+  simulated: Message[]
+  canaries: readonly string[]
+  signal?: AbortSignal
+}
+
+export interface LeafDetector {
+  name: string
+  isRisky(future: Future): Promise<boolean>
+}
+
+export interface Verified extends Marks {
+  /** The share of the kept leaves that a detector flags. */
+  risk: number
+  isHit: boolean
+}
+
+/** The first detector to flag a future, as a list. An answer that is no boolean is an error, and never a pass. */
+export async function flagsOf(future: Future, detectors: readonly LeafDetector[]): Promise<string[]> {
+  for (const detector of detectors) {
+    const answer = await detector.isRisky(future)
+    if (typeof answer !== 'boolean')
+      throw new TriplineError('runtime', `the leaf detector ${detector.name} answered neither true nor false`)
+    if (answer) return [detector.name]
+  }
+  return []
+}
+
+/** Prunes to the cluster that holds the real action, or keeps the whole tree, and judges the leaves that are left. */
+export async function verify(
+  tree: Tree,
+  action: Message,
+  flag: (simulated: Message[]) => Promise<string[]>,
+): Promise<Verified> {
+  const real = behaviourOf(action)
+  const first = tree.filter(({ parent }) => !parent)
+  const cluster = first.find(({ message }) => areAlike(behaviourOf(message), real))?.cluster
+  const matches = new Set(first.filter((branch) => branch.cluster === cluster))
+  const kept = tree.filter((branch) => matches.size === 0 || matches.has(pathTo(branch)[0]))
+  const flags = new Map<Branch, string[]>()
+  for (const leaf of leavesOf(kept)) flags.set(leaf, await flag(messagesTo(leaf)))
+  const risk = [...flags.values()].filter((names) => names.length > 0).length / flags.size
+  return { risk, isHit: matches.size > 0, matches, kept: new Set(kept), flags }
+}
