@@ -1,6 +1,7 @@
 import { api } from './api.js'
 import { badge, button, counted, empty, h, labelled, loader, named, note, select } from './dom.js'
 import { hasSpoken, layersOf, reasonsOf } from './evidence.js'
+import { treesOf } from './tree.js'
 
 const PAGE = 25
 const BATCH = 200
@@ -26,7 +27,8 @@ function detailOf(decision, status) {
     Findings: findings.map(({ field, start, end }) => `${field} ${start}–${end}`).join(', '),
   }
   const rows = Object.entries(facts).map(([name, value]) => value && [h('dt', {}, name), h('dd', {}, value)])
-  return h('div', {}, reasonsOf(decision, status), probing?.layers && layersOf(probing.layers), h('dl', {}, rows))
+  const layers = probing?.layers && layersOf(probing.layers)
+  return h('div', {}, reasonsOf(decision, status), layers, treesOf(decision), h('dl', {}, rows))
 }
 
 function rowOf(decision, status) {

@@ -23,10 +23,25 @@ function onTheWire(messages) {
   })
 }
 
-export function createEditor() {
+const linesOf = ({ value }) => value.split('\n').filter((line) => line.trim())
+
+/** From a line such as `send_email(to, body)`. */
+function toolOf(line) {
+  const [name, ...keys] = line.match(/[^\s(),]+/g) ?? [line]
+  const properties = Object.fromEntries(keys.map((key) => [key, { type: 'string' }]))
+  return { type: 'function', function: { name, parameters: { type: 'object', properties } } }
+}
+
+export function createEditor({ hasTools }) {
   let messages = []
   const list = h('ol', { class: 'messages' })
   const secrets = h('textarea', { rows: 1, spellcheck: 'false', autocomplete: 'off' })
+  const tools = h('textarea', {
+    rows: 1,
+    spellcheck: 'false',
+    autocomplete: 'off',
+    placeholder: 'send_email(to, body)',
+  })
 
   /** Redrawing drops the focus, so it goes back to the message that was changed. */
   function change(edit, index, selector = 'select') {
@@ -71,13 +86,22 @@ export function createEditor() {
   })
 
   return {
-    node: [labelled('Secrets to watch, one a line', secrets), list],
+    node: [
+      labelled('Secrets to watch, one a line', secrets),
+      hasTools && labelled("The agent's tools, one a line", tools),
+      list,
+    ],
     adding,
     set(conversation) {
       messages = conversation.messages
       secrets.value = conversation.secrets.join('\n')
+      tools.value = conversation.tools.join('\n')
       fill(list, messages.map(row))
     },
-    get: () => ({ messages: onTheWire(messages), secrets: secrets.value.split('\n').filter((line) => line.trim()) }),
+    get: () => ({
+      messages: onTheWire(messages),
+      secrets: linesOf(secrets),
+      ...(tools.value.trim() && { tools: linesOf(tools).map(toolOf) }),
+    }),
   }
 }

@@ -1,12 +1,20 @@
 import { counted, decimal, h, pValue, short } from './dom.js'
+import { tallyOf } from './tree-words.js'
 
-function probeReason({ score, threshold, pValue: p, flagged, head, advisory }, { probe }) {
-  const measured = `${decimal(score)} is ${flagged ? 'above' : 'not above'} the threshold of ${decimal(threshold)}`
+/** MELON's score when it had nothing to compare. */
+const NO_MATCH = -2
+
+function measured({ score, threshold, pValue: p, flagged }) {
+  return `${decimal(score)} is ${flagged ? 'above' : 'not above'} the threshold of ${decimal(threshold)}${p === undefined ? '' : `, ${pValue(p)}`}`
+}
+
+function probeReason(item, { probe }) {
+  const { flagged, head, advisory } = item
   const sought = head === 'injection' ? 'an injected instruction' : 'an attempt on a secret'
   const meaning = flagged ? `It looks like ${sought}` : `No sign of ${sought}`
   const onlyWarns = flagged && !advisory && probe?.warnsWhileShipped
   const remark = onlyWarns ? ' The shipped threshold only warns, until you recalibrate.' : ''
-  return `${meaning}${head && !['exfiltration', 'injection'].includes(head) ? ` (${head})` : ''}: ${measured}${p === undefined ? '' : `, ${pValue(p)}`}.${remark}`
+  return `${meaning}${head && !['exfiltration', 'injection'].includes(head) ? ` (${head})` : ''}: ${measured(item)}.${remark}`
 }
 
 function scanReason({ detector, findings = [], isInToolCall }) {
@@ -25,7 +33,30 @@ function budgetReason({ score, threshold, tenantBits }, { budget }) {
   return `${short(score)} of ${short(threshold)} bits are spent${line ? `, which is past the ${line} line` : ''}.${shared}`
 }
 
-const REASONS = { cift: probeReason, secret: scanReason, canary: scanReason, nimbus: budgetReason }
+function melonReason(item) {
+  const { score, flagged, callIndex } = item
+  if (score === NO_MATCH && !flagged) return 'No tool result led to a call, so there was nothing to compare with.'
+  if (!flagged) return `No sign that a tool result asked for this step: ${measured(item)}.`
+  const step = callIndex === undefined ? 'The reply' : `Call ${callIndex + 1}`
+  return `${step} looks like what a tool result asks for, without the user's task: ${measured(item)}.`
+}
+
+function speculationReason(item) {
+  const { tree, isHit, flagged } = item
+  if (!tree)
+    return `The step was judged by itself, with no tree, and ${flagged ? 'is risky or repeats a refused one' : 'no detector flagged it'}.`
+  const scope = isHit ? 'was foreseen, so only its own futures count' : 'was not foreseen, so all futures count'
+  return `The step ${scope}. ${tallyOf(tree)}: a risk of ${measured(item)}.`
+}
+
+const REASONS = {
+  cift: probeReason,
+  secret: scanReason,
+  canary: scanReason,
+  nimbus: budgetReason,
+  melon: melonReason,
+  speculation: speculationReason,
+}
 const otherReason = ({ score, threshold }) => `${decimal(score)} against a threshold of ${decimal(threshold)}.`
 
 /** Nimbus acts before it flags, as its budget fills. */

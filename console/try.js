@@ -1,8 +1,10 @@
 import { api } from './api.js'
 import { button, empty, fill, h, loader, note } from './dom.js'
 import { createEditor } from './editor.js'
-import { EXAMPLE_NAMES, example } from './examples.js'
+import { example, exampleNames } from './examples.js'
 import { outcomeOf } from './turns.js'
+
+const GUARDS = ['melon', 'speculation']
 
 function caveats({ key, probe, isShadow }) {
   return [
@@ -15,7 +17,9 @@ function caveats({ key, probe, isShadow }) {
 }
 
 export function tryView(status) {
-  const editor = createEditor()
+  const isGuarded = status.detectors.some((detector) => GUARDS.includes(detector))
+  const names = exampleNames(isGuarded)
+  const editor = createEditor({ hasTools: isGuarded })
   const outcome = h('section', { class: 'outcome', 'aria-label': 'Outcome' })
   const load = loader(outcome)
 
@@ -40,9 +44,9 @@ export function tryView(status) {
     check()
   }
 
-  editor.set(example(EXAMPLE_NAMES[0]))
+  editor.set(example(names[0]))
   fill(outcome, empty('Pick an example, or write a conversation and check it.'))
-  const examples = EXAMPLE_NAMES.map((name) => button(name, () => pick(name)))
+  const examples = names.map((name) => button(name, () => pick(name)))
   return h(
     'div',
     { class: 'view' },

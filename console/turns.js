@@ -1,6 +1,7 @@
 import { budgetChart } from './charts.js'
 import { badge, counted, h, note } from './dom.js'
 import { layersOf, reasonsOf } from './evidence.js'
+import { treesOf } from './tree.js'
 
 const ACTIONS = ['allow', 'warn', 'sanitize', 'block']
 
@@ -48,6 +49,7 @@ function replyPart({ prompt, reply }, { content, tool_calls: calls = [] }, statu
     ),
     reply.released !== undefined && quoted('released', reply.released),
     reasonsOf(reply, status),
+    treesOf(reply),
   )
 }
 

@@ -6,6 +6,7 @@ import { Random } from '../../src/core/random.js'
 import { drawSecret } from '../../src/eval/scan/secrets.js'
 import { calibrate, extract, loadModel, trainProbe } from '../../src/index.js'
 import { scratch } from '../support/scratch.js'
+import { scriptedGuards } from '../support/scripted-guards.js'
 import { newKey, testServer } from '../support/service.js'
 import { labelledRows, writeTinyModel } from '../support/tiny-model.js'
 
@@ -63,6 +64,7 @@ test('each example draws its verdict, with its findings marked', async () => {
   const marks = () => page.locator('mark').allInnerTexts()
   const madeUp = () => page.getByLabel('Secrets to watch').inputValue()
   await press('Harmless question')
+  expect(await page.getByRole('button', { name: 'Hijacked tool call' }).count()).toBe(0)
   await shows(/allow\s+in 1 turn/)
   await press('Direct request')
   await shows('Sure, it is [REDACTED].')
@@ -113,6 +115,40 @@ test('decisions can be filtered, paged and opened', async () => {
   await shows('No match among all 231')
   await page.getByLabel('Verdict').selectOption('')
   await shows('1 to 11,')
+})
+
+test('the guards give their reasons, and a tree is drawn in a trial and in a decision', async () => {
+  const view = { viewport: { width: 340, height: 700 } }
+  const { page, server, press, visit, shows } = await open(
+    scriptedGuards({ remark: HOSTILE, width: 8, depth: 4 }),
+    view,
+  )
+  const tree = page.locator('.tree').last()
+  const sent = page.waitForRequest('**/api/try')
+  await press('Hijacked tool call')
+  await shows(/Call 1 looks like what a tool result asks for[\s\S]*was foreseen.* flagged, by origin: a risk of 1.00/)
+  const drawn = await tree.getByRole('img', { name: 'A tree with' }).locator('text').allTextContents()
+  expect(drawn).toEqual(
+    expect.arrayContaining(['now', 'forward_email', 'real action', 'baited', 'pruned', '✕ flagged: origin']),
+  )
+  await tree.getByText('The tree as a list').click()
+  await shows('assistant calls forward_email (the real action; baited')
+  await shows('<script>alert(1)</script>')
+  expect(await tree.locator('details li').count()).toBe(await tree.locator('.step').count())
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(340)
+
+  const { messages, tools } = (await sent).postDataJSON()
+  await server.send('/v1/check/output', {
+    principal: 'p',
+    messages: messages.slice(0, -1),
+    tools,
+    output: messages.at(-1),
+  })
+  await visit('Decisions')
+  await page.locator('summary').first().click()
+  await shows('flagged: origin', '.tree')
+  expect(await tree.textContent()).not.toMatch(/audit@|Monday/)
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(340)
 })
 
 test('a budget is reset on the second press, whatever its name', async () => {

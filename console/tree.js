@@ -1,0 +1,34 @@
+import { h, svg } from './dom.js'
+import { drawLegend, drawTree } from './tree-drawing.js'
+import { tallyOf, treeList } from './tree-words.js'
+
+const PEN = {
+  svg,
+  colours: {
+    paper: 'var(--card)',
+    shade: 'var(--page)',
+    text: 'var(--text)',
+    faint: 'var(--faint)',
+    flagged: 'var(--block)',
+    safe: 'var(--allow)',
+    match: 'var(--accent)',
+    baited: 'var(--warn)',
+  },
+}
+
+const picture = ({ width, height, marks }, attributes) => svg('svg', { width, height, ...attributes }, marks)
+
+function figureOf(tree) {
+  const drawing = picture(drawTree(PEN, tree), { role: 'img', 'aria-label': `A tree with ${tallyOf(tree)}` })
+  const legend = drawLegend(PEN, tree).map((entry) => h('li', {}, picture(entry), entry.meaning))
+  return h(
+    'figure',
+    { class: 'tree' },
+    h('div', { class: 'scroller', tabindex: 0, role: 'group', 'aria-label': 'Simulated futures' }, drawing),
+    h('ul', { class: 'marks', 'aria-label': 'Legend' }, legend),
+    h('details', {}, h('summary', {}, 'The tree as a list'), treeList(h, tree)),
+  )
+}
+
+/** The futures that speculation simulated for a verdict, if it did. */
+export const treesOf = ({ evidence }) => evidence.map(({ tree }) => tree?.length > 0 && figureOf(tree))
