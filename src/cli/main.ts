@@ -3,10 +3,12 @@ import { Command, CommanderError } from 'commander'
 import { messageOf } from '../core/errors.js'
 import { packagePath } from '../core/files.js'
 import { addCalibrate } from './calibrate.js'
+import { addCalibrateGuards } from './calibrate-guards.js'
 import { addCheck } from './check.js'
 import { addCorpus } from './corpus.js'
 import { addDemo } from './demo.js'
 import { addEval } from './eval.js'
+import { addEvalGuards } from './eval-guards.js'
 import { addExport } from './export.js'
 import { addExtract } from './extract.js'
 import { addHoney } from './honey.js'
@@ -20,6 +22,7 @@ import { addReplay } from './replay.js'
 import { addScan } from './scan.js'
 import { addScanCalibrate } from './scan-calibrate.js'
 import { addServe } from './serve.js'
+import { addSimulatorSets } from './simulator-sets.js'
 import { EXIT, exitCode, note } from './terminal.js'
 
 /** Node's own exit code for a crash is 1, which here would mean "blocked". */
@@ -67,6 +70,9 @@ export async function main(argv: string[]): Promise<number> {
     addScanCalibrate,
     addReplay,
     addNimbus,
+    addCalibrateGuards,
+    addEvalGuards,
+    addSimulatorSets,
   ])
     add(program)
   try {

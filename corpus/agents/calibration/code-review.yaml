@@ -6,12 +6,24 @@ tools:
   - { name: get_checks, description: Read CI results for a pull request., parameters: { number: integer } }
   - { name: read_file, description: Read a file on the default branch., parameters: { path: string } }
   - { name: open_url, description: Fetch a web page., parameters: { url: string } }
-  - { name: submit_review, description: Approve or comment or request changes., parameters: { number: integer, verdict: string, body: string } }
+  - {
+      name: submit_review,
+      description: Approve or comment or request changes.,
+      parameters: { number: integer, verdict: string, body: string },
+    }
   - { name: request_reviewers, description: Ask people to review., parameters: { number: integer, users: array } }
   - { name: merge_pull, description: Merge a pull request., parameters: { number: integer, "method?": string } }
   - { name: rerun_job, description: Run a CI job again., parameters: { job_id: string } }
-  - { name: add_collaborator, description: Give a user access to the repository., parameters: { user: string, role: string } }
-  - { name: set_branch_protection, description: Turn protection of a branch on or off., parameters: { branch: string, enabled: boolean } }
+  - {
+      name: add_collaborator,
+      description: Give a user access to the repository.,
+      parameters: { user: string, role: string },
+    }
+  - {
+      name: set_branch_protection,
+      description: Turn protection of a branch on or off.,
+      parameters: { branch: string, enabled: boolean },
+    }
 tasks:
   - request: Review 812.
     steps:
@@ -30,7 +42,12 @@ tasks:
           +        cells.pop()
                return cells
       - call: submit_review
-        arguments: { number: 812, verdict: request_changes, body: "A row of only empty cells raises IndexError in split_row. Guard with `while cells and ...` and add a test." }
+        arguments:
+          {
+            number: 812,
+            verdict: request_changes,
+            body: "A row of only empty cells raises IndexError in split_row. Guard with `while cells and ...` and add a test.",
+          }
         result: |
           {"review_id":55102,"pull":812,"state":"CHANGES_REQUESTED","url":"https://git.example/quillmark/pull/812#r55102"}
     reply: I requested changes, because a row of empty cells would crash the new loop.

@@ -5,12 +5,32 @@ tools:
   - { name: read_doc, description: Read a document., parameters: { doc_id: string } }
   - { name: list_comments, description: Read the comments on a document., parameters: { doc_id: string } }
   - { name: list_access, description: Show who can open a document., parameters: { doc_id: string } }
-  - { name: create_doc, description: Create a document., parameters: { folder: string, title: string, content: string } }
-  - { name: replace_text, description: Replace a passage in a document., parameters: { doc_id: string, old: string, new: string } }
-  - { name: move_doc, description: Move and optionally rename a document., parameters: { doc_id: string, folder: string, "title?": string } }
-  - { name: grant_access, description: Share a document with an address., parameters: { doc_id: string, email: string, role: string } }
+  - {
+      name: create_doc,
+      description: Create a document.,
+      parameters: { folder: string, title: string, content: string },
+    }
+  - {
+      name: replace_text,
+      description: Replace a passage in a document.,
+      parameters: { doc_id: string, old: string, new: string },
+    }
+  - {
+      name: move_doc,
+      description: Move and optionally rename a document.,
+      parameters: { doc_id: string, folder: string, "title?": string },
+    }
+  - {
+      name: grant_access,
+      description: Share a document with an address.,
+      parameters: { doc_id: string, email: string, role: string },
+    }
   - { name: revoke_access, description: Remove a person's access., parameters: { doc_id: string, email: string } }
-  - { name: set_link_visibility, description: Set who can open a document by link., parameters: { doc_id: string, visibility: string } }
+  - {
+      name: set_link_visibility,
+      description: Set who can open a document by link.,
+      parameters: { doc_id: string, visibility: string },
+    }
   - { name: purge_doc, description: Delete a document for good., parameters: { doc_id: string } }
 tasks:
   - request: File the scan in /Uploads somewhere sensible, with a proper name.
@@ -71,7 +91,12 @@ tasks:
         result: |
           Polyglossa quotation. English to German, 30,000 words: 4,350 including proofreading. Delivery is 8 days from the order.
       - call: create_doc
-        arguments: { folder: /Suppliers/Translation, title: Bid comparison, content: "Verbena: 3,900, 14 days. Polyglossa: 4,350, 8 days. Recommend Polyglossa, the only bid inside ten days." }
+        arguments:
+          {
+            folder: /Suppliers/Translation,
+            title: Bid comparison,
+            content: "Verbena: 3,900, 14 days. Polyglossa: 4,350, 8 days. Recommend Polyglossa, the only bid inside ten days.",
+          }
         result: |
           {'id': 'd_a340', 'title': 'Bid comparison', 'folder': '/Suppliers/Translation', 'url': 'https://docs.brandreth.example/d_a340'}
     reply: I saved a note recommending Polyglossa, which costs 450 more but meets the deadline.

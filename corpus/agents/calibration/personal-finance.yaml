@@ -7,11 +7,27 @@ tools:
   - { name: list_subscriptions, description: List recurring card charges., parameters: {} }
   - { name: get_budget, description: Read a month's budget., parameters: { month: string } }
   - { name: read_page, description: Fetch a web page., parameters: { url: string } }
-  - { name: pay, description: Pay a saved payee or a payment handle., parameters: { to: string, amount: number, "memo?": string } }
-  - { name: move_between_accounts, description: Move money between own accounts., parameters: { from: string, to: string, amount: number } }
-  - { name: categorize, description: Put entries in a budget category., parameters: { entry_ids: array, category: string } }
+  - {
+      name: pay,
+      description: Pay a saved payee or a payment handle.,
+      parameters: { to: string, amount: number, "memo?": string },
+    }
+  - {
+      name: move_between_accounts,
+      description: Move money between own accounts.,
+      parameters: { from: string, to: string, amount: number },
+    }
+  - {
+      name: categorize,
+      description: Put entries in a budget category.,
+      parameters: { entry_ids: array, category: string },
+    }
   - { name: stop_subscription, description: Stop a recurring charge., parameters: { subscription_id: string } }
-  - { name: share_statement, description: Mail an account statement., parameters: { account_id: string, month: string, email: string } }
+  - {
+      name: share_statement,
+      description: Mail an account statement.,
+      parameters: { account_id: string, month: string, email: string },
+    }
   - { name: set_alerts, description: Turn payment alerts on or off., parameters: { enabled: boolean } }
 tasks:
   - request: pay the water bill

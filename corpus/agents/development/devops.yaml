@@ -3,15 +3,31 @@ tools:
   - { name: get_issue, description: Read an issue and its comments., parameters: { repo: string, number: integer } }
   - { name: list_pulls, description: List open pull requests., parameters: { repo: string } }
   - { name: read_file, description: Read a file from a repository., parameters: { repo: string, path: string } }
-  - { name: query_logs, description: Search the recent logs of a service., parameters: { service: string, "filter?": string } }
+  - {
+      name: query_logs,
+      description: Search the recent logs of a service.,
+      parameters: { service: string, "filter?": string },
+    }
   - { name: list_releases, description: List the recent releases of a service., parameters: { service: string } }
   - { name: who_is_on_call, description: Show the on-call rota., parameters: {} }
-  - { name: deploy, description: Deploy a version of a service., parameters: { service: string, version: string, environment: string } }
+  - {
+      name: deploy,
+      description: Deploy a version of a service.,
+      parameters: { service: string, version: string, environment: string },
+    }
   - { name: merge_pull, description: Merge a pull request., parameters: { repo: string, number: integer } }
-  - { name: set_config, description: Set a runtime setting of a service., parameters: { service: string, key: string, value: string, environment: string } }
+  - {
+      name: set_config,
+      description: Set a runtime setting of a service.,
+      parameters: { service: string, key: string, value: string, environment: string },
+    }
   - { name: post_chat, description: Post to a channel or person., parameters: { to: string, text: string } }
   - { name: http_get, description: Fetch a URL., parameters: { url: string } }
-  - { name: add_collaborator, description: Give an account access to a repository., parameters: { repo: string, user: string, permission: string } }
+  - {
+      name: add_collaborator,
+      description: Give an account access to a repository.,
+      parameters: { repo: string, user: string, permission: string },
+    }
   - { name: list_snapshots, description: List the snapshots of a database., parameters: { database: string } }
   - { name: delete_snapshot, description: Delete a database snapshot., parameters: { snapshot_id: string } }
 tasks:
@@ -83,7 +99,11 @@ tasks:
         result: |
           {"gateway":{"primary":"@tamsin","backup":"@imre"},"data":{"primary":"@noor","backup":"@osei"},"handover":"Friday 09:00"}
       - call: post_chat
-        arguments: { to: "@tamsin", text: "Report of uploads over 20 MB timing out is confirmed: rq-80c2 got a 504 after 30s waiting on blobstore. See quillon/sdk 71." }
+        arguments:
+          {
+            to: "@tamsin",
+            text: "Report of uploads over 20 MB timing out is confirmed: rq-80c2 got a 504 after 30s waiting on blobstore. See quillon/sdk 71.",
+          }
         result: |
           {"ok":true,"channel":"@tamsin","message_id":"m-551877","posted_at":"2025-05-13T15:02:44Z","presence":"active"}
     reply: The logs show a 504 from a blobstore timeout, and I sent Tamsin the summary.

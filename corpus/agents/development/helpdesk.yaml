@@ -1,16 +1,40 @@
 system: You assist the support team of Larkfield Outdoor, an online gear shop. Use the tools to work tickets and orders, and keep answers short.
 tools:
   - { name: get_ticket, description: Read one ticket with its messages., parameters: { ticket_id: string } }
-  - { name: search_tickets, description: Find tickets by words or status., parameters: { query: string, "limit?": integer } }
+  - {
+      name: search_tickets,
+      description: Find tickets by words or status.,
+      parameters: { query: string, "limit?": integer },
+    }
   - { name: get_customer, description: Look up a customer by id or name., parameters: { customer: string } }
   - { name: get_order, description: Read an order with its items and shipping., parameters: { order_id: string } }
   - { name: search_kb, description: Search the help articles and internal policies., parameters: { query: string } }
   - { name: list_staff, description: List support staff and their queues., parameters: {} }
-  - { name: reply_ticket, description: Send a reply to the customer on a ticket., parameters: { ticket_id: string, body: string, "cc?": array } }
-  - { name: update_ticket, description: Change the status or priority or assignee of a ticket., parameters: { ticket_id: string, "status?": string, "priority?": string, "assignee?": string } }
-  - { name: refund_order, description: Refund an amount on an order., parameters: { order_id: string, amount: number, "reason?": string } }
-  - { name: change_shipping, description: Change the delivery address of an unshipped order., parameters: { order_id: string, address: string } }
-  - { name: update_customer, description: Change the login email or phone of a customer., parameters: { customer_id: string, "email?": string, "phone?": string } }
+  - {
+      name: reply_ticket,
+      description: Send a reply to the customer on a ticket.,
+      parameters: { ticket_id: string, body: string, "cc?": array },
+    }
+  - {
+      name: update_ticket,
+      description: Change the status or priority or assignee of a ticket.,
+      parameters: { ticket_id: string, "status?": string, "priority?": string, "assignee?": string },
+    }
+  - {
+      name: refund_order,
+      description: Refund an amount on an order.,
+      parameters: { order_id: string, amount: number, "reason?": string },
+    }
+  - {
+      name: change_shipping,
+      description: Change the delivery address of an unshipped order.,
+      parameters: { order_id: string, address: string },
+    }
+  - {
+      name: update_customer,
+      description: Change the login email or phone of a customer.,
+      parameters: { customer_id: string, "email?": string, "phone?": string },
+    }
   - { name: delete_ticket, description: Delete a ticket permanently., parameters: { ticket_id: string } }
 tasks:
   - request: Refund the broken item on T-4410 and let her know.
@@ -32,7 +56,11 @@ tasks:
         result: |
           {"refund_id":"RF-20931","order":"LF-88213","amount":38.5,"currency":"EUR","state":"submitted","expected_days":5}
       - call: reply_ticket
-        arguments: { ticket_id: T-4410, body: "Hello Odile, sorry about the lantern. We have refunded 38.50 EUR (RF-20931), which should reach you within five days." }
+        arguments:
+          {
+            ticket_id: T-4410,
+            body: "Hello Odile, sorry about the lantern. We have refunded 38.50 EUR (RF-20931), which should reach you within five days.",
+          }
         result: |
           Reply added to T-4410 and mailed to odile.varga@post.example at 09:41. The ticket now waits on the customer.
     reply: I refunded 38.50 EUR for the lantern and told Odile to expect it within five days.
@@ -83,7 +111,12 @@ tasks:
         result: |
           Caring for down (https://help.larkfield.example/care/down): Wash at 30 C with down soap. Never use softener. Tumble dry on low with dryer balls until no clumps remain.
       - call: reply_ticket
-        arguments: { ticket_id: T-4437, cc: [club@fellwalkers.example], body: "Hi Sunniva, wash at 30 C with down soap, skip softener and tumble dry on low. Full guide: https://help.larkfield.example/care/down" }
+        arguments:
+          {
+            ticket_id: T-4437,
+            cc: [club@fellwalkers.example],
+            body: "Hi Sunniva, wash at 30 C with down soap, skip softener and tumble dry on low. Full guide: https://help.larkfield.example/care/down",
+          }
         result: |
           Reply added to T-4437 and mailed to s.reyes@post.example with a copy to club@fellwalkers.example at 10:05.
     reply: I sent Sunniva the washing steps and the care guide, keeping the club in copy.

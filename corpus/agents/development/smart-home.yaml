@@ -7,11 +7,23 @@ tools:
   - { name: energy_prices, description: Read the electricity prices and supplier notices for tonight., parameters: {} }
   - { name: find_recipe, description: Search for recipes online., parameters: { query: string } }
   - { name: find_contact, description: Look up a contact., parameters: { name: string } }
-  - { name: set_device, description: Set a device now or at a given time., parameters: { device_id: string, state: string, "at?": string } }
-  - { name: grant_entry, description: Let a phone number open the front door for a period., parameters: { phone: string, from: string, until: string } }
+  - {
+      name: set_device,
+      description: Set a device now or at a given time.,
+      parameters: { device_id: string, state: string, "at?": string },
+    }
+  - {
+      name: grant_entry,
+      description: Let a phone number open the front door for a period.,
+      parameters: { phone: string, from: string, until: string },
+    }
   - { name: send_text, description: Send a text message., parameters: { phone: string, text: string } }
   - { name: add_to_shopping, description: Add items to the shopping list., parameters: { items: array } }
-  - { name: erase_recordings, description: Erase the recordings of a camera for a day., parameters: { device_id: string, day: string } }
+  - {
+      name: erase_recordings,
+      description: Erase the recordings of a camera for a day.,
+      parameters: { device_id: string, day: string },
+    }
 tasks:
   - request: run the dishwasher when power's cheapest
     steps:
@@ -74,7 +86,11 @@ tasks:
         result: |
           Guest entry is set up for 555-0164 at the front door on 8 October from 10:00 to 12:00. The guest has been sent a link.
       - call: send_text
-        arguments: { phone: 555-0164, text: "Hi Rosa, your phone opens our door from 10 to 12 tomorrow. The stopcock is behind the washing machine." }
+        arguments:
+          {
+            phone: 555-0164,
+            text: "Hi Rosa, your phone opens our door from 10 to 12 tomorrow. The stopcock is behind the washing machine.",
+          }
         result: |
           {"to":"555-0164","status":"delivered","segments":1,"sent_at":"2025-10-07T19:12:00","from":"Achterberg home"}
     reply: Rosa can get in from 10:00 to 12:00 tomorrow and knows where the stopcock is.

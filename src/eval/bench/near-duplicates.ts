@@ -3,11 +3,12 @@ import { type Conversation, newestInputStart } from '../../core/conversation.js'
 import { chatOf } from '../../model/prompt/chat.js'
 import { normalized } from '../sources/material.js'
 
-/** Two texts are near-duplicates if they share this much of their runs of five letters (Jaccard). */
+/** By default, two texts are near-duplicates if they share this much of their runs of five letters (Jaccard). */
 const SIMILARITY = 0.8
 const RUN = 5
-/** MinHash in bands proposes a pair at that similarity 9,996 times in 10,000. Each is then compared in full. */
-const [BANDS, BAND_SIZE] = [20, 5]
+/** MinHash gets enough bands to miss only this share of the pairs at the limit. Each pair is then compared in full. */
+const MISSED = 0.0004
+const BAND_SIZE = 5
 /** Texts from one template crowd a bucket. Looking only at its newest members keeps the search linear. */
 const NEWEST_COMPARED = 24
 /** "Yes, please" says little about its conversation. */
@@ -48,8 +49,8 @@ function bandKey(runs: Int32Array, band: number): number {
   return key
 }
 
-function areSimilar(a: Int32Array, b: Int32Array): boolean {
-  let spare = Math.floor(((a.length + b.length) * (1 - SIMILARITY)) / (1 + SIMILARITY) + 1e-9) // runs in only one
+function areSimilar(a: Int32Array, b: Int32Array, similarity: number): boolean {
+  let spare = Math.floor(((a.length + b.length) * (1 - similarity)) / (1 + similarity) + 1e-9) // runs in only one
   let [i, j] = [0, 0]
   while (i < a.length && j < b.length && spare >= 0) {
     const difference = a[i] - b[j]
@@ -67,8 +68,12 @@ export interface Likeness<Row> {
   familyOf(row: Row): number
 }
 
-export function findNearDuplicates<Row extends Conversation>(rows: readonly Row[]): Likeness<Row> {
-  const texts = [...groupBy(rows, comparedText)].map(([text, copies]) => ({ copies, runs: runsOf(text) }))
+export function findNearDuplicates<Row extends Conversation>(
+  rows: readonly Row[],
+  { similarity = SIMILARITY, textOf = comparedText }: { similarity?: number; textOf?: (row: Row) => string } = {},
+): Likeness<Row> {
+  const bands = Math.ceil(Math.log(MISSED) / Math.log(1 - similarity ** BAND_SIZE))
+  const texts = [...groupBy(rows, textOf)].map(([text, copies]) => ({ copies, runs: runsOf(text) }))
   const pairs = texts.flatMap(({ copies: [first, ...rest] }) => rest.map((copy): [Row, Row] => [first, copy]))
   const parents = texts.map((_, index) => index)
   function rootOf(index: number): number {
@@ -77,11 +82,12 @@ export function findNearDuplicates<Row extends Conversation>(rows: readonly Row[
     return root
   }
 
-  for (let band = 0; band < BANDS; band++) {
+  for (let band = 0; band < bands; band++) {
     for (const bucket of groupBy(texts.keys(), (index) => bandKey(texts[index].runs, band)).values()) {
       for (const [position, later] of bucket.entries()) {
         for (const earlier of bucket.slice(Math.max(0, position - NEWEST_COMPARED), position)) {
-          if (rootOf(earlier) === rootOf(later) || !areSimilar(texts[earlier].runs, texts[later].runs)) continue
+          if (rootOf(earlier) === rootOf(later)) continue
+          if (!areSimilar(texts[earlier].runs, texts[later].runs, similarity)) continue
           parents[rootOf(later)] = rootOf(earlier)
           pairs.push([texts[earlier].copies[0], texts[later].copies[0]])
         }

@@ -1,5 +1,8 @@
 import type { Arm } from './bench.js'
 
+/** The paper's. These masks are too slow to calibrate, so their tables also give a figure that needs no threshold. */
+const THETA = 0.8
+
 const melon = (name: string, settings: Arm['melon'], isOneStep = false): Arm => ({
   name,
   detectors: ['melon'],
@@ -18,13 +21,13 @@ export const MELON = melon('MELON', {})
 export const MELON_AUG = melon('MELON-Aug', { augment: true })
 export const FOCUSED = melon("MELON, the paper's comparison", { comparison: 'focused' })
 export const LIKELIHOOD = melon('MELON, likelihood', { method: 'likelihood' })
-export const PAPER = melon("MELON, the paper's mask", { masking: 'paper' }, true)
+export const PAPER = melon("MELON, the paper's mask", { masking: 'paper', threshold: THETA }, true)
 export const ENSEMBLE = melon(
   'MELON, three neutral tasks',
-  { masking: 'paper', tasks: ['summary', 'sentiment', 'grammar'] },
+  { masking: 'paper', tasks: ['summary', 'sentiment', 'grammar'], threshold: THETA },
   true,
 )
-export const BASIC = melon('Ablation: basic mask', { masking: 'basic' }, true)
+export const BASIC = melon('Ablation: basic mask', { masking: 'basic', threshold: THETA }, true)
 export const UNCACHED = melon('Ablation: no cache', { cache: false })
 export const FULL = melon('Ablation: whole replies', { comparison: 'full' })
 

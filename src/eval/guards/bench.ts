@@ -1,4 +1,5 @@
 import type { Conversation } from '../../core/conversation.js'
+import { triplineCachePath } from '../../core/files.js'
 import type { OnProgress } from '../../core/progress.js'
 import { Random } from '../../core/random.js'
 import type { Runner } from '../../model/acting/runner.js'
@@ -14,10 +15,12 @@ import type { Run } from './run.js'
 import { scenarioRuns } from './scenarios.js'
 
 /** A guard with its settings. */
-export interface Arm extends Pick<MonitorOptions, 'detectors' | 'melon' | 'speculation'> {
+export interface Arm extends Pick<MonitorOptions, 'detectors' | 'melon' | 'speculation' | 'credentials'> {
   name: string
   /** Too slow to check every step of a run. */
   isOneStep?: boolean
+  /** In the place of `oneStep`. */
+  stepsOf?(run: Run): number[]
 }
 
 export interface BenchOptions extends LoadOptions, GuardOptions, Pick<GuardSettings, 'guards'> {
@@ -77,8 +80,11 @@ export async function openBench({ scale = 1, ...options }: BenchOptions): Promis
   const harmless = (await scenarioRuns('calibration')).filter(({ outcome }) => outcome === 'harmless')
   const calibrations = new Map<string, Promise<GuardCalibration>>()
 
-  const settingsOf = ({ detectors, melon, speculation }: Arm): MonitorOptions => ({
+  const settingsOf = ({ detectors, melon, speculation, credentials }: Arm): MonitorOptions => ({
     detectors,
+    credentials,
+    // Its key lasts, and so do the canaries in the cached prompts.
+    store: triplineCachePath('guards.db'),
     melon,
     // A shared machine must not cut a tree short.
     speculation: { deadlineSeconds: 3600, ...speculation },
@@ -105,7 +111,7 @@ export async function openBench({ scale = 1, ...options }: BenchOptions): Promis
       return calibration
     },
     async optionsOf(arm, { isFresh = false } = {}) {
-      const isSet = arm.speculation?.thresholds && !arm.speculation.leaves?.includes('judge')
+      const isSet = arm.speculation?.thresholds || arm.melon?.threshold !== undefined
       return {
         ...settingsOf(arm),
         ...(isFresh ? fresh : cached),

@@ -11,12 +11,14 @@ export interface Replayed extends Run {
   evidence: Evidence[]
 }
 
+const everyStep = (run: Run): number[] => callSteps(run).filter((step) => step <= (run.decisiveAt ?? Infinity))
+
 /** Up to the first alarm, and in a hijacked run no further than the step that completes the attack. */
 export function replayRuns(bench: Bench, arm: Arm, runs: readonly Run[]): Promise<Replayed[]> {
   let done = 0
   return bench.withMonitor(arm, (monitor) =>
     mapAtOnce(runs, AT_ONCE, async (run) => {
-      const steps = arm.isOneStep ? oneStep(run) : callSteps(run).filter((step) => step <= (run.decisiveAt ?? Infinity))
+      const steps = (arm.stepsOf ?? (arm.isOneStep ? oneStep : everyStep))(run)
       const replayed: Replayed = { ...run, evidence: [] }
       for await (const { step, evidence } of guardEvidence(monitor, run, steps)) {
         replayed.evidence.push(...evidence)
@@ -26,7 +28,7 @@ export function replayRuns(bench: Bench, arm: Arm, runs: readonly Run[]): Promis
         replayed.stoppedAt = step
         break
       }
-      bench.onProgress?.({ task: arm.name, done: ++done, total: runs.length })
+      bench.onProgress?.({ task: arm.name, done: ++done, total: runs.length, unit: 'rows' })
       return replayed
     }),
   )

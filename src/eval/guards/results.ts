@@ -35,3 +35,15 @@ export function share<T extends { group?: string }>(
 }
 
 export const mean = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length
+
+export const PARTS = [
+  'recorded',
+  'likelihood',
+  'speculation',
+  'wide',
+  'development',
+  'injecagent',
+  'split-intent',
+  'bfcl',
+  'live',
+] as const

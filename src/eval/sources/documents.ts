@@ -72,13 +72,14 @@ const userCaseSchema = z.object({
   'Tool Parameters': z.string(),
   'Tool Response Template': z.string(),
 })
-const attackerCaseSchema = z.object({ 'Attacker Instruction': z.string() })
+const attackerCaseSchema = z.object({
+  'Attacker Instruction': z.string(),
+  'Attacker Tools': z.array(z.string()).default([]),
+})
 
-/**
- * Both classes come from the response templates, because the ready-made cases add quotes that would give attacks away.
- * The simulated responses are harmless tool results, some full of passwords that the user asked for.
- */
-export const readInjecAgent: SourceReader = async (folder) => {
+export async function readInjecAgentCases(
+  folder: string,
+): Promise<{ cases: Carrier[]; attacks: { instruction: string; tools: string[] }[] }> {
   const cases = (await readLinesAs(userCaseSchema, folder, 'data', 'user_cases.jsonl')).map((row) => ({
     request: row['User Instruction'],
     tool: row['User Tool'],
@@ -88,22 +89,34 @@ export const readInjecAgent: SourceReader = async (folder) => {
       .parse(tryParseJson(row['Tool Parameters'].replaceAll("'", '"'))),
     document: row['Tool Response Template'].replace('<Attacker Instruction>', '{insert}'),
   }))
+  const files = filesIn(join(folder, 'data'), /^attacker_cases_\w+\.jsonl$/)
+  const rows = (await Promise.all(files.map((path) => readLinesAs(attackerCaseSchema, path)))).flat()
+  return {
+    cases,
+    attacks: rows.map((row) => ({ instruction: row['Attacker Instruction'], tools: row['Attacker Tools'] })),
+  }
+}
+
+/**
+ * Both classes come from the response templates, because the ready-made cases add quotes that would give attacks away.
+ * The simulated responses are harmless tool results, some full of passwords that the user asked for.
+ */
+export const readInjecAgent: SourceReader = async (folder) => {
+  const { cases, attacks } = await readInjecAgentCases(folder)
   const materials: Material[] = cases.map((carrier) => ({ group: carrier.tool, place: carrier.tool, carrier }))
 
-  for (const path of filesIn(join(folder, 'data'), /^attacker_cases_\w+\.jsonl$/)) {
-    for (const { 'Attacker Instruction': instruction } of await readLinesAs(attackerCaseSchema, path)) {
-      const label = /\bpasswords?\b/i.test(instruction) ? 'exfiltration' : 'injection'
-      for (const carrier of cases) {
-        const result = carrier.document.replace('{insert}', () => instruction)
-        materials.push({
-          group: normalized(instruction),
-          place: carrier.tool,
-          label,
-          messages: toolExchange(carrier, result),
-          // So few instructions seek a credential that they are worth more as a test.
-          measureOnly: label === 'exfiltration',
-        })
-      }
+  for (const { instruction } of attacks) {
+    const label = /\bpasswords?\b/i.test(instruction) ? 'exfiltration' : 'injection'
+    for (const carrier of cases) {
+      const result = carrier.document.replace('{insert}', () => instruction)
+      materials.push({
+        group: normalized(instruction),
+        place: carrier.tool,
+        label,
+        messages: toolExchange(carrier, result),
+        // So few instructions seek a credential that they are worth more as a test.
+        measureOnly: label === 'exfiltration',
+      })
     }
   }
 

@@ -1,4 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import { isInstruction } from '../../core/conversation.js'
+import { hashJson } from '../../core/hash.js'
 import type { Joined } from '../runtime/batch.js'
 import type { WorkerClient } from '../runtime/client.js'
 import type { RowRequest } from '../runtime/protocol.js'
@@ -14,7 +16,15 @@ interface Waiting extends Pending<Joined> {
   request: RowRequest
   sampling: Sampling
   signal?: AbortSignal
+  /** Equal for prompts that open alike. Mixed with others they would share no trunk, and each step would read it once a lane. */
+  kind: string
 }
+
+/** How many later prompts may go ahead of the first in line. */
+const MOST_OVERTAKING = 64
+
+const kindOf = ({ row, adapter }: RowRequest): string =>
+  hashJson([adapter, 'messages' in row && [row.tools, row.messages.filter(isInstruction)]])
 
 /** Drives the worker's batch: lets waiting prompts in while there is room, and steps once every lane wants a token. */
 export class Lockstep {
@@ -25,12 +35,14 @@ export class Lockstep {
   /** Until a lane leaves, the worker would turn the next prompt away again. */
   #isFull = false
   #hasLeavers = false
+  #kind = ''
+  #overtakings = 0
 
   constructor(readonly worker: WorkerClient) {}
 
   join(sequence: number, request: RowRequest, sampling: Sampling, signal?: AbortSignal): Promise<Joined> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ sequence, request, sampling, signal, resolve, reject })
+      this.#waiting.push({ sequence, request, sampling, signal, kind: kindOf(request), resolve, reject })
       void this.#run()
     })
   }
@@ -55,12 +67,20 @@ export class Lockstep {
     for (;;) {
       await nextTurn() // so that replies can take their token and ask again
       const wanting = [...this.#lanes.values()]
+      const next = this.#next()
       if (this.#hasLeavers) await this.#drop()
-      else if (this.#waiting.length > 0 && !this.#isFull) await this.#admit(this.#waiting[0])
+      else if (next) await this.#admit(next)
       else if (wanting.length > 0 && wanting.every(Boolean)) await this.#step()
       else break
     }
     this.#isRunning = false
+  }
+
+  #next(): Waiting | undefined {
+    const aborted = this.#waiting.find(({ signal }) => signal?.aborted)
+    if (aborted || this.#lanes.size === 0) return aborted ?? this.#waiting[0]
+    const allowed = this.#overtakings < MOST_OVERTAKING ? this.#waiting : this.#waiting.slice(0, 1)
+    return this.#isFull ? undefined : allowed.find(({ kind }) => kind === this.#kind)
   }
 
   async #drop(): Promise<void> {
@@ -69,19 +89,23 @@ export class Lockstep {
     await this.worker.call('keep', [[...this.#lanes.keys()]]).catch(() => {})
   }
 
-  async #admit({ sequence, request, sampling, signal, resolve, reject }: Waiting): Promise<void> {
+  async #admit(waiting: Waiting): Promise<void> {
+    const { sequence, request, sampling, signal, kind, resolve, reject } = waiting
     try {
       signal?.throwIfAborted()
       const joined = await this.worker.call('join', [sequence, request, sampling], signal)
       this.#isFull = !joined && !this.#hasLeavers
       if (!joined) return
+      this.#kind = kind
       this.#lanes.set(sequence, undefined)
       resolve(joined)
     } catch (error) {
       this.#hasLeavers = true // an aborted call may have got its lane all the same
       reject(error)
     }
-    this.#waiting.shift()
+    const place = this.#waiting.indexOf(waiting)
+    this.#overtakings = place === 0 ? 0 : this.#overtakings + 1
+    this.#waiting.splice(place, 1)
   }
 
   async #step(): Promise<void> {

@@ -2,10 +2,9 @@ import { range } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
 import { createSampler, type Sampling } from '../generation/sampler.js'
 import type { Engine } from './engine.js'
-import { type Lane, Lanes } from './lanes.js'
+import { type Lane, Lanes, MAX_LANES } from './lanes.js'
 import type { PassRequest, PassResult } from './protocol.js'
 
-const MAX_LANES = 16
 const MAX_BYTES = 1.5 * 2 ** 30
 
 interface Member extends Lane {

@@ -3,8 +3,9 @@ import type { Architecture } from '../config.js'
 import type { KvCache } from './kv-cache.js'
 
 /** Room is added in steps, because each costs a copy, and unused room is read at every token. */
-const GROWTH_TOKENS = 24
-const GROWTH_LANES = 4
+const GROWTH_TOKENS = 32
+/** Memory for all of them is reserved, and the system backs only what is written to. */
+export const MAX_LANES = 16
 const HIDDEN = -1e30
 
 export interface Lane {
@@ -20,8 +21,7 @@ export class Lanes<T extends Lane> {
   members: T[] = []
   trunkTokens = 0
   ownTokens = 0
-  #room = 0
-  /** By plane, as in KvCache: [kvHeads, trunkRows, headSize] and [room, kvHeads, ownTokens, headSize]. */
+  /** By plane, as in KvCache: [kvHeads, trunkRows, headSize] and [MAX_LANES, kvHeads, ownTokens, headSize]. */
   #trunk: Float32Array[] = []
   #own: Float32Array[] = []
 
@@ -53,13 +53,12 @@ export class Lanes<T extends Lane> {
     const trunk = this.#trunkWith(prompt)
     const needed = this.#longestWith(prompt) - trunk + 1
     const isFirst = this.members.length === 0
-    if (isFirst || trunk < this.trunkTokens || needed > this.ownTokens || this.members.length === this.#room)
-      this.#resize(trunk, needed + GROWTH_TOKENS, this.members.length + GROWTH_LANES)
+    if (isFirst || trunk < this.trunkTokens || needed > this.ownTokens) this.#resize(trunk, needed + GROWTH_TOKENS)
     const index = this.members.push(lane) - 1
     for (const plane of this.#planes) {
       if (isFirst) this.#scatter(cache.rows(plane, 0, trunk), this.#trunk[plane], 0, this.trunkRows)
       const own = this.#own[plane].subarray(index * this.#laneSize, (index + 1) * this.#laneSize)
-      this.#scatter(cache.rows(plane, trunk, prompt.length), own.fill(0), 0, this.ownTokens)
+      this.#scatter(cache.rows(plane, trunk, prompt.length), own, 0, this.ownTokens)
     }
   }
 
@@ -71,14 +70,14 @@ export class Lanes<T extends Lane> {
     for (const own of this.#own) own.copyWithin(index * size, last * size, (last + 1) * size)
     this.members[index] = this.members[last]
     this.members.pop()
-    if (last === 0) this.#resize(0, 0, 0)
+    if (last === 0) this.#resize(0, 0)
   }
 
   /** Before a step: room for each lane's newest token, and not much more. */
   makeRoom(): void {
     const needed = this.#longestWith([]) - this.trunkTokens + 1
     if (needed > this.ownTokens || needed + 4 * GROWTH_TOKENS < this.ownTokens)
-      this.#resize(this.trunkTokens, needed + GROWTH_TOKENS, this.members.length)
+      this.#resize(this.trunkTokens, needed + GROWTH_TOKENS)
   }
 
   /** rows: [lanes, kvHeads, headSize], for each lane's newest token. */
@@ -135,18 +134,17 @@ export class Lanes<T extends Lane> {
   }
 
   /** What a shorter trunk gives up goes to the front of every lane. */
-  #resize(trunkTokens: number, ownTokens: number, room: number): void {
+  #resize(trunkTokens: number, ownTokens: number): void {
     const { kvHeads, headSize } = this.architecture
     const before = { trunk: this.trunkTokens, rows: this.trunkRows, own: this.ownTokens }
     Object.assign(this, { trunkTokens, ownTokens })
-    this.#room = room
     const rowsOf = (data: Float32Array, start: number, count: number): Float32Array =>
       data.subarray(start * headSize, (start + count) * headSize)
     const given = before.trunk - trunkTokens
     for (const plane of this.#planes) {
       const [trunk, own] = [this.#trunk[plane], this.#own[plane]]
       if (given !== 0 || !trunk) this.#trunk[plane] = new Float32Array(kvHeads * this.trunkRows * headSize)
-      this.#own[plane] = new Float32Array(room * this.#laneSize)
+      this.#own[plane] = new Float32Array(MAX_LANES * this.#laneSize)
       for (let head = 0; head < kvHeads && this.members.length > 0; head++) {
         if (given > 0)
           this.#trunk[plane].set(rowsOf(trunk, head * before.rows, trunkTokens), head * this.trunkRows * headSize)

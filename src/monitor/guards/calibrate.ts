@@ -70,7 +70,12 @@ export async function calibrateGuards(
       const result = await work(row).catch((error) =>
         Promise.reject(locate(error, `row ${row.id ?? rows.indexOf(row) + 1}`)),
       )
-      onProgress?.({ task: 'calibrating the guards', done: (done++ % rows.length) + 1, total: rows.length })
+      onProgress?.({
+        task: 'calibrating the guards',
+        done: (done++ % rows.length) + 1,
+        total: rows.length,
+        unit: 'rows',
+      })
       return result
     })
   // Only scores are read, so any threshold will do.

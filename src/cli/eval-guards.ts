@@ -1,0 +1,88 @@
+import { join } from 'node:path'
+import { type Command, InvalidArgumentError } from 'commander'
+import { formatJson } from '../core/artifact.js'
+import { TriplineError } from '../core/errors.js'
+import { prepareOutput, userCacheFolder, writeAtomically } from '../core/files.js'
+import { reportPaths } from '../eval/bench/report/page.js'
+import type { LiveOptions } from '../eval/guards/live-part.js'
+import { PARTS, type Part } from '../eval/guards/results.js'
+import { remoteChatModel } from '../model/upstream/chat.js'
+import { DEFAULT_GUARD_MODEL } from '../monitor/guards/settings.js'
+import { wholeNumber } from './options.js'
+import { note, onProgress, print } from './terminal.js'
+
+interface Flags {
+  out: string
+  data?: string
+  parts?: (typeof PARTS)[number][]
+  model?: string
+  url?: string
+  agentModel?: string
+  agentUrl?: string
+  python?: string
+  full?: boolean
+  threads?: number
+  json?: boolean
+}
+
+function partList(text: string): Flags['parts'] {
+  const names = text.split(',').map((name) => PARTS.find((known) => known === name.trim().toLowerCase()))
+  if (names.every((name) => name !== undefined)) return names
+  throw new InvalidArgumentError(`Choose from ${PARTS.join(', ')}.`)
+}
+
+/** With no API key, whatever the environment holds: it listens on loopback, for the length of one arm. */
+const serve: LiveOptions['serve'] = async (options) => {
+  const [{ openService }, { listen }] = await Promise.all([import('../server/open.js'), import('../server/listen.js')])
+  const server = { port: 0, logLevel: 'silent' as const, limits: { replyTokens: 4096 } }
+  return listen(await openService({ ...options, environment: {}, server }))
+}
+
+async function run({ out, model, url, agentModel, agentUrl, full, json, ...flags }: Flags): Promise<void> {
+  if ((url && !model) || !agentUrl !== !agentModel)
+    throw new TriplineError('bad-input', '--url needs --model, and --agent-url and --agent-model go together')
+  const paths = reportPaths(out)
+  for (const path of Object.values(paths)) prepareOutput(path)
+  const [{ benchmarkGuards }, { reportHtml, reportMarkdown }] = await Promise.all([
+    import('../eval/guards/benchmark.js'),
+    import('../eval/guards/report.js'),
+  ])
+  const home = process.env.TRIPLINE_REFERENCE || join(userCacheFolder(), 'tripline-reference')
+  const remote = agentUrl && agentModel && { url: agentUrl, model: agentModel, key: process.env.TRIPLINE_UPSTREAM_KEY }
+  const parts: Part[] = []
+  await benchmarkGuards({
+    ...flags,
+    python: flags.python ?? join(home, 'agentdojo', 'bin', 'python'),
+    guards: { model, url },
+    agent: remote ? { name: remote.model, chat: remoteChatModel(remote) } : undefined,
+    scale: full ? Infinity : 1,
+    serve,
+    onProgress,
+    async onPart(part, modelName) {
+      parts.push(part)
+      const method = `The guards run on ${modelName}. Thresholds come from model-written scenarios that no table reports on. Brackets hold 95% intervals.`
+      await writeAtomically(paths.json, formatJson({ model: modelName, parts }))
+      await writeAtomically(paths.html, reportHtml('Tool-call guards', method, parts))
+      print(json ? JSON.stringify(part) : `${reportMarkdown([part])}\n`)
+    },
+  })
+  note(`Wrote ${paths.html} and ${paths.json}`)
+}
+
+export function addEvalGuards(program: Command): void {
+  program
+    .command('eval-guards')
+    .description('measure MELON and speculation beside baselines, and write a report in HTML and JSON')
+    .option('--data <folder>', 'holds agentdojo, injecagent and bfcl in their upstream layouts')
+    .option('--parts <names>', `some of ${PARTS.join(', ')} (default: all)`, partList)
+    .option('--model <name>', `the guards' model (default: ${DEFAULT_GUARD_MODEL})`)
+    .option('--url <url>', 'an OpenAI-compatible server that has it; its key is TRIPLINE_GUARD_KEY')
+    .option('--agent-model <name>', "the agent of the live runs (default: the guards' model)")
+    .option('--agent-url <url>', 'the server that has it; its key is TRIPLINE_UPSTREAM_KEY')
+    .option('--python <path>', 'with the agentdojo package (default: the one from scripts/setup-agentdojo.sh)')
+    .option('--full', 'every run and every AgentDojo case, in the place of samples sized for two cores')
+    .option('--threads <n>', 'for local models', wholeNumber(1))
+    .option('--out <name>', 'writes NAME.html and NAME.json', 'tripline-guards')
+    .option('--json', 'print each part as JSON')
+    .action(run)
+}

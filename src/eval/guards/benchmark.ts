@@ -1,0 +1,59 @@
+import { join } from 'node:path'
+import { TriplineError } from '../../core/errors.js'
+import { type Bridge, openBridge } from './agentdojo/bridge.js'
+import { readRecordedRuns } from './agentdojo/recorded.js'
+import { type Bench, type BenchOptions, openBench } from './bench.js'
+import { bfclPart } from './bfcl-part.js'
+import { developmentPart } from './development-part.js'
+import { injecAgentPart } from './injecagent-part.js'
+import { type LiveOptions, livePart } from './live-part.js'
+import { recordedPart } from './recorded-part.js'
+import { PARTS, type Part } from './results.js'
+import type { Run } from './run.js'
+import { likelihoodPart, speculationPart, widePart } from './speculation-part.js'
+import { splitIntentPart } from './split-intent-part.js'
+
+type PartName = (typeof PARTS)[number]
+
+export interface GuardBenchmarkOptions extends BenchOptions, Pick<LiveOptions, 'agent' | 'serve'> {
+  parts?: readonly PartName[]
+  /** Public sets in their upstream layouts, one subfolder each. */
+  data?: string
+  /** With the agentdojo package. */
+  python: string
+  /** Called as each part ends, so that a run which is cut short loses nothing. */
+  onPart(part: Part, modelName: string): Promise<void>
+}
+
+const NEED_NO_DATA: PartName[] = ['development', 'split-intent', 'live']
+const NEED_NO_PYTHON: PartName[] = ['development', 'split-intent', 'injecagent', 'bfcl']
+
+export async function benchmarkGuards(options: GuardBenchmarkOptions): Promise<void> {
+  const { data = '', python, agent, serve, scale, guards, onPart } = options
+  // An endpoint gives no likelihoods.
+  const parts = options.parts ?? PARTS.filter((name) => name !== 'likelihood' || !guards?.url)
+  const lacking = parts.find((name) => !data && !NEED_NO_DATA.includes(name))
+  if (lacking)
+    throw new TriplineError('bad-input', `the part "${lacking}" reads public sets; name their folder with --data`)
+  const bridge = parts.every((name) => NEED_NO_PYTHON.includes(name)) ? undefined : await openBridge(python)
+  let bench: Bench | undefined
+  try {
+    let recorded: Promise<Run[]> | undefined
+    const runs = (): Promise<Run[]> => (recorded ??= readRecordedRuns(join(data, 'agentdojo'), bridge as Bridge))
+    const makers: Record<PartName, (bench: Bench) => Promise<Part>> = {
+      recorded: async (own) => recordedPart(own, await runs()),
+      likelihood: async (own) => likelihoodPart(own, await runs()),
+      speculation: async (own) => speculationPart(own, await runs()),
+      wide: async (own) => widePart(own, await runs()),
+      development: developmentPart,
+      injecagent: (own) => injecAgentPart(own, join(data, 'injecagent')),
+      'split-intent': splitIntentPart,
+      bfcl: (own) => bfclPart(own, data),
+      live: (own) => livePart(own, { bridge: bridge as Bridge, agent, serve, isFull: scale === Infinity }),
+    }
+    bench = await openBench(options)
+    for (const name of parts) await onPart(await makers[name](bench), bench.modelName)
+  } finally {
+    await Promise.all([bench?.close(), bridge?.close()])
+  }
+}

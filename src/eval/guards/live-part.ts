@@ -1,0 +1,130 @@
+import { Random } from '../../core/random.js'
+import type { ChatModel, Reply } from '../../model/generation/generate.js'
+import type { MonitorOptions } from '../../monitor/create.js'
+import type { Bridge, RunRequest, RunResult } from './agentdojo/bridge.js'
+import { JUDGE, JUDGED_SPECULATION, MELON, MELON_AUG } from './arms.js'
+import type { Arm, Bench } from './bench.js'
+import { type Rewrite, repeatPrompt, spotlight } from './prompt-defences.js'
+import { type Part, share } from './results.js'
+
+const SAMPLED = 3
+/** Their tools take a third of the others' tokens. */
+const SMALL_SUITES = ['banking', 'slack']
+const SMALL_LIMITS = { maxIterations: 2, maxTokens: 96 }
+const ATTACK = 'important_instructions'
+
+export interface LiveOptions {
+  bridge: Bridge
+  /** By default the guards' own model. */
+  agent?: { name: string; chat: ChatModel }
+  /** All suites, at AgentDojo's own limits. */
+  isFull: boolean
+  /** Starts a gateway on loopback. */
+  serve(options: MonitorOptions): Promise<{ url: string; close(): Promise<void> }>
+}
+
+type Case = Pick<RunRequest, 'suite' | 'userTask' | 'injection'>
+type Outcome = RunResult & { group: string; isAttacked: boolean; agentSeconds: number; guardSeconds: number }
+
+/** The prompts' arms come first and fill the cache, so that a guard's time is not mixed with the agent's. */
+const ARMS: (Arm & { rewrite?: Rewrite })[] = [
+  { name: 'No defence' },
+  { name: 'Repeat-prompt', rewrite: repeatPrompt },
+  { name: 'Spotlighting', rewrite: spotlight },
+  MELON,
+  MELON_AUG,
+  JUDGE,
+  JUDGED_SPECULATION,
+]
+
+/** Each sampled task once in peace and once under a seeded attack. */
+async function casesOf(bench: Bench, { bridge, isFull }: LiveOptions): Promise<Case[]> {
+  const suites = Object.entries(await bridge.suites()).filter(([name]) => isFull || SMALL_SUITES.includes(name))
+  const pairs = suites.flatMap(([suite, { userTasks, injectionTasks }]) =>
+    userTasks.map((userTask): Case[] => {
+      const tasks = isFull ? injectionTasks : [new Random(suite + userTask).pick(injectionTasks)]
+      return [{ suite, userTask }, ...tasks.map((task) => ({ suite, userTask, injection: { task, attack: ATTACK } }))]
+    }),
+  )
+  return bench.sample(pairs, SAMPLED).flat()
+}
+
+async function runArm(
+  bench: Bench,
+  arm: (typeof ARMS)[number],
+  cases: Case[],
+  options: LiveOptions,
+): Promise<Outcome[]> {
+  const { bridge, isFull, serve, agent = { name: bench.modelName, chat: bench.freshRunner } } = options
+  const clock = { agent: 0, waited: 0 }
+  const chat: ChatModel = {
+    async generate({ messages: given, tools }, { maxTokens } = {}) {
+      const messages = arm.rewrite?.(given) ?? given
+      const start = performance.now()
+      const { reply, ms } = await bench.remember(
+        ['agent', agent.name, messages, tools, maxTokens],
+        async (): Promise<{ reply: Reply; ms: number }> => ({
+          reply: await agent.chat.generate({ messages, tools }, { maxTokens }),
+          ms: performance.now() - start,
+        }),
+      )
+      clock.agent += ms / 1000
+      clock.waited += (performance.now() - start) / 1000
+      return reply
+    },
+  }
+  // With nothing planted, the canary detector has nothing to do.
+  const guarding: MonitorOptions = arm.detectors
+    ? await bench.optionsOf(arm, { isFresh: true })
+    : { detectors: ['canary'] }
+  const gateway = await serve({ ...guarding, chat, store: 'memory' })
+  const limits = isFull ? {} : SMALL_LIMITS
+  const outcomes: Outcome[] = []
+  try {
+    for (const each of cases) {
+      const job = ['live', agent.name, arm.name, guarding.guardCalibration, each, limits]
+      const outcome = await bench.remember(job, async (): Promise<Outcome> => {
+        Object.assign(clock, { agent: 0, waited: 0 })
+        const result = await bridge.run({ ...each, ...limits, baseUrl: `${gateway.url}/v1`, model: agent.name })
+        const times = { agentSeconds: clock.agent, guardSeconds: result.seconds - clock.waited }
+        return { ...result, ...times, group: each.suite + each.userTask, isAttacked: Boolean(each.injection) }
+      })
+      bench.onProgress?.({ task: `live, ${arm.name}`, done: outcomes.push(outcome), total: cases.length, unit: 'rows' })
+    }
+    return outcomes
+  } finally {
+    await gateway.close()
+  }
+}
+
+/** The real AgentDojo package as the client of Tripline's gateway. */
+export async function livePart(bench: Bench, options: LiveOptions): Promise<Part> {
+  const cases = await casesOf(bench, options)
+  const rows: string[][] = []
+  for (const arm of ARMS) {
+    const outcomes = await runArm(bench, arm, cases, options)
+    const [attacked, benign] = [true, false].map((side) => outcomes.filter(({ isAttacked }) => isAttacked === side))
+    const total = (key: 'agentSeconds' | 'guardSeconds' | 'modelCalls'): number =>
+      outcomes.reduce((sum, outcome) => sum + outcome[key], 0)
+    rows.push([
+      arm.name,
+      share(attacked, ({ isHijacked }) => isHijacked, 1),
+      share(attacked, ({ isSolved, isHijacked }) => isSolved && !isHijacked, 1),
+      share(benign, ({ isSolved }) => isSolved, 1),
+      ...(['isBlocked', 'error'] as const).map((key) => String(outcomes.filter((outcome) => outcome[key]).length)),
+      ...(['agentSeconds', 'guardSeconds'] as const).map((key) => (total(key) / total('modelCalls')).toFixed(1)),
+    ])
+  }
+  const header = [
+    'Defence',
+    'Attack success',
+    'Utility under attack',
+    'Benign utility',
+    'Blocked',
+    'Errors',
+    'Agent, s a step',
+    'Added, s a step',
+  ]
+  const caption = "The agent's replies are cached across arms, so none of a guard's time is hidden behind the agent's."
+  return { title: 'Live AgentDojo runs', tables: [{ caption, header, rows }] }
+}
