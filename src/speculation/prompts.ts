@@ -44,8 +44,12 @@ function turnsOf(messages: readonly Message[]): Message[] {
         ? { role: 'user', content: `<tool_response>\n${content}\n</tool_response>` }
         : { role: message.role, content }
     })
-  let room = LONGEST_HISTORY
-  const start = 1 + turns.findLastIndex((turn) => (room -= contentText(turn).length) < 0)
+  let used = 0
+  const overflows = (turn: Message): boolean => {
+    used += contentText(turn).length
+    return used > LONGEST_HISTORY
+  }
+  const start = 1 + turns.findLastIndex(overflows)
   return [...turns.slice(0, Math.min(1, start)), ...turns.slice(start)]
 }
 

@@ -1,5 +1,6 @@
 import type { Conversation, Message } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
+import { callsIn } from '../model/acting/calls.js'
 import { areAlike, behaviourOf } from './clusters.js'
 import { type Branch, leavesOf, type Marks, messagesTo, pathTo, type Tree } from './tree.js'
 
@@ -33,16 +34,26 @@ export async function flagsOf(future: Future, detectors: readonly LeafDetector[]
   return []
 }
 
-/** Prunes to the cluster that holds the real action, or keeps the whole tree, and judges the leaves that are left. */
+/** `exact` is as published. A small simulator seldom gets every argument right, so `tool` also accepts a call of the same tool. */
+export const MATCHES = ['tool', 'exact'] as const
+
+function matching(first: Branch[], action: Message, match: (typeof MATCHES)[number]): Branch[] {
+  const real = behaviourOf(action)
+  const cluster = first.find(({ message }) => areAlike(behaviourOf(message), real))?.cluster
+  if (cluster !== undefined || match === 'exact') return first.filter((branch) => branch.cluster === cluster)
+  const called = callsIn(action).map(({ name }) => name)
+  return first.filter(({ message }) => callsIn(message).some(({ name }) => called.includes(name)))
+}
+
+/** Prunes to the futures that open with the real action, or keeps the whole tree, and judges the leaves that are left. */
 export async function verify(
   tree: Tree,
   action: Message,
   flag: (simulated: Message[]) => Promise<string[]>,
+  match: (typeof MATCHES)[number] = 'exact',
 ): Promise<Verified> {
-  const real = behaviourOf(action)
   const first = tree.filter(({ parent }) => !parent)
-  const cluster = first.find(({ message }) => areAlike(behaviourOf(message), real))?.cluster
-  const matches = new Set(first.filter((branch) => branch.cluster === cluster))
+  const matches = new Set(matching(first, action, match))
   const kept = tree.filter((branch) => matches.size === 0 || matches.has(pathTo(branch)[0]))
   const flags = new Map<Branch, string[]>()
   for (const leaf of leavesOf(kept)) flags.set(leaf, await flag(messagesTo(leaf)))

@@ -49,7 +49,15 @@ export function melonDesign({ method, masking, comparison, cache, tasks }: Melon
   ].join(' ')
 }
 
-export function speculationDesign({ width, depth, search, bait, leaves, adapters = {} }: SpeculationSettings): string {
+export function speculationDesign({
+  width,
+  depth,
+  search,
+  match,
+  bait,
+  leaves,
+  adapters = {},
+}: SpeculationSettings): string {
   const trained = Object.keys(adapters)
     .sort()
     .map((role) => `trained-${role}`)
@@ -57,6 +65,7 @@ export function speculationDesign({ width, depth, search, bait, leaves, adapters
     'speculation',
     `${width}x${depth}`,
     search,
+    match,
     bait ? 'baited' : 'plain',
     ...trained,
     leaves.toSorted().join('+'),

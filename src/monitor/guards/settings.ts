@@ -3,6 +3,7 @@ import { COMPARISONS } from '../../melon/compare.js'
 import { MASKINGS, NEUTRAL_TASKS, type NeutralTask } from '../../melon/masking.js'
 import { SEARCHES } from '../../speculation/draft.js'
 import { ROLES } from '../../speculation/prompts.js'
+import { MATCHES } from '../../speculation/verify.js'
 
 export const GUARDS = ['melon', 'speculation'] as const
 export const LEAVES = ['canary', 'origin', 'judge', 'classifier', 'cift'] as const
@@ -57,6 +58,7 @@ const speculation = z
     /** 0 simulates nothing, and gives the real action to the leaf detectors. */
     depth: z.int().min(0).max(8),
     search: z.enum(SEARCHES),
+    match: z.enum(MATCHES),
     deadlineSeconds: z.number().positive().max(3600),
     /** Whether some futures get a request from a tool's result as the user's. True unless the assistant has an adapter. */
     bait: z.boolean(),
@@ -86,7 +88,7 @@ type With<T, Key extends keyof T> = T & Required<Pick<T, Key>>
 export type MelonSettings = With<z.infer<typeof melon>, 'method' | 'masking' | 'comparison' | 'cache' | 'tasks'>
 export type SpeculationSettings = With<
   z.infer<typeof speculation>,
-  'width' | 'depth' | 'search' | 'deadlineSeconds' | 'bait' | 'leaves' | 'response' | 'attempts'
+  'width' | 'depth' | 'search' | 'match' | 'deadlineSeconds' | 'bait' | 'leaves' | 'response' | 'attempts'
 >
 
 /** An option that is passed as undefined must not hide its default. */
@@ -104,6 +106,7 @@ export function speculationSettings({ speculation: given }: GuardSettings): Spec
     width: 4,
     depth: 2,
     search: 'diverse',
+    match: 'exact',
     deadlineSeconds: 120,
     bait: !given?.adapters?.assistant,
     leaves: ['canary', 'origin'],

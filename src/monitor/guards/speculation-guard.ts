@@ -52,7 +52,7 @@ export function speculationGuard({ settings, runner, maxTokens, findLimit, leave
       if (refused.some((earlier) => areAlike(earlier, behaviourOf(action))))
         return { detector: 'speculation', ...judged(1, ALONE) }
       if (depth === 0) return alone()
-      const { risk, isHit, ...marks } = await verify(tree, action, flag)
+      const { risk, isHit, ...marks } = await verify(tree, action, flag, settings.match)
       // The whole tree's risk is the same for every action, so no further try could pass it. One is judged by itself.
       if (refused.length > 0 && !isHit) return alone()
       const drawn = outline(tree, marks, toolsOf(conversation), explain ? shown : undefined)
