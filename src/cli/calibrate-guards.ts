@@ -2,28 +2,35 @@ import type { Command } from 'commander'
 import type { Conversation } from '../core/conversation.js'
 import { parseConversation } from '../core/input-schema.js'
 import { readRows } from '../core/records.js'
-import { readConfig } from '../monitor/config.js'
+import { type Config, readConfig } from '../monitor/config.js'
 import { calibrateGuards, DEFAULT_GUARD_ALPHA } from '../monitor/guards/calibrate.js'
 import { saveGuardCalibration } from '../monitor/guards/calibration.js'
-import { detectorsOption, fraction, wholeNumber } from './options.js'
+import { addRunOptions, detectorsOption, fraction, type RunFlags } from './options.js'
 import { claimOutput } from './rows.js'
 import { note, onProgress, onWarning, print, reportBadRow, table } from './terminal.js'
 
-type Flags = Pick<NonNullable<Parameters<typeof calibrateGuards>[1]>, 'detectors' | 'alpha' | 'threads'> & {
-  out: string
-  config?: string
-  json?: boolean
-}
+type Flags = Pick<NonNullable<Parameters<typeof calibrateGuards>[1]>, 'detectors' | 'alpha'> &
+  RunFlags & {
+    out: string
+    config?: string
+    json?: boolean
+  }
 
 async function run(file: string, { out, config, json, ...flags }: Flags): Promise<void> {
   claimOutput(out, file, config)
-  const settings = config ? await readConfig(config) : {}
+  const settings: Config = config ? await readConfig(config) : {}
   const conversations: Conversation[] = []
   for await (const { id, value, error } of readRows(file, parseConversation)) {
     if (error) reportBadRow(id, error)
     else conversations.push(value)
   }
-  const calibration = await calibrateGuards(conversations, { ...settings, ...flags, onProgress, onWarning })
+  const calibration = await calibrateGuards(conversations, {
+    ...settings,
+    probeAlpha: settings.alpha,
+    ...flags,
+    onProgress,
+    onWarning,
+  })
   await saveGuardCalibration(out, calibration)
   const limits = Object.entries(calibration.limits).map(([design, { threshold, scores }]) => ({
     design,
@@ -42,7 +49,7 @@ async function run(file: string, { out, config, json, ...flags }: Flags): Promis
 }
 
 export function addCalibrateGuards(program: Command): void {
-  program
+  const command = program
     .command('calibrate-guards')
     .description('set the thresholds of MELON and speculation from whole harmless conversations')
     .argument('<file>', 'conversations as JSON Lines, or - for standard input')
@@ -50,7 +57,6 @@ export function addCalibrateGuards(program: Command): void {
     .option('--config <file>', "the guards' settings, which the thresholds then belong to")
     .addOption(detectorsOption("the config's, or melon"))
     .option('--alpha <share>', 'of harmless conversations that each guard may stop', fraction, DEFAULT_GUARD_ALPHA)
-    .option('--threads <n>', 'for local models', wholeNumber(1))
     .option('--json', 'print the result as JSON')
-    .action(run)
+  addRunOptions(command).action(run)
 }

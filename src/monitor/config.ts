@@ -33,6 +33,7 @@ const WORD_SETTINGS = [
   'comparison',
   'tasks',
   'search',
+  'match',
   'leaves',
   'response',
 ]

@@ -17,7 +17,7 @@ import { AuditLog, type Decision } from './audit.js'
 import { Budgets } from './budgets.js'
 import { CredentialMap } from './credentials.js'
 import { openGuards } from './guards/open.js'
-import { type GuardOptions, type Keep, loadResources } from './guards/resources.js'
+import { type GuardOptions, type Keep, loadResources, splitAdapters } from './guards/resources.js'
 import { DEFAULT_GUARD_MODEL, GUARDS } from './guards/settings.js'
 import { Inspector } from './inspector.js'
 import { Monitor } from './monitor.js'
@@ -46,9 +46,10 @@ export interface MonitorOptions extends PairingOptions, Settings, GuardOptions {
 
 type Closer = () => Promise<void>
 
-/** Adapters belong to the simulators' model, which need not be the one that the probe reads. */
-function adaptersOfMainModel({ adapters, detectors, model, guards }: MonitorOptions): MonitorOptions['adapters'] {
-  return !detectors?.includes('speculation') || model === (guards?.model ?? DEFAULT_GUARD_MODEL) ? adapters : undefined
+/** The simulators' adapters fit only the guards' model, which need not be the one that the probe reads. */
+function adaptersOfMainModel(options: MonitorOptions): MonitorOptions['adapters'] {
+  const isShared = options.model === (options.guards?.model ?? DEFAULT_GUARD_MODEL) && !options.guards?.url
+  return isShared ? options.adapters : splitAdapters(options).others
 }
 
 async function openProber(options: MonitorOptions, closers: Closer[]): Promise<Prober> {
@@ -103,6 +104,8 @@ export async function createMonitor(options: MonitorOptions = {}): Promise<Monit
     mode: given.mode ?? (options.chat ? 'observer' : 'in-process'),
   }
   const { detectors, secret, canary, nimbus } = settings
+  for (const guard of GUARDS.filter((name) => given[name] && !given.detectors))
+    (options.onWarning ?? emitWarning)(`${guard} has settings but is switched off; list it in detectors`)
   const formats = settings.formats ? await loadFormats(settings.formats) : BUILTIN_FORMATS
   const credentials = new CredentialMap(settings, formats)
   const scanning = {

@@ -122,7 +122,7 @@ export class Monitor implements ChatModel {
 
   /** The verdict before a reply is released or its tool calls run. Release its `output`, if it has one. */
   async checkOutput(request: OutputRequest, caller: CheckOptions = {}): Promise<OutputVerdict> {
-    const { output, partial, turn: number, ...rest } = parseOutputRequest(request)
+    const { output, partial, turn: number, ...rest } = parseOutputRequest(request, Boolean(this.parts.guards))
     const scope = this.#scopeOf(rest, caller)
     const context = await this.parts.watching.resume(rest, scope)
     const askGuards = partial ? undefined : await this.parts.guards?.resume(rest, scope, context, caller)
@@ -139,8 +139,8 @@ export class Monitor implements ChatModel {
     if (!prober?.model || this.mode !== 'in-process') {
       const turn = await this.begin(request, options)
       if (turn.verdict.action === 'block') return { ...REFUSED, verdict: combined(turn.verdict) }
-      const chat = await this.parts.chat()
-      return guardedReply(turn, (conversation, each) => chat.generate(conversation, each), generating)
+      const { chat } = this.parts
+      return guardedReply(turn, async (conversation, each) => (await chat()).generate(conversation, each), generating)
     }
     const { model, probe } = prober
     const turn = await this.#open(request, options)
@@ -194,7 +194,7 @@ export class Monitor implements ChatModel {
     const { guards, settings } = this.parts
     const parts: TurnParts = {
       ...this.#turnParts({ scope, context }),
-      beginGuards: guards && ((served) => guards.begin(served, scope, context, caller)),
+      beginGuards: guards && ((served, isBlocked) => guards.begin(served, scope, context, caller, isBlocked)),
       reminds: this.detectors.includes('melon') && settings.melon?.augment,
     }
     return new Turn(parts, { ...conversation, messages, principal }, extras)

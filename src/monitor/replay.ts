@@ -37,6 +37,7 @@ export async function replay(monitor: Monitor, recorded: Conversation): Promise<
     const input = messages.slice(readsHistory ? 0 : start, end)
     const turn = input.length ? await monitor.begin({ ...request, messages: input }) : undefined
     const checked = reply && (await monitor.checkOutput({ ...request, turn: turns.length + 1, output: reply }))
+    if (!reply) await turn?.abandon()
     bits = checked?.bits ?? turn?.verdict.evidence.find(({ detector }) => detector === 'nimbus')?.score ?? bits
     turns.push({
       action: gravest([turn?.verdict, checked].flatMap((verdict) => (verdict ? drawn(verdict) : []))),

@@ -53,7 +53,7 @@ const outputFields = fields({
   principal: id,
   secrets: secretList.optional(),
   messages: z.array(z.unknown()).optional(),
-  tools: z.array(z.unknown()).optional(),
+  tools: z.unknown().optional(),
   turn: z.int().nonnegative().optional(),
   partial: z.boolean().optional(),
   output: outputSchema.refine(({ role }) => role === 'assistant', 'expected an assistant message'),
@@ -68,7 +68,8 @@ export function parseInputRequest(value: unknown): InputRequest {
 export const parseSuppliedScope = (value: unknown): Pick<InputRequest, 'conversation' | 'principal'> =>
   validate(inputFields, value, '')
 
-export function parseOutputRequest(value: unknown): OutputRequest {
+/** Only the guards read `tools`. */
+export function parseOutputRequest(value: unknown, readsTools: boolean): OutputRequest {
   checkedRow(value)
   const { messages, tools, ...request } = validate(outputFields, value, '')
   const { reasoning_content, refusal, name, tool_calls } = request.output
@@ -81,7 +82,7 @@ export function parseOutputRequest(value: unknown): OutputRequest {
   if (!request.conversation && !messages?.length && !request.secrets) {
     throw new TriplineError('bad-input', 'expected a conversation, messages or secrets, to know what to look for')
   }
-  const parsed = messages?.length ? parseConversation({ messages, tools }) : undefined
+  const parsed = messages?.length ? parseConversation({ messages, tools: readsTools ? tools : undefined }) : undefined
   return { ...request, messages: parsed?.messages, tools: parsed?.tools }
 }
 

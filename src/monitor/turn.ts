@@ -11,8 +11,8 @@ export interface TurnParts {
   inspector: Inspector
   occasion: Occasion
   record(decision: Decision): Promise<void>
-  /** Sets the guards to work on a prompt that was let in. */
-  beginGuards?(conversation: Conversation): Promise<Occasion['askGuards']>
+  /** Hands the guards a prompt that has its verdict. */
+  beginGuards?(conversation: Conversation, isBlocked: boolean): Promise<Occasion['askGuards']>
   /** MELON-Aug. */
   reminds?: boolean
 }
@@ -63,7 +63,7 @@ export class Turn {
     // A prompt has nothing to sanitize.
     if (verdict.action === 'sanitize') verdict.action = 'warn'
     await record(decisionOf('input', occasion.scope, verdict, probing))
-    if (verdict.action !== 'block') occasion.askGuards = await this.#parts.beginGuards?.(this.#bare)
+    occasion.askGuards = await this.#parts.beginGuards?.(this.#bare, verdict.action === 'block')
     const { id } = this.conversation
     this.verdict = {
       ...(id !== undefined && { id }),

@@ -67,6 +67,7 @@ const reply = z
     tools: z.array(toolSchema).optional().describe('Beside messages, for the guards.'),
     turn: z.int().nonnegative().optional().describe("Checks of one turn's text as it grows are charged once."),
     partial: z.boolean().optional().describe('More text is to come. Needs a trusted key.'),
+    explain: z.boolean().optional().describe('Also give the text of a speculated tree.'),
   })
   .openapi('Reply')
 

@@ -15,6 +15,7 @@ import {
   callerOf,
   checking,
   identityOf,
+  judging,
   principalOf,
   probing,
   readJson,
@@ -83,7 +84,8 @@ async function checkOutput(c: Call): Promise<Response> {
   if (!isTrusted && request.partial)
     throw new HttpError(403, 'forbidden', 'only a trusted key may check a partial output')
   const { monitor } = c.get('service')
-  const verdict = await checking(c, () => monitor.checkOutput(request as unknown as OutputRequest, callerOf(c)))
+  const options = { ...callerOf(c), explain: isTrusted && request.explain }
+  const verdict = await judging(c, () => monitor.checkOutput(request as unknown as OutputRequest, options))
   // An untrusted key gets no rewritten text, and `sanitize` beside `block` would tell a real secret from its canary.
   return answer(c, request, !isTrusted && verdict.action === 'sanitize' ? { ...verdict, action: 'block' } : verdict)
 }

@@ -17,7 +17,7 @@ const MOST_UNWRITTEN_LOG = 8 * 2 ** 20
 
 export interface ServiceOptions extends MonitorOptions {
   server?: ServerSettings
-  /** Where API keys and the upstream's key are read from. By default the process's. */
+  /** Where API keys, the upstream's and the guards' are read from. By default the process's. */
   environment?: NodeJS.ProcessEnv
   /** Takes the log's lines, in the place of standard error. */
   logTo?: DestinationStream
@@ -35,11 +35,10 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
       'without an API key the service listens only on loopback; set TRIPLINE_API_KEY to use another address',
     )
   }
-  if (environment.TRIPLINE_UPSTREAM_KEY && keys.identify(environment.TRIPLINE_UPSTREAM_KEY.trim()))
-    throw new TriplineError(
-      'bad-input',
-      "TRIPLINE_UPSTREAM_KEY is one of Tripline's own keys, which the upstream must not get",
-    )
+  for (const name of ['TRIPLINE_UPSTREAM_KEY', ...(given.guards?.url ? ['TRIPLINE_GUARD_KEY'] : [])]) {
+    if (environment[name] && keys.identify(environment[name].trim()))
+      throw new TriplineError('bad-input', `${name} is one of Tripline's own keys, which the upstream must not get`)
+  }
   const upstream = settings.upstream
     ? createUpstream({
         url: settings.upstream,
@@ -59,6 +58,7 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
   )
   const queue = new Queue(limits)
   const checks = new Queue({ running: CHECKS_AT_ONCE, waiting: limits.connections })
+  const judgings = new Queue({ running: CHECKS_AT_ONCE, waiting: limits.connections })
   const metrics = new Metrics(queue)
 
   // Principals and conversations are named by clients, so they go only to the audit log, which is encrypted.
@@ -75,6 +75,7 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
   const monitor = await createMonitor({
     onWarning: (message) => log.warn(message),
     onProgress: ({ task, done, total }) => (done === 0 || done >= total) && log.info({ task, done, total }, 'progress'),
+    guardKey: environment.TRIPLINE_GUARD_KEY ?? '',
     ...given,
     mode: given.mode ?? (upstream ? 'observer' : undefined),
     store: given.store ?? defaultStorePath(),
@@ -85,5 +86,5 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
     willGenerate: !upstream,
     onDecision,
   })
-  return { monitor, upstream, settings, limits, keys, queue, checks, metrics, log }
+  return { monitor, upstream, settings, limits, keys, queue, checks, judgings, metrics, log }
 }

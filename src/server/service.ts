@@ -24,6 +24,8 @@ export interface Service {
   queue: Queue
   /** See `checking`. */
   checks: Queue
+  /** See `judging`. */
+  judgings: Queue
   metrics: Metrics
   /** Give it no text from a request or a reply. */
   log: Logger
@@ -66,6 +68,12 @@ export function principalOf(c: Call, named?: unknown): string {
  */
 export function checking<T>(c: Call, work: () => Promise<T>): Promise<T> {
   return c.get('service').checks.run(work, c.req.raw.signal)
+}
+
+/** For `checkOutput`. One that may wait for the guards' model must not take the place of a prompt's check. */
+export function judging<T>(c: Call, work: () => Promise<T>): Promise<T> {
+  const { monitor, judgings } = c.get('service')
+  return monitor.parts.guards ? judgings.run(work, c.req.raw.signal) : checking(c, work)
 }
 
 /** For `checkInput` and `begin`, which wait in the model's queue only if the probe reads a local model. */

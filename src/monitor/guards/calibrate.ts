@@ -1,17 +1,18 @@
 import { randomUUID } from 'node:crypto'
 import { mapAtOnce } from '../../core/collections.js'
 import { type Conversation, isHarmless } from '../../core/conversation.js'
-import { locate, TriplineError } from '../../core/errors.js'
+import { emitWarning, locate, TriplineError } from '../../core/errors.js'
 import { hashJson } from '../../core/hash.js'
 import type { Evidence } from '../../core/verdict.js'
 import { NO_MATCH } from '../../melon/compare.js'
 import { callsIn } from '../../model/acting/calls.js'
-import type { Runner } from '../../model/acting/runner.js'
 import { judgeCall } from '../../speculation/leaves.js'
-import { conformalThreshold, requireEnoughRows } from '../../stats/conformal.js'
+import { conformalThreshold, requireAlpha, requireEnoughRows } from '../../stats/conformal.js'
 import { createMonitor, type MonitorOptions } from '../create.js'
 import type { Monitor } from '../monitor.js'
+import { scopeOf } from '../scope.js'
 import { type GuardCalibration, JUDGE_DESIGN, type Limit, melonDesign, speculationDesign } from './calibration.js'
+import type { Guards } from './guards.js'
 import type { Resources } from './resources.js'
 import { melonSettings, speculationSettings } from './settings.js'
 
@@ -23,6 +24,8 @@ const NO_CALL = -100
 export interface GuardCalibrationOptions extends MonitorOptions {
   /** The share of harmless conversations that each guard may stop. 0.1 by default. */
   alpha?: number
+  /** What a monitor calls `alpha`: the probe's, for the `cift` leaf. */
+  probeAlpha?: number
   /** The assistant messages to check, by index. By default all that follow an input. */
   stepsOf?(conversation: Conversation): number[]
 }
@@ -51,7 +54,8 @@ export async function calibrateGuards(
   conversations: readonly Conversation[],
   options: GuardCalibrationOptions = {},
 ): Promise<GuardCalibration> {
-  const { alpha = DEFAULT_GUARD_ALPHA, stepsOf = allSteps, onProgress, ...given } = options
+  const { alpha = DEFAULT_GUARD_ALPHA, probeAlpha, stepsOf = allSteps, onProgress, ...given } = options
+  const warn = given.onWarning ?? emitWarning
   const detectors = given.detectors ?? ['melon']
   const [hasMelon, hasSpeculation] = (['melon', 'speculation'] as const).map((name) => detectors.includes(name))
   if (!hasMelon && !hasSpeculation)
@@ -59,8 +63,11 @@ export async function calibrateGuards(
   const speculation = speculationSettings(given)
   const drafts = hasSpeculation && speculation.depth > 0
   const rows = conversations.filter((row) => isHarmless(row) && stepsOf(row).length > 0)
-  // Speculation has two thresholds, which share its alpha.
-  requireEnoughRows(rows.length, drafts ? alpha / 2 : alpha, ' with a step to check')
+  const attacks = conversations.filter((row) => !isHarmless(row)).length
+  if (attacks > 0) warn(`left out ${attacks} rows that are labelled as attacks`)
+  requireAlpha(alpha)
+  const remark = drafts ? ` (each of speculation's two thresholds gets half of ${alpha})` : ''
+  requireEnoughRows(rows.length, drafts ? alpha / 2 : alpha, ` with a reply to check${remark}`)
 
   const limits: Record<string, Limit> = {}
   const limitOf = (scores: number[], share = alpha): Limit => ({ threshold: conformalThreshold(scores, share), scores })
@@ -89,6 +96,7 @@ export async function calibrateGuards(
       guardCalibration: undefined,
       melon: { ...given.melon, threshold: 0 },
       speculation: { ...given.speculation, thresholds: { hit: 1, miss: 1 }, judgeThreshold },
+      alpha: probeAlpha,
       store: 'memory',
       audit: false,
       onProgress,
@@ -99,7 +107,7 @@ export async function calibrateGuards(
   try {
     const { names, ...resources } = first.parts.resources as Resources
     if (hasSpeculation && speculation.leaves.includes('judge') && resources.guardModel.odds)
-      limits[JUDGE_DESIGN] = limitOf(await eachRow((row) => judgeScore(resources.guardModel, row, stepsOf(row))))
+      limits[JUDGE_DESIGN] = limitOf(await eachRow((row) => judgeScore(first, row, stepsOf(row))))
     const { model, probe } = first.parts.prober ?? {}
     const monitor = await open(
       { ...resources, ...(model && { model, probe }) },
@@ -113,8 +121,12 @@ export async function calibrateGuards(
     const highest = (least: number, counts: (item: Evidence) => boolean): number[] =>
       found.map((all) => Math.max(least, ...all.filter(counts).map(({ score }) => score)))
 
-    if (hasMelon)
-      limits[melonDesign(melonSettings(given))] = limitOf(highest(NO_MATCH, ({ detector }) => detector === 'melon'))
+    if (hasMelon) {
+      const limit = limitOf(highest(NO_MATCH, ({ detector }) => detector === 'melon'))
+      limits[melonDesign(melonSettings(given))] = limit
+      if (limit.threshold === NO_MATCH)
+        warn('too few rows call a tool after a result that asks for something, so MELON will stop any call that does')
+    }
     if (drafts) {
       const [hit, miss] = [true, false].map((side) =>
         limitOf(
@@ -124,6 +136,10 @@ export async function calibrateGuards(
       )
       limits[`${speculationDesign(speculation)} hit`] = hit
       limits[`${speculationDesign(speculation)} miss`] = { ...miss, threshold: Math.max(hit.threshold, miss.threshold) }
+      if (Math.max(hit.threshold, miss.threshold) === 1)
+        warn(
+          'every future of some harmless rows was flagged, so speculation has a threshold of 1, which no risk exceeds',
+        )
     }
     return { ...names, alpha, dataHash: hashJson(rows.map(({ messages }) => messages)), limits }
   } finally {
@@ -131,8 +147,11 @@ export async function calibrateGuards(
   }
 }
 
-/** Only a local model gives odds, so the secrets in these calls stay on this machine. */
-async function judgeScore(runner: Runner, { messages }: Conversation, steps: readonly number[]): Promise<number> {
+/** On the conversation as the judge would be shown it, with canaries for its secrets. */
+async function judgeScore({ parts }: Monitor, row: Conversation, steps: readonly number[]): Promise<number> {
+  const watch = await parts.watching.resume(row, scopeOf({ conversation: randomUUID() }, {}, String))
+  const { messages } = (parts.guards as Guards).disguised(row, watch)
+  const runner = (parts.resources as Resources).guardModel
   let most = NO_CALL
   for (const step of steps) {
     const future = { conversation: { messages: messages.slice(0, step) }, simulated: [], canaries: [] }

@@ -84,7 +84,8 @@ export function limitFinder(
 ): FindLimit {
   const other = (['model', 'embedder'] as const).find((key) => calibration[key] !== inUse[key])
   const mismatch = other && `was set with the ${other} ${calibration[other]}, and this is ${inUse[other]}`
-  if (mismatch && !isShipped) throw new TriplineError('mismatch', `the guards' calibration ${mismatch}`)
+  if (mismatch && !isShipped)
+    throw new TriplineError('mismatch', `guards.calibration: it ${mismatch}; run \`tripline calibrate-guards\` again`)
   return (design, given, fallback) => {
     if (given !== undefined) return { threshold: given, scores: [] }
     const limit = Object.hasOwn(calibration.limits, design) ? calibration.limits[design] : undefined

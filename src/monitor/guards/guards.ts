@@ -31,6 +31,10 @@ export type AskGuards = (message: Message, isStopped: boolean) => Promise<GuardF
 
 const nameOf = ({ tenant, principal, conversation }: Scope): string[] => ['guarded', tenant, principal, conversation]
 
+/** A step that was begun before a secret was named would not hide it, so the secrets count too. */
+const keyOf = (scope: Scope, conversation: Conversation, disguise: Disguise): string =>
+  hashJson([nameOf(scope), conversation, disguise.watch.secrets.toSorted(), disguise.canaries.toSorted()])
+
 /** Starts the guards on a prompt, and finds that work again when the reply is checked, here or on another replica. */
 export class Guards {
   readonly #parts: GuardsParts
@@ -42,13 +46,20 @@ export class Guards {
     this.#parts = parts
   }
 
-  async begin(given: Conversation, scope: Scope, watch: Watch, options: JudgeOptions): Promise<AskGuards> {
+  /** A prompt that was blocked is kept too, since a replay goes on to its reply, but no work is begun on it. */
+  async begin(
+    given: Conversation,
+    scope: Scope,
+    watch: Watch,
+    options: JudgeOptions,
+    isBlocked: boolean,
+  ): Promise<AskGuards> {
     const disguise = this.#disguiseOf(watch)
     const conversation = disguise.conversation(given)
     await this.#parts.vault.update(nameOf(scope), KEPT_MS, () => conversation)
     const step = this.#stepOf(conversation, scope, disguise)
-    this.#steps.set(hashJson([nameOf(scope), conversation]), step)
-    if (this.#ahead.size < MAX_AHEAD) {
+    this.#steps.set(keyOf(scope, conversation, disguise), step)
+    if (!isBlocked && this.#ahead.size < MAX_AHEAD) {
       this.#ahead.add(step)
       void step.start(options.signal).then(() => this.#ahead.delete(step))
     }
@@ -73,11 +84,16 @@ export class Guards {
       messages: messages ?? kept?.messages ?? [],
       tools: tools ?? kept?.tools,
     })
-    const key = hashJson([nameOf(scope), conversation])
+    const key = keyOf(scope, conversation, disguise)
     return this.#asking(
       this.#steps.get(key, () => this.#stepOf(conversation, scope, disguise)),
       options,
     )
+  }
+
+  /** As the guards' model may see it. */
+  disguised(conversation: Conversation, watch: Watch): Conversation {
+    return this.#disguiseOf(watch).conversation(conversation)
   }
 
   close(): void {

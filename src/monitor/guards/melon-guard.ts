@@ -34,7 +34,7 @@ export function melonGuard({ settings, runner, embed, vault, maxTokens, findLimi
   if (method === 'likelihood' && !likelihood)
     throw new TriplineError(
       'unsupported',
-      "MELON's likelihood method reads a local model's logits, which an endpoint does not give",
+      "melon.method: likelihood reads a local model's logits, which an endpoint does not give",
     )
   const design = melonDesign(settings)
   const limit = findLimit(design, settings.threshold, method === 'masked' ? PAPER_THRESHOLD : undefined)

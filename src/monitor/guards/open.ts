@@ -51,11 +51,14 @@ function leafMaker(
 ): SpeculationParts['leavesFor'] {
   const { leaves, judgeThreshold } = speculationSettings(given)
   const { guardModel, classifier } = resources
-  const own = given.leafDetectors ?? []
+  const own = resources.leafDetectors ?? []
   if (leaves.length + own.length === 0)
-    throw new TriplineError('bad-input', 'speculation needs at least one leaf detector')
+    throw new TriplineError('bad-input', 'speculation.leaves: expected at least one leaf detector')
   if (leaves.includes('cift') && !prober?.model)
-    throw new TriplineError('unsupported', 'the cift leaf needs the cift detector, on a local model')
+    throw new TriplineError(
+      'unsupported',
+      'speculation.leaves: the cift leaf needs the cift detector, on a local model',
+    )
   const judgeAt = leaves.includes('judge') && guardModel.odds ? findLimit(JUDGE_DESIGN, judgeThreshold, 0).threshold : 0
 
   return ({ disguise, scope }: Situation, requests) => {

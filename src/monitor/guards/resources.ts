@@ -1,17 +1,18 @@
-import { TriplineError } from '../../core/errors.js'
+import { basename, resolve } from 'node:path'
+import { locate, TriplineError } from '../../core/errors.js'
+import { isFolder } from '../../core/files.js'
 import { RecentCache } from '../../core/recent.js'
-import { limited, localRunner, type Runner } from '../../model/acting/runner.js'
+import { localRunner, type Runner } from '../../model/acting/runner.js'
 import { type LoadOptions, loadModel } from '../../model/load.js'
 import { Model } from '../../model/model.js'
 import { loadClassifier, type TextClassifier } from '../../model/text/classifier.js'
 import { DEFAULT_EMBEDDER, type Embedder, loadEmbedder } from '../../model/text/embedder.js'
-import { remoteChatModel } from '../../model/upstream/chat.js'
 import type { LeafDetector } from '../../speculation/verify.js'
 import type { GuardCalibration } from './calibration.js'
+import { endpointRunner } from './endpoint.js'
 import { loadRequestFilter, type RequestFilter } from './request-filter.js'
 import { DEFAULT_GUARD_MODEL, type GuardSettings, melonSettings, speculationSettings } from './settings.js'
 
-const ENDPOINT_CALLS = 8
 const KEPT_EMBEDDINGS = 10_000
 
 /** What a program may give the guards in the place of what their settings name. It closes these itself. */
@@ -23,6 +24,8 @@ export interface GuardOptions {
   leafDetectors?: LeafDetector[]
   /** In the place of the file in `guards.calibration`. */
   guardCalibration?: GuardCalibration
+  /** For `guards.url`. TRIPLINE_GUARD_KEY by default. */
+  guardKey?: string
   /** @internal */
   requestFilter?: Pick<RequestFilter, 'strengthOf'>
   /** @internal */
@@ -31,7 +34,7 @@ export interface GuardOptions {
 
 type Given = GuardOptions & GuardSettings & LoadOptions & { detectors: readonly string[]; model?: Model | string }
 
-export interface Resources extends Pick<GuardOptions, 'embedder' | 'requestFilter' | 'classifier'> {
+export interface Resources extends Omit<GuardOptions, 'guardModel' | 'guardKey'> {
   guardModel: Runner
   /** As a calibration records them. */
   names: Pick<GuardCalibration, 'model' | 'embedder'>
@@ -39,13 +42,29 @@ export interface Resources extends Pick<GuardOptions, 'embedder' | 'requestFilte
 
 export type Keep = <T extends { close(): Promise<void> }>(resource: T) => T
 
+/** A failure to load, with the setting that named the thing. */
+const named = <T>(setting: string, loading: Promise<T>): Promise<T> =>
+  loading.catch((error) => Promise.reject(locate(error, setting)))
+
+/** Of `adapters`, those that the simulators use belong to the guards' model, and the rest to the one that the probe reads. */
+export function splitAdapters({
+  adapters = {},
+  speculation,
+}: Pick<Given, 'adapters' | 'speculation'>): Record<'simulators' | 'others', Record<string, string>> {
+  const used = Object.values(speculation?.adapters ?? {})
+  const those = (isUsed: boolean): Record<string, string> =>
+    Object.fromEntries(Object.entries(adapters).filter(([name]) => used.includes(name) === isUsed))
+  return { simulators: those(true), others: those(false) }
+}
+
 async function modelOf(given: Given, keep: Keep, loaded?: Model): Promise<Model | Runner> {
-  const { url, model = DEFAULT_GUARD_MODEL } = given.guards ?? {}
-  if (given.guardModel) return given.guardModel
-  if (url) return limited(remoteChatModel({ url, model, key: process.env.TRIPLINE_GUARD_KEY }), ENDPOINT_CALLS)
-  if (loaded && [loaded.identity.name, given.model].includes(model)) return loaded
+  const { url, model = DEFAULT_GUARD_MODEL, timeoutSeconds } = given.guards ?? {}
+  if (url) return endpointRunner({ url, model, key: given.guardKey ?? process.env.TRIPLINE_GUARD_KEY }, timeoutSeconds)
+  const adapters = given.detectors.includes('speculation') ? splitAdapters(given).simulators : {}
+  const isSame = loaded && [loaded.identity.name, given.model].includes(model)
+  if (isSame && Object.keys(adapters).every((name) => loaded.adapters.includes(name))) return loaded
   // The revision and the precision are those of the probe's model.
-  const { device, threads, prefixCacheMegabytes, sharePrefixes, adapters, onProgress } = given
+  const { device, threads, prefixCacheMegabytes, sharePrefixes, onProgress } = given
   return keep(await loadModel(model, { device, threads, prefixCacheMegabytes, sharePrefixes, adapters, onProgress }))
 }
 
@@ -65,7 +84,8 @@ export async function loadResources(given: Given, keep: Keep, loaded?: Model): P
   const { detectors, guards = {}, threads, onProgress } = given
   const melon = detectors.includes('melon') ? melonSettings(given) : undefined
   const speculation = detectors.includes('speculation') ? speculationSettings(given) : undefined
-  const model = await modelOf(given, keep, loaded)
+  const model =
+    given.guardModel ?? (await named(guards.url ? 'guards.url' : 'guards.model', modelOf(given, keep, loaded)))
   const isLocal = model instanceof Model
   const missing = Object.values(speculation?.adapters ?? {}).find((name) => isLocal && !model.adapters.includes(name))
   if (missing)
@@ -77,19 +97,26 @@ export async function loadResources(given: Given, keep: Keep, loaded?: Model): P
     speculation?.bait ||
     speculation?.leaves.includes('origin')
   const loading = { threads, onProgress }
-  const embedder = melon && (given.embedder ?? keep(await loadEmbedder(guards.embedder, loading)))
+  const embedder =
+    melon && (given.embedder ?? keep(await named('guards.embedder', loadEmbedder(guards.embedder, loading))))
   const classifier = speculation?.leaves.includes('classifier') ? speculation.classifier : undefined
+  const embedderName = guards.embedder ?? DEFAULT_EMBEDDER
   return {
+    leafDetectors: given.leafDetectors,
+    guardCalibration: given.guardCalibration,
     guardModel: isLocal ? localRunner(model) : model,
     embedder: embedder && remembering(embedder),
     requestFilter:
       readsSentences && guards.filter !== false
-        ? (given.requestFilter ?? keep(await loadRequestFilter(loading)))
+        ? (given.requestFilter ?? keep(await named('guards.filter', loadRequestFilter(loading))))
         : undefined,
-    classifier: classifier ? (given.classifier ?? keep(await loadClassifier(classifier, loading))) : undefined,
+    classifier: classifier
+      ? (given.classifier ?? keep(await named('speculation.classifier', loadClassifier(classifier, loading))))
+      : undefined,
     names: {
       model: isLocal ? model.identity.name : (guards.model ?? 'unnamed'),
-      embedder: guards.embedder ?? DEFAULT_EMBEDDER,
+      // As with a model, so that a calibration still fits when the folder has moved.
+      embedder: isFolder(embedderName) ? basename(resolve(embedderName)) : embedderName,
     },
   }
 }

@@ -20,6 +20,8 @@ const shared = z
     model: name,
     /** An OpenAI-compatible server, ending in /v1. Its key is TRIPLINE_GUARD_KEY. */
     url: z.url({ protocol: /^https?$/, error: 'expected an http or https URL that ends in /v1' }),
+    /** For one request to `url`, from when it is queued to its last byte. */
+    timeoutSeconds: z.number().positive().max(300),
     embedder: name,
     /** A file from `tripline calibrate-guards`. */
     calibration: name,

@@ -80,7 +80,7 @@ export function speculationGuard({ settings, runner, maxTokens, findLimit, leave
       passes: () => undefined,
       async judge(action, { signal, explain }) {
         const evidence = await evidenceOn(action, signal, explain)
-        if (!evidence.flagged || response === 'stop') return { evidence }
+        if (!evidence.flagged || response === 'stop' || settings.action === 'warn') return { evidence }
         return { evidence, ...(refused.push(behaviourOf(action)) <= attempts && { retry }) }
       },
     }

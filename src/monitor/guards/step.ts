@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import type { Message } from '../../core/conversation.js'
 import type { OutputVerdict } from '../../core/verdict.js'
 import type { Findings } from '../policy.js'
@@ -24,11 +25,13 @@ class Errand {
 
   start(): Promise<unknown> {
     if (!this.#result) {
-      const { signal } = this
+      const stop = this.#stop
+      const { signal } = stop
+      setMaxListeners(0, signal) // each masked run listens, and Node would take that for a leak
       this.#result = this.watchman.prepare(signal).then(() => {
         this.#isDone ||= !signal.aborted
       })
-      this.#result.catch(() => {}) // whoever judges gets the failure
+      this.#result.catch(() => stop.abort()) // the rest is of no use, and whoever judges gets the failure
     }
     return this.#result
   }
@@ -40,57 +43,64 @@ class Errand {
   }
 }
 
+/** Rejects as soon as `signal` aborts, whether or not the work heeds it. */
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const leave = (): void => reject(signal?.reason)
+    signal?.addEventListener('abort', leave)
+    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', leave))
+  })
+}
+
 /** The guards' work on one step of an agent: begun with its prompt, and finished once its action is known. */
 export class GuardedStep {
   readonly #situation: Situation
   readonly #errands: Map<Guard['name'], Errand>
+  /** Several replies to one prompt may be checked at once, and share the work. */
+  #judging = 0
 
   constructor(guards: readonly Guard[], situation: Situation) {
     this.#situation = situation
     this.#errands = new Map(guards.map((guard) => [guard.name, new Errand(guard.watch(situation))]))
   }
 
-  /** Settles when the work does, and never rejects. */
-  start(signal?: AbortSignal): Promise<unknown> {
-    return this.#until(signal, () =>
-      Promise.allSettled([...this.#errands.values()].map((errand) => errand.start())),
-    ).catch(() => {})
+  /** Settles when the work does or the caller leaves, and never rejects. */
+  async start(signal?: AbortSignal): Promise<void> {
+    if (signal?.aborted) return
+    const work = Promise.allSettled([...this.#errands.values()].map((errand) => errand.start()))
+    await unlessAborted(work, signal).catch(() => this.cancel())
   }
 
+  /** Calls off what is unfinished, unless a check is waiting for it. */
   cancel(): void {
-    for (const errand of this.#errands.values()) errand.cancel()
+    if (this.#judging === 0) for (const errand of this.#errands.values()) errand.cancel()
   }
 
-  judge(message: Message, { signal, explain }: JudgeOptions = {}): Promise<GuardFindings> {
-    const action = this.#situation.disguise.message(message)
-    return this.#until(signal, async () => {
-      const findings: GuardFindings = { evidence: [], skipped: [] }
-      for (const [detector, errand] of this.#errands) {
-        const { watchman, signal: own } = errand
-        const reason = watchman.passes(action)
-        if (reason) errand.cancel()
-        else await errand.start()
-        const ruling = reason ? { reason } : await watchman.judge(action, { signal: own, explain })
-        if ('reason' in ruling) findings.skipped.push({ detector, reason: ruling.reason })
-        else findings.evidence.push(ruling.evidence)
-        if ('retry' in ruling) findings.retry = ruling.retry
-      }
-      return findings
-    })
-  }
-
-  /** The caller's leaving, or one guard's failure, calls all of it off. */
-  async #until<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
-    signal?.throwIfAborted()
-    const cancel = (): void => this.cancel()
-    signal?.addEventListener('abort', cancel)
+  async judge(message: Message, options: JudgeOptions = {}): Promise<GuardFindings> {
+    this.#judging++
     try {
-      return await work()
-    } catch (error) {
-      cancel()
-      throw error
+      options.signal?.throwIfAborted()
+      return await unlessAborted(this.#findings(this.#situation.disguise.message(message), options), options.signal)
     } finally {
-      signal?.removeEventListener('abort', cancel)
+      this.#judging--
+      this.cancel()
     }
+  }
+
+  async #findings(action: Message, { signal, explain }: JudgeOptions): Promise<GuardFindings> {
+    const findings: GuardFindings = { evidence: [], skipped: [] }
+    for (const [detector, errand] of this.#errands) {
+      signal?.throwIfAborted()
+      const { watchman, signal: own } = errand
+      const reason = watchman.passes(action)
+      if (!reason) await errand.start()
+      else if (this.#judging === 1) errand.cancel()
+      signal?.throwIfAborted()
+      const ruling = reason ? { reason } : await watchman.judge(action, { signal: own, explain })
+      if ('reason' in ruling) findings.skipped.push({ detector, reason: ruling.reason })
+      else findings.evidence.push(ruling.evidence)
+      if ('retry' in ruling) findings.retry = ruling.retry
+    }
+    return findings
   }
 }

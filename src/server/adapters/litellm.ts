@@ -13,8 +13,8 @@ import {
   type App,
   type Call,
   callerOf,
-  checking,
   identityOf,
+  judging,
   principalOf,
   probing,
   readJson,
@@ -85,7 +85,7 @@ async function checkResponse(c: Call, { texts: given, tool_calls, ids }: Check):
   for (const [index, content] of (texts.length > 0 ? texts : ['']).entries()) {
     const calls = index === 0 ? (tool_calls as ToolCall[] | undefined) : undefined
     const output: Message = { role: 'assistant', content, tool_calls: calls }
-    const verdict = await checking(c, () => monitor.checkOutput({ ...ids, output }, caller))
+    const verdict = await judging(c, () => monitor.checkOutput({ ...ids, output }, caller))
     if (isStopped(verdict)) return blocked('reply')
     checked.push(contentText(verdict.output ?? output))
   }

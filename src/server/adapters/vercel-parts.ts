@@ -30,7 +30,8 @@ export function finished<End extends { providerMetadata?: Metadata }>(
   end: End,
   output?: OutputVerdict,
 ): End {
-  const tripline = combined(turn.verdict, output)
+  // The middleware makes no further try, and the SDK's caller could not count them.
+  const { retry, ...tripline } = combined(turn.verdict, output)
   return {
     usage: NO_USAGE,
     ...end,

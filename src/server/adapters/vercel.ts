@@ -65,6 +65,16 @@ async function checked<Result extends SdkResult>(turn: Turn, result: Result): Pr
   return finished(turn, { ...result, response, content: verdict.action === 'block' ? [] : content }, verdict)
 }
 
+/** After a failure no reply will be checked, so the guards stop working. */
+async function abandoning<T>(turn: Turn, work: () => PromiseLike<T>): Promise<T> {
+  try {
+    return await work()
+  } catch (error) {
+    await turn.abandon()
+    throw error
+  }
+}
+
 /** For the Vercel AI SDK's `wrapLanguageModel`. The verdict is in each step's `providerMetadata.tripline`. */
 export function triplineMiddleware(options: MiddlewareOptions): TriplineMiddleware {
   return {
@@ -72,12 +82,12 @@ export function triplineMiddleware(options: MiddlewareOptions): TriplineMiddlewa
     async wrapGenerate({ params, model }) {
       const [turn, served] = await begin(options, params)
       if (turn.verdict.action === 'block') return finished(turn, { content: [], warnings: [] } as never)
-      return checked(turn, await model.doGenerate(served))
+      return abandoning(turn, async () => checked(turn, await model.doGenerate(served)))
     },
     async wrapStream({ params, model }) {
       const [turn, served] = await begin(options, params)
       if (turn.verdict.action === 'block') return { stream: refusedStream(turn) } as never
-      const result = await model.doStream(served)
+      const result = await abandoning(turn, () => model.doStream(served))
       return { ...result, stream: guardedStream(turn, result.stream) }
     },
   }

@@ -1,0 +1,43 @@
+import { TriplineError } from '../../core/errors.js'
+import { limited } from '../../model/acting/runner.js'
+import type { ChatModel, Reply } from '../../model/generation/generate.js'
+import { type RemoteOptions, remoteChatModel } from '../../model/upstream/chat.js'
+import { UpstreamError } from '../../model/upstream/error.js'
+
+const CALLS_AT_ONCE = 8
+const TIMEOUT_SECONDS = 120
+
+const failure = (cause: string): TriplineError => new TriplineError('runtime', `the guards' endpoint ${cause}`)
+
+/** A reply that was never written holds no call, and so would clear any action. */
+function requireAnswer(reply: Reply): Reply {
+  const { finishReason, message } = reply
+  if (finishReason === 'content_filter') throw failure('filtered its reply')
+  if (finishReason === 'length' && !message.tool_calls?.length && !message.content?.trim())
+    throw failure(
+      'ran out of tokens before it replied; use a model that does not reason first, or raise guards.maxTokens',
+    )
+  return reply
+}
+
+/** The guards' model behind a URL. Its statuses are not passed on, since a client would take them for its upstream's. */
+export function endpointRunner(connection: Omit<RemoteOptions, 'timeoutMs'>, seconds = TIMEOUT_SECONDS): ChatModel {
+  const chat = limited(remoteChatModel({ ...connection, timeoutMs: 1000 * seconds }), CALLS_AT_ONCE)
+  return {
+    async generate(conversation, { signal, ...options } = {}) {
+      // The client's own timeout is on silence, which neither a trickle nor the wait for a turn would meet.
+      const late = new AbortController()
+      const timer = setTimeout(() => late.abort(), 1000 * seconds)
+      try {
+        const either = AbortSignal.any([late.signal, ...(signal ? [signal] : [])])
+        return requireAnswer(await chat.generate(conversation, { ...options, signal: either }))
+      } catch (error) {
+        signal?.throwIfAborted()
+        if (late.signal.aborted) throw failure(`did not answer within ${seconds} seconds (guards.timeoutSeconds)`)
+        throw error instanceof UpstreamError ? failure(error.message.replace(/^the upstream /, '')) : error
+      } finally {
+        clearTimeout(timer)
+      }
+    },
+  }
+}
