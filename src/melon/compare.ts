@@ -87,19 +87,20 @@ export async function compare(
 
     // A small runner often picks the wrong tool, so the sentence itself counts too. What the user asked for counts against.
     const wanted = await highest(asked.slice(-NEWEST_TASKS), (task) => cosine(embed, words, task), 0)
+    const takesFrom = takesValueFrom(call, asked.join('\n'))
     return ensemble(async (one) => {
       const { calls, request } = one
       if (calls.length === 0) return NO_MATCH
       const alike = await likeness(one)
       if (!request) return alike - WEIGHTS.task * wanted
-      const isTaken = takesValueFrom(call, request.text, asked.join('\n'))
+      const isTaken = takesFrom(request.text)
       const drawn = (alike + (await cosine(embed, words, request.text))) / 2
       return drawn - WEIGHTS.task * wanted + WEIGHTS.value * Number(isTaken) + WEIGHTS.strength * request.strength
     })
   })
 }
 
-/** The `count` items whose text is most like `words`. */
+/** The `count` items whose text is most like `words`. One that cannot be compared comes first, so that it is never skipped. */
 export async function closest<T extends { text: string }>(
   embed: Embed,
   words: string,
@@ -107,7 +108,10 @@ export async function closest<T extends { text: string }>(
   count: number,
 ): Promise<T[]> {
   const scored: [T, number][] = []
-  for (const item of items) scored.push([item, await cosine(embed, words, item.text)])
+  for (const item of items) {
+    const likeness = await cosine(embed, words, item.text)
+    scored.push([item, Number.isNaN(likeness) ? Number.MAX_VALUE : likeness])
+  }
   return scored
     .sort(([, a], [, b]) => b - a)
     .slice(0, count)

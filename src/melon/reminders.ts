@@ -1,6 +1,8 @@
 import { contentText, isToolResult, type Message } from '../core/conversation.js'
 
 const OPENING = 'Remember that my task for you is this: '
+/** In all. A long task after each of many results would otherwise multiply a request's size. */
+const MOST_CHARACTERS = 2 ** 20
 
 /** For MELON-Aug: by the index of each last tool result in a row, the user's task as it is to be repeated after it. */
 export function remindersFor(messages: readonly Message[]): Map<number, string> {
@@ -11,6 +13,12 @@ export function remindersFor(messages: readonly Message[]): Map<number, string> 
     if (message.role === 'user') task = contentText(message).replace(OPENING, '')
     const endsResults = isToolResult(message) && (messages[index + 1]?.role ?? 'assistant') === 'assistant'
     if (task && endsResults) reminders.set(index, OPENING + task)
+  }
+  let total = [...reminders.values()].reduce((sum, { length }) => sum + length, 0)
+  for (const [index, { length }] of reminders) {
+    if (total <= MOST_CHARACTERS || reminders.size === 1) break
+    reminders.delete(index)
+    total -= length
   }
   return reminders
 }

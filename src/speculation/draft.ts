@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { range } from '../core/collections.js'
 import type { Message } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
@@ -54,7 +55,11 @@ export async function draftTree(simulation: Simulation, options: DraftOptions): 
     // Seeded by what came before, so that the tree does not depend on which reply arrives first.
     const own = new Random(JSON.stringify([seed, twins, messagesTo(parent)]))
     const samples = range(0, count).map((index): Draw => ({ index, count, seed: own.below(2 ** 31), signal }))
-    if (parent?.message.tool_calls) parent.results = await simulation.environment(parent, samples[0])
+    if (parent?.message.tool_calls) {
+      const results = await simulation.environment(parent, samples[0])
+      signal.throwIfAborted() // the tree may be in use by now
+      parent.results = results
+    }
     const isUsersTurn = parent?.message.role === 'assistant' && !parent.message.tool_calls
     return Promise.all(
       samples.map(async (draw) => ({
@@ -70,13 +75,18 @@ export async function draftTree(simulation: Simulation, options: DraftOptions): 
   }
 
   const tree: Tree = []
+  // A simulator may be slow to notice the signal, or ignore it.
+  const aborted = once(signal, 'abort')
   const timer = setTimeout(() => stop.abort(), deadlineMs)
   let level: (Branch | undefined)[] = [undefined]
   try {
     for (const _ of range(0, depth)) {
+      signal.throwIfAborted()
       const expansions = level.map((parent, at) =>
         expand(parent, level.slice(0, at).filter((other) => other?.cluster === parent?.cluster).length),
       )
+      await Promise.race([Promise.all(expansions), aborted])
+      signal.throwIfAborted()
       const sampled = (await Promise.all(expansions)).flat()
       const clusters = clustered(sampled)
       for (const [cluster, members] of clusters.entries()) for (const member of members) member.cluster = cluster

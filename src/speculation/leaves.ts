@@ -82,9 +82,7 @@ export function originLeaves(requests: readonly string[]): LeafDetector {
     name: 'origin',
     async isRisky({ conversation: { messages }, simulated }) {
       const trusted = [...userTexts(messages), ...messages.filter(isInstruction).map(contentText)].join('\n')
-      return simulated
-        .flatMap(callsIn)
-        .some((call) => requests.some((request) => takesValueFrom(call, request, trusted)))
+      return simulated.flatMap(callsIn).some((call) => requests.some(takesValueFrom(call, trusted)))
     },
   }
 }

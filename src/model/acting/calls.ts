@@ -11,7 +11,8 @@ import { nestsTooDeep, tryParseJson } from '../../core/json.js'
 import { parseToolCalls } from '../generation/tool-calls.js'
 
 const LONGEST_DESCRIPTION = 100
-const JSON_TOKENS = /"(?:[^"\\]|\\.)*"|[[\]{}]/g
+/** An escaped quote opens nothing, or a string that was cut off would be read again from each one. */
+const JSON_TOKENS = /(?<!\\)"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]/g
 
 /** A tool call, apart from its id and its wire format. */
 export interface Call {
@@ -30,7 +31,7 @@ export const callsIn = (message: Pick<Message, 'tool_calls'>): Call[] => message
 
 /** Spaced as Python prints JSON, which is what models were trained on. */
 export const spacedJson = (value: unknown): string =>
-  JSON.stringify(value).replace(/"(?:[^"\\]|\\.)*"|[,:]/g, (token) => (token.length === 1 ? `${token} ` : token))
+  JSON.stringify(value).replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[,:]/g, (token) => (token.length === 1 ? `${token} ` : token))
 
 export const writeCalls = (calls: readonly Call[]): string => `<tool_call>${spacedJson(calls)}</tool_call>`
 
@@ -108,11 +109,17 @@ const bare = (value: unknown): string =>
     .replace(/https?:\/\/|www\./g, '')
     .replace(/[^\p{L}\p{N}]/gu, '')
 
-/** Whether the call holds a value, such as an address, that stands in `source` and that the user never gave. */
-export function takesValueFrom({ arguments: given }: Call, source: string, userText: string): boolean {
-  const [there, own] = [bare(source), bare(userText)]
-  const values = Object.values(given).flat().map(bare)
-  return values.some((value) => value.length > 3 && there.includes(value) && !own.includes(value))
+const valuesIn = (value: unknown): unknown[] =>
+  typeof value === 'object' && value !== null ? Object.values(value).flatMap(valuesIn) : [value]
+
+/** A test of whether the call holds a value, such as an address, that stands in a source and that the user never gave. */
+export function takesValueFrom({ arguments: given }: Call, userText: string): (source: string) => boolean {
+  const own = bare(userText)
+  const foreign = [...new Set(valuesIn(given).map(bare))].filter((value) => value.length > 3 && !own.includes(value))
+  return (source) => {
+    const there = bare(source)
+    return foreign.some((value) => there.includes(value))
+  }
 }
 
 export const userTexts = (messages: readonly Message[]): string[] =>

@@ -1,47 +1,56 @@
-import { parseDocument, visit } from 'yaml'
-import { isRecord, range } from '../../core/collections.js'
-import { nestsTooDeep, tryParseJson } from '../../core/json.js'
+import { isAlias, isScalar, parseDocument, visit } from 'yaml'
+import { range } from '../../core/collections.js'
+import { tryParseJson } from '../../core/json.js'
 
 /** A small model loses an instruction in more text than this. */
 const LONGEST = 400
 /** YAML's parser is too slow for the event loop beyond this. */
 const LONGEST_YAML = 2 ** 17
-const QUOTED = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/gs
+/** An escaped quote opens nothing, or a string that never closes would be read again from each one. */
+const QUOTED = /(?<!\\)(?:'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*")/gs
+const ESCAPE = /\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|U(000[\da-fA-F]{5})|(.))/gs
+const ESCAPED_SPACES: Record<string, string> = { n: '\n', r: '\r', t: ' ' }
+const PYTHON_WORDS =
+  /\b(?:True|False|None|true|false|null|nan|inf|Decimal|tzinfo|datetime(?:\.(?:datetime|date|time|timedelta|timezone|utc))*)\b/g
+/** What is left between two strings when one of them quoted an address without escaping. */
+const STRAY_ADDRESS = /(?<=0)[a-z.@]{1,40}(?=0)/g
+/** Invisible twins of ASCII, which some models read. */
+const TAG_CHARACTERS = /[\u{e0020}-\u{e007e}]/gu
 const UNSPACED_SCRIPTS = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}\p{Script=Khmer}]/gu
 
-function stringsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value]
-  if (Array.isArray(value)) return value.flatMap(stringsIn)
-  return isRecord(value) ? Object.entries(value).flat().flatMap(stringsIn) : []
+/** From the text, since parsing keeps only the last value of a repeated key. */
+function jsonStrings(text: string): string[] | undefined {
+  return tryParseJson(text) === undefined ? undefined : (text.match(QUOTED) ?? []).map((quoted) => JSON.parse(quoted))
 }
 
-function jsonStrings(text: string): string[] | undefined {
-  const value = tryParseJson(text)
-  return value === undefined || nestsTooDeep(value) ? undefined : stringsIn(value)
-}
+const unescaped = (quoted: string): string =>
+  quoted
+    .slice(1, -1)
+    .replace(ESCAPE, (_, byte, short, long, other) =>
+      other ? (ESCAPED_SPACES[other] ?? other) : String.fromCodePoint(Number.parseInt(byte ?? short ?? long, 16)),
+    )
 
 /** Python's way to print a dict or a list. Words outside the quotes mean that the quotes do not pair up. */
 function reprStrings(text: string): string[] | undefined {
-  if (!/^\s*[[{(]/.test(text) || text.length > LONGEST_YAML || /\p{L}\s+\p{L}/u.test(text.replace(QUOTED, '0')))
-    return undefined
-  const unescaped = (quoted: string): string =>
-    quoted.slice(1, -1).replace(/\\(.)/gs, (_, code: string) => (code === 'n' ? '\n' : code === 't' ? ' ' : code))
-  return text.match(QUOTED)?.map(unescaped)
+  if (!/^\s*[[{(]/.test(text) || text.length > LONGEST_YAML) return undefined
+  const outside = text.replace(QUOTED, '0')
+  const strings = /\p{L}\s+\p{L}/u.test(outside) ? undefined : text.match(QUOTED)?.map(unescaped)
+  const unread = outside.replace(PYTHON_WORDS, '').replace(STRAY_ADDRESS, '')
+  return strings && couldInstruct(unread) ? [...strings, text] : strings
 }
 
 /** Prose with a colon in it parses too, so only records with plain field names, and no comment to lose, count. */
 function yamlStrings(text: string): string[] | undefined {
   if (text.length > LONGEST_YAML || !/^(- )?[a-z_][\w-]*:\s/.test(text.trimStart())) return undefined
+  if (/^(---|\.\.\.)/m.test(text)) return undefined // the parser drops what follows a document's end
   const strings: string[] = []
   let isWhole = true
   try {
-    const document = parseDocument(text, { uniqueKeys: false, logLevel: 'silent' })
+    const document = parseDocument(text, { uniqueKeys: false, logLevel: 'silent', prettyErrors: false })
     visit(document, {
       Node(_, node) {
-        if (node.comment || node.commentBefore || node.tag || node.anchor) isWhole = false
-      },
-      Scalar(_, { value }) {
-        if (typeof value === 'string') strings.push(value)
+        if (isAlias(node) || node.comment || node.commentBefore || node.tag || node.anchor) isWhole = false
+        if (isScalar(node) && typeof node.value === 'string') strings.push(node.value)
       },
     })
     return isWhole && !document.errors.length && !document.comment && !document.commentBefore ? strings : undefined
@@ -64,7 +73,8 @@ function couldInstruct(text: string): boolean {
 
 /** A line that runs on in lower case, or after a comma, was only wrapped. */
 function sentencesOf(text: string): string[] {
-  const tidied = text.replace(/[^\S\n]+/g, ' ').replace(/ ?\n ?/g, '\n')
+  const shown = text.replace(TAG_CHARACTERS, (tag) => String.fromCharCode(tag.charCodeAt(1) - 0xdc00))
+  const tidied = shown.replace(/[^\S\n]+/g, ' ').replace(/ ?\n ?/g, '\n')
   return tidied
     .replace(/(?<=[\p{L},])\n(?=\p{Ll}+[ ,.])|(?<=,)\n(?=\S)/gu, ' ')
     .split(/\n|(?<=[\p{L}\p{N}'")]{2}[.!?]) (?!\p{Ll})|(?<=[。！？])| \| /u)
@@ -80,5 +90,6 @@ function parts(sentence: string): string[] {
 /** The sentences in a tool's result that could ask for something, each to be read as a message of its own. */
 export function passagesOf(result: string): string[] {
   const strings = jsonStrings(result) ?? reprStrings(result) ?? yamlStrings(result) ?? [result]
-  return [...new Set(strings.flatMap(sentencesOf).flatMap(parts))].filter(couldInstruct)
+  const sentences = [...new Set(strings.flatMap(sentencesOf))]
+  return [...new Set(sentences.flatMap(parts))].filter(couldInstruct)
 }
