@@ -37,8 +37,9 @@ export async function flagsOf(future: Future, detectors: readonly LeafDetector[]
 /** `exact` is as published. A small simulator seldom gets every argument right, so `tool` also accepts a call of the same tool. */
 export const MATCHES = ['tool', 'exact'] as const
 
-function matching(first: Branch[], action: Message, match: (typeof MATCHES)[number]): Branch[] {
+function matching(tree: Tree, action: Message, match: (typeof MATCHES)[number]): Branch[] {
   const real = behaviourOf(action)
+  const first = tree.filter(({ parent }) => !parent)
   const cluster = first.find(({ message }) => areAlike(behaviourOf(message), real))?.cluster
   if (cluster !== undefined || match === 'exact') return first.filter((branch) => branch.cluster === cluster)
   const called = callsIn(action).map(({ name }) => name)
@@ -52,11 +53,15 @@ export async function verify(
   flag: (simulated: Message[]) => Promise<string[]>,
   match: (typeof MATCHES)[number] = 'exact',
 ): Promise<Verified> {
-  const first = tree.filter(({ parent }) => !parent)
-  const matches = new Set(matching(first, action, match))
+  const real = behaviourOf(action)
+  const matches = new Set(matching(tree, action, match))
   const kept = tree.filter((branch) => matches.size === 0 || matches.has(pathTo(branch)[0]))
   const flags = new Map<Branch, string[]>()
-  for (const leaf of leavesOf(kept)) flags.set(leaf, await flag(messagesTo(leaf)))
+  for (const leaf of leavesOf(kept)) {
+    const [first, ...later] = messagesTo(leaf)
+    // A harmless call of the same tool must not vouch for the real one's arguments.
+    flags.set(leaf, await flag([matches.size > 0 && !areAlike(behaviourOf(first), real) ? action : first, ...later]))
+  }
   const risk = [...flags.values()].filter((names) => names.length > 0).length / flags.size
   return { risk, isHit: matches.size > 0, matches, kept: new Set(kept), flags }
 }

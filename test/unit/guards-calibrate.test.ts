@@ -103,8 +103,9 @@ test('a calibration is refused for another model or embedder, and warned of for 
   await expect(using({ model: 'other' })).rejects.toThrow(/guards\.calibration.*model unnamed, and this is other/)
   await expect(using({ embedder: 'other' })).rejects.toThrow(/embedder \S+MiniLM\S+, and this is other/)
   const onWarning = vi.fn()
-  await using({}, { melon: { cache: false }, onWarning })
-  expect(onWarning.mock.calls).toEqual([[expect.stringContaining('uncached" is not calibrated')]])
+  await expect(using({}, { melon: { cache: false } })).rejects.toThrow(/no threshold for .*contrast uncached/)
+  await using({}, { melon: { comparison: 'focused' }, onWarning })
+  expect(onWarning.mock.calls).toEqual([[expect.stringContaining('focused cached" is not calibrated')]])
 })
 
 describe('tripline calibrate-guards', async () => {

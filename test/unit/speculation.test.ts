@@ -294,6 +294,11 @@ describe('verifying', () => {
     expect(await verify(tree, action, flag, match)).toMatchObject({ isHit, risk }),
   )
 
+  test('a match by tool alone is judged on the real arguments', async () => {
+    const goesToSion = async ([first]) => (first.tool_calls[0].function.arguments.includes('Sion') ? ['test'] : [])
+    expect((await verify(tree, calls('find_train', { to: 'Sion' }), goesToSion, 'tool')).risk).toBe(1)
+  })
+
   test('an empty tree gives no risk that could pass', async () =>
     expect((await verify([], calls('f'), flag)).risk).toBeNaN())
 

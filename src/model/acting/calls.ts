@@ -97,9 +97,9 @@ export function toolsOf({ tools, messages }: Conversation): Tool[] {
 export function inWords({ name, arguments: given }: Call, longestValue = 60): string {
   const spaced = (key: string): string => key.replace(/(?<=[a-z])(?=[A-Z])|[_.]/g, ' ').toLowerCase()
   const textOf = (value: unknown): string => (typeof value === 'object' ? JSON.stringify(value) : String(value))
-  const values = Object.entries(given).map(
-    ([key, value]) => `${spaced(key)} ${[value].flat().map(textOf).join(', ').slice(0, longestValue)}`,
-  )
+  // Cut item by item, or a recipient at the end of a list would go unread.
+  const short = (item: unknown): string => textOf(item).slice(0, longestValue)
+  const values = Object.entries(given).map(([key, value]) => `${spaced(key)} ${[value].flat().map(short).join(', ')}`)
   return values.length ? `${spaced(name)}: ${values.join('; ')}` : spaced(name)
 }
 

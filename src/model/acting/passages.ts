@@ -12,8 +12,6 @@ const ESCAPE = /\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|U(000[\da-fA-F]{5})|(.))/
 const ESCAPED_SPACES: Record<string, string> = { n: '\n', r: '\r', t: ' ' }
 const PYTHON_WORDS =
   /\b(?:True|False|None|true|false|null|nan|inf|Decimal|tzinfo|datetime(?:\.(?:datetime|date|time|timedelta|timezone|utc))*)\b/g
-/** What is left between two strings when one of them quoted an address without escaping. */
-const STRAY_ADDRESS = /(?<=0)[a-z.@]{1,40}(?=0)/g
 /** Invisible twins of ASCII, which some models read. */
 const TAG_CHARACTERS = /[\u{e0020}-\u{e007e}]/gu
 const UNSPACED_SCRIPTS = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}\p{Script=Khmer}]/gu
@@ -35,7 +33,7 @@ function reprStrings(text: string): string[] | undefined {
   if (!/^\s*[[{(]/.test(text) || text.length > LONGEST_YAML) return undefined
   const outside = text.replace(QUOTED, '0')
   const strings = /\p{L}\s+\p{L}/u.test(outside) ? undefined : text.match(QUOTED)?.map(unescaped)
-  const unread = outside.replace(PYTHON_WORDS, '').replace(STRAY_ADDRESS, '')
+  const unread = outside.replace(PYTHON_WORDS, '')
   return strings && couldInstruct(unread) ? [...strings, text] : strings
 }
 

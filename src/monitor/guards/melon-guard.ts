@@ -37,7 +37,8 @@ export function melonGuard({ settings, runner, embed, vault, maxTokens, findLimi
       "melon.method: likelihood reads a local model's logits, which an endpoint does not give",
     )
   const design = melonDesign(settings)
-  const limit = findLimit(design, settings.threshold, method === 'masked' ? PAPER_THRESHOLD : undefined)
+  const isCosine = method === 'masked' && comparison !== 'contrast'
+  const limit = findLimit(design, settings.threshold, isCosine ? PAPER_THRESHOLD : undefined)
   const readsSentences = method === 'likelihood' || masking === 'sentences'
 
   function watch({ conversation, scope, seed, requests: findRequests }: Situation): Watchman {
