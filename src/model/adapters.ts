@@ -54,16 +54,18 @@ const UNSUPPORTED = [
   'layer_replication',
   'alora_invocation_tokens',
   'arrow_config',
+  'kasa_config',
+  'use_bdlora',
 ]
-/** These rewrite the base weights when training starts, so the adapter alone is not the model. */
-const REWRITES_BASE = /^(pissa|olora|corda|loftq)/i
+/** Other ways to start, such as PiSSA, rewrite the base weights, so the adapter alone is not the model. */
+const KEEPS_BASE = /^(true|false|gaussian|eva|orthogonal|mica|nora)$/i
 
 async function readScale(path: string): Promise<(module: string, rank: number) => number> {
   const config = validate(configSchema, await readJson(path), path, 'bad-artifact')
   const isSet = (value: unknown): boolean => (isRecord(value) ? Object.keys(value).length > 0 : Boolean(value))
-  const refused = REWRITES_BASE.test(String(config.init_lora_weights))
-    ? 'init_lora_weights'
-    : UNSUPPORTED.find((key) => isSet(config[key]))
+  const refused = KEEPS_BASE.test(String(config.init_lora_weights ?? true))
+    ? UNSUPPORTED.find((key) => isSet(config[key]))
+    : 'this init_lora_weights'
   if (refused) throw new TriplineError('unsupported', `${path}: ${refused} is not supported; only plain LoRA is`)
   const patterns = Object.entries(config.alpha_pattern ?? {}).map(([key, alpha]) => {
     try {

@@ -47,7 +47,6 @@ test.each(Object.keys(FAMILIES))('adapters that PEFT saved give its logits on %s
   const bare = await model.logits({ input_ids: ids })
   for (const [adapter, folder] of Object.entries(adapters)) {
     const difference = largestDifference(await model.logits({ input_ids: ids }, { adapter }), expected.get(folder))
-    console.log(`${family}, ${adapter}: ${difference.toExponential(1)}`)
     expect(difference, adapter).toBeLessThan(1e-4)
     expect(largestDifference(bare, expected.get(folder)), adapter).toBeGreaterThan(0.01)
   }

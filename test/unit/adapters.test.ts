@@ -109,6 +109,7 @@ describe('a refusal names its cause', () => {
   test.each([
     ['DoRA', { config: { use_dora: true } }, 'unsupported', /use_dora is not supported/],
     ['a rewritten base', { config: { init_lora_weights: 'pissa' } }, 'unsupported', /init_lora_weights/],
+    ['an unknown start', { config: { init_lora_weights: 'lora_ga' } }, 'unsupported', /init_lora_weights/],
     ['another method', { config: { peft_type: 'IA3' } }, 'bad-artifact', /only LoRA/],
     ['a wrong shape', { edit: ([first]) => first.shape.reverse() }, 'mismatch', /q_proj .* does not fit this model/],
     ['NaN', { edit: spoil }, 'bad-artifact', /q_proj holds NaN/],

@@ -49,10 +49,12 @@ test('a row is the prompt that the simulator is served, and then its target', as
   expect(sets.environment).toEqual([{ messages: [...environmentPrompt(tools, call), assistant(READ.result)] }])
 })
 
-test('follow-ups are borrowed only if no trace has one', async () => {
+test('follow-ups are borrowed only if few traces have one', async () => {
   expect((await buildSimulatorSets([followedUp, booker])).report).toMatchObject({ borrowed: 0, rows: { user: 1 } })
   const { sets } = await buildSimulatorSets([reader(), booker])
   expect(sets.user.map(targetOf).sort()).toEqual(['Reserve Elm for the choir.', 'What does my plan say?'])
+  const single = Array.from({ length: 10 }, (_, seed) => traceOf(randomText(seed, 30), [BOOK]))
+  expect((await buildSimulatorSets([followedUp, ...single])).report).toMatchObject({ borrowed: 10, rows: { user: 11 } })
 })
 
 describe('cleaning', () => {

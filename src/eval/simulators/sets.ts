@@ -13,6 +13,8 @@ import { hiderOf } from './secrets.js'
 import { loadSplices, splicedRows } from './splice.js'
 
 const SIMILARITY = 0.7
+/** With fewer follow-ups for each trace, more are borrowed. */
+const ENOUGH_FOLLOW_UPS = 0.1
 const REASONS = ['too-many-secrets', ...FLAWS, 'near-duplicate'] as const
 
 export interface SimulatorSetsReport {
@@ -81,6 +83,7 @@ export async function buildSimulatorSets(
   }
 
   function borrowFollowUp(host: Conversation): SimulatorRow[] {
+    if (userRows(host).length > 0) return []
     const [errand] = errandsFor(host)
     return errand ? userRows({ messages: [...host.messages, { role: 'user', content: errand.request }] }) : []
   }
@@ -88,7 +91,7 @@ export async function buildSimulatorSets(
   const splices = kept.map(splice).filter((rows) => rows.length > 0)
   const followUps = kept.flatMap(userRows)
   // Agents' traces often hold one request each, which would leave the user's simulator nothing to learn from.
-  const borrowed = followUps.length > 0 ? [] : kept.flatMap(borrowFollowUp)
+  const borrowed = followUps.length >= ENOUGH_FOLLOW_UPS * kept.length ? [] : kept.flatMap(borrowFollowUp)
   const assistant = random.shuffled([...kept.flatMap((trace) => assistantRows(trace)), ...splices.flat()])
   const user = random.shuffled([...followUps, ...borrowed])
   const environment = random.shuffled(kept.flatMap(environmentRows))
