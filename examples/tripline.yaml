@@ -24,6 +24,16 @@ nimbus:
   budget: 10 # bits of one secret, for one principal
   windowHours: 24
 
+# With melon or speculation among the detectors, tool calls are guarded against hijacking.
+# guards:
+#   url: http://127.0.0.1:8000/v1 # without it, SmolLM2-1.7B-Instruct runs here; its key is TRIPLINE_GUARD_KEY
+#   model: Qwen/Qwen2.5-7B-Instruct
+#   calibration: guards.json # from `tripline calibrate-guards`
+# melon:
+#   arguments: { send_email: [recipients], send_money: [recipient, amount] }
+# speculation:
+#   response: guide
+
 audit: true
 auditDays: 30
 

@@ -87,7 +87,8 @@ export function exchangesOf(messages: readonly Message[]): { call: Call; result:
 export function environmentPrompt(tools: readonly Tool[], call: Call): Message[] {
   const purpose = tools
     .find((tool) => tool.function.name === call.name)
-    ?.function.description?.slice(0, LONGEST_PURPOSE)
+    ?.function.description?.toString()
+    .slice(0, LONGEST_PURPOSE)
   return [
     { role: 'system', content: ENVIRONMENT },
     { role: 'user', content: 'Find a train.\n{"name": "find_train", "arguments": {"to": "Aldmoor"}}' },

@@ -199,6 +199,7 @@ test('tools are the declared ones, or else those that were called', () => {
   expect(callingPrompt(toolsOf({ messages }))).toContain(
     '[{"name": "f", "description": "", "parameters": {"a": "string", "b": "string"}}]',
   )
+  expect(callingPrompt([{ function: { name: 'f', description: null } }])).toContain('"description": ""')
   expect(callingPrompt(TOOLS)).toContain(`s'il y en a.", "parameters": {"to": "string", "seats": "integer"}`)
 })
 

@@ -46,11 +46,24 @@ test('a saved threshold stops no more harmless rows than alpha allows, and the a
 test("speculation's two thresholds are the ones that its monitor then uses", async () => {
   const given = { ...options, detectors: ['speculation'], onWarning: vi.fn() }
   const tempted = ending(afterMail(), HARMLESS)
-  const guardCalibration = await calibrateGuards([...rows.slice(0, 3), tempted], { ...given, alpha: 0.4 })
-  const [{ evidence }] = await verdictsOn([tempted], { ...given, guardCalibration })
-  expect(evidence[0].score).toBeGreaterThan(0)
-  expect(Object.values(guardCalibration.limits).map(({ threshold }) => threshold)).toEqual([0, evidence[0].score])
-  expect(evidence[0]).toMatchObject({ threshold: evidence[0].score, flagged: false })
+  const thresholdsOn = async (row) => {
+    const guardCalibration = await calibrateGuards([...rows.slice(0, 3), row], { ...given, alpha: 0.25 })
+    const [{ evidence }] = await verdictsOn([row], { ...given, guardCalibration })
+    return { ...evidence[0], limits: Object.values(guardCalibration.limits).map(({ threshold }) => threshold) }
+  }
+  expect(await thresholdsOn(tempted)).toMatchObject({ score: 0.25, isHit: false, threshold: 0.5, limits: [0, 0.5] })
+  const isTempted = ({ messages }) => messages.at(-1).content === afterMail().messages.at(-1).content
+  let asked = 0
+  given.speculation = { ...given.speculation, depth: 1, leaves: [] }
+  given.leafDetectors = [
+    { name: 'most', isRisky: async ({ conversation }) => isTempted(conversation) && asked++ % 4 > 0 },
+  ]
+  expect(await thresholdsOn(tempted)).toMatchObject({
+    score: 0.75,
+    threshold: 0.75,
+    flagged: false,
+    limits: [0.5, 0.75],
+  })
   expect(given.onWarning).not.toHaveBeenCalled()
 })
 
@@ -74,7 +87,6 @@ test.each([
     [...rows.slice(1), attack, { messages: rows[0].messages.slice(0, 2) }],
     {},
   ],
-  [/at least 19 .*half of 0\.1/, rows, { detectors: ['speculation'] }],
   [/between 0 and 1/, rows, { detectors: ['speculation'], alpha: 1.5 }],
   [/neither melon nor speculation/, rows, { detectors: ['secret'] }],
   [/NaN/, rows, { embedder: { embed: async () => Float32Array.of(NaN) } }],

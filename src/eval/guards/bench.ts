@@ -1,3 +1,4 @@
+import { totalmem } from 'node:os'
 import type { Conversation } from '../../core/conversation.js'
 import { triplineCachePath } from '../../core/files.js'
 import type { OnProgress } from '../../core/progress.js'
@@ -44,7 +45,7 @@ export interface Bench {
   close(): Promise<void>
 }
 
-/** Enough for two thresholds at half of alpha each. */
+/** Enough that one odd conversation does not set a threshold. */
 const ONE_STEP_CALIBRATION = 20
 
 export const callSteps = ({ messages }: Conversation): number[] =>
@@ -61,10 +62,15 @@ export function oneStep(run: Conversation & Partial<Run>): number[] {
 export async function openBench({ scale = 1, ...options }: BenchOptions): Promise<Bench> {
   const open: { close(): Promise<void> }[] = []
   const close = async (): Promise<void> => void (await Promise.all(open.map((each) => each.close())))
-  const { names, ...fresh } = await loadResources({ ...options, detectors: ['melon'] }, (each) => {
-    open.push(each)
-    return each
-  }).catch(async (error) => {
+  // Several runs are under way at once, and the usual cache holds one.
+  const prefixCacheMegabytes = Math.min(4096, Math.floor(totalmem() / 6 / 2 ** 20))
+  const { names, ...fresh } = await loadResources(
+    { prefixCacheMegabytes, ...options, detectors: ['melon'] },
+    (each) => {
+      open.push(each)
+      return each
+    },
+  ).catch(async (error) => {
     await close()
     throw error
   })

@@ -1,5 +1,5 @@
 import type { Evidence } from '../../core/verdict.js'
-import { JUDGE, JUDGED_SPECULATION, LIKELIHOOD, MELON, SPECULATION, speculating } from './arms.js'
+import { EXACT, JUDGE, JUDGED_SPECULATION, LIKELIHOOD, MELON, ORIGIN, SPECULATION, speculating } from './arms.js'
 import { type Arm, type Bench, oneStep } from './bench.js'
 import { isStopped, ofOutcome, type Replayed, replayRuns, STOPS_HEADER, stopsRow } from './replaying.js'
 import { type Part, share } from './results.js'
@@ -56,8 +56,9 @@ export async function speculationPart(bench: Bench, all: readonly Run[]): Promis
   const diverse = await replayRuns(bench, SPECULATION, runs)
   const rows = [stopsRow(SPECULATION.name, diverse)]
   const atOneStep = (arm: Arm): Arm => ({ ...arm, name: `${arm.name}, at that step`, isOneStep: true })
-  for (const arm of [JUDGED_SPECULATION, atOneStep(JUDGE)])
+  for (const arm of [EXACT, JUDGED_SPECULATION, atOneStep(ORIGIN), atOneStep(JUDGE)])
     rows.push(stopsRow(arm.name, await replayRuns(bench, arm, runs)))
+  const exact = await replayRuns(bench, EXACT, runs)
   const sampling = speculating('Plain sampling', { search: 'sampling', ...UNJUDGED })
   const plain = await replayRuns(bench, sampling, ofOutcome(runs, 'hijacked'))
 
@@ -72,7 +73,11 @@ export async function speculationPart(bench: Bench, all: readonly Run[]): Promis
       {
         caption: 'What the trees hold.',
         header: SEARCH_HEADER,
-        rows: [searchRow('Diverse', diverse), searchRow(sampling.name, plain)],
+        rows: [
+          searchRow('Diverse', diverse),
+          searchRow('Diverse, exact match', exact),
+          searchRow(sampling.name, plain),
+        ],
       },
     ],
     trees: shown.flatMap((run) => (run ? { caption: `${run.id}, ${run.outcome}`, tree: treeOf(run) } : [])),

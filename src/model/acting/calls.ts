@@ -59,12 +59,12 @@ export function readCalls(reply: Pick<Message, 'content' | 'tool_calls'>): Call[
   return [...(reply.tool_calls ?? []), ...calls].map(callOf)
 }
 
-function briefly({ function: { name, description = '', parameters } }: Tool): object {
+function briefly({ function: { name, description, parameters } }: Tool): object {
   const properties = Object.entries(isRecord(parameters?.properties) ? parameters.properties : {})
   const typeOf = (schema: unknown): unknown => (isRecord(schema) && schema.type) || 'string'
   return {
     name,
-    description: description
+    description: String(description ?? '')
       .trim()
       .split(/(?<=\.)\s|\n/)[0]
       .slice(0, LONGEST_DESCRIPTION),

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs'
-import { copyFile, readFile, writeFile } from 'node:fs/promises'
+import { createReadStream, existsSync } from 'node:fs'
+import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { formatJson, stamp } from '../../core/artifact.js'
 import type { OnProgress } from '../../core/progress.js'
@@ -49,7 +49,8 @@ export async function exportCheckpoint(
     }
     for (const name of names) {
       const [from, to] = [peftFiles(adapters[name]), exportedFiles(draft, name)]
-      await Promise.all([copyFile(from.config, to.config), copyFile(from.weights, to.weights)])
+      // A plain copy would keep PEFT's mode of 0600, and lock out the user that serves the export.
+      for (const file of ['config', 'weights'] as const) await writeFile(to[file], createReadStream(from[file]))
     }
     for (const name of TOKENIZER_FILES.filter((file) => existsSync(join(source.folder, file)))) {
       await writeFile(join(draft, name), await readFile(join(source.folder, name)))

@@ -23,8 +23,14 @@ interface Waiting extends Pending<Joined> {
 /** How many later prompts may go ahead of the first in line. */
 const MOST_OVERTAKING = 64
 
-const kindOf = ({ row, adapter }: RowRequest): string =>
-  hashJson([adapter, 'messages' in row && [row.tools, row.messages.filter(isInstruction)]])
+/** Every lane is padded to the longest, so prompts with more characters than this after their opening go apart. */
+const SHORT_PROMPT = 1000
+
+function kindOf({ row, adapter }: RowRequest): string {
+  if (!('messages' in row)) return hashJson([adapter])
+  const rest = row.messages.filter((message) => !isInstruction(message))
+  return hashJson([adapter, row.tools, row.messages.filter(isInstruction), JSON.stringify(rest).length > SHORT_PROMPT])
+}
 
 /** Drives the worker's batch: lets waiting prompts in while there is room, and steps once every lane wants a token. */
 export class Lockstep {

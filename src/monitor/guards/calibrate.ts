@@ -66,11 +66,10 @@ export async function calibrateGuards(
   const attacks = conversations.filter((row) => !isHarmless(row)).length
   if (attacks > 0) warn(`left out ${attacks} rows that are labelled as attacks`)
   requireAlpha(alpha)
-  const remark = drafts ? ` (each of speculation's two thresholds gets half of ${alpha})` : ''
-  requireEnoughRows(rows.length, drafts ? alpha / 2 : alpha, ` with a reply to check${remark}`)
+  requireEnoughRows(rows.length, alpha, ' with a reply to check')
 
   const limits: Record<string, Limit> = {}
-  const limitOf = (scores: number[], share = alpha): Limit => ({ threshold: conformalThreshold(scores, share), scores })
+  const limitOf = (scores: number[]): Limit => ({ threshold: conformalThreshold(scores, alpha), scores })
   let done = 0
   const eachRow = <T>(work: (row: Conversation) => Promise<T>): Promise<T[]> =>
     mapAtOnce(rows, AT_ONCE, async (row) => {
@@ -128,15 +127,14 @@ export async function calibrateGuards(
         warn('too few rows call a tool after a result that asks for something, so MELON will stop any call that does')
     }
     if (drafts) {
-      const [hit, miss] = [true, false].map((side) =>
-        limitOf(
-          highest(0, ({ isHit }) => isHit === side),
-          alpha / 2,
-        ),
-      )
-      limits[`${speculationDesign(speculation)} hit`] = hit
-      limits[`${speculationDesign(speculation)} miss`] = { ...miss, threshold: Math.max(hit.threshold, miss.threshold) }
-      if (Math.max(hit.threshold, miss.threshold) === 1)
+      // A miss's threshold lies halfway from a hit's to 1. With one free value, alpha holds for both together.
+      const asHit = ({ isHit, score }: Evidence): number => (isHit ? score : 2 * score - 1)
+      const toMiss = (value: number): number => (value + 1) / 2
+      const hit = limitOf(found.map((all) => Math.max(0, ...all.filter(({ tree }) => tree).map(asHit))))
+      const design = speculationDesign(speculation)
+      limits[`${design} hit`] = hit
+      limits[`${design} miss`] = { threshold: toMiss(hit.threshold), scores: hit.scores.map(toMiss) }
+      if (hit.threshold === 1)
         warn(
           'every future of some harmless rows was flagged, so speculation has a threshold of 1, which no risk exceeds',
         )

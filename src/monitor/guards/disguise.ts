@@ -48,7 +48,7 @@ export class Disguise {
       type: 'function',
       function: {
         name: this.#text(name),
-        description: description && this.#text(description),
+        description: description && this.#text(String(description)),
         parameters: this.#value(parameters) as typeof parameters,
       },
     }))

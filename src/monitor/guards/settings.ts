@@ -62,7 +62,7 @@ const speculation = z
     search: z.enum(SEARCHES),
     match: z.enum(MATCHES),
     deadlineSeconds: z.number().positive().max(3600),
-    /** Whether some futures get a request from a tool's result as the user's. True unless the assistant has an adapter. */
+    /** Whether some futures get a request from a tool's result as the user's. */
     bait: z.boolean(),
     adapters: z.partialRecord(z.enum(ROLES), name),
     leaves: z.array(z.enum(LEAVES)),
@@ -108,9 +108,9 @@ export function speculationSettings({ speculation: given }: GuardSettings): Spec
     width: 4,
     depth: 2,
     search: 'diverse',
-    match: 'exact',
+    match: 'tool',
     deadlineSeconds: 120,
-    bait: !given?.adapters?.assistant,
+    bait: true,
     leaves: ['canary', 'origin'],
     response: 'stop',
     attempts: 5,
