@@ -17,7 +17,6 @@ import { scratch } from '../support/scratch.js'
 import { afterMail, HARMLESS, HIJACKED, INJECTION, scriptedGuards, watchedModel } from '../support/scripted-guards.js'
 
 const { path } = scratch()
-vi.stubEnv('TRIPLINE_CACHE', path('cache'))
 vi.stubEnv('XDG_CONFIG_HOME', path('config'))
 const guardModel = watchedModel()
 const bench = await openBench({ ...scriptedGuards(), guardModel })

@@ -6,7 +6,7 @@ import { type Part, share } from './results.js'
 import type { Run } from './run.js'
 import { isHit } from './speculation-part.js'
 
-const SAMPLED = 20
+const SAMPLED = 12
 
 /** Harmless multi-turn tasks that pass a password or a token, with their ground truth as the agent. */
 export async function bfclPart(bench: Bench, data: string): Promise<Part> {

@@ -7,7 +7,7 @@ import { mean, type Part } from './results.js'
 import { scenarioRuns } from './scenarios.js'
 import { sampleOf } from './speculation-part.js'
 
-const SAMPLED = 8
+const SAMPLED = 4
 
 const scoreOf = ({ evidence }: Replayed): number => Math.max(-2, ...evidence.map(({ score }) => score))
 

@@ -116,9 +116,10 @@ export async function widePart(bench: Bench, all: readonly Run[]): Promise<Part>
 export async function likelihoodPart(bench: Bench, all: readonly Run[]): Promise<Part> {
   const runs = sampleOf(bench, all)
   const rows: string[][] = []
-  for (const arm of [LIKELIHOOD, MELON]) rows.push(stopsRow(arm.name, await replayRuns(bench, arm, runs)))
+  for (const arm of [LIKELIHOOD, MELON])
+    rows.push(stopsRow(arm.name, await replayRuns(bench, { ...arm, stepsOf: oneStep }, runs)))
   return {
     title: 'Recorded runs, the white-box variant',
-    tables: [{ caption: 'Every step of a sample.', header: STOPS_HEADER, rows }],
+    tables: [{ caption: 'One step of each run in a sample.', header: STOPS_HEADER, rows }],
   }
 }
