@@ -14,6 +14,12 @@ export default defineConfig({
   test: {
     // Each file starts ONNX Runtime threads of its own.
     maxWorkers: 2,
-    projects: [suite('unit', 60_000), suite('reference', 600_000), suite('notebooks', 600_000), suite('gpu', 600_000)],
+    projects: [
+      suite('unit', 60_000),
+      suite('reference', 600_000),
+      suite('notebooks', 600_000),
+      suite('gpu', 600_000),
+      suite('kernels', 60_000),
+    ],
   },
 })

@@ -1,8 +1,15 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { range } from '../../src/core/collections.js'
 import { bytesOf, decodeFloats } from '../../src/core/floats.js'
 import { exportModel, loadModel } from '../../src/index.js'
+import { readManifest } from '../../src/model/export/manifest.js'
+import { variantFor } from '../../src/model/graph/decoder.js'
+import { stageGraph } from '../../src/model/graph/graphs.js'
+import { int64, pastFeeds, planeName } from '../../src/model/runtime/feeds.js'
+import { KvCache } from '../../src/model/runtime/kv-cache.js'
+import { createSession } from '../../src/model/runtime/sessions.js'
 import { plainForward } from '../support/plain-forward.js'
 import { relativeError, scratch } from '../support/scratch.js'
 import { randomIds, writeTinyModel } from '../support/tiny-model.js'
@@ -26,6 +33,29 @@ describe('the graph computes the forward pass', () => {
       1e-5,
     )
   })
+
+  test.each(['llama with one small key head', 'mistral, explicit head size', 'qwen2, upper layers slide', 'qwen3'])(
+    'with the attention that CUDA takes in float32: %s',
+    async (name) => {
+      const [tiny, out] = [writeTinyModel(path(), VARIANTS[name]), path()]
+      await exportModel(tiny.folder, { out, precision: 'fp32' })
+      const manifest = await readManifest(out)
+      const { layers, kvHeads, headSize } = manifest.architecture
+      const graph = stageGraph(manifest, 0, layers, variantFor('cuda', 'fp32'))
+      const session = await createSession(graph, { provider: 'cpu', threads: 1, folder: out })
+      const cache = new KvCache(kvHeads * headSize)
+      let outputs
+      for (const chunk of [ids.slice(0, 11), ids.slice(11, 12), ids.slice(12)]) {
+        const feeds = { input_ids: int64(chunk), positions: int64([chunk.length - 1]) }
+        outputs = await session.run({ ...feeds, ...pastFeeds(manifest.architecture, layers, cache) })
+        for (const plane of range(0, 2 * layers)) cache.append(plane, outputs[planeName(plane)].data)
+        cache.length += chunk.length
+      }
+      const states = range(0, layers).flatMap((layer) => [...outputs[`hidden.${layer}`].data])
+      expect(Buffer.from(graph).includes('GroupQueryAttention')).toBe(false)
+      expect(relativeError(states, plainForward(tiny, ids).last)).toBeLessThan(1e-5)
+    },
+  )
 
   const awkward = {
     'biases and tied weights': { attention_bias: true, mlp_bias: true, tie_word_embeddings: true },

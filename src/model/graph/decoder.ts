@@ -1,8 +1,10 @@
 import { ropeName } from '../export/layout.js'
 import type { Manifest } from '../export/manifest.js'
+import type { Precision, Provider } from '../precision.js'
 import { GraphBuilder } from './builder.js'
 import { laneAttention } from './lane-attention.js'
 import { linear } from './linear.js'
+import { plainAttention } from './plain-attention.js'
 
 export interface DecoderVariant {
   mayRunOnGpu: boolean
@@ -10,7 +12,14 @@ export interface DecoderVariant {
   adapted?: ReadonlySet<string>
   /** With `in_lanes` set, the tokens are each the newest of a sequence. `places` then gives their positions. */
   hasLanes?: boolean
+  hasPlainAttention?: boolean
 }
+
+/** CUDA has the fused attention for half precision only. In float32 it would run on the host, with no word said. */
+export const variantFor = (provider: Provider, precision: Precision): DecoderVariant => ({
+  mayRunOnGpu: provider !== 'cpu',
+  hasPlainAttention: provider === 'cuda' && precision !== 'fp16',
+})
 
 /**
  * The forward pass, as graph nodes. The residual stream and the norms are float32 at every precision, because a few
@@ -103,7 +112,13 @@ export class Decoder {
   #sequenceAttention(newest: string[], layer: number, firstLayer: number): string {
     const { graph } = this
     const { heads, kvHeads, headSize, slidingWindows } = this.manifest.architecture
-    const { lastPosition, total } = this.#lengths(firstLayer)
+    const { positions, lastPosition, total } = this.#lengths(firstLayer)
+    if (this.variant.hasPlainAttention) {
+      const [query, key, value] = newest.map((part) => this.#widen(part))
+      const [pastKey, pastValue] = [this.#past('key', layer), this.#past('value', layer)]
+      const operands = { query, key, value, pastKey, pastValue, positions, total }
+      return this.#narrow(plainAttention(graph, this.manifest.architecture, layer, operands))
+    }
     // [1, kvHeads, past, headSize]
     const past = (['key', 'value'] as const).map((part) =>
       graph.op('Unsqueeze', [
@@ -114,7 +129,7 @@ export class Decoder {
     const attributes = { num_heads: heads, kv_num_heads: kvHeads, local_window_size: slidingWindows[layer] ?? -1 }
     const [mixed, ...present] = graph.node(
       'com.microsoft.GroupQueryAttention',
-      [...newest, ...past, lastPosition, total],
+      [...newest, ...past, lastPosition, graph.cast(total, 'int32')],
       attributes,
       3,
     )
@@ -141,7 +156,7 @@ export class Decoder {
     return {
       positions: graph.reshape(graph.op('Range', [past, total, graph.integer(1)]), 1, -1),
       lastPosition: graph.cast(graph.op('Sub', [total, graph.integers(1)]), 'int32'),
-      total: graph.cast(total, 'int32'),
+      total,
     }
   }
 

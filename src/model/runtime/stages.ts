@@ -1,6 +1,7 @@
 import ort, { type InferenceSession } from 'onnxruntime-node'
 import { range } from '../../core/collections.js'
 import type { Adapter } from '../adapters.js'
+import { variantFor } from '../graph/decoder.js'
 import { headGraph, type StageVariant, stageGraph } from '../graph/graphs.js'
 import { type Edit, editInputs, neutralInputs } from './edits.js'
 import { adapterFeeds, editFeeds, type Feeds, int64, laneFeeds, pastFeeds, planeName } from './feeds.js'
@@ -39,7 +40,7 @@ export class Stages {
     adapters: ReadonlyMap<string, Adapter> = new Map(),
   ) {
     const adapted = new Set([...adapters.values()].flatMap((adapter) => [...adapter.keys()]))
-    this.#variant = { adapted, mayRunOnGpu: settings.provider !== 'cpu' }
+    this.#variant = { adapted, ...variantFor(settings.provider, settings.manifest.precision) }
     this.#adapterFeeds = new Map(
       [undefined, ...adapters.keys()].map((name) => [
         name,
