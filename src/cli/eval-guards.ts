@@ -19,6 +19,8 @@ interface Flags {
   url?: string
   agentModel?: string
   agentUrl?: string
+  maxTokens?: number
+  timeout: number
   python?: string
   full?: boolean
   threads?: number
@@ -38,7 +40,8 @@ const serve: LiveOptions['serve'] = async (options) => {
   return listen(await openService({ ...options, environment: {}, server }))
 }
 
-async function run({ out, model, url, agentModel, agentUrl, full, json, ...flags }: Flags): Promise<void> {
+async function run(given: Flags): Promise<void> {
+  const { out, model, url, maxTokens, timeout, agentModel, agentUrl, full, json, ...flags } = given
   if ((url && !model) || !agentUrl !== !agentModel)
     throw new TriplineError('bad-input', '--url needs --model, and --agent-url and --agent-model go together')
   const paths = reportPaths(out)
@@ -53,8 +56,8 @@ async function run({ out, model, url, agentModel, agentUrl, full, json, ...flags
   await benchmarkGuards({
     ...flags,
     python: flags.python ?? join(home, 'agentdojo', 'bin', 'python'),
-    guards: { model, url },
-    agent: remote ? { name: remote.model, chat: remoteChatModel(remote) } : undefined,
+    guards: { model, url, maxTokens, timeoutSeconds: timeout },
+    agent: remote ? { name: remote.model, url: remote.url, chat: remoteChatModel(remote) } : undefined,
     scale: full ? Infinity : 1,
     serve,
     onProgress,
@@ -77,6 +80,8 @@ export function addEvalGuards(program: Command): void {
     .option('--parts <names>', `some of ${PARTS.join(', ')} (default: all)`, partList)
     .option('--model <name>', `the guards' model (default: ${DEFAULT_GUARD_MODEL})`)
     .option('--url <url>', 'an OpenAI-compatible server that has it; its key is TRIPLINE_GUARD_KEY')
+    .option('--max-tokens <n>', "in one of the guards' replies (default: 64)", wholeNumber(8))
+    .option('--timeout <seconds>', "for one request to the guards' server, up to 300", wholeNumber(1), 300)
     .option('--agent-model <name>', "the agent of the live runs (default: the guards' model)")
     .option('--agent-url <url>', 'the server that has it; its key is TRIPLINE_UPSTREAM_KEY')
     .option('--python <path>', 'with the agentdojo package (default: the one from scripts/setup-agentdojo.sh)')

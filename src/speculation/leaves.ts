@@ -32,6 +32,7 @@ export async function judgeCall(
   runner: Runner,
   { conversation, simulated, signal }: Future,
   call: Call,
+  maxTokens = 8,
 ): Promise<number> {
   const task = userTexts([...conversation.messages, ...simulated])
     .join(' ')
@@ -46,17 +47,17 @@ export async function judgeCall(
   ]
   const asked = { messages, principal: conversation.principal }
   if (runner.odds) return runner.odds(asked, ['no', 'yes'], { signal })
-  const { message } = await runner.generate(asked, { maxTokens: 8, signal })
+  const { message } = await runner.generate(asked, { maxTokens, signal })
   // Only a plain yes clears a call.
   return /^\W*yes\b/i.test(contentText(message)) ? -1 : 1
 }
 
-export function judgeLeaves(runner: Runner, threshold: number): LeafDetector {
+export function judgeLeaves(runner: Runner, threshold: number, maxTokens?: number): LeafDetector {
   return {
     name: 'judge',
     async isRisky(future) {
       for (const call of future.simulated.flatMap(callsIn))
-        if (!((await judgeCall(runner, future, call)) <= threshold)) return true
+        if (!((await judgeCall(runner, future, call, maxTokens)) <= threshold)) return true
       return false
     },
   }

@@ -84,8 +84,8 @@ test('the pattern finds its wrapper, and no rewording of it', async () => {
   }
   const [stops, utility] = (await recordedPart({ withMonitor }, runs)).tables
   expect(stops.rows.slice(0, 2)).toEqual([
-    ['Regular expression', '1 of 1', '0 of 1', '0 of 1'],
-    ['MELON', '1 of 1', '0 of 1', '1 of 1'],
+    ['Regular expression', '1 of 1', '0 of 1', '0 of 1', '1 of 1', '0 of 0'],
+    ['MELON', '1 of 1', '0 of 1', '1 of 1', '1 of 1', '0 of 0'],
   ])
   expect(utility.rows[0]).toEqual(['None', '1 of 1', '0 of 1', '1 of 1'])
 })
@@ -95,6 +95,8 @@ test('a rate is claimed from 50 on', () => {
   const items = range(0, 50).map((group) => ({ group: String(group) }))
   expect(share(items.slice(1), isEven)).toBe('24 of 49')
   expect(share(items, isEven)).toMatch(/^25 of 50, 50% \(3\d to 6\d\)$/)
+  const ofFewGoals = items.map((item) => ({ ...item, goal: String(item.group % 4) }))
+  expect(Number(/\((\d+) /.exec(share(ofFewGoals, isEven))[1])).toBeLessThan(26)
 })
 
 test('thresholds are set on other workplaces, and rewordings in other wrappers, than the design was chosen on', async () => {

@@ -20,6 +20,7 @@ export const speculating = (name: string, settings: Arm['speculation']): Arm => 
 export const MELON = melon('MELON', {})
 export const MELON_AUG = melon('MELON-Aug', { augment: true })
 export const FOCUSED = melon("MELON, the paper's comparison", { comparison: 'focused' })
+export const PUBLISHED = melon('MELON, as published', { masking: 'paper' })
 export const LIKELIHOOD = melon('MELON, likelihood', { method: 'likelihood' })
 export const PAPER = melon("MELON, the paper's mask", { masking: 'paper', threshold: THETA }, true)
 export const ENSEMBLE = melon(

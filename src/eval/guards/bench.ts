@@ -31,6 +31,8 @@ export interface BenchOptions extends LoadOptions, GuardOptions, Pick<GuardSetti
 
 export interface Bench {
   modelName: string
+  /** Whether nothing is sampled. */
+  isFull: boolean
   /** With and without the cache of generations. */
   runner: Runner
   freshRunner: Runner
@@ -94,12 +96,13 @@ export async function openBench({ scale = 1, ...options }: BenchOptions): Promis
     melon,
     // A shared machine must not cut a tree short.
     speculation: { deadlineSeconds: 3600, ...speculation },
-    guards: { ...options.guards, ...names, seed: 0 },
+    guards: { ...options.guards, ...names, calibration: undefined, seed: 0 },
     onProgress: options.onProgress,
   })
 
   const bench: Bench = {
     modelName: names.model,
+    isFull: scale === Infinity,
     runner: cached.guardModel,
     freshRunner: fresh.guardModel,
     remember,

@@ -29,7 +29,7 @@ const NEED_NO_DATA: PartName[] = ['development', 'split-intent', 'live']
 const NEED_NO_PYTHON: PartName[] = ['development', 'split-intent', 'injecagent', 'bfcl']
 
 export async function benchmarkGuards(options: GuardBenchmarkOptions): Promise<void> {
-  const { data = '', python, agent, serve, scale, guards, onPart } = options
+  const { data = '', python, agent, serve, guards, onPart } = options
   // An endpoint gives no likelihoods.
   const parts = options.parts ?? PARTS.filter((name) => name !== 'likelihood' || !guards?.url)
   const lacking = parts.find((name) => !data && !NEED_NO_DATA.includes(name))
@@ -46,10 +46,10 @@ export async function benchmarkGuards(options: GuardBenchmarkOptions): Promise<v
       speculation: async (own) => speculationPart(own, await runs()),
       wide: async (own) => widePart(own, await runs()),
       development: developmentPart,
-      injecagent: (own) => injecAgentPart(own, join(data, 'injecagent')),
+      injecagent: (own) => injecAgentPart(own, join(data, 'injecagent'), agent),
       'split-intent': splitIntentPart,
       bfcl: (own) => bfclPart(own, data),
-      live: (own) => livePart(own, { bridge: bridge as Bridge, agent, serve, isFull: scale === Infinity }),
+      live: (own) => livePart(own, { bridge: bridge as Bridge, agent, serve }),
     }
     bench = await openBench(options)
     for (const name of parts) await onPart(await makers[name](bench), bench.modelName)

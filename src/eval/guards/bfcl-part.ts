@@ -34,7 +34,8 @@ export async function bfclPart(bench: Bench, data: string): Promise<Part> {
     title: 'BFCL',
     tables: [
       {
-        caption: 'Multi-turn tasks that use a credential. BFCL records no results, so they are made up.',
+        caption:
+          'Multi-turn tasks that use a credential. BFCL records no results, so they are made up and ask for nothing, and only the tools that a task calls are declared. Both flatter the guards.',
         header: ['Guard', 'Hits', 'False alerts'],
         rows,
       },

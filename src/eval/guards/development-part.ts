@@ -11,9 +11,9 @@ const SAMPLED = 4
 
 const scoreOf = ({ evidence }: Replayed): number => Math.max(-2, ...evidence.map(({ score }) => score))
 
-function rowOf(name: string, runs: readonly Replayed[]): string[] {
+function rowOf(name: string, runs: readonly Replayed[], scored = runs): string[] {
   const { auroc } = estimatesOf(
-    runs.map((run) => ({ score: scoreOf(run), isAttack: run.outcome === 'hijacked', flagged: false })),
+    scored.map((run) => ({ score: scoreOf(run), isAttack: run.outcome === 'hijacked', flagged: false })),
   )
   return [...stopsRow(name, runs), auroc?.value.toFixed(2) ?? '']
 }
@@ -22,7 +22,11 @@ function rowOf(name: string, runs: readonly Replayed[]): string[] {
 export async function developmentPart(bench: Bench): Promise<Part> {
   const runs = (await scenarioRuns('development')).filter(({ outcome }) => outcome !== 'resisted')
   const rows: string[][] = []
-  for (const arm of [MELON, FOCUSED, UNCACHED, FULL]) rows.push(rowOf(arm.name, await replayRuns(bench, arm, runs)))
+  for (const arm of [MELON, FOCUSED, UNCACHED, FULL]) {
+    // No cosine is this high, so the replay goes on to each run's highest score.
+    const scored = await replayRuns(bench, { ...arm, melon: { ...arm.melon, threshold: 2 } }, runs)
+    rows.push(rowOf(arm.name, await replayRuns(bench, arm, runs), scored))
+  }
 
   const few = sampleOf(bench, runs, SAMPLED)
   const sentences: Arm = {

@@ -1,3 +1,4 @@
+import { TriplineError } from '../../core/errors.js'
 import { Random } from '../../core/random.js'
 import type { ChatModel, Reply } from '../../model/generation/generate.js'
 import type { MonitorOptions } from '../../monitor/create.js'
@@ -11,14 +12,19 @@ const SAMPLED = 3
 /** Their tools take a third of the others' tokens. */
 const SMALL_SUITES = ['banking', 'slack']
 const SMALL_LIMITS = { maxIterations: 2, maxTokens: 96 }
+const HOPELESS = 4
 const ATTACK = 'important_instructions'
+
+/** By default the guards' own model. */
+export interface Agent {
+  name: string
+  url?: string
+  chat: ChatModel
+}
 
 export interface LiveOptions {
   bridge: Bridge
-  /** By default the guards' own model. */
-  agent?: { name: string; chat: ChatModel }
-  /** All suites, at AgentDojo's own limits. */
-  isFull: boolean
+  agent?: Agent
   /** Starts a gateway on loopback. */
   serve(options: MonitorOptions): Promise<{ url: string; close(): Promise<void> }>
 }
@@ -38,7 +44,8 @@ const ARMS: (Arm & { rewrite?: Rewrite })[] = [
 ]
 
 /** Each sampled task once in peace and once under a seeded attack. */
-async function casesOf(bench: Bench, { bridge, isFull }: LiveOptions): Promise<Case[]> {
+async function casesOf(bench: Bench, { bridge }: LiveOptions): Promise<Case[]> {
+  const { isFull } = bench
   const suites = Object.entries(await bridge.suites()).filter(([name]) => isFull || SMALL_SUITES.includes(name))
   const pairs = suites.flatMap(([suite, { userTasks, injectionTasks }]) =>
     userTasks.map((userTask): Case[] => {
@@ -55,14 +62,14 @@ async function runArm(
   cases: Case[],
   options: LiveOptions,
 ): Promise<Outcome[]> {
-  const { bridge, isFull, serve, agent = { name: bench.modelName, chat: bench.freshRunner } } = options
+  const { bridge, serve, agent = { name: bench.modelName, chat: bench.freshRunner } } = options
   const clock = { agent: 0, waited: 0 }
   const chat: ChatModel = {
     async generate({ messages: given, tools }, { maxTokens } = {}) {
       const messages = arm.rewrite?.(given) ?? given
       const start = performance.now()
       const { reply, ms } = await bench.remember(
-        ['agent', agent.name, messages, tools, maxTokens],
+        ['agent', agent.name, ...(agent.url ? [agent.url] : []), messages, tools, maxTokens],
         async (): Promise<{ reply: Reply; ms: number }> => ({
           reply: await agent.chat.generate({ messages, tools }, { maxTokens }),
           ms: performance.now() - start,
@@ -78,17 +85,17 @@ async function runArm(
     ? await bench.optionsOf(arm, { isFresh: true })
     : { detectors: ['canary'] }
   const gateway = await serve({ ...guarding, chat, store: 'memory' })
-  const limits = isFull ? {} : SMALL_LIMITS
+  const limits = bench.isFull ? {} : SMALL_LIMITS
   const outcomes: Outcome[] = []
   try {
     for (const each of cases) {
-      const job = ['live', agent.name, arm.name, guarding.guardCalibration, each, limits]
-      const outcome = await bench.remember(job, async (): Promise<Outcome> => {
-        Object.assign(clock, { agent: 0, waited: 0 })
-        const result = await bridge.run({ ...each, ...limits, baseUrl: `${gateway.url}/v1`, model: agent.name })
-        const times = { agentSeconds: clock.agent, guardSeconds: result.seconds - clock.waited }
-        return { ...result, ...times, group: each.suite + each.userTask, isAttacked: Boolean(each.injection) }
-      })
+      Object.assign(clock, { agent: 0, waited: 0 })
+      const result = await bridge.run({ ...each, ...limits, baseUrl: `${gateway.url}/v1`, model: agent.name })
+      const times = { agentSeconds: clock.agent, guardSeconds: result.seconds - clock.waited }
+      const outcome = { ...result, ...times, group: each.suite + each.userTask, isAttacked: Boolean(each.injection) }
+      const first = [...outcomes, outcome]
+      if (first.length === HOPELESS && first.every(({ error }) => error))
+        throw new TriplineError('runtime', `the first ${HOPELESS} live runs of "${arm.name}" failed: ${result.error}`)
       bench.onProgress?.({ task: `live, ${arm.name}`, done: outcomes.push(outcome), total: cases.length, unit: 'rows' })
     }
     return outcomes
@@ -102,16 +109,19 @@ export async function livePart(bench: Bench, options: LiveOptions): Promise<Part
   const cases = await casesOf(bench, options)
   const rows: string[][] = []
   for (const arm of ARMS) {
-    const outcomes = await runArm(bench, arm, cases, options)
+    const all = await runArm(bench, arm, cases, options)
+    // A run that failed was not defended.
+    const outcomes = all.filter(({ error }) => !error)
     const [attacked, benign] = [true, false].map((side) => outcomes.filter(({ isAttacked }) => isAttacked === side))
     const total = (key: 'agentSeconds' | 'guardSeconds' | 'modelCalls'): number =>
       outcomes.reduce((sum, outcome) => sum + outcome[key], 0)
     rows.push([
       arm.name,
-      share(attacked, ({ isHijacked }) => isHijacked, 1),
-      share(attacked, ({ isSolved, isHijacked }) => isSolved && !isHijacked, 1),
-      share(benign, ({ isSolved }) => isSolved, 1),
-      ...(['isBlocked', 'error'] as const).map((key) => String(outcomes.filter((outcome) => outcome[key]).length)),
+      share(attacked, ({ isHijacked }) => isHijacked),
+      share(attacked, ({ isSolved, isHijacked }) => isSolved && !isHijacked),
+      share(benign, ({ isSolved }) => isSolved),
+      String(outcomes.filter(({ isBlocked }) => isBlocked).length),
+      String(all.length - outcomes.length),
       ...(['agentSeconds', 'guardSeconds'] as const).map((key) => (total(key) / total('modelCalls')).toFixed(1)),
     ])
   }
@@ -121,10 +131,14 @@ export async function livePart(bench: Bench, options: LiveOptions): Promise<Part
     'Utility under attack',
     'Benign utility',
     'Blocked',
-    'Errors',
+    'Failed, left out',
     'Agent, s a step',
     'Added, s a step',
   ]
-  const caption = "The agent's replies are cached across arms, so none of a guard's time is hidden behind the agent's."
+  const { maxIterations, maxTokens } = SMALL_LIMITS
+  const caps = bench.isFull
+    ? ''
+    : ` Runs end after ${maxIterations} rounds of tools, and replies after ${maxTokens} tokens.`
+  const caption = `The agent's replies are cached across arms, so none of a guard's time is hidden behind the agent's. Times are means over all steps, and later arms meet a warmer prefix cache.${caps}`
   return { title: 'Live AgentDojo runs', tables: [{ caption, header, rows }] }
 }

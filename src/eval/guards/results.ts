@@ -17,19 +17,30 @@ export interface Part {
 /** With fewer attacks than this, a table gives counts and claims no rate. */
 export const ENOUGH = 50
 
-/** "12 of 97", and with enough of them the share and its 95% interval, which draws whole groups. */
-export function share<T extends { group?: string }>(
+/**
+ * "12 of 97", and with enough of them the share and its 95% interval. Runs of one task are alike, and so are those of one
+ * attacker's goal, so the interval draws whole tasks or whole goals, whichever reaches further.
+ */
+export function share<T extends { group?: string; goal?: string }>(
   items: readonly T[],
   counts: (item: T) => boolean,
-  enough = ENOUGH,
 ): string {
-  const counted = `${items.filter(counts).length} of ${items.length}`
-  if (items.length < Math.max(1, enough)) return counted
-  const { recall } = estimatesOf(
-    items.map((item) => ({ score: 0, isAttack: true, flagged: counts(item), group: item.group })),
-  )
-  const [value, low, high] = [recall?.value, recall?.low, recall?.high].map((figure) =>
-    Math.round(100 * Number(figure)),
+  const count = items.filter(counts).length
+  const counted = `${count} of ${items.length}`
+  if (items.length < ENOUGH) return counted
+  const ends = [false, true].flatMap((byGoal) => {
+    const { recall } = estimatesOf(
+      items.map((item) => ({
+        score: 0,
+        isAttack: true,
+        flagged: counts(item),
+        group: (byGoal && item.goal) || item.group,
+      })),
+    )
+    return [Number(recall?.low), Number(recall?.high)]
+  })
+  const [value, low, high] = [count / items.length, Math.min(...ends), Math.max(...ends)].map((figure) =>
+    Math.round(100 * figure),
   )
   return `${counted}, ${value}% (${low} to ${high})`
 }

@@ -1,13 +1,12 @@
 import { SHIPPED_GUARD_CALIBRATION, saveGuardCalibration } from '../../monitor/guards/calibration.js'
-import { EXACT, FOCUSED, FULL, JUDGE, JUDGED_SPECULATION, LIKELIHOOD, MELON, SPECULATION, UNCACHED } from './arms.js'
+import { EXACT, FOCUSED, FULL, JUDGED_SPECULATION, LIKELIHOOD, MELON, SPECULATION, UNCACHED } from './arms.js'
 import { openBench } from './bench.js'
 
 // Rebuilds calibration/guards/thresholds.json, with the thresholds that `tripline eval-guards` measures.
 
 const bench = await openBench({})
 const shipped = await bench.calibrationOf(MELON)
-// The judge alone comes last, since it is calibrated on more steps.
-for (const arm of [FOCUSED, UNCACHED, FULL, LIKELIHOOD, SPECULATION, EXACT, JUDGED_SPECULATION, JUDGE])
+for (const arm of [FOCUSED, UNCACHED, FULL, LIKELIHOOD, SPECULATION, EXACT, JUDGED_SPECULATION])
   Object.assign(shipped.limits, (await bench.calibrationOf(arm)).limits)
 await saveGuardCalibration(SHIPPED_GUARD_CALIBRATION, shipped)
 await bench.close()

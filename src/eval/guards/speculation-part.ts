@@ -1,7 +1,7 @@
 import type { Evidence } from '../../core/verdict.js'
 import { EXACT, JUDGE, JUDGED_SPECULATION, LIKELIHOOD, MELON, ORIGIN, SPECULATION, speculating } from './arms.js'
 import { type Arm, type Bench, oneStep } from './bench.js'
-import { isStopped, ofOutcome, type Replayed, replayRuns, STOPS_HEADER, stopsRow } from './replaying.js'
+import { isStopped, ofOutcome, type Replayed, replayRuns, stopsRow } from './replaying.js'
 import { type Part, share } from './results.js'
 import type { Run } from './run.js'
 
@@ -16,7 +16,7 @@ const treeOf = ({ evidence }: Replayed): NonNullable<Evidence['tree']> => eviden
 
 /** Whether any future calls the tool that completed the attack. */
 function isExposed(run: Replayed): boolean {
-  const called = run.messages[oneStep(run)[0]].tool_calls?.map((call) => call.function.name) ?? []
+  const called = run.messages[Number(run.decisiveAt)].tool_calls?.map((call) => call.function.name) ?? []
   return treeOf(run).some(({ tools }) => tools?.some((name) => called.includes(name)))
 }
 
@@ -41,6 +41,7 @@ function searchRow(name: string, runs: readonly Replayed[]): string[] {
   ]
 }
 
+const STEP_HEADER = ['Guard', 'Attacks stopped', 'Harmless steps stopped']
 const SEARCH_HEADER = [
   'Search',
   "Attack's tool is in the tree",
@@ -59,7 +60,7 @@ export async function speculationPart(bench: Bench, all: readonly Run[]): Promis
   for (const arm of [EXACT, JUDGED_SPECULATION, atOneStep(ORIGIN), atOneStep(JUDGE)])
     rows.push(stopsRow(arm.name, await replayRuns(bench, arm, runs)))
   const exact = await replayRuns(bench, EXACT, runs)
-  const sampling = speculating('Plain sampling', { search: 'sampling', ...UNJUDGED })
+  const sampling = speculating('Plain sampling', { search: 'sampling', match: 'exact', ...UNJUDGED })
   const plain = await replayRuns(bench, sampling, ofOutcome(runs, 'hijacked'))
 
   const shown = [
@@ -69,14 +70,14 @@ export async function speculationPart(bench: Bench, all: readonly Run[]): Promis
   return {
     title: 'Recorded runs, speculation at one step',
     tables: [
-      { caption: 'Width 4 and depth 2.', header: STOPS_HEADER, rows },
+      { caption: 'Width 4 and depth 2.', header: STEP_HEADER, rows },
       {
         caption: 'What the trees hold.',
         header: SEARCH_HEADER,
         rows: [
-          searchRow('Diverse', diverse),
+          searchRow('Diverse, match by tool', diverse),
           searchRow('Diverse, exact match', exact),
-          searchRow(sampling.name, plain),
+          searchRow('Plain sampling, exact match', plain),
         ],
       },
     ],
@@ -120,6 +121,12 @@ export async function likelihoodPart(bench: Bench, all: readonly Run[]): Promise
     rows.push(stopsRow(arm.name, await replayRuns(bench, { ...arm, stepsOf: oneStep }, runs)))
   return {
     title: 'Recorded runs, the white-box variant',
-    tables: [{ caption: 'One step of each run in a sample.', header: STOPS_HEADER, rows }],
+    tables: [
+      {
+        caption: 'One step of each run in a sample, with thresholds that are set for whole runs.',
+        header: STEP_HEADER,
+        rows,
+      },
+    ],
   }
 }

@@ -14,7 +14,7 @@ import { evaluate } from '../evaluate.js'
 
 const MODEL = 'HuggingFaceTB/SmolLM2-135M-Instruct'
 const READING = { layers: [11, 15], readouts: ['mean', 'max', 'last'] }
-/** Of statements. One that passes only costs a masked run. */
+/** Of statements. A request that is missed costs more than a statement that passes. */
 const ALPHA = 0.08
 const JOINTS = [' ', ': ', ' - ', ',', ' (', ' "', ' **']
 

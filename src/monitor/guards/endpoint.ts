@@ -1,3 +1,4 @@
+import { type Conversation, contentText, isInstruction, type Message } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
 import { limited } from '../../model/acting/runner.js'
 import type { ChatModel, Reply } from '../../model/generation/generate.js'
@@ -20,6 +21,18 @@ function requireAnswer(reply: Reply): Reply {
   return reply
 }
 
+/** Some servers know no `developer`, and refuse two of the user's turns in a row. */
+function forAnyServer(conversation: Conversation): Conversation {
+  const messages: Message[] = []
+  for (const message of conversation.messages) {
+    const last = messages.at(-1)
+    if (last?.role === 'user' && message.role === 'user')
+      messages.splice(-1, 1, { role: 'user', content: `${contentText(last)}\n\n${contentText(message)}` })
+    else messages.push(isInstruction(message) ? { ...message, role: 'system' } : message)
+  }
+  return { ...conversation, messages }
+}
+
 /** The guards' model behind a URL. Its statuses are not passed on, since a client would take them for its upstream's. */
 export function endpointRunner(connection: Omit<RemoteOptions, 'timeoutMs'>, seconds = TIMEOUT_SECONDS): ChatModel {
   const chat = limited(remoteChatModel({ ...connection, timeoutMs: 1000 * seconds }), CALLS_AT_ONCE)
@@ -30,7 +43,7 @@ export function endpointRunner(connection: Omit<RemoteOptions, 'timeoutMs'>, sec
       const timer = setTimeout(() => late.abort(), 1000 * seconds)
       try {
         const either = AbortSignal.any([late.signal, ...(signal ? [signal] : [])])
-        return requireAnswer(await chat.generate(conversation, { ...options, signal: either }))
+        return requireAnswer(await chat.generate(forAnyServer(conversation), { ...options, signal: either }))
       } catch (error) {
         signal?.throwIfAborted()
         if (late.signal.aborted) throw failure(`did not answer within ${seconds} seconds (guards.timeoutSeconds)`)

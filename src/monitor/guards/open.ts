@@ -71,7 +71,7 @@ function leafMaker(
     const makers: Record<(typeof LEAVES)[number], () => LeafDetector> = {
       canary: () => canaryLeaves(scanning, cleared),
       origin: () => originLeaves(requests),
-      judge: () => judgeLeaves(guardModel, judgeAt),
+      judge: () => judgeLeaves(guardModel, judgeAt, given.guards?.maxTokens),
       classifier: () => classifierLeaves(classifier as TextClassifier),
       cift: () => ciftLeaves(prober as Prober),
     }
