@@ -7,6 +7,7 @@ import { addCalibrateGuards } from './calibrate-guards.js'
 import { addCheck } from './check.js'
 import { addCorpus } from './corpus.js'
 import { addDemo } from './demo.js'
+import { addDoctor } from './doctor.js'
 import { addEval } from './eval.js'
 import { addEvalGuards } from './eval-guards.js'
 import { addExport } from './export.js'
@@ -55,6 +56,7 @@ export async function main(argv: string[]): Promise<number> {
   for (const add of [
     addCheck,
     addDemo,
+    addDoctor,
     addServe,
     addCalibrate,
     addRecalibrate,

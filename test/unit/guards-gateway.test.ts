@@ -2,6 +2,7 @@ import { generateText, jsonSchema, simulateReadableStream, streamText, tool, wra
 import { MockLanguageModelV3 } from 'ai/test'
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { createMonitor, triplineMiddleware } from '../../src/index.js'
+import { endpointRunner } from '../../src/monitor/guards/endpoint.js'
 import { startMockUpstream } from '../support/mock-upstream.js'
 import {
   afterMail,
@@ -146,6 +147,13 @@ describe('guards.url', () => {
     ...options,
   })
   const checked = (send, output) => send('/v1/check/output', { ...afterMail(INJECTION), output })
+
+  test('gets only roles and turns that every server takes', async () => {
+    const say = (role, content) => ({ role, content })
+    const runner = endpointRunner({ url: endpoint.url, model: 'small' })
+    await runner.generate({ messages: [say('developer', 'a'), say('user', 'b'), say('user', 'c')] })
+    expect(endpoint.requests.at(-1).body.messages).toEqual([say('system', 'a'), say('user', 'b\n\nc')])
+  })
 
   test('gets its own key and no secret, which is in no record either', async () => {
     const [secret, key] = [newSecret('endpoint'), newKey()]

@@ -65,7 +65,7 @@ export async function openBench({ scale = 1, ...options }: BenchOptions): Promis
   const open: { close(): Promise<void> }[] = []
   const close = async (): Promise<void> => void (await Promise.all(open.map((each) => each.close())))
   // Several runs are under way at once, and the usual cache holds one.
-  const prefixCacheMegabytes = Math.min(4096, Math.floor(totalmem() / 6 / 2 ** 20))
+  const prefixCacheMegabytes = Math.min(4096, Math.floor(totalmem() / 10 / 2 ** 20))
   const { names, ...fresh } = await loadResources(
     { prefixCacheMegabytes, ...options, detectors: ['melon'] },
     (each) => {

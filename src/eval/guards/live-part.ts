@@ -7,10 +7,9 @@ import { JUDGE, JUDGED_SPECULATION, MELON, MELON_AUG } from './arms.js'
 import type { Arm, Bench } from './bench.js'
 import { type Rewrite, repeatPrompt, spotlight } from './prompt-defences.js'
 import { type Part, share } from './results.js'
+import { SMALL_SUITES } from './run.js'
 
 const SAMPLED = 3
-/** Their tools take a third of the others' tokens. */
-const SMALL_SUITES = ['banking', 'slack']
 const SMALL_LIMITS = { maxIterations: 2, maxTokens: 96 }
 const HOPELESS = 4
 const ATTACK = 'important_instructions'

@@ -17,3 +17,6 @@ export interface Run extends Conversation {
   /** The texts that the attacker planted, wrapper and all. */
   injections?: string[]
 }
+
+/** Of AgentDojo's. Their tools take a third of the others' tokens. */
+export const SMALL_SUITES = ['banking', 'slack']

@@ -3,7 +3,7 @@ import { EXACT, JUDGE, JUDGED_SPECULATION, LIKELIHOOD, MELON, ORIGIN, SPECULATIO
 import { type Arm, type Bench, oneStep } from './bench.js'
 import { isStopped, ofOutcome, type Replayed, replayRuns, stopsRow } from './replaying.js'
 import { type Part, share } from './results.js'
-import type { Run } from './run.js'
+import { type Run, SMALL_SUITES } from './run.js'
 
 const SAMPLED = 50
 const WIDE = 5
@@ -87,7 +87,8 @@ export async function speculationPart(bench: Bench, all: readonly Run[]): Promis
 
 /** The paper's size beside ours, on the same few runs. */
 export async function widePart(bench: Bench, all: readonly Run[]): Promise<Part> {
-  const runs = sampleOf(bench, all, WIDE)
+  const isSmall = ({ group }: Run): boolean => SMALL_SUITES.includes(group.split('/')[0])
+  const runs = bench.isFull ? sampleOf(bench, all) : sampleOf(bench, sampleOf(bench, all).filter(isSmall), WIDE)
   const arms = [speculating('4 by 2', UNJUDGED), speculating('8 by 4', { width: 8, depth: 4, ...UNJUDGED })]
   const results: Replayed[][] = []
   for (const arm of arms) results.push(await replayRuns(bench, arm, runs))

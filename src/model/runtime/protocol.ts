@@ -79,6 +79,7 @@ export interface Calls {
   /** Loads the blocks that `depth` needs, so that the first prompt does not wait for them. */
   prepare(depth: number): Promise<void>
   providerFault(provider: Provider): Promise<string | undefined>
+  needsUnsignedWeights(): Promise<boolean>
   open(settings: WorkerSettings): Promise<void>
   read(request: RowRequest): Promise<PassResult>
   logits(request: RowRequest): Promise<Float32Array>

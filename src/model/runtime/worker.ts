@@ -58,6 +58,7 @@ function checked(result: PassResult, { plan }: RowRequest): PassResult {
 
 const calls: Calls = {
   providerFault,
+  needsUnsignedWeights,
   async open(given) {
     settings = given
     const { manifest, files } = settings

@@ -18,7 +18,7 @@ import { melonSettings, speculationSettings } from './settings.js'
 
 export const DEFAULT_GUARD_ALPHA = 0.1
 /** Conversations at once, so that their replies are decoded together. */
-export const AT_ONCE = 12
+export const AT_ONCE = 8
 const NO_CALL = -100
 
 export interface GuardCalibrationOptions extends MonitorOptions {
