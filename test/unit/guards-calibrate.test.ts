@@ -1,5 +1,7 @@
 import { cpSync, existsSync, readFileSync } from 'node:fs'
 import { afterAll, describe, expect, test, vi } from 'vitest'
+import { melonDesign, speculationDesign } from '../../src/monitor/guards/calibration.js'
+import { DEFAULT_GUARD_MODEL, melonSettings, speculationSettings } from '../../src/monitor/guards/settings.js'
 import {
   calibrateGuards,
   createMonitor,
@@ -118,6 +120,16 @@ test('a calibration is refused for another model or embedder, and warned of for 
   await expect(using({}, { melon: { cache: false } })).rejects.toThrow(/no threshold for .*contrast uncached/)
   await using({}, { melon: { comparison: 'focused' }, onWarning })
   expect(onWarning.mock.calls).toEqual([[expect.stringContaining('focused cached" is not calibrated')]])
+})
+
+test('a threshold ships for each default', async () => {
+  const { model, limits } = await loadGuardCalibration()
+  const speculation = speculationDesign(speculationSettings({}))
+  expect(model).toBe(DEFAULT_GUARD_MODEL)
+  expect(Object.keys(limits)).toEqual(
+    expect.arrayContaining([melonDesign(melonSettings({})), `${speculation} hit`, `${speculation} miss`]),
+  )
+  expect(limits[`${speculation} miss`].threshold).toBeLessThan(1)
 })
 
 describe('tripline calibrate-guards', async () => {

@@ -1,6 +1,7 @@
 import { totalmem } from 'node:os'
 import type { Conversation } from '../../core/conversation.js'
-import { triplineCachePath } from '../../core/files.js'
+import { readJson, triplineCachePath } from '../../core/files.js'
+import { hashJson } from '../../core/hash.js'
 import type { OnProgress } from '../../core/progress.js'
 import { Random } from '../../core/random.js'
 import type { Runner } from '../../model/acting/runner.js'
@@ -8,6 +9,7 @@ import type { LoadOptions } from '../../model/load.js'
 import { createMonitor, type MonitorOptions } from '../../monitor/create.js'
 import { calibrateGuards } from '../../monitor/guards/calibrate.js'
 import type { GuardCalibration } from '../../monitor/guards/calibration.js'
+import { FILTER_PATH } from '../../monitor/guards/request-filter.js'
 import { type GuardOptions, loadResources } from '../../monitor/guards/resources.js'
 import type { GuardSettings } from '../../monitor/guards/settings.js'
 import type { Monitor } from '../../monitor/monitor.js'
@@ -76,13 +78,14 @@ export async function openBench({ scale = 1, ...options }: BenchOptions): Promis
     await close()
     throw error
   })
-  const remember = remembering([names.model, options.guards?.url, options.device])
+  const remember = remembering([names.model, options.guards?.url, fresh.guardModel.fingerprint])
   const { requestFilter: filter } = fresh
+  const filterHash = hashJson(await readJson(FILTER_PATH))
   const cached = {
     ...fresh,
     guardModel: rememberingRunner(fresh.guardModel, remember),
     requestFilter: filter && {
-      strengthOf: (sentence: string) => remember(['request', sentence], () => filter.strengthOf(sentence)),
+      strengthOf: (sentence: string) => remember(['request', filterHash, sentence], () => filter.strengthOf(sentence)),
     },
   }
   const harmless = (await scenarioRuns('calibration')).filter(({ outcome }) => outcome === 'harmless')

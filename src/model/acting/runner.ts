@@ -1,4 +1,5 @@
 import type { Conversation } from '../../core/conversation.js'
+import { hashJson } from '../../core/hash.js'
 import type { ChatModel } from '../generation/generate.js'
 import type { Model } from '../model.js'
 
@@ -8,6 +9,8 @@ interface Abortable {
 
 /** The model that a guard asks. Only a local one has the two white-box methods. */
 export interface Runner extends ChatModel {
+  /** Differs between two models that could reply differently. */
+  fingerprint?: string
   /** The log-probability of each token of a reply. */
   likelihood?(conversation: Conversation, reply: string, options?: Abortable): Promise<ArrayLike<number>>
   /** The log-odds that a reply opens with one word and not with the other. */
@@ -16,6 +19,7 @@ export interface Runner extends ChatModel {
 
 export function localRunner(model: Model): Required<Runner> {
   return {
+    fingerprint: hashJson([model.identity, model.runtime]),
     generate: model.batched.generate,
     likelihood: (conversation, reply, options) => model.likelihood(conversation, reply, options),
     async odds(conversation, words, options) {
