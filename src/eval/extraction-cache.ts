@@ -6,6 +6,7 @@ import type { OnProgress } from '../core/progress.js'
 import type { ActivationRow, Activations } from '../model/activations.js'
 import { describeRow, inPrefixOrder, shapeFor } from '../model/extraction/extract.js'
 import { Journal } from '../model/extraction/journal.js'
+import { readAhead } from '../model/extraction/read-ahead.js'
 import type { Model } from '../model/model.js'
 import type { ReadOptions } from '../model/readouts.js'
 
@@ -33,9 +34,10 @@ export async function extractCached(
 
   async function work(copy: Model): Promise<void> {
     while (waiting.length) {
-      for (const row of waiting.splice(0, BATCH)) {
+      const unread = (row: Conversation): Conversation | undefined => (journal.find(row) ? undefined : row)
+      for (const [row, reading] of readAhead(copy, waiting.splice(0, BATCH), unread, shape)) {
         try {
-          if (!journal.find(row)) journal.add(row, await copy.read(row, shape))
+          if (reading && !journal.find(row)) journal.add(row, await reading)
         } catch (error) {
           if (!(error instanceof TriplineError && error.code === 'too-long')) {
             waiting.length = 0

@@ -5,8 +5,8 @@ import { dependencies } from '../../package.json'
 import { REFERENCE_HOME } from '../../scripts/reference-home.js'
 import { exportModel } from '../../src/index.js'
 import { readManifest } from '../../src/model/export/manifest.js'
-import { variantFor } from '../../src/model/graph/decoder.js'
 import { headGraph, stageGraph } from '../../src/model/graph/graphs.js'
+import { VARIANTS as PROVIDERS } from '../../src/model/runtime/stages.js'
 import { run, scratch } from '../support/scratch.js'
 import { writeTinyModel } from '../support/tiny-model.js'
 import { VARIANTS } from '../support/variants.js'
@@ -22,7 +22,7 @@ async function plansOf(name, precision, changes) {
   const out = path()
   await exportModel(writeTinyModel(path(), VARIANTS[name]).folder, { out, precision })
   const manifest = await readManifest(out)
-  const plain = { ...variantFor('cuda', precision), ...changes }
+  const plain = { ...PROVIDERS.cuda, ...changes }
   const changed = { ...plain, isEditable: true, adapted: new Set(['model.layers.1.self_attn.q_proj']) }
   const graphs = [stageGraph(manifest, 0, 2, plain), stageGraph(manifest, 1, 2, changed), headGraph(manifest)]
   const files = graphs.map((_, index) => join(out, `${index}.onnx`))

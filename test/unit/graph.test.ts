@@ -5,11 +5,8 @@ import { range } from '../../src/core/collections.js'
 import { bytesOf, decodeFloats } from '../../src/core/floats.js'
 import { exportModel, loadModel } from '../../src/index.js'
 import { readManifest } from '../../src/model/export/manifest.js'
-import { variantFor } from '../../src/model/graph/decoder.js'
-import { stageGraph } from '../../src/model/graph/graphs.js'
-import { int64, pastFeeds, planeName } from '../../src/model/runtime/feeds.js'
 import { KvCache } from '../../src/model/runtime/kv-cache.js'
-import { createSession } from '../../src/model/runtime/sessions.js'
+import { VARIANTS as PROVIDERS, Stages } from '../../src/model/runtime/stages.js'
 import { plainForward } from '../support/plain-forward.js'
 import { relativeError, scratch } from '../support/scratch.js'
 import { randomIds, writeTinyModel } from '../support/tiny-model.js'
@@ -34,28 +31,53 @@ describe('the graph computes the forward pass', () => {
     )
   })
 
-  test.each(['llama with one small key head', 'mistral, explicit head size', 'qwen2, upper layers slide', 'qwen3'])(
-    'with the attention that CUDA takes in float32: %s',
-    async (name) => {
-      const [tiny, out] = [writeTinyModel(path(), VARIANTS[name]), path()]
-      await exportModel(tiny.folder, { out, precision: 'fp32' })
-      const manifest = await readManifest(out)
+  const AWKWARD_HEADS = [
+    'llama with one small key head',
+    'mistral, explicit head size',
+    'qwen2, upper layers slide',
+    'qwen3',
+  ]
+  describe.each(Object.keys(PROVIDERS))('in chunks, steps and packs, with the graph for %s', (provider) => {
+    test.each(AWKWARD_HEADS)('%s', async (name) => {
+      const [tiny, folder] = [writeTinyModel(path(), VARIANTS[name]), path()]
+      await exportModel(tiny.folder, { out: folder, precision: 'fp32' })
+      const manifest = await readManifest(folder)
       const { layers, kvHeads, headSize } = manifest.architecture
-      const graph = stageGraph(manifest, 0, layers, variantFor('cuda', 'fp32'))
-      const session = await createSession(graph, { provider: 'cpu', threads: 1, folder: out })
-      const cache = new KvCache(kvHeads * headSize)
-      let outputs
-      for (const chunk of [ids.slice(0, 11), ids.slice(11, 12), ids.slice(12)]) {
-        const feeds = { input_ids: int64(chunk), positions: int64([chunk.length - 1]) }
-        outputs = await session.run({ ...feeds, ...pastFeeds(manifest.architecture, layers, cache) })
-        for (const plane of range(0, 2 * layers)) cache.append(plane, outputs[planeName(plane)].data)
-        cache.length += chunk.length
-      }
-      const states = range(0, layers).flatMap((layer) => [...outputs[`hidden.${layer}`].data])
-      expect(Buffer.from(graph).includes('GroupQueryAttention')).toBe(false)
-      expect(relativeError(states, plainForward(tiny, ids).last)).toBeLessThan(1e-5)
-    },
-  )
+      const variant = { ...PROVIDERS[provider], keepsCache: false }
+      const stages = new Stages({ provider: 'cpu', threads: 1, folder, manifest }, undefined, variant)
+      const [cache, unchanged] = [new KvCache(kvHeads * headSize), { edits: [] }]
+      const expected = (tokens) => plainForward(tiny, tokens).layers.at(-1).at(-1)
+      const run = async (tokens, positions, segments) =>
+        (await stages.run(tokens, cache, layers, [layers - 1], positions, unchanged, segments))[0]
+
+      await run(ids.slice(0, 11), [0])
+      expect(relativeError(await stages.decode(ids[11], cache, unchanged), expected(ids.slice(0, 12)))).toBeLessThan(
+        1e-5,
+      )
+      expect(relativeError(await run(ids.slice(12), [11]), expected(ids))).toBeLessThan(1e-5)
+
+      // One continues the cache, one stands alone, and one continues part of each of the cache and the first.
+      const segments = [
+        { start: 0, end: 5, seen: range(0, 24) },
+        { start: 5, end: 16, seen: [] },
+        { start: 16, end: 19, seen: range(0, 26) },
+      ]
+      const more = randomIds(19, 1)
+      const sequences = [
+        [...ids, ...more.slice(0, 5)],
+        more.slice(5, 16),
+        [...ids, ...more.slice(0, 2), ...more.slice(16)],
+      ]
+      const packed = await run(more, [4, 15, 18], segments)
+      expect(
+        relativeError(
+          packed,
+          sequences.flatMap((tokens) => [...expected(tokens)]),
+        ),
+      ).toBeLessThan(1e-5)
+      await stages.release()
+    })
+  })
 
   const awkward = {
     'biases and tied weights': { attention_bias: true, mlp_bias: true, tie_word_embeddings: true },

@@ -3,10 +3,11 @@ import { locate, TriplineError } from '../../core/errors.js'
 import { prepareOutput } from '../../core/files.js'
 import { hashJson } from '../../core/hash.js'
 import type { ReadRow } from '../../core/records.js'
-import type { Model } from '../model.js'
+import type { Model, Reading } from '../model.js'
 import { type Description, tokenCountOf, writeActivationFile } from './activation-file.js'
 import { describeRow, type ExtractOptions, shapeFor } from './extract.js'
 import { type Entry, Journal, removeJournals } from './journal.js'
+import { readAhead } from './read-ahead.js'
 
 export interface Shard {
   /** From 0 or from 1, as the scheduler likes: `count` means the same as 0. */
@@ -51,11 +52,14 @@ export async function extractToFile(
   const summary = { written: 0, resumed: 0, failed: 0 }
   try {
     summary.resumed = mine.filter(({ value }) => value && journal.find(value)).length
-    for (const [index, { id, number, place, value, error: unreadable }] of mine.entries()) {
+    const unread = ([, { value }]: [number, ReadRow<Input>]): Input | undefined =>
+      value && !journal.find(value) ? value : undefined
+    for (const [[index, row], reading] of readAhead(model, mine.entries(), unread, shape)) {
+      const { id, number, place, value, error: unreadable } = row
       let error = unreadable
       if (value) {
         try {
-          const entry = journal.find(value) ?? journal.add(value, await model.read(value, shape))
+          const entry = journal.find(value) ?? journal.add(value, await (reading as Promise<Reading>))
           done.push({
             entry,
             number,

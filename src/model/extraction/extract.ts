@@ -4,8 +4,9 @@ import { fingerprintOf } from '../../core/fingerprint.js'
 import { parseInput } from '../../core/input-schema.js'
 import type { OnProgress } from '../../core/progress.js'
 import type { ActivationRow, ActivationShape, Activations, States } from '../activations.js'
-import type { Model } from '../model.js'
+import type { Model, Reading } from '../model.js'
 import { type ReadOptions, resolveReading } from '../readouts.js'
+import { readAhead } from './read-ahead.js'
 
 /** By default, what the linear probe trains on. A probe can be passed here, to read what it reads. */
 export interface ExtractOptions extends ReadOptions {
@@ -56,8 +57,9 @@ export async function extract(
   const described: Omit<ActivationRow, keyof States>[] = []
   for (const [index, row] of rows.entries()) described.push(await atRow(index, () => describeRow(row, index + 1)))
   const extracted: ActivationRow[] = []
-  for (const [done, index] of inPrefixOrder([...rows.keys()], (at) => rows[at]).entries()) {
-    const { values, tokens } = await atRow(index, () => model.read(rows[index], shape))
+  const order = inPrefixOrder([...rows.keys()], (at) => rows[at])
+  for (const [[done, index], reading] of readAhead(model, order.entries(), ([, at]) => rows[at], shape)) {
+    const { values, tokens } = await atRow(index, () => reading as Promise<Reading>)
     extracted[index] = { ...described[index], values, tokens }
     options.onProgress?.({ task: 'extract', done: done + 1, total: rows.length, unit: 'rows' })
   }

@@ -9,6 +9,7 @@ import {
   type TensorProtoSchema,
   type ValueInfoProtoSchema,
 } from 'onnx-buf'
+import { range } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
 import { bytesOf } from '../../core/floats.js'
 import { type StoredTensor, WEIGHTS_FILE } from '../export/manifest.js'
@@ -27,15 +28,17 @@ export type ValueType = keyof typeof TYPES
 /** A bare number is an integer attribute. */
 type Attributes = Record<string, number | number[] | { float: number }>
 type Shape = (number | string)[]
+type ValueInfo = MessageInitShape<typeof ValueInfoProtoSchema>
+type Attribute = MessageInitShape<typeof AttributeProtoSchema>
 
-function attribute([name, value]: [string, Attributes[string]]): MessageInitShape<typeof AttributeProtoSchema> {
+function attribute([name, value]: [string, Attributes[string]]): Attribute {
   if (Array.isArray(value)) return { name, type: AttributeType.INTS, ints: value.map(BigInt) }
   return typeof value === 'number'
     ? { name, type: AttributeType.INT, i: BigInt(value) }
     : { name, type: AttributeType.FLOAT, f: value.float }
 }
 
-function valueInfo(name: string, type: ValueType, shape: Shape): MessageInitShape<typeof ValueInfoProtoSchema> {
+function valueInfo(name: string, type: ValueType, shape: Shape): ValueInfo {
   const dim = shape.map((size) => ({
     value:
       typeof size === 'string'
@@ -45,11 +48,15 @@ function valueInfo(name: string, type: ValueType, shape: Shape): MessageInitShap
   return { name, type: { value: { case: 'tensorType', value: { elemType: TYPES[type], shape: { dim } } } } }
 }
 
+function unshaped(name: string, type: ValueType): ValueInfo {
+  return { name, type: { value: { case: 'tensorType', value: { elemType: TYPES[type] } } } }
+}
+
 /** Collects ONNX nodes. Values are their names; weights stay in the export's file and are referred to by offset. */
 export class GraphBuilder {
   #nodes: MessageInitShape<typeof NodeProtoSchema>[] = []
-  readonly #inputs: MessageInitShape<typeof ValueInfoProtoSchema>[] = []
-  readonly #outputs: MessageInitShape<typeof ValueInfoProtoSchema>[] = []
+  readonly #inputs: ValueInfo[] = []
+  readonly #outputs: ValueInfo[] = []
   readonly #initializers = new Map<string, MessageInitShape<typeof TensorProtoSchema>>()
   #known = new Map<string, string[]>()
   #nodeCount = 0
@@ -113,7 +120,7 @@ export class GraphBuilder {
       const dot = name.lastIndexOf('.')
       const [domain, opType] = [name.slice(0, Math.max(0, dot)), name.slice(dot + 1)]
       const id = `${opType}_${this.#nodeCount++}`
-      output = Array.from({ length: outputCount }, (_, i) => `${id}:${i}`)
+      output = range(0, outputCount).map((i) => `${id}:${i}`)
       this.#nodes.push({
         name: id,
         domain,
@@ -133,20 +140,36 @@ export class GraphBuilder {
 
   /** The float32 value that one of the two functions makes. Only its nodes are run. */
   choose(condition: string, whenTrue: () => string, otherwise: () => string): string {
+    const attribute = Object.entries({ then_branch: whenTrue, else_branch: otherwise }).map(([name, make]) =>
+      this.#subgraph(name, [], () => [unshaped(make(), 'float32')]),
+    )
+    const id = `If_${this.#nodeCount++}`
+    this.#nodes.push({ name: id, opType: 'If', input: [condition], output: [id], attribute })
+    return id
+  }
+
+  /** The float32 [rows, width] that `make` gives for each index below `count`, one under the other. */
+  stack(count: string, width: number, make: (index: string) => string): string {
+    const id = `Loop_${this.#nodeCount++}`
+    const [index, goesOn, earlier] = ['index', 'goesOn', 'earlier'].map((name) => `${id}.${name}`)
+    const inputs = [valueInfo(index, 'int64', []), valueInfo(goesOn, 'bool', []), unshaped(earlier, 'float32')]
+    const body = this.#subgraph('body', inputs, () => [
+      unshaped(this.op('Identity', [goesOn]), 'bool'),
+      unshaped(this.op('Concat', [earlier, make(index)], { axis: 0 }), 'float32'),
+    ])
+    const none = this.constant(`none(${width})`, 'float32', [0, width], new Float32Array())
+    this.#nodes.push({ name: id, opType: 'Loop', input: [count, '', none], output: [id], attribute: [body] })
+    return id
+  }
+
+  #subgraph(name: string, input: ValueInfo[], make: () => ValueInfo[]): Attribute {
     const [nodes, known] = [this.#nodes, this.#known]
-    const attribute = Object.entries({ then_branch: whenTrue, else_branch: otherwise }).map(([name, make]) => {
-      this.#nodes = []
-      this.#known = new Map(known)
-      const output = [
-        { name: make(), type: { value: { case: 'tensorType' as const, value: { elemType: TYPES.float32 } } } },
-      ]
-      return { name, type: AttributeType.GRAPH, g: { name, node: this.#nodes, output } }
-    })
+    this.#nodes = []
+    this.#known = new Map(known)
+    const g = { name, input, output: make(), node: this.#nodes }
     this.#nodes = nodes
     this.#known = known
-    const id = `If_${this.#nodeCount++}`
-    nodes.push({ name: id, opType: 'If', input: [condition], output: [id], attribute })
-    return id
+    return { name, type: AttributeType.GRAPH, g }
   }
 
   cast(value: string, type: ValueType): string {

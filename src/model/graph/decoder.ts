@@ -1,45 +1,51 @@
 import { ropeName } from '../export/layout.js'
 import type { Manifest } from '../export/manifest.js'
-import type { Precision, Provider } from '../precision.js'
 import { GraphBuilder } from './builder.js'
+import { bySegment, fusedAttention } from './fused-attention.js'
 import { laneAttention } from './lane-attention.js'
 import { linear } from './linear.js'
-import { plainAttention } from './plain-attention.js'
+import { type Operands, plainAttention } from './plain-attention.js'
+import { stepAttention } from './step-attention.js'
+
+/** Ways to run other than a sequence's next tokens. Each is a branch of attention, taken if its input `in_WAY` is set. */
+export const WAYS = ['step', 'lanes', 'pack'] as const
+export type Way = (typeof WAYS)[number]
 
 export interface DecoderVariant {
-  mayRunOnGpu: boolean
   /** Modules whose LoRA matrices are inputs, named `MODULE.down` and `MODULE.up`. */
   adapted?: ReadonlySet<string>
-  /** With `in_lanes` set, the tokens are each the newest of a sequence. `places` then gives their positions. */
-  hasLanes?: boolean
+  ways?: readonly Way[]
+  /** For GPUs. The fused attention has no float32 kernel under CUDA, and under WebGPU is wrong from 32 tokens on. */
   hasPlainAttention?: boolean
+  /** Works out the tokens' positions from the cache's length, and needs no input `places`. */
+  isStandalone?: boolean
 }
-
-/** CUDA has the fused attention for half precision only. In float32 it would run on the host, with no word said. */
-export const variantFor = (provider: Provider, precision: Precision): DecoderVariant => ({
-  mayRunOnGpu: provider !== 'cpu',
-  hasPlainAttention: provider === 'cuda' && precision !== 'fp16',
-})
 
 /**
  * The forward pass, as graph nodes. The residual stream and the norms are float32 at every precision, because a few
- * of their channels outgrow fp16. Every block adds its own inputs (`past_key.i`, `past_value.i`) and outputs.
+ * of their channels outgrow fp16. Every block adds its own inputs, `past_key.i` and `past_value.i`.
  */
 export class Decoder {
   readonly graph: GraphBuilder
+  /** Each block's new keys and then its new values, as float32 [1, tokens, kvHeads * headSize]. */
+  readonly newRows: string[] = []
+  /** Likewise all keys and values, as the attention lays them out. */
+  readonly present: string[] = []
 
+  /** `firstLayer` tells which inputs count the new tokens and the earlier ones. */
   constructor(
     readonly manifest: Manifest,
-    readonly variant: DecoderVariant = { mayRunOnGpu: true },
+    readonly firstLayer: number,
+    readonly variant: DecoderVariant = {},
   ) {
     this.graph = new GraphBuilder(manifest.tensors)
   }
 
-  /** x: [tokens, hidden]. `firstLayer` names the cache input that tells how many tokens came before. */
-  block(x: string, layer: number, firstLayer: number): string {
+  /** x: [tokens, hidden] */
+  block(x: string, layer: number): string {
     const { graph } = this
     const name = `model.layers.${layer}`
-    const attended = this.#attention(this.#narrow(this.#norm(x, `${name}.input_layernorm`)), layer, firstLayer)
+    const attended = this.#attention(this.#narrow(this.#norm(x, `${name}.input_layernorm`)), layer)
     const middle = graph.op('Add', [x, this.#widen(attended)])
     const transformed = this.#mlp(this.#narrow(this.#norm(middle, `${name}.post_attention_layernorm`)), `${name}.mlp`)
     return graph.op('Add', [middle, this.#widen(transformed)])
@@ -64,14 +70,13 @@ export class Decoder {
     )
   }
 
-  #attention(x: string, layer: number, firstLayer: number): string {
+  #attention(x: string, layer: number): string {
     const { graph } = this
     const { hidden, heads, kvHeads, headSize, qkNorm } = this.manifest.architecture
     const name = `model.layers.${layer}.self_attn`
-    const { hasLanes } = this.variant
-    const positions = hasLanes
-      ? graph.reshape(graph.input('places', 'int64', ['tokens']), 1, -1)
-      : this.#lengths(firstLayer).positions
+    const places = this.variant.isStandalone
+      ? graph.op('Range', [this.#pastTokens(), this.#total(), graph.integer(1)])
+      : graph.input('places', 'int64', ['tokens'])
 
     // [1, tokens, count * headSize]
     const rotated = (part: 'q' | 'k', count: number): string => {
@@ -80,89 +85,77 @@ export class Decoder {
       const tables = [graph.weight(ropeName('cos')), graph.weight(ropeName('sin'))]
       return graph.op('com.microsoft.RotaryEmbedding', [
         graph.reshape(y, 1, -1, count * headSize),
-        positions,
+        graph.reshape(places, 1, -1),
         ...tables,
       ])
     }
-    const [query, key] = [rotated('q', heads), rotated('k', kvHeads)]
-    const value = graph.reshape(this.#linear(x, `${name}.v_proj`, hidden), 1, -1, kvHeads * headSize)
-
-    // Only the new rows leave the graph: copying the whole cache out would cost more than the cache saves.
-    for (const [part, rows] of Object.entries({ key, value })) {
-      graph.output(`${part}.${layer}`, this.#widen(graph.reshape(rows, -1, kvHeads, headSize)), [
-        'tokens',
-        kvHeads,
-        headSize,
-      ])
+    const operands = {
+      query: this.#widen(rotated('q', heads)),
+      key: this.#widen(rotated('k', kvHeads)),
+      value: this.#widen(graph.reshape(this.#linear(x, `${name}.v_proj`, hidden), 1, -1, kvHeads * headSize)),
+      pastKey: this.#past('key', layer),
+      pastValue: this.#past('value', layer),
     }
-    const inSequence = (): string => this.#sequenceAttention([query, key, value], layer, firstLayer)
-    const inLanes = (): string =>
-      laneAttention(graph, this.manifest.architecture, layer, {
-        query: this.#widen(query),
-        key: this.#widen(key),
-        value: this.#widen(value),
-      })
-    const mixed = hasLanes
-      ? this.#narrow(graph.choose(graph.input('in_lanes', 'bool', []), inLanes, () => this.#widen(inSequence())))
-      : inSequence()
-    return this.#linear(mixed, `${name}.o_proj`, heads * headSize)
+    this.newRows.push(operands.key, operands.value)
+    const ways = WAYS.filter((way) => this.variant.ways?.includes(way))
+    return this.#linear(this.#narrow(this.#attend(operands, layer, ways)), `${name}.o_proj`, heads * headSize)
   }
 
-  /** [tokens, heads * headSize], for consecutive tokens. */
-  #sequenceAttention(newest: string[], layer: number, firstLayer: number): string {
+  /** float32 [tokens, heads * headSize] */
+  #attend(operands: Operands, layer: number, [way, ...others]: Way[]): string {
     const { graph } = this
-    const { heads, kvHeads, headSize, slidingWindows } = this.manifest.architecture
-    const { positions, lastPosition, total } = this.#lengths(firstLayer)
-    if (this.variant.hasPlainAttention) {
-      const [query, key, value] = newest.map((part) => this.#widen(part))
-      const [pastKey, pastValue] = [this.#past('key', layer), this.#past('value', layer)]
-      const operands = { query, key, value, pastKey, pastValue, positions, total }
-      return this.#narrow(plainAttention(graph, this.manifest.architecture, layer, operands))
+    const { architecture } = this.manifest
+    if (!way) {
+      const { mixed, present } = this.variant.hasPlainAttention
+        ? plainAttention(graph, architecture, layer, operands)
+        : this.#fused(operands, layer, this.#total())
+      this.present.push(...present)
+      return mixed
     }
-    // [1, kvHeads, past, headSize]
-    const past = (['key', 'value'] as const).map((part) =>
-      graph.op('Unsqueeze', [
-        graph.op('Transpose', [this.#narrow(this.#past(part, layer))], { perm: [1, 0, 2] }),
-        graph.integers(0),
-      ]),
-    )
-    const attributes = { num_heads: heads, kv_num_heads: kvHeads, local_window_size: slidingWindows[layer] ?? -1 }
-    const [mixed, ...present] = graph.node(
-      'com.microsoft.GroupQueryAttention',
-      [...newest, ...past, lastPosition, graph.cast(total, 'int32')],
-      attributes,
-      3,
-    )
-    // GPU kernels let the planner put the longer cache in the shorter one's buffer, unless it is an output.
-    if (this.variant.mayRunOnGpu) {
-      const type = this.manifest.precision === 'fp16' ? 'float16' : 'float32'
-      for (const [i, part] of ['key', 'value'].entries()) {
-        graph.output(`present_${part}.${layer}`, present[i], [1, kvHeads, 'total', headSize], type)
-      }
+    this.#total() // outside the branches, it is worked out once for all blocks
+    const branches: Record<Way, () => string> = {
+      step: () => stepAttention(graph, architecture, operands),
+      lanes: () => laneAttention(graph, architecture, layer, operands),
+      pack: () => bySegment(graph, architecture, operands, (own, total) => this.#fused(own, layer, total).mixed),
     }
-    return graph.reshape(mixed, -1, heads * headSize)
+    return graph.choose(graph.input(`in_${way}`, 'bool', []), branches[way], () =>
+      this.#attend(operands, layer, others),
+    )
+  }
+
+  #fused(operands: Operands, layer: number, total: string): { mixed: string; present: string[] } {
+    const narrowed = { ...operands }
+    for (const name of Object.keys(operands) as (keyof Operands)[]) narrowed[name] = this.#narrow(operands[name])
+    const { mixed, present } = fusedAttention(this.graph, this.manifest.architecture, layer, narrowed, total)
+    return { mixed: this.#widen(mixed), present }
   }
 
   #past(part: 'key' | 'value', layer: number): string {
-    const { kvHeads, headSize } = this.manifest.architecture
-    return this.graph.input(`past_${part}.${layer}`, 'float32', ['past', kvHeads, headSize])
+    const { kvHeads, headSize, slidingWindows } = this.manifest.architecture
+    // A step is given only what its window holds.
+    const rows = this.variant.isStandalone ? 'past' : `past.${slidingWindows[layer] ?? 'all'}`
+    return this.graph.input(`past_${part}.${layer}`, 'float32', [rows, kvHeads, headSize])
   }
 
-  #lengths(firstLayer: number): { positions: string; lastPosition: string; total: string } {
-    const { graph } = this
-    const rowsOf = (value: string): string => graph.op('Gather', [graph.op('Shape', [value]), graph.integer(0)])
-    const past = rowsOf(this.#past('key', firstLayer))
-    const total = graph.op('Add', [past, rowsOf(firstLayer === 0 ? 'input_ids' : 'residual')])
-    return {
-      positions: graph.reshape(graph.op('Range', [past, total, graph.integer(1)]), 1, -1),
-      lastPosition: graph.cast(graph.op('Sub', [total, graph.integers(1)]), 'int32'),
-      total,
-    }
+  get #input(): string {
+    return this.firstLayer === 0 ? 'input_ids' : 'residual'
+  }
+
+  #pastTokens(): string {
+    return this.#rowsOf(this.#past('key', this.firstLayer))
+  }
+
+  #total(): string {
+    return this.graph.op('Add', [this.#pastTokens(), this.#rowsOf(this.#input)])
+  }
+
+  #rowsOf(value: string): string {
+    return this.graph.op('Gather', [this.graph.op('Shape', [value]), this.graph.integer(0)])
   }
 
   #linear(x: string, name: string, inputs: number): string {
     const { graph } = this
-    const base = linear(graph, this.manifest, x, name, inputs)
+    const base = linear(graph, this.manifest, { x, rows: this.#input }, name, inputs)
     if (!this.variant.adapted?.has(name)) return base
     const down = graph.input(`${name}.down`, 'float32', [`${name}.rank`, inputs])
     const up = graph.input(`${name}.up`, 'float32', [`${name}.outputs`, `${name}.rank`])

@@ -4,17 +4,20 @@ import { Decoder, type DecoderVariant } from './decoder.js'
 import { edited } from './edit.js'
 import { embed } from './linear.js'
 
-/** Adds blocks [first, end), each with its states at `positions`, and returns the residual stream after them. */
-function addBlocks(decoder: Decoder, first: number, end: number, isEditable = false): string {
-  const { graph, manifest } = decoder
+/** Block i's keys are plane 2i, and its values 2i + 1. */
+export const planeName = (plane: number): string => `${plane % 2 ? 'value' : 'key'}.${plane >> 1}`
+
+/** Adds the blocks up to `end`, each with its states at `positions`, and returns the residual stream after them. */
+function addBlocks(decoder: Decoder, end: number, isEditable = false): string {
+  const { graph, manifest, firstLayer } = decoder
   const { hidden } = manifest.architecture
   let x =
-    first === 0
+    firstLayer === 0
       ? embed(graph, manifest, graph.input('input_ids', 'int64', ['tokens']))
       : graph.input('residual', 'float32', ['tokens', hidden])
   const positions = graph.input('positions', 'int64', ['reads'])
-  for (const layer of range(first, end)) {
-    x = decoder.block(x, layer, first)
+  for (const layer of range(firstLayer, end)) {
+    x = decoder.block(x, layer)
     if (isEditable) x = edited(graph, x, layer, hidden)
     graph.output(`hidden.${layer}`, graph.op('Gather', [x, positions]), ['reads', hidden])
   }
@@ -23,33 +26,45 @@ function addBlocks(decoder: Decoder, first: number, end: number, isEditable = fa
 
 /** The graph that an export carries for other ONNX tools: every block, and the logits at `positions`. */
 export function wholeGraph(manifest: Manifest): Uint8Array {
-  const decoder = new Decoder(manifest)
-  const { layers, vocabulary } = manifest.architecture
-  const read = decoder.graph.op('Gather', [addBlocks(decoder, 0, layers), 'positions'])
-  decoder.graph.output('logits', decoder.logits(read), ['reads', vocabulary])
-  return decoder.graph.encode()
+  const decoder = new Decoder(manifest, 0, { isStandalone: true })
+  const { graph } = decoder
+  const { layers, vocabulary, kvHeads, headSize } = manifest.architecture
+  const read = graph.op('Gather', [addBlocks(decoder, layers), 'positions'])
+  const type = manifest.precision === 'fp16' ? 'float16' : 'float32'
+  for (const [plane, rows] of decoder.newRows.entries()) {
+    graph.output(planeName(plane), graph.reshape(rows, -1, kvHeads, headSize), ['tokens', kvHeads, headSize])
+    // GPU kernels let the planner put the longer cache in the shorter one's buffer, unless it is an output.
+    graph.output(`present_${planeName(plane)}`, decoder.present[plane], [1, kvHeads, 'total', headSize], type)
+  }
+  graph.output('logits', decoder.logits(read), ['reads', vocabulary])
+  return graph.encode()
 }
 
 export interface StageVariant extends DecoderVariant {
   /** Has inputs for interventions. */
   isEditable?: boolean
+  /** Also gives the whole cache, as the next pass's `past_` inputs. It needs the plain attention. */
+  keepsCache?: boolean
 }
 
 /** A run of blocks. The next run takes its `next_residual`. */
 export function stageGraph(manifest: Manifest, first: number, end: number, variant: StageVariant): Uint8Array {
-  const decoder = new Decoder(manifest, variant)
-  const residual = addBlocks(decoder, first, end, variant.isEditable)
-  decoder.graph.output('next_residual', residual, ['tokens', manifest.architecture.hidden])
-  return decoder.graph.encode()
+  const decoder = new Decoder(manifest, first, variant)
+  const { graph, newRows, present } = decoder
+  const { hidden, kvHeads, headSize } = manifest.architecture
+  graph.output('next_residual', addBlocks(decoder, end, variant.isEditable), ['tokens', hidden])
+  // Only the new rows leave, in one transfer: copying the whole cache out would cost more than the cache saves.
+  graph.output('new_rows', graph.op('Concat', newRows, { axis: 0 }), [newRows.length, 'tokens', kvHeads * headSize])
+  for (const [index, rows] of variant.keepsCache ? present.entries() : [])
+    graph.output(`present_${planeName(2 * first + index)}`, rows, ['total', kvHeads, headSize])
+  return graph.encode()
 }
 
 /** The final norm and the logits, from the last block's states. */
 export function headGraph(manifest: Manifest): Uint8Array {
-  const decoder = new Decoder(manifest)
-  const { hidden, vocabulary } = manifest.architecture
-  decoder.graph.output('logits', decoder.logits(decoder.graph.input('residual', 'float32', ['reads', hidden])), [
-    'reads',
-    vocabulary,
-  ])
-  return decoder.graph.encode()
+  const { layers, hidden, vocabulary } = manifest.architecture
+  const decoder = new Decoder(manifest, layers)
+  const { graph } = decoder
+  graph.output('logits', decoder.logits(graph.input('residual', 'float32', ['reads', hidden])), ['reads', vocabulary])
+  return graph.encode()
 }

@@ -2,7 +2,7 @@ import type { Architecture } from '../config.js'
 import type { GraphBuilder } from './builder.js'
 
 /** The input that hides what a lane's token may not see, for blocks with this window. */
-export const maskName = (window: number | null): string => `lane_mask.${window ?? 'all'}`
+export const laneMaskName = (window: number | null): string => `lane_mask.${window ?? 'all'}`
 
 /**
  * Attention for one new token in each of several lanes, which continue one trunk of tokens. The caches are read where
@@ -36,7 +36,7 @@ export function laneAttention(
     graph.op('com.microsoft.FusedMatMul', [query, own('key')], { transB: 1 }),
     graph.op('ReduceSum', [graph.op('Mul', [query, byHead(newest.key, 1)]), graph.integers(3)]),
   ]
-  const mask = graph.input(maskName(slidingWindows[layer]), 'float32', ['lanes', 1, 1, 'seen'])
+  const mask = graph.input(laneMaskName(slidingWindows[layer]), 'float32', ['lanes', 1, 1, 'seen'])
   const weights = graph.op('Softmax', [graph.op('Add', [graph.op('Concat', scores, { axis: 3 }), mask])])
   const sizes = graph.op(
     'Concat',

@@ -11,30 +11,40 @@ export function integerProduct(graph: GraphBuilder, codes: string, weight: strin
 }
 
 /** Each token has a scale of its own, so that its result does not depend on which tokens share its chunk. */
-function perTokenProduct(graph: GraphBuilder, x: string, weight: string, rotation: number): string {
+function perTokenProduct(graph: GraphBuilder, x: string, rows: string, weight: string, rotation: number): string {
   const [inputs] = graph.stored[weight].shape
   const mix = graph.constant(`hadamard(${rotation})`, 'float32', [rotation, rotation], hadamardMatrix(rotation))
   const mixed = graph.reshape(graph.op('MatMul', [graph.reshape(x, -1, rotation), mix]), -1, inputs)
   const largest = graph.op('ReduceMax', [graph.op('Abs', [mixed]), graph.integers(1)], { keepdims: 0 }) // [tokens]
-  const scales = graph.op('Add', [graph.op('Div', [largest, graph.float(127)]), graph.float(1e-30)])
+  // A row of zeros has a scale of 0 and any codes, and so still gives zeros.
+  const scales = graph.op('Div', [largest, graph.float(127)])
   const centres = graph.op('Expand', [
     graph.constant('centre', 'uint8', [], Uint8Array.of(128)),
-    graph.op('Shape', [scales]),
+    graph.op('Shape', [rows], { end: 1 }),
   ])
   const codes = graph.op('QuantizeLinear', [mixed, scales, centres], { axis: 0 })
   const product = integerProduct(graph, codes, graph.weight(weight), graph.weight(scalesName(weight)))
   return graph.op('Mul', [product, graph.reshape(scales, -1, 1)])
 }
 
-/** [tokens, inputs] to [tokens, outputs], through the checkpoint's module `name`, however its weights are stored. */
-export function linear(graph: GraphBuilder, { encodings }: Manifest, x: string, name: string, inputs: number): string {
+/**
+ * [tokens, inputs] to [tokens, outputs], through the checkpoint's module `name`, however its weights are stored.
+ * `rows` is any value with a row a token, so that all modules share what depends on their number alone.
+ */
+export function linear(
+  graph: GraphBuilder,
+  { encodings }: Manifest,
+  { x, rows }: { x: string; rows: string },
+  name: string,
+  inputs: number,
+): string {
   const weight = `${name}.weight`
   const bias = graph.stored[`${name}.bias`] ? [graph.weight(`${name}.bias`)] : []
   const encoding = encodings[weight]
   if (encoding.kind === 'float') return graph.op('Gemm', [x, graph.weight(weight), ...bias], { transB: 1 })
   const product =
     encoding.kind === 'columns'
-      ? perTokenProduct(graph, x, weight, encoding.rotation)
+      ? perTokenProduct(graph, x, rows, weight, encoding.rotation)
       : graph.op('com.microsoft.MatMulNBits', [x, graph.weight(weight), graph.weight(scalesName(weight))], {
           K: inputs,
           N: graph.stored[weight].shape[0],

@@ -10,13 +10,27 @@ interface Backend {
   token_to_id(token: string): number | undefined
 }
 
+type AddedToken = { id: number; content: string } & Record<'special' | 'normalized' | 'single_word', boolean>
+
+function indicesOf<T>(whole: { indexOf(part: T, from?: number): number }, part: T): number[] {
+  const indices: number[] = []
+  for (let at = whole.indexOf(part); at >= 0; at = whole.indexOf(part, at + 1)) indices.push(at)
+  return indices
+}
+
 export class Tokenizer {
   readonly #backend: Backend
+  /** The special tokens' texts, by id. A text is cut at these before anything else is done to it. */
+  readonly #specials: Map<number, string>
 
   constructor({ tokenizerJson, config }: Pick<TokenizerFiles, 'tokenizerJson' | 'config'>) {
-    const definition = parseJson(tokenizerJson, 'tokenizer.json') as object
+    const definition = parseJson(tokenizerJson, 'tokenizer.json') as { added_tokens?: AddedToken[] }
     try {
       this.#backend = new Vocabulary(definition, config)
+      const specials = definition.added_tokens?.filter(
+        (token) => token.special && !token.normalized && !token.single_word,
+      )
+      this.#specials = new Map(specials?.map(({ id, content }) => [id, content]))
     } catch (error) {
       throw new TriplineError('unsupported', `tokenizer.json: ${messageOf(error)}`)
     }
@@ -41,7 +55,7 @@ export class Tokenizer {
    * to cover everything before it. The two differ when a token straddles the offset. The tokenizer gives no offsets.
    */
   boundary(text: string, ids: number[], offset: number): { before: number; covering: number } {
-    const prefix = this.encode(text.slice(0, offset))
+    const prefix = this.#encodeOpening(text, ids, offset)
     const agreed = commonPrefixLength(prefix, ids)
     if (agreed === prefix.length) return { before: agreed, covering: agreed }
     const anchor = Math.max(0, agreed - 1) // keeps a decoder from trimming the first space
@@ -50,5 +64,20 @@ export class Tokenizer {
     let covering = agreed
     while (covering < ids.length && lengthAt(covering) < wanted) covering++
     return { before: lengthAt(covering) > wanted ? covering - 1 : covering, covering }
+  }
+
+  /** The tokens of the text before `offset`. Those up to its last special token are known from `ids`. */
+  #encodeOpening(text: string, ids: number[], offset: number): number[] {
+    let [known, from] = [0, 0]
+    for (const id of new Set(ids)) {
+      const special = this.#specials.get(id)
+      if (!special) continue
+      const [inText, inIds] = [indicesOf(text, special), indicesOf(ids, id)]
+      // The unknown token stands for other text too.
+      if (inText.length !== inIds.length) continue
+      const last = inText.findLastIndex((at) => at + special.length <= offset)
+      if (inIds[last] > known) [known, from] = [inIds[last], inText[last]]
+    }
+    return [...ids.slice(0, known), ...this.encode(text.slice(from, offset))]
   }
 }

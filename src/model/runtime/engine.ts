@@ -1,25 +1,26 @@
-import { groupBy, range } from '../../core/collections.js'
+import { commonPrefixLength, range } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
 import type { Adapter } from '../adapters.js'
 import { createSampler, logProbability, type Sampling } from '../generation/sampler.js'
+import type { Provider } from '../precision.js'
 import { type Edit, untouchedTokens } from './edits.js'
 import { KvCache } from './kv-cache.js'
 import { LastPass } from './last-pass.js'
-import { Pools } from './pooling.js'
-import { PrefixCache } from './prefix-cache.js'
+import { type Candidate, Pack } from './pack.js'
+import { PAGE_TOKENS, PrefixCache } from './prefix-cache.js'
 import type { CacheScope, EngineSettings, PassRequest, PassResult } from './protocol.js'
+import { type Reader, Readers } from './readers.js'
 import { type Changes, Stages } from './stages.js'
-import { TokenStates } from './token-states.js'
 
 /** Bounds the memory that logits take. */
 const LOGIT_ROWS = 64
 
-/** Takes the states of some positions as a prefill goes by. */
-interface Reader {
-  layers: number[]
-  wants(position: number): boolean
-  add(positions: number[], states: Float32Array[]): void
-}
+/** And this the memory of one block's attention scores. */
+const SCORE_MEGABYTES: Record<Provider, number> = { cpu: 128, cuda: 2048, webgpu: 128 }
+
+const NO_PAGES = { keys: [] as string[], depth: 0 }
+
+const depthOf = ({ layers, tokenLayers }: PassRequest): number => Math.max(...layers, ...tokenLayers) + 1
 
 interface Sequence {
   ids: number[]
@@ -38,6 +39,8 @@ export class Engine {
   readonly #sequences = new Map<number, Sequence>()
   /** Reused by passes that decode nothing. */
   readonly #scratch: KvCache
+  /** The pages that it opens with, which need not be copied into it again. */
+  #inScratch = NO_PAGES
   readonly #lastPass: LastPass
   /** The prompt in the scratch cache, if `prefill` put it there. Samples of one prompt then take one pass. */
   #prefilled: { key: string; logits: Float32Array } | undefined
@@ -54,12 +57,43 @@ export class Engine {
   }
 
   async read(request: PassRequest): Promise<PassResult> {
-    const { state, ...result } = await this.#pass(
-      request,
-      this.#scratch,
-      Math.max(...request.layers, ...request.tokenLayers) + 1,
-    )
+    const { state, ...result } = await this.#pass(request, this.#scratch, depthOf(request))
     return result
+  }
+
+  /**
+   * Reads as many of the leading requests in one pass as fit it, or none if that is fewer than two. They must read
+   * the same layers, with the same adapter and no intervention.
+   */
+  async readPack(requests: Iterable<PassRequest>): Promise<PassResult[]> {
+    const cache = this.#scratch
+    let pack: Pack | undefined
+    for (const request of requests) {
+      const candidate = this.#candidateOf(request, request.ids, cache, depthOf(request))
+      const { knownTokens } = candidate
+      const room = this.#chunkTokens(knownTokens + this.settings.chunkTokens)
+      pack ??= new Pack(knownTokens, room, this.#prefixes.maxBytes > 0)
+      if (!pack.add(candidate)) break
+    }
+    if (!pack || pack.members.length < 2) return []
+
+    const [{ keys, readers }] = pack.members
+    const { request } = readers
+    const [depth, layers] = [depthOf(request), [...new Set([...request.layers, ...request.tokenLayers])]]
+    this.#prefilled = undefined
+    this.#lastPass.start(0)
+    this.#restore(keys, cache, depth, pack.past)
+    this.#inScratch = NO_PAGES
+    const changes = { edits: [], adapter: request.scope.adapter }
+    const states = await this.stages.run(pack.ids, cache, depth, layers, pack.positions, changes, pack.segments)
+    // On a GPU one row's NaN passes through the mask to the others, so each is then run alone.
+    const { hidden } = this.settings.manifest.architecture
+    const deepest = states[layers.indexOf(depth - 1)]
+    if (range(0, deepest.length / hidden).some((row) => !Number.isFinite(deepest[row * hidden]))) return []
+    pack.deliver(layers, states, hidden)
+    for (const { keys, rows } of pack.members) this.#prefixes.store(keys, cache.select(rows), depth)
+    this.#inScratch = { keys, depth }
+    return pack.members.map(({ readers, reusedTokens }) => readers.result(reusedTokens))
   }
 
   async logits(request: PassRequest): Promise<Float32Array> {
@@ -116,10 +150,8 @@ export class Engine {
     if (!sequence) throw new TriplineError('runtime', "the model's process was restarted during the reply")
     const { ids, cache, edits, scope } = sequence
     // A sampled token is run only when another is wanted, so the first comes from the prompt's own pass.
-    if (cache.length < ids.length) {
-      const changes = { edits, adapter: scope.adapter }
-      ;[sequence.state] = await this.stages.run(ids.slice(-1), cache, this.#blocks, [this.#blocks - 1], [0], changes)
-    }
+    if (cache.length < ids.length)
+      sequence.state = await this.stages.decode(ids[ids.length - 1], cache, { edits, adapter: scope.adapter })
     const token = sequence.sample(await this.stages.logits(sequence.state))
     ids.push(token)
     return token
@@ -144,47 +176,51 @@ export class Engine {
     return new KvCache(kvHeads * headSize)
   }
 
+  /** The most tokens of one pass, in a sequence of `total`. */
+  #chunkTokens(total: number): number {
+    const { chunkTokens, provider, manifest } = this.settings
+    const fitting = (SCORE_MEGABYTES[provider] * 2 ** 20) / (4 * manifest.architecture.heads * total)
+    return Math.min(chunkTokens, Math.max(PAGE_TOKENS, Math.floor(fitting)))
+  }
+
+  #candidateOf(request: PassRequest, cacheable: number[], cache: KvCache, depth: number): Candidate {
+    const readers = new Readers(request, this.settings.manifest.architecture.hidden)
+    const keys = PrefixCache.keysOf(cacheable, request.scope)
+    return { readers, keys, knownTokens: Math.min(readers.firstRead, this.#prefixes.knownTokens(keys, cache, depth)) }
+  }
+
+  /** Leaves just the first `tokens` of these pages in the cache. */
+  #restore(keys: readonly string[], cache: KvCache, depth: number, tokens: number): void {
+    const isHeld = cache === this.#scratch && depth <= this.#inScratch.depth
+    const held = isHeld ? commonPrefixLength(keys, this.#inScratch.keys) : 0
+    cache.length = PAGE_TOKENS * Math.min(held, Math.floor(tokens / PAGE_TOKENS))
+    this.#prefixes.restore(keys, cache, depth, tokens)
+  }
+
   async #pass(request: PassRequest, cache: KvCache, depth: number): Promise<PassResult & { state: Float32Array }> {
-    const { ids, layers, taps, tokenLayers, tokensFrom, scope, edits } = request
-    const { hidden } = this.settings.manifest.architecture
+    const { ids, layers, tokenLayers, scope, edits } = request
     const changes = { edits, adapter: scope.adapter }
-    if (cache === this.#scratch) this.#prefilled = undefined
-    const pools = new Pools(taps, layers.length, hidden)
-    const tokens = new TokenStates(tokensFrom, ids.length, tokenLayers.length, hidden)
-    const pooling = (members: number[]): Reader => ({
-      layers,
-      wants: (position) => pools.wants(members, position),
-      add: (positions, states) => pools.add(members, positions, states),
-    })
-    const keeping: Reader = {
-      layers: tokenLayers,
-      wants: (position) => tokens.wants(position),
-      add: (...chunk) => tokens.add(...chunk),
-    }
-    const forks = groupBy(range(0, taps.length), (tap) => taps[tap].fork?.join() ?? '')
+    const isScratch = cache === this.#scratch
+    if (isScratch) this.#prefilled = undefined
 
     // From the first token that an intervention touches, nothing is taken from earlier passes or left for later ones.
     const plain = ids.slice(0, untouchedTokens(edits, ids.length))
-    const keys = PrefixCache.keysOf(plain, scope)
-    const readers = [pooling(forks.get('') ?? []), keeping]
-    const isRead = (position: number): boolean => readers.some(({ wants }) => wants(position))
-    // A lone token takes another attention kernel, whose rounding would make the result depend on what was cached.
-    const alwaysRun = Math.max(0, ids.length - 2)
-    // The prefix cache holds keys and values, not states, so whatever is read must be run or come from the last pass.
-    const firstRead = ids.findIndex((_, position) => position === alwaysRun || isRead(position))
-    const known = Math.min(firstRead, this.#prefixes.knownTokens(keys, cache, depth))
-    const lastPass = cache === this.#scratch ? this.#lastPass : new LastPass(0)
+    const { readers, keys, knownTokens } = this.#candidateOf(request, plain, cache, depth)
+    const { prompt, forks, alwaysRun, firstRead, isRead } = readers
+    const lastPass = isScratch ? this.#lastPass : new LastPass(0)
     // Reuse by the token is for files of rows. A principal's timing should give away no more than the pages do.
     const job = JSON.stringify([scope.principal, scope.adapter, depth, layers, tokenLayers])
-    const reusable =
+    const offered =
       scope.principal === undefined ? Math.min(alwaysRun, plain.length, lastPass.reusable(ids, job, isRead)) : 0
-    cache.length = reusable >= known ? reusable : 0
-    lastPass.start(cache.length)
-    if (cache.length === 0) this.#prefixes.restore(keys, cache, depth, firstRead)
+    const reused = offered >= knownTokens ? offered : 0
+    lastPass.start(reused)
+    if (reused) cache.length = reused
+    else this.#restore(keys, cache, depth, knownTokens)
+    if (isScratch) this.#inScratch = NO_PAGES
     const cachedTokens = cache.length
     for (const position of range(firstRead, Math.max(firstRead, cachedTokens)).filter(isRead)) {
       const states = [...(lastPass.statesAt(position) ?? [])]
-      for (const reader of readers) reader.add([position], states.splice(0, reader.layers.length))
+      for (const reader of prompt) reader.add([position], states.splice(0, reader.layers.length))
     }
 
     const remembering: Reader = {
@@ -192,15 +228,15 @@ export class Engine {
       wants: () => false,
       add: (...chunk) => lastPass.add(...chunk),
     }
-    const state = await this.#runInChunks(ids.slice(cachedTokens), cache, depth, [...readers, remembering], changes)
+    const state = await this.#runInChunks(ids.slice(cachedTokens), cache, depth, [...prompt, remembering], changes)
     this.#prefixes.store(keys, cache, depth)
-    for (const [key, members] of forks) {
-      if (!key) continue
-      await this.#runInChunks(taps[members[0]].fork ?? [], cache, Math.max(...layers) + 1, [pooling(members)], changes)
+    for (const fork of forks) {
+      await this.#runInChunks(fork.ids, cache, Math.max(...layers) + 1, [fork.reader], changes)
       cache.length = ids.length
     }
     lastPass.finish(plain, job)
-    return { values: pools.values, tokens: tokens.values, promptTokens: ids.length, cachedTokens, state }
+    if (isScratch) this.#inScratch = { keys, depth }
+    return { ...readers.result(cachedTokens), state }
   }
 
   /** Chunks bound the memory that attention takes. Returns the deepest block's state at the last token. */
@@ -211,7 +247,7 @@ export class Engine {
     readers: Reader[],
     changes: Changes,
   ): Promise<Float32Array> {
-    const size = Math.ceil(ids.length / Math.ceil(ids.length / this.settings.chunkTokens))
+    const size = Math.ceil(ids.length / Math.ceil(ids.length / this.#chunkTokens(cache.length + ids.length)))
     const layers = [...readers.flatMap((reader) => reader.layers), depth - 1]
     let deepest: Float32Array = new Float32Array()
     for (let done = 0; done < ids.length; done += size) {

@@ -3,10 +3,13 @@ import { range } from '../../core/collections.js'
 import type { Adapter } from '../adapters.js'
 import type { Architecture } from '../config.js'
 import { expectedShapes } from '../export/checkpoint.js'
-import { maskName } from '../graph/lane-attention.js'
+import { planeName } from '../graph/graphs.js'
+import { laneMaskName } from '../graph/lane-attention.js'
+import { maskName } from '../graph/plain-attention.js'
 import type { EditInputs } from './edits.js'
 import type { KvCache } from './kv-cache.js'
 import type { Lane, Lanes } from './lanes.js'
+import { maskOf, type Segment } from './segments.js'
 
 /** A stage takes those of them that its graph names. */
 export type Feeds = Record<string, Tensor>
@@ -15,7 +18,7 @@ const NOTHING = new Float32Array()
 
 export const int64 = (values: readonly number[]): Tensor => new ort.Tensor(BigInt64Array.from(values, BigInt))
 
-export const planeName = (plane: number): string => `${plane % 2 ? 'value' : 'key'}.${plane >> 1}`
+export const flag = (isSet: boolean): Tensor => new ort.Tensor('bool', [isSet], [])
 
 export function editFeeds({ keep, shift, along, gain }: EditInputs, layer: number): Feeds {
   const [rows, hidden] = [keep.length, along.length]
@@ -27,13 +30,43 @@ export function editFeeds({ keep, shift, along, gain }: EditInputs, layer: numbe
   }
 }
 
-/** The first `depth` blocks' earlier tokens, or with no cache, none. */
-export function pastFeeds({ kvHeads, headSize }: Architecture, depth: number, cache?: KvCache): Feeds {
-  const shape = [cache?.length ?? 0, kvHeads, headSize]
+/** The first `depth` blocks' earlier tokens, or with no cache, none. `inWindows` leaves out what the next cannot see. */
+export function pastFeeds(
+  { kvHeads, headSize, slidingWindows }: Architecture,
+  depth: number,
+  cache?: KvCache,
+  inWindows = false,
+): Feeds {
+  const feeds: Feeds = {}
+  const length = cache?.length ?? 0
+  for (const plane of range(0, 2 * depth)) {
+    const start = inWindows ? Math.max(0, length + 1 - (slidingWindows[plane >> 1] ?? Infinity)) : 0
+    const rows = cache?.rows(plane, start) ?? NOTHING
+    feeds[`past_${planeName(plane)}`] = new ort.Tensor(rows, [length - start, kvHeads, headSize])
+  }
+  return feeds
+}
+
+/** With no segments, what the graph's unused branch takes. */
+export function packFeeds(segments: readonly Segment[] = []): Feeds {
+  let offset = 0
+  const table = segments.flatMap(({ start, end, seen: { length } }) => {
+    offset += length
+    return [start, end, offset - length, offset, length + end - start]
+  })
+  return {
+    in_pack: flag(segments.length > 0),
+    segments: int64(table).reshape([segments.length, 5]),
+    seen: int64(segments.flatMap(({ seen }) => seen)),
+  }
+}
+
+export function maskFeeds({ slidingWindows }: Architecture, segments: readonly Segment[], past: number): Feeds {
+  const tokens = segments[segments.length - 1].end
   return Object.fromEntries(
-    range(0, 2 * depth).map((plane) => [
-      `past_${planeName(plane)}`,
-      new ort.Tensor(cache?.rows(plane) ?? NOTHING, shape),
+    [...new Set(slidingWindows)].map((window) => [
+      maskName(window),
+      new ort.Tensor(maskOf(segments, past, window), [tokens, past + tokens]),
     ]),
   )
 }
@@ -41,13 +74,13 @@ export function pastFeeds({ kvHeads, headSize }: Architecture, depth: number, ca
 /** With no lanes, what the graph's unused branch takes. */
 export function laneFeeds({ layers, kvHeads, headSize, slidingWindows }: Architecture, lanes?: Lanes<Lane>): Feeds {
   const [count, trunk, own] = lanes ? [lanes.members.length, lanes.trunkRows, lanes.ownTokens] : [0, 0, 0]
-  const feeds: Feeds = { in_lanes: new ort.Tensor('bool', [Boolean(lanes)], []) }
+  const feeds: Feeds = { in_lanes: flag(Boolean(lanes)) }
   for (const plane of range(0, 2 * layers)) {
     feeds[`trunk_${planeName(plane)}`] = new ort.Tensor(lanes?.trunkOf(plane) ?? NOTHING, [kvHeads, trunk, headSize])
     feeds[`own_${planeName(plane)}`] = new ort.Tensor(lanes?.ownOf(plane) ?? NOTHING, [count, kvHeads, own, headSize])
   }
   for (const window of new Set(slidingWindows))
-    feeds[maskName(window)] = new ort.Tensor(lanes?.mask(window) ?? NOTHING, [count, 1, 1, trunk + own + 1])
+    feeds[laneMaskName(window)] = new ort.Tensor(lanes?.mask(window) ?? NOTHING, [count, 1, 1, trunk + own + 1])
   return feeds
 }
 

@@ -1,12 +1,12 @@
 import { commonPrefixLength, range } from '../../core/collections.js'
 import type { Architecture } from '../config.js'
 import type { KvCache } from './kv-cache.js'
+import { HIDDEN } from './segments.js'
 
 /** Room is added in steps, because each costs a copy, and unused room is read at every token. */
 const GROWTH_TOKENS = 32
 /** Memory for all of them is reserved, and the system backs only what is written to. */
 export const MAX_LANES = 16
-const HIDDEN = -1e30
 
 export interface Lane {
   /** All but the newest have been run. */

@@ -1,8 +1,9 @@
 import { sha256 } from '../../core/hash.js'
-import type { KvCache } from './kv-cache.js'
+import type { KvCache, KvRows } from './kv-cache.js'
 import type { CacheScope } from './protocol.js'
 
-const PAGE_TOKENS = 16
+export const PAGE_TOKENS = 16
+const SPARE_PAGES = 16
 
 /**
  * Keys and values of prompts seen before, in pages, least recently used out first. It belongs to one loaded model at
@@ -12,6 +13,8 @@ export class PrefixCache {
   /** Each is [planes, PAGE_TOKENS, width]. A Map keeps the order of use. */
   readonly #pages = new Map<string, Float32Array>()
   #bytes = 0
+  /** Dropped pages, to be filled again: fresh memory costs several times the copy into it. */
+  #spare: Float32Array[] = []
 
   constructor(readonly maxBytes: number) {}
 
@@ -37,10 +40,10 @@ export class PrefixCache {
     return PAGE_TOKENS * (missing < 0 ? keys.length : missing)
   }
 
-  /** Fills an empty cache with up to `maxTokens` known tokens. */
+  /** Fills a cache, which is empty or ends with a whole one of these pages, up to `maxTokens` known tokens. */
   restore(keys: readonly string[], cache: KvCache, depth: number, maxTokens: number): void {
     const planeSize = PAGE_TOKENS * cache.width
-    for (const key of keys) {
+    for (const key of keys.slice(cache.length / PAGE_TOKENS)) {
       const page = this.#pages.get(key)
       const tokens = Math.min(PAGE_TOKENS, maxTokens - cache.length)
       if (!page || page.length < 2 * depth * planeSize || tokens <= 0) return
@@ -51,15 +54,16 @@ export class PrefixCache {
     }
   }
 
-  store(keys: readonly string[], cache: KvCache, depth: number): void {
+  store(keys: readonly string[], cache: KvRows, depth: number): void {
     const planeSize = PAGE_TOKENS * cache.width
     const pageSize = 2 * depth * planeSize
+    this.#spare = this.#spare.filter(({ length }) => length === pageSize)
     const fitting = Math.min(keys.length, Math.floor(this.maxBytes / (pageSize * 4)))
     // Last page first: a page is of no use once the one before it has gone.
     for (let index = fitting - 1; index >= 0; index--) {
       let page = this.#take(keys[index])
       if (!page || page.length < pageSize) {
-        page = new Float32Array(pageSize)
+        page = this.#spare.pop() ?? new Float32Array(pageSize)
         for (let plane = 0; plane < 2 * depth; plane++) {
           page.set(cache.rows(plane, index * PAGE_TOKENS, (index + 1) * PAGE_TOKENS), plane * planeSize)
         }
@@ -69,7 +73,8 @@ export class PrefixCache {
     }
     for (const key of this.#pages.keys()) {
       if (this.#bytes <= this.maxBytes) break
-      this.#take(key)
+      const page = this.#take(key) as Float32Array
+      if (this.#spare.length < SPARE_PAGES) this.#spare.push(page)
     }
   }
 

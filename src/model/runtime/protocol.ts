@@ -6,6 +6,7 @@ import type { Sampling } from '../generation/sampler.js'
 import type { ModelIdentity } from '../identity.js'
 import type { Resolved } from '../interventions/resolve.js'
 import type { Provider } from '../precision.js'
+import type { Span } from '../prompt/taps.js'
 import type { TokenizerFiles } from '../prompt/tokenizer-files.js'
 import type { ReadPlan } from '../readouts.js'
 import type { Joined } from './batch.js'
@@ -58,9 +59,9 @@ export interface PassRequest {
   ids: number[]
   layers: number[]
   taps: Tap[]
-  /** Layers whose state is kept for every token from `tokensFrom` on. */
+  /** Layers whose state is kept for every token from the start of `input` on. */
   tokenLayers: number[]
-  tokensFrom: number
+  input: Span
   scope: CacheScope
   edits: Edit[]
 }

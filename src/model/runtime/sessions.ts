@@ -19,9 +19,13 @@ export interface SessionSettings {
 export function createSession(
   graph: Uint8Array,
   { provider, threads, folder, unsignedWeights }: SessionSettings,
+  outputsOnDevice: readonly string[] = [],
 ): Promise<InferenceSession> {
   return ort.InferenceSession.create(graph, {
     executionProviders: [provider],
+    ...(outputsOnDevice.length > 0 && {
+      preferredOutputLocation: Object.fromEntries(outputsOnDevice.map((name) => [name, 'gpu-buffer' as const])),
+    }),
     intraOpNumThreads: threads,
     interOpNumThreads: 1,
     logSeverityLevel: 4, // failures reach us as exceptions

@@ -26,12 +26,15 @@ let settings: WorkerSettings
 let encoder: PromptEncoder
 let engine: Engine
 let batch: Batch
-/** Calls in the order they came, so the first is the one being answered. True for those that were aborted. */
-const queued = new Map<number, boolean>()
+/** Calls in the order they came, so the first is the one being answered. */
+const queued = new Map<number, CallMessage & { isAborted?: boolean }>()
+/** What has been done for reads ahead of their turn. */
+const encoded = new WeakMap<RowRequest, PassRequest>()
+const packed = new WeakMap<RowRequest, PassResult>()
 
 async function throwIfAborted(): Promise<void> {
   await nextTurn() // lets messages in
-  if (queued.values().next().value) throw new TriplineError('runtime', 'the call was aborted')
+  if (queued.values().next().value?.isAborted) throw new TriplineError('runtime', 'the call was aborted')
 }
 
 const donors: Donors = {
@@ -43,12 +46,42 @@ const donors: Donors = {
   },
 }
 
-async function passOf({ row, plan, interventions = [], adapter }: RowRequest): Promise<PassRequest> {
-  const { layers, readouts, tokenLayers } = plan
-  const { ids, input, taps, scope } = encoder.encode(row, readouts)
-  const sharedTokens = settings.sharePrefixes ? scope.sharedTokens : 0
-  const edits = await placeEdits(interventions, { ids, input }, donors)
-  return { ids, layers, taps, tokenLayers, tokensFrom: input.start, scope: { ...scope, sharedTokens, adapter }, edits }
+function plainPassOf(request: RowRequest): PassRequest {
+  let pass = encoded.get(request)
+  if (!pass) {
+    const { layers, readouts, tokenLayers } = request.plan
+    const { ids, input, taps, scope } = encoder.encode(request.row, readouts)
+    const sharedTokens = settings.sharePrefixes ? scope.sharedTokens : 0
+    const own = { ...scope, sharedTokens, adapter: request.adapter }
+    pass = { ids, input, layers, taps, tokenLayers, scope: own, edits: [] }
+    encoded.set(request, pass)
+  }
+  return pass
+}
+
+async function passOf(request: RowRequest): Promise<PassRequest> {
+  const pass = plainPassOf(request)
+  return { ...pass, edits: await placeEdits(request.interventions ?? [], pass, donors) }
+}
+
+/** Runs the read whose turn it is together with those right behind it, as far as they are of a kind and fit. */
+async function readPack(): Promise<void> {
+  const requests: RowRequest[] = []
+  const kindOf = ({ plan, adapter }: RowRequest): string => JSON.stringify([plan.layers, plan.tokenLayers, adapter])
+  function* passes(): Generator<PassRequest> {
+    for (const { method, args, isAborted } of queued.values()) {
+      const request = args[0] as RowRequest
+      if (method !== 'read' || isAborted || request.interventions?.length) return
+      if (kindOf(request) !== kindOf(requests[0] ?? request)) return
+      requests.push(request)
+      try {
+        yield plainPassOf(request)
+      } catch {
+        return // a bad row fails when its turn comes
+      }
+    }
+  }
+  for (const [index, result] of (await engine.readPack(passes())).entries()) packed.set(requests[index], result)
 }
 
 function checked(result: PassResult, { plan }: RowRequest): PassResult {
@@ -74,7 +107,10 @@ const calls: Calls = {
     encoder.prepare()
     await engine.stages.prepare(depth)
   },
-  read: async (request) => checked(await engine.read(await passOf(request)), request),
+  async read(request) {
+    if (!packed.has(request) && queued.size > 1) await readPack()
+    return checked(packed.get(request) ?? (await engine.read(await passOf(request))), request)
+  },
   async logits(request) {
     const logits = await engine.logits(await passOf(request))
     if (logits.every(Number.isFinite)) return logits
@@ -128,10 +164,11 @@ async function reply({ id, result, error }: ReplyMessage): Promise<void> {
 let queue = Promise.resolve()
 process.on('message', (message: CallMessage | AbortMessage) => {
   if ('abort' in message) {
-    if (queued.has(message.abort)) queued.set(message.abort, true)
+    const call = queued.get(message.abort)
+    if (call) call.isAborted = true
     return
   }
-  queued.set(message.id, false)
+  queued.set(message.id, message)
   queue = queue.then(async () => {
     await reply(await answer(message))
     queued.delete(message.id)

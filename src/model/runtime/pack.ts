@@ -1,0 +1,90 @@
+import { commonPrefixLength, range } from '../../core/collections.js'
+import { PAGE_TOKENS } from './prefix-cache.js'
+import type { Reader, Readers } from './readers.js'
+import type { Segment } from './segments.js'
+
+export interface Candidate {
+  readers: Readers
+  /** Its pages' keys, and how many of its tokens the prefix cache could stand in for. */
+  keys: string[]
+  knownTokens: number
+}
+
+interface Member extends Candidate {
+  /** The cache's row for each token of the prompt. */
+  rows: number[]
+  reusedTokens: number
+}
+
+/**
+ * Several prompts in one pass over the weights, which a short prompt alone would spend most of its time fetching.
+ * They continue the first one's cached tokens, and what one shares with an earlier one is run once.
+ */
+export class Pack {
+  readonly ids: number[] = []
+  readonly segments: Segment[] = []
+  readonly members: Member[] = []
+  /** Which new token each reader takes for which of its positions. */
+  readonly #reads: { reader: Reader; position: number; token: number }[] = []
+
+  /** The cache holds the first member's `past` known tokens. */
+  constructor(
+    readonly past: number,
+    readonly room: number,
+    readonly mayShare: boolean,
+  ) {}
+
+  /** False if there is no room for it, or if it would lose more than a page of what is cached for it. */
+  add(candidate: Candidate): boolean {
+    const { request, prompt, forks } = candidate.readers
+    const shared = this.members
+      .map((member) => member.rows.slice(0, this.#sharedTokens(candidate, member)))
+      .reduce((best, rows) => (rows.length > best.length ? rows : best), range(0, this.members.length ? 0 : this.past))
+    const own = request.ids.slice(shared.length)
+    const needed = forks.reduce((sum, { ids }) => sum + ids.length, own.length)
+    if (this.ids.length + needed > this.room || shared.length + PAGE_TOKENS < candidate.knownTokens) return false
+    const rows = this.#append(own, shared, prompt)
+    for (const { ids, reader } of forks) this.#append(ids, rows, [reader])
+    this.members.push({ ...candidate, rows, reusedTokens: shared.length })
+    return true
+  }
+
+  /** The new tokens whose states are read. */
+  get positions(): number[] {
+    return [...new Set(this.#reads.map(({ token }) => token))]
+  }
+
+  /** states: for each of `layers`, [positions, hidden] */
+  deliver(layers: readonly number[], states: readonly Float32Array[], hidden: number): void {
+    const offsets = new Map(this.positions.map((token, index) => [token, index * hidden]))
+    for (const { reader, position, token } of this.#reads) {
+      const start = offsets.get(token) as number
+      const own = reader.layers.map((layer) => states[layers.indexOf(layer)].subarray(start, start + hidden))
+      reader.add([position], own)
+    }
+  }
+
+  #sharedTokens({ readers, keys }: Candidate, member: Member): number {
+    if (!this.mayShare) return 0
+    const [own, other] = [readers.request, member.readers.request]
+    // As between passes: by the token for files of rows, and for a principal no more than the pages would give.
+    const common = [own, other].every(({ scope }) => scope.principal === undefined)
+      ? commonPrefixLength(own.ids, other.ids)
+      : PAGE_TOKENS * commonPrefixLength(keys, member.keys)
+    const hasStates = member.rows[readers.firstRead] >= this.past
+    return Math.min(common, hasStates ? readers.alwaysRun : readers.firstRead)
+  }
+
+  /** Gives the rows of the sequence that `ids` continue, with theirs. */
+  #append(ids: readonly number[], seen: number[], readers: readonly Reader[]): number[] {
+    const [start, end] = [this.ids.length, this.ids.length + ids.length]
+    this.ids.push(...ids)
+    this.segments.push({ start, end, seen })
+    const rows = [...seen, ...range(this.past + start, this.past + end)]
+    for (const reader of readers) {
+      for (const [position, row] of rows.entries())
+        if (reader.wants(position)) this.#reads.push({ reader, position, token: row - this.past })
+    }
+    return rows
+  }
+}
