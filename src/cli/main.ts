@@ -2,28 +2,8 @@ import { createRequire } from 'node:module'
 import { Command, CommanderError } from 'commander'
 import { messageOf } from '../core/errors.js'
 import { packagePath } from '../core/files.js'
-import { addCalibrate } from './calibrate.js'
-import { addCalibrateGuards } from './calibrate-guards.js'
-import { addCheck } from './check.js'
-import { addCorpus } from './corpus.js'
-import { addDemo } from './demo.js'
-import { addDoctor } from './doctor.js'
-import { addEval } from './eval.js'
-import { addEvalGuards } from './eval-guards.js'
-import { addExport } from './export.js'
-import { addExtract } from './extract.js'
-import { addHoney } from './honey.js'
-import { addImport } from './import.js'
-import { addMerge } from './merge.js'
-import { addNimbus } from './nimbus.js'
-import { addProbeBuild } from './probe-build.js'
-import { addProbeTrain } from './probe-train.js'
-import { addRecalibrate } from './recalibrate.js'
-import { addReplay } from './replay.js'
-import { addScan } from './scan.js'
-import { addScanCalibrate } from './scan-calibrate.js'
-import { addServe } from './serve.js'
-import { addSimulatorSets } from './simulator-sets.js'
+import { startWorkerEarly } from '../model/runtime/worker-process.js'
+import { COMMANDS } from './commands.js'
 import { EXIT, exitCode, note } from './terminal.js'
 
 /** Node's own exit code for a crash is 1, which here would mean "blocked". */
@@ -37,12 +17,6 @@ function exitProperlyOnTrouble(): void {
   process.on('SIGTERM', () => process.exit(143))
 }
 
-function addProbe(program: Command): void {
-  const probe = program.command('probe').description('train probes')
-  addProbeTrain(probe)
-  addProbeBuild(probe)
-}
-
 export async function main(argv: string[]): Promise<number> {
   exitProperlyOnTrouble()
   const program = new Command('tripline')
@@ -53,30 +27,10 @@ export async function main(argv: string[]): Promise<number> {
       '\nExit codes: 0 nothing worse than warn, 1 something was blocked, 2 could not run or a row was bad.',
     )
     .exitOverride()
-  for (const add of [
-    addCheck,
-    addDemo,
-    addDoctor,
-    addServe,
-    addCalibrate,
-    addRecalibrate,
-    addProbe,
-    addEval,
-    addExtract,
-    addImport,
-    addMerge,
-    addExport,
-    addCorpus,
-    addHoney,
-    addScan,
-    addScanCalibrate,
-    addReplay,
-    addNimbus,
-    addCalibrateGuards,
-    addEvalGuards,
-    addSimulatorSets,
-  ])
-    add(program)
+  // Loading every command takes longer than most of them run.
+  const named = COMMANDS.get(argv[2])
+  if (argv[2] === 'check') startWorkerEarly()
+  for (const load of named ? [named] : COMMANDS.values()) (await load())(program)
   try {
     await program.parseAsync(argv)
     return exitCode()

@@ -177,7 +177,6 @@ test.each([
       ids.push(10 * step + index)
     }
   }
-  await stages.release()
 })
 
 describe('the queue', () => {

@@ -75,7 +75,6 @@ describe('the graph computes the forward pass', () => {
           sequences.flatMap((tokens) => [...expected(tokens)]),
         ),
       ).toBeLessThan(1e-5)
-      await stages.release()
     })
   })
 

@@ -160,12 +160,6 @@ export class Stages {
     return logits.data as Float32Array
   }
 
-  async release(): Promise<void> {
-    this.#onDevice.clear()
-    for (const { session } of this.#stages) await session.release()
-    await this.#head?.release()
-  }
-
   async #extend(
     ids: number[],
     cache: KvCache,

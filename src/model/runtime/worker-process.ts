@@ -17,6 +17,29 @@ function withOwnArrays(result: unknown, tokens: Uint16Array = new Uint16Array())
     : result
 }
 
+function forkWorker(): ChildProcess {
+  return fork(packagePath('dist', 'model', 'runtime', 'worker.js'), {
+    execArgv: [],
+    serialization: 'advanced',
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    env: {
+      // The tiled CPU attention kernel is slower on our chunks, whose size already bounds attention's memory.
+      ORT_GQA_DISABLE_FLASH_ATTENTION: '1',
+      ...process.env,
+      ORT_DISABLE_TELEMETRY: '1',
+    },
+  })
+}
+
+let early: ChildProcess | undefined
+
+/** The next worker then loads its code while this process loads its own. If none is needed, it exits with us. */
+export function startWorkerEarly(): void {
+  early = forkWorker().on('error', () => {}) // it is then not connected, and a second try reports the cause
+  early.unref()
+  early.channel?.unref()
+}
+
 /**
  * One life of the worker. It is a process, because a fault in native code would take a thread's whole process with it.
  * An idle one does not keep ours alive, and it exits when ours does.
@@ -30,17 +53,8 @@ export class WorkerProcess {
 
   /** `onStop` is called once, before the calls in flight fail. */
   constructor(readonly onStop: (cause: string) => void) {
-    this.#child = fork(packagePath('dist', 'model', 'runtime', 'worker.js'), {
-      execArgv: [],
-      serialization: 'advanced',
-      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
-      env: {
-        // The tiled CPU attention kernel is slower on our chunks, whose size already bounds attention's memory.
-        ORT_GQA_DISABLE_FLASH_ATTENTION: '1',
-        ...process.env,
-        ORT_DISABLE_TELEMETRY: '1',
-      },
-    })
+    this.#child = early?.connected ? early : forkWorker()
+    early = undefined
     this.#child.on('message', (message: ReplyMessage | PieceMessage) => this.#receive(message))
     this.#gone = new Promise<string>((resolve) => {
       this.#child.on('error', (error) => resolve(`failed: ${messageOf(error)}`))
@@ -76,7 +90,7 @@ export class WorkerProcess {
 
   /** Calls already made finish first. */
   async close(): Promise<void> {
-    // A worker that cannot release its sessions has nothing more to lose.
+    // If it has gone already, so have its calls.
     await this.call('close', []).catch(() => {})
     this.#keepAlive(true)
     this.#child.kill('SIGKILL')

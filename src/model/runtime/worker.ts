@@ -128,7 +128,7 @@ const calls: Calls = {
   join: async (sequence, request, sampling) => batch.join(sequence, await passOf(request), sampling),
   step: (sequences) => batch.step(sequences),
   keep: async (sequences) => batch.keep(sequences),
-  close: async () => engine?.stages.release(),
+  close: async () => {}, // the process is then ended, which frees its sessions sooner
 }
 
 async function answer({ id, method, args }: CallMessage): Promise<ReplyMessage> {
