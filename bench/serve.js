@@ -1,9 +1,6 @@
 // Times the service: supplied activations in the library and through HTTP, a reply's checks, /healthz during inference,
 // and memory over a long run. The client runs in this process, and the service in another.
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
 import { mkdtempSync, rmSync } from 'node:fs'
-import { Agent, request } from 'node:http'
 import { availableParallelism, cpus, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
@@ -11,7 +8,6 @@ import { parseArgs } from 'node:util'
 import { saveProbe } from '../dist/cift/probe-file.js'
 import { loadProbe } from '../dist/cift/shipped.js'
 import { range } from '../dist/core/collections.js'
-import { packagePath } from '../dist/core/files.js'
 import { bytesOf } from '../dist/core/floats.js'
 import { Random } from '../dist/core/random.js'
 import { encodeSafetensorsHeader } from '../dist/core/safetensors.js'
@@ -20,6 +16,7 @@ import { resolveReading } from '../dist/model/readouts.js'
 import { createMonitor } from '../dist/monitor/create.js'
 import { BUILTIN_FORMATS } from '../dist/secrets/formats/builtin.js'
 import { sampleToken } from '../dist/secrets/formats/sample.js'
+import { startService } from './service.js'
 
 const CONNECTIONS = 32
 const text = { type: 'string' }
@@ -27,7 +24,6 @@ const { values: given } = parseArgs({ options: { only: text, seconds: text, chec
 const [seconds, checks] = [given.seconds ?? 10, given.checks ?? 100_000].map(Number)
 const folder = mkdtempSync(join(tmpdir(), 'tripline-bench-'))
 const random = new Random(0)
-const key = String(random.next())
 
 // Random weights cost what trained ones do. The size is the default model's last quarter, at the last token.
 const shipped = await loadProbe()
@@ -86,26 +82,8 @@ async function inLibrary(options, count, check) {
 }
 
 async function withService(flags, use) {
-  const env = { ...process.env, TRIPLINE_API_KEY: key, TRIPLINE_STORE_KEY: key.repeat(2) }
-  const args = [packagePath('dist', 'cli.js'), 'serve', '--port', '0', '--store', join(folder, `${random.next()}.db`)]
-  const child = spawn(process.execPath, [...args, ...flags], { env, stdio: ['ignore', 'pipe', 'ignore'] })
-  const exited = once(child, 'exit')
-  const [line] = await Promise.race([once(child.stdout, 'data'), exited])
-  const [url] = /http\S+/.exec(line) ?? []
-  if (!url) throw new Error(`tripline serve ${flags.join(' ')} did not start`)
-  const agent = new Agent({ keepAlive: true })
-  const send = (path, body, type = 'application/json') =>
-    new Promise((resolve, reject) => {
-      const options = { agent, method: body ? 'POST' : 'GET', headers: { 'x-api-key': key, 'content-type': type } }
-      const read = async (response) => {
-        const answer = Buffer.concat(await response.toArray()).toString()
-        return response.statusCode === 200 ? resolve(answer) : reject(new Error(answer))
-      }
-      request(url + path, options, read)
-        .on('error', reject)
-        .end(body)
-    })
-  return use(send).finally(() => child.kill() && exited)
+  const { send, close } = await startService(flags)
+  return use(send).finally(close)
 }
 
 /** Keeps every connection busy while `goesOn(sent)`. */

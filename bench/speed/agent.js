@@ -1,0 +1,46 @@
+// An agent's traffic, read as the shipped probe reads it.
+import { createMonitor, extract } from '../../dist/index.js'
+import { startService } from '../service.js'
+import { pytorchPeers } from './peers.js'
+import { printRace, race, timed } from './race.js'
+import { agentTraffic, writerFor } from './traffic.js'
+
+/** A whole pass takes seconds, and a conversation's middle turn stands for its five. */
+const PLAIN_TURN = 2
+
+export async function agent(bench) {
+  const { device, threads, keep } = bench
+  const model = await bench.load()
+  const probe = await bench.shippedProbe()
+  const monitor = keep(await createMonitor({ model: bench.model, device, threads }))
+  const service = keep(await startService(bench.flags))
+
+  const inTurn = (check) => async (rows) => {
+    let milliseconds = 0
+    for (const row of rows) milliseconds += (await check(row)).milliseconds
+    return { milliseconds: milliseconds / rows.length }
+  }
+  const asking = (ask, way) => (row) => {
+    const { ids, input } = model.tokenize(row)
+    return ask({ way, ids, layers: probe.tokenLayers, tokens: ids.length - input.start })
+  }
+  const post = async (row) => JSON.parse(await service.send('/v1/check/input', JSON.stringify(row)))
+  const peers = await pytorchPeers(bench, model.identity)
+  const contenders = [
+    { name: 'Tripline, the check', run: inTurn((row) => timed(() => monitor.checkInput(row))) },
+    { name: 'Tripline, the service', run: inTurn((row) => timed(() => post(row))) },
+    {
+      name: 'Tripline, extract',
+      run: async (rows) => ({
+        milliseconds: (await timed(() => extract(model, rows, probe))).milliseconds / rows.length,
+      }),
+    },
+    ...peers.map(({ name, ask }) => ({ name: `${name}, tuned`, run: inTurn(asking(ask, 'tuned')) })),
+    ...peers.map(({ name, ask }) => ({
+      name: `${name}, plain`,
+      run: (rows) => asking(ask, 'plain')(rows[PLAIN_TURN]),
+    })),
+  ]
+  const conversations = agentTraffic(await writerFor(model, bench.random), bench.rounds + 1)
+  printRace('Agent traffic, a check', await race(contenders, conversations))
+}
