@@ -1,10 +1,11 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { existsSync } from 'node:fs'
-import { basename } from 'node:path'
+import { basename, join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { packagePath } from '../../dist/core/files.js'
-import { referencePath } from '../../scripts/reference-home.js'
+import { REFERENCE_HOME } from '../../scripts/reference-home.js'
 
+const referencePath = (...parts) => join(REFERENCE_HOME, ...parts)
 const python = referencePath('venv', 'bin', 'python')
 const env = { ...process.env, PYTHONPATH: referencePath('native'), HF_HUB_DISABLE_PROGRESS_BARS: '1' }
 
