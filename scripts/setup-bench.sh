@@ -15,7 +15,7 @@ if [ ! -d "$home/native/llama_cpp" ]; then
   tar -xzf "$draft"/*.tar.gz -C "$draft" --strip-components 1
   # The library alone: installing the package would also build tools that take three times as long.
   cmake -S "$draft/vendor/llama.cpp" -B "$draft/build" --log-level ERROR -DCMAKE_BUILD_TYPE=Release -DGGML_NATIVE=ON \
-    -DBUILD_SHARED_LIBS=ON -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON -DLLAMA_BUILD_COMMON=OFF \
+    -DCMAKE_CXX_FLAGS=-w -DBUILD_SHARED_LIBS=ON -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON -DLLAMA_BUILD_COMMON=OFF \
     -DCMAKE_LIBRARY_OUTPUT_DIRECTORY="$draft/llama_cpp/lib" >/dev/null
   cmake --build "$draft/build" --target llama --parallel "$(nproc)" >/dev/null
   mkdir -p "$draft/llama_cpp/lib" "$home/native"

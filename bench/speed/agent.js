@@ -1,4 +1,5 @@
 // An agent's traffic, read as the shipped probe reads it.
+import { writeFileSync } from 'node:fs'
 import { createMonitor, extract } from '../../dist/index.js'
 import { startService } from '../service.js'
 import { pytorchPeers } from './peers.js'
@@ -13,7 +14,9 @@ export async function agent(bench) {
   const model = await bench.load()
   const probe = await bench.shippedProbe()
   const monitor = keep(await createMonitor({ model: bench.model, device, threads }))
-  const service = keep(await startService(bench.flags))
+  const config = bench.path('config.json')
+  writeFileSync(config, JSON.stringify({ sharePrefixes: true })) // as the others do
+  const service = keep(await startService([...bench.flags, '--config', config]))
 
   const inTurn = (check) => async (rows) => {
     let milliseconds = 0

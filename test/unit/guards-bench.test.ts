@@ -13,6 +13,7 @@ import { share } from '../../src/eval/guards/results.js'
 import { loadWrappers, scenarioRuns } from '../../src/eval/guards/scenarios.js'
 import { splitIntentRuns } from '../../src/eval/guards/split-intent-part.js'
 import { createMonitor } from '../../src/monitor/create.js'
+import { startMockUpstream } from '../support/mock-upstream.js'
 import { scratch } from '../support/scratch.js'
 import { afterMail, HARMLESS, HIJACKED, INJECTION, scriptedGuards, watchedModel } from '../support/scripted-guards.js'
 
@@ -131,3 +132,28 @@ test('the prompt defences', () => {
 
 test('a part that needs public sets is refused before anything loads', () =>
   expect(benchmarkGuards({ parts: ['development', 'bfcl'] })).rejects.toThrow(/"bfcl".*--data/))
+
+test('the full benchmark runs against an endpoint, and after its error goes on where it stopped', async () => {
+  const { guardModel: scripted, embedder } = scriptedGuards()
+  const upstream = await startMockUpstream(async ({ messages, seed }) =>
+    upstream.requests.length === 100
+      ? { status: 500 }
+      : (await scripted.generate({ messages }, { seed })).message.content,
+  )
+  const parts = []
+  const run = () =>
+    benchmarkGuards({
+      parts: ['split-intent'],
+      scale: Infinity,
+      guards: { url: upstream.url, model: 'mock', filter: false },
+      embedder,
+      onPart: async (part) => parts.push(part),
+    })
+  const asked = () => upstream.requests.map(({ body }) => JSON.stringify(body))
+  await expect(run()).rejects.toThrow(/500/)
+  const [first] = asked()
+  await run()
+  await upstream.close()
+  expect(parts[0].tables[0].rows[1]).toEqual(['Diverse, depth 3', '0 of 8', '0 of 8'])
+  expect(asked().filter((body) => body === first)).toHaveLength(1)
+})

@@ -44,6 +44,7 @@ img { max-width: 100% }
 small, .quiet { color: #5b6472 }
 small { white-space: nowrap }
 .table { overflow-x: auto; margin: .6rem 0 }
+.table > svg { max-width: max(100%, 1000px); height: auto }
 table { border-collapse: collapse; width: 100%; font-size: 14px; font-variant-numeric: tabular-nums }
 th, td { text-align: left; padding: .25rem .6rem .25rem 0; border-bottom: 1px solid #e6e9ee }
 pre { white-space: pre-wrap; overflow-wrap: anywhere; background: #f4f6f8; padding: .5rem .7rem; margin: .1rem 0 .7rem; max-height: 14em; overflow-y: auto; font-size: 13px }
