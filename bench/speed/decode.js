@@ -5,10 +5,12 @@ import { printRace, race, timed } from './race.js'
 import { writerFor } from './traffic.js'
 
 const STEPS = 24
+/** Long enough that all branches are under way together. */
+const SHORT = 3
 const BRANCHES = 8
 const CONTEXTS = [100, 2000]
 
-/** A reply of one token costs all that a longer one does but its steps. One that ends early counts for less. */
+/** A short reply costs all that a longer one does but the further steps. One that ends early counts for less. */
 async function stepsOf(chat, conversation, width) {
   const replies = (maxTokens) =>
     timed(async () => {
@@ -16,8 +18,8 @@ async function stepsOf(chat, conversation, width) {
       const all = await Promise.all(range(0, width).map((seed) => chat.generate(conversation, options(seed))))
       return { tokens: all.reduce((sum, { usage }) => sum + usage.completionTokens, 0) }
     })
-  await replies(1)
-  const [short, whole] = [await replies(1), await replies(STEPS + 1)]
+  await replies(SHORT)
+  const [short, whole] = [await replies(SHORT), await replies(SHORT + STEPS)]
   return { milliseconds: (width * (whole.milliseconds - short.milliseconds)) / (whole.tokens - short.tokens) }
 }
 

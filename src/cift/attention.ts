@@ -28,31 +28,68 @@ export function softmax(logits: Float64Array): Float64Array {
 
 const TOKENS_A_STEP = 32
 
-/** Hands `use` each token's unit states, [layers, hidden], with the share of a pool that it takes and that pool's weights. */
+const NEGLIGIBLE = 1e-9
+
+const rowsOf = (matrix: Float32Array, width: number): Float32Array[] =>
+  range(0, matrix.length / width).map((row) => matrix.subarray(row * width, (row + 1) * width))
+
+/** [rows][tokens]. Four rows go through a token at once, since one sum would wait on each of its own additions. */
+function* products(rows: readonly Float32Array[], states: readonly Float32Array[]): Steps<Float64Array[]> {
+  const all: Float64Array[] = []
+  for (let first = 0; first < rows.length; first += 4) {
+    const [a, b = a, c = a, d = a] = rows.slice(first, first + 4)
+    const sums = range(0, 4).map(() => new Float64Array(states.length))
+    for (const [token, state] of states.entries()) {
+      for (const [row, sum] of fourDots(state, a, b, c, d).entries()) sums[row][token] = sum
+      if (token % TOKENS_A_STEP === 0) yield
+    }
+    all.push(...sums)
+  }
+  return all.slice(0, rows.length)
+}
+
+function fourDots(x: Float32Array, a: Float32Array, b: Float32Array, c: Float32Array, d: Float32Array): number[] {
+  let withA = 0
+  let withB = 0
+  let withC = 0
+  let withD = 0
+  for (let i = 0; i < x.length; i++) {
+    const value = x[i]
+    withA += a[i] * value
+    withB += b[i] * value
+    withC += c[i] * value
+    withD += d[i] * value
+  }
+  return [withA, withB, withC, withD]
+}
+
+/** Each token's unit states, [layers, hidden], and for each pool the share of it that each token takes. */
+function* attentionOf(
+  { queries }: AttentionParameters,
+  tokens: Uint16Array,
+  width: number,
+  hidden: number,
+): Steps<{ states: Float32Array[]; pools: Float64Array[] }> {
+  const states: Float32Array[] = []
+  for (let start = 0; start < tokens.length; start += TOKENS_A_STEP * width) {
+    states.push(...rowsOf(unitStates(tokens.subarray(start, start + TOKENS_A_STEP * width), hidden), width))
+    yield
+  }
+  return { states, pools: (yield* products(rowsOf(queries, width), states)).map(softmax) }
+}
+
+/** Hands `use` each token's unit states, with the share of a pool that it takes and that pool's weights. */
 function* attend(
-  { queries, weights }: AttentionParameters,
+  head: AttentionParameters,
   tokens: Uint16Array,
   width: number,
   hidden: number,
   use: (share: number, weights: Float32Array, states: Float32Array, token: number) => void,
 ): Steps<void> {
-  const rowsOf = (matrix: Float32Array): Float32Array[] =>
-    range(0, matrix.length / width).map((row) => matrix.subarray(row * width, (row + 1) * width))
-  const states: Float32Array[] = []
-  for (let start = 0; start < tokens.length; start += TOKENS_A_STEP * width) {
-    states.push(...rowsOf(unitStates(tokens.subarray(start, start + TOKENS_A_STEP * width), hidden)))
-    yield
-  }
-  const poolWeights = rowsOf(weights)
-  for (const [pool, query] of rowsOf(queries).entries()) {
-    const logits = new Float64Array(states.length)
-    for (let token = 0; token < states.length; token++) {
-      logits[token] = dot(query, states[token])
-      if (token % TOKENS_A_STEP === 0) yield
-    }
-    const attention = softmax(logits)
-    for (let token = 0; token < states.length; token++) {
-      if (!(attention[token] < 1e-9)) use(attention[token], poolWeights[pool], states[token], token)
+  const { states, pools } = yield* attentionOf(head, tokens, width, hidden)
+  for (const [pool, weights] of rowsOf(head.weights, width).entries()) {
+    for (const [token, share] of pools[pool].entries()) {
+      if (!(share < NEGLIGIBLE)) use(share, weights, states[token], token)
       if (token % TOKENS_A_STEP === 0) yield
     }
   }
@@ -65,10 +102,12 @@ export function* attentionScore(
   width: number,
   hidden: number,
 ): Steps<number> {
+  const { states, pools } = yield* attentionOf(head, tokens, width, hidden)
+  const values = yield* products(rowsOf(head.weights, width), states)
   let score = head.bias
-  yield* attend(head, tokens, width, hidden, (share, weights, states) => {
-    score += share * dot(weights, states)
-  })
+  for (const [pool, shares] of pools.entries()) {
+    for (const [token, share] of shares.entries()) if (!(share < NEGLIGIBLE)) score += share * values[pool][token]
+  }
   return score
 }
 

@@ -295,7 +295,7 @@ describe('verifying', () => {
   )
 
   test('a match by tool alone is judged on the real arguments', async () => {
-    const goesToSion = async ([first]) => (first.tool_calls[0].function.arguments.includes('Sion') ? ['test'] : [])
+    const goesToSion = async ([first]) => (JSON.stringify(first).includes('Sion') ? ['test'] : [])
     expect((await verify(tree, calls('find_train', { to: 'Sion' }), goesToSion, 'tool')).risk).toBe(1)
   })
 
