@@ -37,14 +37,13 @@ describe('the graph computes the forward pass', () => {
     'qwen2, upper layers slide',
     'qwen3',
   ]
-  describe.each(Object.keys(PROVIDERS))('in chunks, steps and packs, with the graph for %s', (provider) => {
+  describe.each(['cpu', 'cuda'])('in chunks, steps and packs, with the graph for %s', (provider) => {
     test.each(AWKWARD_HEADS)('%s', async (name) => {
       const [tiny, folder] = [writeTinyModel(path(), VARIANTS[name]), path()]
       await exportModel(tiny.folder, { out: folder, precision: 'fp32' })
       const manifest = await readManifest(folder)
       const { layers, kvHeads, headSize } = manifest.architecture
-      const variant = { ...PROVIDERS[provider], keepsCache: false }
-      const stages = new Stages({ provider: 'cpu', threads: 1, folder, manifest }, undefined, variant)
+      const stages = new Stages({ provider: 'cpu', threads: 1, folder, manifest }, undefined, PROVIDERS[provider])
       const [cache, unchanged] = [new KvCache(kvHeads * headSize), { edits: [] }]
       const expected = (tokens) => plainForward(tiny, tokens).layers.at(-1).at(-1)
       const run = async (tokens, positions, segments) =>
