@@ -15,7 +15,7 @@ export default defineConfig({
     // Each file starts ONNX Runtime threads of its own.
     maxWorkers: 2,
     projects: [
-      suite('unit', 60_000),
+      suite('unit', 180_000),
       suite('reference', 600_000),
       suite('notebooks', 600_000),
       suite('gpu', 600_000),

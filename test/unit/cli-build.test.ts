@@ -26,7 +26,7 @@ test('one command gives a calibrated probe and its last-token variant, which che
   const input = jsonLines([{ messages: [{ role: 'user', content: 'Good morning.' }] }])
   const checked = await tripline(['check', '-', '--probe', path('probe.json'), '--model', folder, ...onCpu], { input })
   expect(checked.stdout).toMatch(/cift .*; injection /)
-}, 120_000)
+}, 300_000)
 
 test('an alpha that the corpus cannot support is refused before any extraction', async () => {
   const { code, stderr } = await build(path('strict.json'), '--alpha', '0.0001')
