@@ -2,6 +2,7 @@
 import { calibrationFor } from '../../dist/cift/probe.js'
 import { allRows } from '../../dist/eval/corpus/corpus.js'
 import { extract, score } from '../../dist/index.js'
+import { mean } from '../../dist/stats/metrics.js'
 import { printTable } from './race.js'
 
 /** Sources that the shipped probes never saw, or without `--data`, the corpus's held-out families. */
@@ -38,7 +39,6 @@ export async function agreement(bench) {
   rows.push(['fp32 on the CPU', flagged(await judged(exact, attacks)), flagged(await judged(exact, harmless))])
   printTable(rows)
 
-  const mean = (values) => values.reduce((a, b) => a + b) / values.length
   const scores = usual.map((item) => item.score)
   const deviation = Math.sqrt(mean(scores.map((value) => (value - mean(scores)) ** 2)))
   const moves = [["A harmless score's move, in deviations", 'mean', 'largest']]

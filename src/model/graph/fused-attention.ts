@@ -1,6 +1,6 @@
 import type { Architecture } from '../config.js'
 import type { GraphBuilder } from './builder.js'
-import type { Operands } from './plain-attention.js'
+import { type Operands, wholeCache } from './plain-attention.js'
 
 /**
  * ONNX Runtime's own causal attention, in the operands' type. `total` counts the earlier tokens and the new.
@@ -32,16 +32,15 @@ export function fusedAttention(
  */
 export function bySegment(
   graph: GraphBuilder,
-  { heads, kvHeads, headSize }: Architecture,
-  { query, key, value, pastKey, pastValue }: Operands,
+  architecture: Architecture,
+  operands: Operands,
   attend: (operands: Operands, total: string) => string,
 ): string {
-  const whole = (past: string, newest: string): string =>
-    graph.op('Concat', [past, graph.reshape(newest, -1, kvHeads, headSize)], { axis: 0 })
-  const [keys, values] = [whole(pastKey, key), whole(pastValue, value)]
+  const { query, key, value } = operands
+  const [keys, values] = wholeCache(graph, architecture, operands)
   const segments = graph.input('segments', 'int64', ['segments', 5])
   const count = graph.op('Gather', [graph.op('Shape', [segments]), graph.integer(0)])
-  return graph.stack(count, heads * headSize, (index) => {
+  return graph.stack(count, architecture.heads * architecture.headSize, (index) => {
     const row = graph.op('Gather', [segments, index])
     const [start, end, seenStart, seenEnd, total] = graph.node('Split', [row], { num_outputs: 5 }, 5)
     const own = (x: string): string => graph.op('Slice', [x, start, end, graph.integers(1)])

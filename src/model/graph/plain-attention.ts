@@ -11,6 +11,17 @@ export interface Operands {
   pastValue: string
 }
 
+/** The earlier and the new keys together, and likewise the values, as [total, kvHeads, headSize]. */
+export function wholeCache(
+  graph: GraphBuilder,
+  { kvHeads, headSize }: Architecture,
+  { key, value, pastKey, pastValue }: Operands,
+): string[] {
+  const whole = (past: string, newest: string): string =>
+    graph.op('Concat', [past, graph.reshape(newest, -1, kvHeads, headSize)], { axis: 0 })
+  return [whole(pastKey, key), whole(pastValue, value)]
+}
+
 /** The input that hides what a token may not see, for blocks with this window. */
 export const maskName = (window: number | null): string => `mask.${window ?? 'all'}`
 
@@ -20,19 +31,18 @@ export const maskName = (window: number | null): string => `mask.${window ?? 'al
  */
 export function plainAttention(
   graph: GraphBuilder,
-  { heads, kvHeads, headSize, slidingWindows }: Architecture,
+  architecture: Architecture,
   layer: number,
-  { query, key, value, pastKey, pastValue }: Operands,
+  operands: Operands,
 ): { mixed: string; present: string[] } {
+  const { heads, kvHeads, headSize, slidingWindows } = architecture
   const turned = (x: string, ...perm: number[]): string => graph.op('Transpose', [x], { perm })
-  const whole = (past: string, newest: string): string =>
-    graph.op('Concat', [past, graph.reshape(newest, -1, kvHeads, headSize)], { axis: 0 })
-  const present = [whole(pastKey, key), whole(pastValue, value)]
+  const present = wholeCache(graph, architecture, operands)
   const [keys, values] = present.map((rows) => graph.reshape(rows, -1, kvHeads, 1, headSize))
   const mask = graph.input(maskName(slidingWindows[layer]), 'float32', ['tokens', 'total'])
 
   const scaled = graph.op('Mul', [
-    graph.reshape(query, -1, kvHeads, heads / kvHeads, headSize),
+    graph.reshape(operands.query, -1, kvHeads, heads / kvHeads, headSize),
     graph.float(headSize ** -0.5),
   ])
   const scores = graph.op('MatMul', [turned(scaled, 1, 2, 0, 3), turned(keys, 1, 2, 3, 0)])
