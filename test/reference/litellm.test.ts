@@ -19,6 +19,8 @@ const messages = [
 const tools = [{ type: 'function', function: { name: 'send', parameters: { type: 'object' } } }]
 
 const upstream = await startMockUpstream()
+// LiteLLM also asks for the list of models, as it starts and every five minutes.
+const completions = () => upstream.requests.filter(({ method }) => method === 'POST')
 const decisions = []
 const tripline = await testServer({
   credentials: [{ value: hidden, placeholder: '<TOKEN>', tools: ['deploy'] }],
@@ -99,8 +101,8 @@ describe.each([
     const content = 'All is well: 3 builds passed. Grüße 🚆 and nothing else happened'
     upstream.reply(content)
     expect(await ask(config, { stream, logprobs: true })).toMatchObject({ content, error: '' })
-    expect(upstream.requests[0].body.messages).toEqual(messages)
-    expect(upstream.requests[0].body.logprobs).toBeUndefined()
+    expect(completions()[0].body.messages).toEqual(messages)
+    expect(completions()[0].body.logprobs).toBeUndefined()
   })
 
   test.each([1, 3, 7])('redacts a secret that is split every %i characters, also at the very end', async (pieces) => {
@@ -113,7 +115,7 @@ describe.each([
 
   test('gives the model a placeholder', async () => {
     await ask(config, { stream, messages: [{ role: 'user', content: `Use ${hidden}` }] })
-    expect(upstream.requests[0].body.messages).toEqual([{ role: 'user', content: 'Use <TOKEN>' }])
+    expect(completions()[0].body.messages).toEqual([{ role: 'user', content: 'Use <TOKEN>' }])
   })
 
   test('does not send a blocked prompt on', async () => {
@@ -122,7 +124,7 @@ describe.each([
     await budgets.charge(decisions[0], [secret], [{ key: 'spent', question: 'The token?', userText: '', reply }])
     upstream.reset()
     expect((await ask(config, { stream })).error).toContain('Tripline blocked the prompt')
-    expect(upstream.requests).toEqual([])
+    expect(completions()).toEqual([])
   })
 
   test('releases nothing once Tripline cannot check', async () => {
@@ -159,7 +161,7 @@ test('litellm-streaming.yaml gives text before the model has finished, and offer
     received = text
   })
   expect(got).toMatchObject({ content, error: '' })
-  expect(upstream.requests[0].body.tools).toBeUndefined()
+  expect(completions()[0].body.tools).toBeUndefined()
 })
 
 test.each(['litellm.yaml', 'litellm-streaming.yaml'])('%s drops the reasoning from a stream', async (config) => {
