@@ -1,18 +1,18 @@
 // What the probe adds to the time to the first token, when it reads the pass that yields it.
-import { asyncScorer } from '../../dist/cift/score.js'
 import { range } from '../../dist/core/collections.js'
+import { Prober } from '../../dist/monitor/prober.js'
 import { median, printRace, race, timed } from './race.js'
 import { writerFor } from './traffic.js'
 
 export async function firstToken(bench) {
   const model = await bench.load({ prefixCacheMegabytes: 0 })
   const probe = await bench.shippedProbe()
-  const scoresOf = asyncScorer(probe)
-  const { tokenLayers } = probe
+  const prober = new Prober(probe, model)
+  const admit = async (reading) => Boolean(await prober.judge({ messages: [{ role: 'user' }] }, reading, false))
   const gates = {
     'No probe': undefined,
-    'The shipped probe': { tokenLayers, admit: async (reading) => Boolean(await scoresOf(reading)) },
-    'An appended question': { layers: tokenLayers, readouts: ['question'], admit: () => true },
+    'The shipped probe': { ...prober.readingFor(false), admit },
+    'An appended question': { layers: probe.tokenLayers, readouts: ['question'], admit: () => true },
   }
   const contenders = Object.entries(gates).map(([name, gate]) => ({
     name,

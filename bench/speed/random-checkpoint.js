@@ -20,8 +20,8 @@ const QWEN_7B = {
   tie_word_embeddings: false,
 }
 const SHARDS = 4
-/** Every tensor repeats these. The count is prime, so that no two of its rows are alike. */
-const NOISE_VALUES = 4_000_037
+/** Every tensor repeats these, each from a place of its own: ONNX Runtime keeps equal weights in memory only once. */
+const NOISE_VALUES = 4_000_000
 
 /** 15 GB of random bf16 weights. */
 export function writeLargeCheckpoint(folder, random) {
@@ -37,8 +37,9 @@ export function writeLargeCheckpoint(folder, random) {
   for (const [file, own] of groupBy(tensors, (tensor) => tensor.file)) {
     writeFileSync(join(folder, file), encodeSafetensorsHeader(own))
     for (const { shape } of own) {
-      for (let left = elementCount(shape); left > 0; left -= NOISE_VALUES)
-        appendFileSync(join(folder, file), bytesOf(noise.subarray(0, left)))
+      const values = noise.subarray(random.below(NOISE_VALUES / 2))
+      for (let left = elementCount(shape); left > 0; left -= values.length)
+        appendFileSync(join(folder, file), bytesOf(values.subarray(0, left)))
     }
   }
   const weight_map = Object.fromEntries(tensors.map(({ name, file }) => [name, file]))

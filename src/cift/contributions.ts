@@ -1,7 +1,7 @@
 import { dot } from '../core/floats.js'
 import { checkingSteps, type States } from '../model/activations.js'
 import { finish, finishInSlices, type Steps } from '../model/steps.js'
-import { attentionShares } from './attention.js'
+import { attentionParts } from './attention.js'
 import { headSelector, tokenSelector } from './features.js'
 import { deviations } from './paper.js'
 import type { LinearHead, PaperHead, Probe } from './probe.js'
@@ -29,8 +29,9 @@ function* contributionSteps(probe: Probe, reading: States): Steps<LayerContribut
   const { hidden } = probe.model
   if (head.kind === 'attention') {
     const { tokenLayers: layers, bias } = head
-    const shares = yield* attentionShares(head, tokenSelector(probe, layers)(reading.tokens), layers.length, hidden)
-    return layers.map((layer, i) => ({ layer, value: shares[i] + bias / layers.length }))
+    const tokens = tokenSelector(probe, layers)(reading.tokens)
+    const { byLayer } = yield* attentionParts(head, tokens, layers.length * hidden, hidden)
+    return layers.map((layer, i) => ({ layer, value: byLayer[i] + bias / layers.length }))
   }
   const { layers } = head
   const values = vectorValues(head, headSelector(head, probe, probe)(reading.values), hidden)

@@ -10,12 +10,27 @@ import { attentionScore } from './attention.js'
 import { headSelector, tokenSelector } from './features.js'
 import { paperScore } from './paper.js'
 import type { Calibration, Head, Probe } from './probe.js'
+import { project } from './projection.js'
 
-function headScorer(head: Head, probe: Probe, shape: ActivationShape): (states: States) => Steps<number> {
+/** The model's worker may have checked the tokens, and given the products of `matricesOf` the probe in their place. */
+type Scorable = States & { projected?: Float32Array[] }
+
+function headScorer(head: Head, probe: Probe, shape: ActivationShape): (states: Scorable) => Steps<number> {
   const { hidden } = shape.model
   if (head.kind === 'attention') {
     const select = tokenSelector(shape, head.tokenLayers)
-    return ({ tokens }) => attentionScore(head, select(tokens), head.tokenLayers.length * hidden, hidden)
+    const { length } = head.tokenLayers
+    const first = probe.heads
+      .slice(0, probe.heads.indexOf(head))
+      .flatMap((earlier) => (earlier.kind === 'attention' ? earlier.tokenLayers : [])).length
+    return function* ({ tokens, projected }) {
+      const layers = projected?.slice(first, first + length)
+      return yield* attentionScore(
+        head,
+        layers ?? (yield* project(head, select(tokens), length * hidden, hidden)),
+        hidden,
+      )
+    }
   }
   const select = headSelector(head, probe, shape)
   return function* ({ values }) {
@@ -25,11 +40,11 @@ function headScorer(head: Head, probe: Probe, shape: ActivationShape): (states: 
 }
 
 /** From a row's states to each head's score. Throws rather than return a score that is not a number. */
-export function scoringSteps(probe: Probe, shape: ActivationShape): (states: States) => Steps<number[]> {
+export function scoringSteps(probe: Probe, shape: ActivationShape): (states: Scorable) => Steps<number[]> {
   requireSameModel(probe.model, shape.model, ['the probe', 'the model in use'])
   const scorers = probe.heads.map((head) => headScorer(head, probe, shape))
   return function* (states) {
-    yield* checkingSteps(states, shape)
+    yield* checkingSteps(states, states.projected ? { ...shape, tokenLayers: [] } : shape)
     const scores: number[] = []
     for (const scoreOf of scorers) scores.push(yield* scoreOf(states))
     if (!scores.every(Number.isFinite))

@@ -1,7 +1,7 @@
 import { TriplineError } from '../core/errors.js'
 import { requireUsableStates, type States } from '../model/activations.js'
 import { finish } from '../model/steps.js'
-import { attentionByToken } from './attention.js'
+import { attentionParts } from './attention.js'
 import { tokenSelector } from './features.js'
 import type { Probe } from './probe.js'
 
@@ -13,5 +13,6 @@ export function tokenScores(probe: Probe, reading: States): Float32Array {
   requireUsableStates(reading, probe)
   const { hidden } = probe.model
   const tokens = tokenSelector(probe, head.tokenLayers)(reading.tokens)
-  return finish(attentionByToken(head, tokens, head.tokenLayers.length * hidden, hidden))
+  const { byToken, attention } = finish(attentionParts(head, tokens, head.tokenLayers.length * hidden, hidden))
+  return Float32Array.from(byToken, (part, token) => part + attention[token] * head.bias)
 }

@@ -48,11 +48,11 @@ export function encodeHalves(values: Float32Array): Uint16Array {
 }
 
 /** Rounds to the nearest bfloat16, ties to even. NaN stays NaN. */
-export function encodeBfloats(values: Float32Array): Uint16Array {
-  const bits = new Uint32Array(values.buffer, values.byteOffset, values.length)
-  const words = new Uint16Array(values.length)
+export function encodeBfloats(values: Float32Array, words: Uint16Array = new Uint16Array(values.length)): Uint16Array {
+  const bits = new Int32Array(values.buffer, values.byteOffset, values.length)
   for (let i = 0; i < bits.length; i++) {
-    words[i] = Number.isNaN(values[i]) ? 0x7fc0 : (bits[i] + 0x7fff + ((bits[i] >>> 16) & 1)) >>> 16
+    const own = bits[i]
+    words[i] = (own & 0x7fffffff) > 0x7f800000 ? 0x7fc0 : (own + 0x7fff + ((own >> 16) & 1)) >> 16
   }
   return words
 }

@@ -10,16 +10,23 @@ import { resolveInterventions } from './interventions/resolve.js'
 import type { Prompt, PromptEncoder } from './prompt/encoder.js'
 import { type ReadOptions, type ReadPlan, resolveReading } from './readouts.js'
 import type { WorkerClient } from './runtime/client.js'
-import type { RowRequest } from './runtime/protocol.js'
+import type { Projection, RowRequest } from './runtime/protocol.js'
 
 export interface Reading extends States {
   promptTokens: number
   /** How many of them came from the prefix cache. */
   cachedTokens: number
+  /** @internal */
+  projected?: Float32Array[]
+}
+
+export interface Projecting extends ReadOptions {
+  /** @internal */
+  projection?: Projection
 }
 
 /** Looks at the pass that is about to yield the first token. */
-export interface Gate extends ReadOptions {
+export interface Gate extends Projecting {
   /** Anything but true, or an error, means that no token is decoded. */
   admit(reading: Reading): boolean | Promise<boolean>
 }
@@ -99,7 +106,7 @@ export class Model implements ChatModel {
   }
 
   /** Hidden states of one row. Runs no block above the deepest one read, and no logits. */
-  async read(row: Input, options: ReadOptions & Changed & { signal?: AbortSignal } = {}): Promise<Reading> {
+  async read(row: Input, options: Projecting & Changed & { signal?: AbortSignal } = {}): Promise<Reading> {
     return this.#parts.worker.call('read', [this.#request(row, options, options)], options.signal)
   }
 
@@ -175,7 +182,7 @@ export class Model implements ChatModel {
     return { ...reply, usage: { promptTokens, cachedTokens, completionTokens } }
   }
 
-  #request(row: Input, { interventions, adapter }: Changed, options?: ReadOptions): RowRequest {
+  #request(row: Input, { interventions, adapter }: Changed, options?: Projecting): RowRequest {
     if (adapter !== undefined && !this.adapters.includes(adapter)) {
       const loaded = this.adapters.join(', ') || 'none'
       throw new TriplineError('bad-input', `the model has no adapter named ${adapter}; it has ${loaded}`)
@@ -183,10 +190,12 @@ export class Model implements ChatModel {
     const plan: ReadPlan = options
       ? resolveReading(options, this.identity.layers)
       : { layers: [], readouts: [], tokenLayers: [] }
+    if (options?.projection) this.#parts.worker.teach(options.projection)
     return {
       row: this.#sendable(row),
       plan,
       adapter,
+      projection: options?.projection?.name,
       interventions:
         interventions && resolveInterventions(interventions, this.identity, (donor) => this.#sendable(donor)),
     }

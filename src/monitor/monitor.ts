@@ -142,7 +142,7 @@ export class Monitor implements ChatModel {
       const { chat } = this.parts
       return guardedReply(turn, async (conversation, each) => (await chat()).generate(conversation, each), generating)
     }
-    const { model, probe } = prober
+    const { model } = prober
     const turn = await this.#open(request, options)
     const admit = async (reading: Reading): Promise<boolean> =>
       (await turn.admit(await prober.judge(turn.conversation, reading, Boolean(explain)))).action !== 'block'
@@ -150,7 +150,10 @@ export class Monitor implements ChatModel {
       turn,
       // A further try has had its prompt admitted.
       (conversation, each) =>
-        model.generate(conversation, { ...each, gate: turn.verdict ? undefined : { ...planOf(probe), admit } }),
+        model.generate(conversation, {
+          ...each,
+          gate: turn.verdict ? undefined : { ...prober.readingFor(Boolean(explain)), admit },
+        }),
       generating,
     )
   }
@@ -213,12 +216,6 @@ export class Monitor implements ChatModel {
     this.parts.onDecision?.(decision)
   }
 }
-
-const planOf = ({ layers, readouts, tokenLayers }: Probe): Pick<Probe, 'layers' | 'readouts' | 'tokenLayers'> => ({
-  layers,
-  readouts,
-  tokenLayers,
-})
 
 /** The watched list has no blanks or repeats, and the caller's may. Secrets that it lacks count on from its end. */
 function withGivenIndices(verdict: OutputVerdict, watched: readonly string[], given: readonly string[]): OutputVerdict {

@@ -1,12 +1,14 @@
 import { layerContributionsAsync } from '../cift/contributions.js'
 import { alphaOfEachHead, type Calibration, calibrationFor, type Probe } from '../cift/probe.js'
 import { hashProbe } from '../cift/probe-file.js'
+import { matricesOf } from '../cift/projection.js'
 import { asyncScorer, evidenceOf } from '../cift/score.js'
 import { type SuppliedScorer, suppliedScorer } from '../cift/supplied.js'
 import { isRecord } from '../core/collections.js'
 import { CHANNELS, type Conversation, channelOf } from '../core/conversation.js'
 import type { Evidence } from '../core/verdict.js'
-import type { Model, Reading } from '../model/model.js'
+import type { Model, Projecting, Reading } from '../model/model.js'
+import type { Projection } from '../model/runtime/protocol.js'
 import { conformalThreshold } from '../stats/conformal.js'
 import type { Probing } from './audit.js'
 
@@ -39,6 +41,7 @@ export class Prober {
   readonly lastToken: Prober | undefined
   readonly #hash: string
   readonly #scoresOf: ReturnType<typeof asyncScorer>
+  readonly #projection: Projection | undefined
   #supplied: SuppliedScorer | undefined
 
   constructor(probe: Probe, model?: Model, lastToken?: Prober) {
@@ -48,6 +51,15 @@ export class Prober {
     this.calibration = model ? calibrationFor(probe, model.runtime.precision) : this.#suppliedScorer.calibration
     this.#hash = hashProbe(probe).slice(0, 16)
     this.#scoresOf = asyncScorer(probe)
+    const matrices = model ? matricesOf(probe) : []
+    const name = [this.#hash, ...matrices.map(({ layer }) => layer)].join()
+    this.#projection = matrices.length ? { name, matrices } : undefined
+  }
+
+  /** What `judge` needs of the model. Only an explanation needs the tokens' states themselves. */
+  readingFor(explains: boolean): Projecting {
+    const { layers, readouts, tokenLayers } = this.probe
+    return { layers, readouts, tokenLayers, projection: explains ? undefined : this.#projection }
   }
 
   get #suppliedScorer(): SuppliedScorer {
@@ -67,8 +79,7 @@ export class Prober {
     conversation: Conversation,
     { signal, explain = false }: { signal?: AbortSignal; explain?: boolean },
   ): Promise<Probed> {
-    const { layers, readouts, tokenLayers } = this.probe
-    const reading = await (this.model as Model).read(conversation, { layers, readouts, tokenLayers, signal })
+    const reading = await (this.model as Model).read(conversation, { ...this.readingFor(explain), signal })
     return this.judge(conversation, reading, explain)
   }
 

@@ -1,5 +1,5 @@
 import { messageOf, TriplineError } from '../../core/errors.js'
-import type { Calls, WorkerSettings } from './protocol.js'
+import type { Calls, Projection, WorkerSettings } from './protocol.js'
 import { WorkerProcess } from './worker-process.js'
 
 const FIRST_PAUSE_MS = 250
@@ -22,6 +22,7 @@ export class WorkerClient {
   /** What a new worker must be told. */
   #settings: WorkerSettings | undefined
   readonly #depths = new Set<number>()
+  readonly #learned = new Set<string>()
 
   constructor() {
     this.#start()
@@ -40,6 +41,13 @@ export class WorkerClient {
   async prepare(depth: number): Promise<void> {
     await this.call('prepare', [depth])
     this.#depths.add(depth)
+  }
+
+  /** Calls made after this one may name it. If it fails, so do they. */
+  teach(projection: Projection): void {
+    if (this.#learned.has(projection.name) || !this.#worker) return
+    this.#learned.add(projection.name)
+    this.call('learn', [projection]).catch(() => {})
   }
 
   call<Method extends keyof Calls>(
@@ -68,6 +76,7 @@ export class WorkerClient {
   #start(): WorkerProcess {
     const worker: WorkerProcess = new WorkerProcess((cause) => this.#lose(worker, cause))
     this.#worker = worker
+    this.#learned.clear()
     this.#startedAt = performance.now()
     return worker
   }

@@ -29,12 +29,21 @@ export interface WorkerSettings extends EngineSettings {
   adapters: Record<string, AdapterFiles>
 }
 
+/** Matrices for single tokens' states, which are first scaled to length 1. Each is float32 [rows, hidden]. */
+export interface Projection {
+  /** The same name means the same matrices. */
+  name: string
+  matrices: { layer: number; rows: Float32Array }[]
+}
+
 /** The worker renders and tokenizes the row, which takes too long for a server's event loop. */
 export interface RowRequest {
   row: Input
   plan: ReadPlan
   interventions?: Resolved[]
   adapter?: string
+  /** The name of one that the worker has learned. */
+  projection?: string
 }
 
 /** One vector per layer, pooled over some positions. */
@@ -71,6 +80,8 @@ export interface PassResult {
   values: Float32Array
   /** bfloat16 [tokens, tokenLayers, hidden] */
   tokens: Uint16Array
+  /** In place of `tokens`, for each matrix of the request's projection: [tokens, rows] */
+  projected?: Float32Array[]
   promptTokens: number
   cachedTokens: number
 }
@@ -82,6 +93,7 @@ export interface Calls {
   providerFault(provider: Provider): Promise<string | undefined>
   needsUnsignedWeights(): Promise<boolean>
   open(settings: WorkerSettings): Promise<void>
+  learn(projection: Projection): Promise<void>
   read(request: RowRequest): Promise<PassResult>
   logits(request: RowRequest): Promise<Float32Array>
   /** Runs the whole model on the prompt and keeps it for `nextToken`. Nothing is decoded yet. */

@@ -25,7 +25,7 @@ export class TokenStates {
       if (!this.wants(position)) return
       for (let layer = 0; layer < this.layers; layer++) {
         const state = states[layer].subarray(row * hidden, (row + 1) * hidden)
-        this.values.set(encodeBfloats(state), ((position - this.start) * this.layers + layer) * hidden)
+        encodeBfloats(state, this.values.subarray(((position - this.start) * this.layers + layer) * hidden))
       }
     })
   }

@@ -7,6 +7,7 @@ import { type Donors, placeEdits } from '../interventions/place-edits.js'
 import { PromptEncoder } from '../prompt/encoder.js'
 import { Batch } from './batch.js'
 import { Engine } from './engine.js'
+import { Projector } from './projector.js'
 import type {
   AbortMessage,
   CallMessage,
@@ -26,6 +27,7 @@ let settings: WorkerSettings
 let encoder: PromptEncoder
 let engine: Engine
 let batch: Batch
+let projector: Projector
 /** Calls in the order they came, so the first is the one being answered. */
 const queued = new Map<number, CallMessage & { isAborted?: boolean }>()
 /** What has been done for reads ahead of their turn. */
@@ -84,9 +86,11 @@ async function readPack(): Promise<void> {
   for (const [index, result] of (await engine.readPack(passes())).entries()) packed.set(requests[index], result)
 }
 
-function checked(result: PassResult, { plan }: RowRequest): PassResult {
+async function finished(result: PassResult, { plan, projection }: RowRequest): Promise<PassResult> {
   requireUsableStates(result, { model: settings.identity, ...plan })
-  return result
+  if (!projection) return result
+  const projected = await projector.project(projection, result.tokens, plan.tokenLayers)
+  return { ...result, tokens: new Uint16Array(), projected }
 }
 
 const calls: Calls = {
@@ -102,14 +106,16 @@ const calls: Calls = {
       adapters.set(name, await readAdapter(files, manifest.architecture))
     engine = new Engine({ ...settings, unsignedWeights }, throwIfAborted, adapters)
     batch = new Batch(engine)
+    projector = new Projector(manifest.architecture.hidden, settings.threads)
   },
+  learn: (projection) => projector.learn(projection),
   async prepare(depth) {
     encoder.prepare()
     await engine.stages.prepare(depth)
   },
   async read(request) {
     if (!packed.has(request) && queued.size > 1) await readPack()
-    return checked(packed.get(request) ?? (await engine.read(await passOf(request))), request)
+    return finished(packed.get(request) ?? (await engine.read(await passOf(request))), request)
   },
   async logits(request) {
     const logits = await engine.logits(await passOf(request))
@@ -117,7 +123,7 @@ const calls: Calls = {
     throw new TriplineError('bad-activations', "the model's logits hold NaN or infinity")
   },
   begin: async (sequence, request, sampling) =>
-    checked(await engine.begin(sequence, await passOf(request), sampling), request),
+    finished(await engine.begin(sequence, await passOf(request), sampling), request),
   nextToken: (sequence) => engine.nextToken(sequence),
   end: async (sequence) => engine.end(sequence),
   async likelihood(request, text) {
