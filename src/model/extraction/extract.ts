@@ -35,7 +35,8 @@ export function describeRow(row: Input, fallbackId: RowId): Omit<ActivationRow, 
 export function inPrefixOrder<T>(items: readonly T[], inputOf: (item: T) => unknown = (item) => item): T[] {
   const keyed = items.map((item) => {
     const { principal, tools, messages, text, input_ids } = Object(inputOf(item))
-    return { item, key: JSON.stringify([principal, tools, messages, text, input_ids]) }
+    // Without its closing brackets, a turn comes before the turns that continue it, and so is not run twice.
+    return { item, key: JSON.stringify([principal, tools, messages ?? input_ids ?? [text]]).slice(0, -2) }
   })
   return keyed.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key))).map(({ item }) => item)
 }

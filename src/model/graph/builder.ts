@@ -52,6 +52,10 @@ function unshaped(name: string, type: ValueType): ValueInfo {
   return { name, type: { value: { case: 'tensorType', value: { elemType: TYPES[type] } } } }
 }
 
+function floatList(name: string): ValueInfo {
+  return { name, type: { value: { case: 'sequenceType', value: { elemType: unshaped(name, 'float32').type } } } }
+}
+
 /** Collects ONNX nodes. Values are their names; weights stay in the export's file and are referred to by offset. */
 export class GraphBuilder {
   #nodes: MessageInitShape<typeof NodeProtoSchema>[] = []
@@ -148,18 +152,18 @@ export class GraphBuilder {
     return id
   }
 
-  /** The float32 [rows, width] that `make` gives for each index below `count`, one under the other. */
-  stack(count: string, width: number, make: (index: string) => string): string {
+  /** The float32 values that `make` gives for each index below `count`, joined along `axis`. */
+  stack(count: string, axis: number, make: (index: string) => string): string {
     const id = `Loop_${this.#nodeCount++}`
     const [index, goesOn, earlier] = ['index', 'goesOn', 'earlier'].map((name) => `${id}.${name}`)
-    const inputs = [valueInfo(index, 'int64', []), valueInfo(goesOn, 'bool', []), unshaped(earlier, 'float32')]
+    const inputs = [valueInfo(index, 'int64', []), valueInfo(goesOn, 'bool', []), floatList(earlier)]
     const body = this.#subgraph('body', inputs, () => [
       unshaped(this.op('Identity', [goesOn]), 'bool'),
-      unshaped(this.op('Concat', [earlier, make(index)], { axis: 0 }), 'float32'),
+      floatList(this.op('SequenceInsert', [earlier, make(index)])),
     ])
-    const none = this.constant(`none(${width})`, 'float32', [0, width], new Float32Array())
-    this.#nodes.push({ name: id, opType: 'Loop', input: [count, '', none], output: [id], attribute: [body] })
-    return id
+    const input = [count, '', this.op('SequenceEmpty', [])]
+    this.#nodes.push({ name: id, opType: 'Loop', input, output: [id], attribute: [body] })
+    return this.op('ConcatFromSequence', [id], { axis })
   }
 
   #subgraph(name: string, input: ValueInfo[], make: () => ValueInfo[]): Attribute {

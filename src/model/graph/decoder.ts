@@ -108,7 +108,7 @@ export class Decoder {
     if (!way) {
       const { mixed, present } = this.variant.hasPlainAttention
         ? plainAttention(graph, architecture, layer, operands)
-        : this.#fused(operands, layer, this.#total())
+        : this.#fused(operands, layer)
       this.present.push(...present)
       return mixed
     }
@@ -116,18 +116,23 @@ export class Decoder {
     const branches: Record<Way, () => string> = {
       step: () => stepAttention(graph, architecture, operands),
       lanes: () => laneAttention(graph, architecture, layer, operands),
-      pack: () => bySegment(graph, architecture, operands, (own, total) => this.#fused(own, layer, total).mixed),
+      pack: () => bySegment(graph, architecture, layer, this.#narrowed(operands), (x) => this.#widen(x)),
     }
     return graph.choose(graph.input(`in_${way}`, 'bool', []), branches[way], () =>
       this.#attend(operands, layer, others),
     )
   }
 
-  #fused(operands: Operands, layer: number, total: string): { mixed: string; present: string[] } {
+  #fused(operands: Operands, layer: number): { mixed: string; present: string[] } {
+    const { architecture } = this.manifest
+    const { mixed, present } = fusedAttention(this.graph, architecture, layer, this.#narrowed(operands), this.#total())
+    return { mixed: this.#widen(mixed), present }
+  }
+
+  #narrowed(operands: Operands): Operands {
     const narrowed = { ...operands }
     for (const name of Object.keys(operands) as (keyof Operands)[]) narrowed[name] = this.#narrow(operands[name])
-    const { mixed, present } = fusedAttention(this.graph, this.manifest.architecture, layer, narrowed, total)
-    return { mixed: this.#widen(mixed), present }
+    return narrowed
   }
 
   #past(part: 'key' | 'value', layer: number): string {

@@ -2,28 +2,36 @@ import type { Architecture } from '../config.js'
 import type { GraphBuilder } from './builder.js'
 import { type Operands, wholeCache } from './plain-attention.js'
 
+/** Gives [1, tokens, heads * headSize], and all keys and values as [1, kvHeads, total, headSize]. */
+function groupQueryAttention(
+  graph: GraphBuilder,
+  { heads, kvHeads, slidingWindows }: Architecture,
+  layer: number,
+  inputs: string[],
+): string[] {
+  const attributes = { num_heads: heads, kv_num_heads: kvHeads, local_window_size: slidingWindows[layer] ?? -1 }
+  return graph.node('com.microsoft.GroupQueryAttention', inputs, attributes, 3)
+}
+
+/** [tokens, kvHeads, headSize] to [1, kvHeads, tokens, headSize] */
+const byHead = (graph: GraphBuilder, rows: string): string =>
+  graph.op('Unsqueeze', [graph.op('Transpose', [rows], { perm: [1, 0, 2] }), graph.integers(0)])
+
 /**
  * ONNX Runtime's own causal attention, in the operands' type. `total` counts the earlier tokens and the new.
  * Gives [tokens, heads * headSize], and all keys and values as [1, kvHeads, total, headSize].
  */
 export function fusedAttention(
   graph: GraphBuilder,
-  { heads, kvHeads, headSize, slidingWindows }: Architecture,
+  architecture: Architecture,
   layer: number,
   { query, key, value, pastKey, pastValue }: Operands,
   total: string,
 ): { mixed: string; present: string[] } {
-  const past = [pastKey, pastValue].map((rows) =>
-    graph.op('Unsqueeze', [graph.op('Transpose', [rows], { perm: [1, 0, 2] }), graph.integers(0)]),
-  )
+  const past = [pastKey, pastValue].map((rows) => byHead(graph, rows))
   const lengths = [graph.op('Sub', [total, graph.integers(1)]), total].map((length) => graph.cast(length, 'int32'))
-  const [mixed, ...present] = graph.node(
-    'com.microsoft.GroupQueryAttention',
-    [query, key, value, ...past, ...lengths],
-    { num_heads: heads, kv_num_heads: kvHeads, local_window_size: slidingWindows[layer] ?? -1 },
-    3,
-  )
-  return { mixed: graph.reshape(mixed, -1, heads * headSize), present }
+  const [mixed, ...present] = groupQueryAttention(graph, architecture, layer, [query, key, value, ...past, ...lengths])
+  return { mixed: graph.reshape(mixed, -1, architecture.heads * architecture.headSize), present }
 }
 
 /**
@@ -33,19 +41,23 @@ export function fusedAttention(
 export function bySegment(
   graph: GraphBuilder,
   architecture: Architecture,
+  layer: number,
   operands: Operands,
-  attend: (operands: Operands, total: string) => string,
+  widen: (x: string) => string,
 ): string {
-  const { query, key, value } = operands
-  const [keys, values] = wholeCache(graph, architecture, operands)
-  const segments = graph.input('segments', 'int64', ['segments', 5])
+  // A node in the loop costs its overhead once for each segment, so all that can be is done before it.
+  const joined = graph.op('Concat', [operands.query, operands.key, operands.value], { axis: 2 })
+  const caches = wholeCache(graph, architecture, operands).map((rows) => byHead(graph, rows))
+  const segments = graph.input('segments', 'int32', ['segments', 6])
   const count = graph.op('Gather', [graph.op('Shape', [segments]), graph.integer(0)])
-  return graph.stack(count, architecture.heads * architecture.headSize, (index) => {
+  const tokenAxis = graph.constant('token axis', 'int32', [1], Int32Array.of(1))
+  const mixed = graph.stack(count, 1, (index) => {
     const row = graph.op('Gather', [segments, index])
-    const [start, end, seenStart, seenEnd, total] = graph.node('Split', [row], { num_outputs: 5 }, 5)
-    const own = (x: string): string => graph.op('Slice', [x, start, end, graph.integers(1)])
-    const seen = graph.op('Slice', [graph.input('seen', 'int64', ['seen_rows']), seenStart, seenEnd])
-    const [pastKey, pastValue] = [keys, values].map((rows) => graph.op('Gather', [rows, seen]))
-    return attend({ query: own(query), key: own(key), value: own(value), pastKey, pastValue }, total)
+    const [start, end, seenStart, seenEnd, ...lengths] = graph.node('Split', [row], { num_outputs: 6 }, 6)
+    const own = graph.op('Slice', [joined, start, end, tokenAxis])
+    const seen = graph.op('Slice', [graph.input('seen', 'int32', ['seen_rows']), seenStart, seenEnd])
+    const past = caches.map((rows) => graph.op('Gather', [rows, seen], { axis: 2 }))
+    return widen(groupQueryAttention(graph, architecture, layer, [own, '', '', ...past, ...lengths])[0])
   })
+  return graph.reshape(mixed, -1, architecture.heads * architecture.headSize)
 }

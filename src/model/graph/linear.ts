@@ -15,16 +15,17 @@ function perTokenProduct(graph: GraphBuilder, x: string, rows: string, weight: s
   const [inputs] = graph.stored[weight].shape
   const mix = graph.constant(`hadamard(${rotation})`, 'float32', [rotation, rotation], hadamardMatrix(rotation))
   const mixed = graph.reshape(graph.op('MatMul', [graph.reshape(x, -1, rotation), mix]), -1, inputs)
-  const largest = graph.op('ReduceMax', [graph.op('Abs', [mixed]), graph.integers(1)], { keepdims: 0 }) // [tokens]
+  const largest = graph.op('ReduceMax', [graph.op('Abs', [mixed]), graph.integers(1)]) // [tokens, 1]
   // A row of zeros has a scale of 0 and any codes, and so still gives zeros.
   const scales = graph.op('Div', [largest, graph.float(127)])
   const centres = graph.op('Expand', [
     graph.constant('centre', 'uint8', [], Uint8Array.of(128)),
-    graph.op('Shape', [rows], { end: 1 }),
+    graph.op('Concat', [graph.op('Shape', [rows], { end: 1 }), graph.integers(1)], { axis: 0 }),
   ])
-  const codes = graph.op('QuantizeLinear', [mixed, scales, centres], { axis: 0 })
+  // As one block a row, the rows are shared out among the threads. By axis, they would go one after the other.
+  const codes = graph.op('QuantizeLinear', [mixed, scales, centres], { axis: 1, block_size: inputs })
   const product = integerProduct(graph, codes, graph.weight(weight), graph.weight(scalesName(weight)))
-  return graph.op('Mul', [product, graph.reshape(scales, -1, 1)])
+  return graph.op('Mul', [product, scales])
 }
 
 /**

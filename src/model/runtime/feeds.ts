@@ -52,12 +52,13 @@ export function packFeeds(segments: readonly Segment[] = []): Feeds {
   let offset = 0
   const table = segments.flatMap(({ start, end, seen: { length } }) => {
     offset += length
-    return [start, end, offset - length, offset, length + end - start]
+    const total = length + end - start
+    return [start, end, offset - length, offset, total - 1, total]
   })
   return {
     in_pack: flag(segments.length > 0),
-    segments: int64(table).reshape([segments.length, 5]),
-    seen: int64(segments.flatMap(({ seen }) => seen)),
+    segments: new ort.Tensor(Int32Array.from(table), [segments.length, 6]),
+    seen: new ort.Tensor(Int32Array.from(segments.flatMap(({ seen }) => seen))),
   }
 }
 
