@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { extract, loadModel } from '../../src/index.js'
+import { inPrefixOrder } from '../../src/model/extraction/extract.js'
 import { scratch } from '../support/scratch.js'
 import { randomIds, writeTinyModel } from '../support/tiny-model.js'
 
@@ -89,4 +90,15 @@ test('extraction keeps the order of many short rows, and names the bad one', asy
   expect(read.map(({ id }) => id)).toEqual(rows.map(({ id }) => id))
   for (const i of [0, 70, 149]) expect(read[i].values).toEqual((await alone.read(rows[i], LAST)).values)
   await expect(extract(model, rows.with(99, { id: 'bad', input_ids: [9999] }), LAST)).rejects.toThrow(/bad|row 100/)
+})
+
+test("a conversation's turns are extracted shortest first, so that each continues the last", () => {
+  const messages = ['b', 'c', 'a'].map((content) => ({ role: 'user', content }))
+  const turns = [1, 2, 3].map((count) => ({ messages: messages.slice(0, count) }))
+  const ids = [
+    [7, 8],
+    [7, 8, 9],
+    [7, 8, 9, 1],
+  ].map((input_ids) => ({ input_ids }))
+  for (const rows of [turns, ids]) expect(inPrefixOrder(rows.toReversed())).toEqual(rows)
 })
