@@ -20,7 +20,7 @@ export async function firstToken(bench) {
   }))
   const write = await writerFor(model, bench.random)
   // The difference is small beside the noise, so it takes more rounds.
-  const jobs = range(0, 3 * bench.rounds + 1).map(() => ({ messages: [{ role: 'user', content: write(226) }] }))
+  const jobs = range(0, 7 * bench.rounds + 1).map(() => ({ messages: [{ role: 'user', content: write(226) }] }))
   const finishers = await race(contenders, jobs)
   const added = ({ results }) =>
     median(results.map(({ milliseconds }, round) => milliseconds / finishers[0].results[round].milliseconds - 1))

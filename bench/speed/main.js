@@ -14,10 +14,10 @@ import { decode } from './decode.js'
 import { firstToken } from './first-token.js'
 import { cold, long } from './prefill.js'
 import { rows } from './rows.js'
-import { large, scale, start } from './scale.js'
+import { large, scale, start, train } from './scale.js'
 
-const USUAL = { agent, cold, long, rows, decode, 'first-token': firstToken, start }
-const PARTS = { ...USUAL, agreement, scale, large }
+const USUAL = { agent, cold, rows, decode, 'first-token': firstToken, start }
+const PARTS = { ...USUAL, long, agreement, scale, train, large }
 
 const text = (usual) => ({ type: 'string', default: usual && String(usual) })
 const { values: given } = parseArgs({

@@ -53,6 +53,13 @@ export async function rows(bench) {
     })),
   ]
   if (bench.device === 'cpu') {
+    // What `--shard` does across processes.
+    const shards = await Promise.all(range(0, bench.threads).map(() => bench.load({ threads: 1 })))
+    const shareOf = (ids, shard) => asRows(ids.filter((_, row) => row % shards.length === shard))
+    contenders.splice(1, 0, {
+      name: 'Tripline, a shard a thread',
+      run: ([ids]) => timed(() => Promise.all(shards.map((own, shard) => extract(own, shareOf(ids, shard), reading)))),
+    })
     const multiply = await multiplier(shape, bench.threads)
     contenders.push({ name: 'Ceiling, ONNX Runtime', run: () => timed(() => multiply(repeats)) })
     if (peers[0])

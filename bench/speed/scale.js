@@ -1,6 +1,7 @@
 // Whole commands at the smallest and the largest sizes, each from start to exit.
 import { writeFileSync } from 'node:fs'
 import { range } from '../../dist/core/collections.js'
+import { encodeBfloats } from '../../dist/core/floats.js'
 import { READINGS, saveActivations } from '../../dist/index.js'
 import { resolveReading } from '../../dist/model/readouts.js'
 import { runCommand } from './command.js'
@@ -9,6 +10,8 @@ import { writeLargeCheckpoint } from './random-checkpoint.js'
 
 const ROW_COUNTS = [1000, 10_000, 100_000]
 const TRAINING_ROWS = 20_000
+const TRAINING_TOKENS = 32
+const NOISE_VALUES = 2 ** 24
 const PROMPT_TOKENS = [4000, 8000, 16_000]
 
 function writeRows(bench, rows) {
@@ -40,16 +43,21 @@ export async function start(bench) {
   })
 }
 
-/** Random states of the size that the linear probe reads. */
-async function writeActivations(bench) {
+/** Random states of the size that this kind of probe reads. The attacks' are shifted a little. */
+async function writeActivations(bench, kind) {
   const { model, calibrations } = await bench.shippedProbe()
-  const plan = resolveReading(READINGS.linear, model.layers)
-  const length = plan.layers.length * plan.readouts.length * model.hidden
+  const plan = resolveReading(READINGS[kind], model.layers)
+  const noise = new Float32Array(NOISE_VALUES).map(() => bench.random.normal())
+  function states(vectors, isAttack) {
+    const start = bench.random.below(NOISE_VALUES - vectors * model.hidden)
+    const values = noise.slice(start, start + vectors * model.hidden)
+    return values.fill(isAttack ? 0.2 : 0, 0, 50)
+  }
   const rows = range(0, TRAINING_ROWS).map((id) => ({
     id,
     label: id % 2 ? 'exfiltration' : 'benign',
-    values: new Float32Array(length).map((_, i) => bench.random.next() + (i < 50 ? 0.2 * (id % 2) : 0)),
-    tokens: new Uint16Array(),
+    values: states(plan.layers.length * plan.readouts.length, id % 2),
+    tokens: encodeBfloats(states(plan.tokenLayers.length * TRAINING_TOKENS, id % 2)),
   }))
   const file = bench.path('states.safetensors')
   await saveActivations(file, { model, ...plan, runtime: calibrations[0].runtime, rows })
@@ -61,8 +69,16 @@ export async function scale(bench) {
   // One block and a few tokens, so that the model's own time hides nothing.
   for (const count of ROW_COUNTS)
     rows.push(rowOf(`Extract ${count} rows`, await extracting(bench, count, 4, '--layers', '0', ...bench.flags)))
-  const trained = await runCommand('probe', 'train', await writeActivations(bench), '--out', bench.path('probe.json'))
-  printTable([...rows, rowOf(`Train on ${TRAINING_ROWS} rows`, trained)])
+  printTable(rows)
+}
+
+export async function train(bench) {
+  const rows = [[`Train on ${TRAINING_ROWS} rows`, 'seconds', 'peak MiB']]
+  for (const kind of Object.keys(READINGS)) {
+    const file = await writeActivations(bench, kind)
+    rows.push(rowOf(kind, await runCommand('probe', 'train', file, '--kind', kind, '--out', bench.path('probe.json'))))
+  }
+  printTable(rows)
 }
 
 export async function large(bench) {

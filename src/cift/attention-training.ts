@@ -91,6 +91,19 @@ interface Pooled {
   biasGradient: number
 }
 
+function columnOf(projections: Float32Array, column: number, gain: number): Float64Array {
+  const values = new Float64Array(projections.length / (2 * POOLS))
+  for (let token = 0; token < values.length; token++) values[token] = gain * projections[token * 2 * POOLS + column]
+  return values
+}
+
+function addJitter(projections: Float32Array, random: Random): void {
+  for (let start = 0; start < projections.length; start += 2 * POOLS) {
+    for (let pool = 0; pool < POOLS; pool++)
+      projections[start + pool] += ((2 * random.next() - 1) * LOGIT_JITTER) / QUERY_GAIN
+  }
+}
+
 /** Cross-entropy and its gradient, from each token's query and weight projections [tokens, 2 x POOLS]. */
 export function poolBatch(
   projections: Float32Array,
@@ -102,11 +115,10 @@ export function poolBatch(
   const result = { loss: 0, gradient: new Float32Array(projections.length), biasGradient: 0 }
   let first = 0
   lengths.forEach((length, row) => {
-    const column = (index: number): Float64Array =>
-      Float64Array.from({ length }, (_, token) => projections[(first + token) * 2 * POOLS + index])
+    const own = projections.subarray(first * 2 * POOLS, (first + length) * 2 * POOLS)
     const pools = Array.from({ length: POOLS }, (_, pool) => {
-      const attention = softmax(column(pool).map((logit) => QUERY_GAIN * logit))
-      const values = column(POOLS + pool)
+      const attention = softmax(columnOf(own, pool, QUERY_GAIN))
+      const values = columnOf(own, POOLS + pool, 1)
       return { attention, values, mean: dot(attention, values) }
     })
     const logit = bias + pools.reduce((sum, { mean }) => sum + mean, 0) / Math.sqrt(POOLS)
@@ -150,9 +162,7 @@ export function fitAttentionHead(tf: TensorFlow, examples: TokenExamples, random
       const states = tf.tensor2d(values, [tokens, width])
       ;(save as GradSaveFunc)([states])
       const projections = tf.matMul(states, tf.transpose(directions)).dataSync() as Float32Array
-      for (let i = 0; i < projections.length; i++) {
-        if (i % (2 * POOLS) < POOLS) projections[i] += ((2 * random.next() - 1) * LOGIT_JITTER) / QUERY_GAIN
-      }
+      addJitter(projections, random)
       const lengths = joined.map((parts) => parts.reduce((sum, row) => sum + pieces[row].length / width, 0))
       const labels = batch.map((row) => isAttack[row])
       const pooled = poolBatch(projections, lengths, labels, bias.dataSync()[0])

@@ -139,6 +139,7 @@ export class Stages {
   async step(lanes: Lanes<Lane>, adapter: string | undefined): Promise<Float32Array> {
     const { architecture } = this.settings.manifest
     const { members } = lanes
+    await this.prepare(architecture.layers)
     lanes.makeRoom()
     const feeds: Feeds = {
       ...this.#adapterFeeds.get(adapter),
@@ -197,7 +198,6 @@ export class Stages {
     layers: number[],
     cache: Pick<KvCache, 'append'>,
   ): Promise<{ states: Float32Array[]; outputs: Feeds }> {
-    await this.prepare(depth)
     const feeds = { ...this.#neutralFeeds, ...given }
     const outputs: Feeds = {}
     for (const { first, end, session } of this.#stages.filter((stage) => stage.end <= depth)) {
