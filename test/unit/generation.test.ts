@@ -110,6 +110,15 @@ describe('tool calls', () => {
     '[1, 2]',
     'a [TOOL_CALLS] b',
   ])('%s stays text', (reply) => expect(parseToolCalls(reply)).toEqual({ content: reply, calls: [] }))
+
+  test.each(['<tool_call>{', '<tool_call>["', '[TOOL_CALLS][[', '<function=f>{"\\"', '<|python_tag|>{\\"'])(
+    'a call is found after thousands of %s',
+    (broken) => {
+      const content = broken.repeat(5000)
+      const { content: text, calls } = parseToolCalls(`${content}<tool_call>${f}`)
+      expect([text === content, calls.map((call) => call.function.name)]).toEqual([true, ['f']])
+    },
+  )
 })
 
 describe('sampling', () => {

@@ -6,21 +6,32 @@ import { nestsTooDeep, tryParseJson } from '../../core/json.js'
 /** How each family opens a call: Qwen and SmolLM2, Mistral, and Llama twice. Llama also answers in bare JSON. */
 export const CALL_OPENERS = ['<tool_call>', '[TOOL_CALLS]', '<|python_tag|>', '<function=']
 
+const ANY_OPENER = new RegExp(CALL_OPENERS.map((opener) => opener.replace(/[[\]|]/g, '\\$&')).join('|'))
+/** JSON has these only in strings, and every opener has one. */
+const NEVER_BARE = '<T\\'
+
 const ID_CHARACTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789'
 
 /** Nine characters, the only length that every family's template takes back. */
 export const newCallId = (): string =>
   Array.from({ length: 9 }, () => ID_CHARACTERS[randomInt(ID_CHARACTERS.length)]).join('')
 
-/** The JSON object or array at the start of `text`, and how much of the text it takes. */
+/**
+ * The JSON object or array at the start of `text`, and how much of the text it takes. It gives up at an opener that is
+ * outside a string, so that however many openers a reply has, no more than two searches cross any character.
+ */
 function leadingJson(text: string): { value: unknown; length: number } | undefined {
   if (!/^\s*[[{]/.test(text)) return undefined
-  let depth = 0
-  for (const { 0: token, index } of text.matchAll(/"(?:[^"\\]|\\.)*"|[[\]{}]/g)) {
-    if ('[{'.includes(token)) depth++
-    else if (']}'.includes(token) && --depth === 0) {
-      const value = tryParseJson(text.slice(0, index + 1))
-      return value === undefined || nestsTooDeep(value) ? undefined : { value, length: index + 1 }
+  let [depth, isInString] = [0, false]
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at]
+    if (character === '"') isInString = !isInString
+    else if (isInString) at += Number(character === '\\')
+    else if (NEVER_BARE.includes(character)) return undefined
+    else if ('[{'.includes(character)) depth++
+    else if (']}'.includes(character) && --depth === 0) {
+      const value = tryParseJson(text.slice(0, at + 1))
+      return value === undefined || nestsTooDeep(value) ? undefined : { value, length: at + 1 }
     }
   }
   return undefined
@@ -67,10 +78,7 @@ export function parseToolCalls(reply: string): { content: string; calls: ToolCal
       rest = found.rest
       continue
     }
-    const next = Math.min(
-      rest.length,
-      ...CALL_OPENERS.map((opener) => rest.indexOf(opener, 1)).filter((index) => index > 0),
-    )
+    const next = rest.slice(1).search(ANY_OPENER) + 1 || rest.length
     content += rest.slice(0, next)
     rest = rest.slice(next)
   }
