@@ -181,6 +181,7 @@ describe('guards.url', () => {
   test.each([
     ['answered 500', { status: 500 }],
     ['answered 401', { status: 401 }],
+    ['answered 429', { status: 429, headers: { 'retry-after': '0' } }],
     ['sent a reply that is not', { body: '<html>' }],
     ['sent no message', { body: { choices: [] } }],
     ['filtered its reply', { content: '', finishReason: 'content_filter' }],
@@ -192,6 +193,40 @@ describe('guards.url', () => {
     endpoint.reset(answer)
     const { status, json } = await checked(send, HARMLESS)
     expect([status, json.error.message]).toEqual([503, expect.stringContaining(`the guards' endpoint ${cause}`)])
+  })
+
+  describe('after a 429', () => {
+    const refusal = (wait) => ({ status: 429, headers: { 'retry-after': wait } })
+    const ask = (signal?) =>
+      endpointRunner({ url: endpoint.url, model: 'small' }).generate(
+        { messages: [{ role: 'user', content: 'Hello' }] },
+        { signal },
+      )
+
+    test('is asked again, whether or not it says when', async () => {
+      endpoint.reply({ status: 429 }, refusal('0'), refusal(new Date(0).toUTCString()), 'Hello to you')
+      expect((await ask()).message.content).toBe('Hello to you')
+    })
+
+    test.each([
+      ['0', 4],
+      ['120', 1],
+      [new Date(Date.now() + 3_600_000).toUTCString(), 1],
+    ])('is given up on if it keeps refusing, or asks for longer than the timeout (%#)', async (wait, requests) => {
+      endpoint.reset(refusal(wait))
+      await expect(ask()).rejects.toThrow("the guards' endpoint answered 429")
+      expect(endpoint.requests).toHaveLength(requests)
+    })
+
+    test('is left alone for as long as it asks, and an abort ends the wait', async () => {
+      endpoint.reset(refusal('100'))
+      const leaver = new AbortController()
+      const asked = ask(leaver.signal)
+      await until(() => endpoint.requests[0]?.writes)
+      setTimeout(() => leaver.abort(new Error('left')), 100)
+      await expect(asked).rejects.toThrow('left')
+      expect(endpoint.requests).toHaveLength(1)
+    })
   })
 
   test("one failed run closes the step's other connections", async () => {

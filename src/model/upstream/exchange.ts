@@ -16,6 +16,13 @@ function codeOf(error: unknown): string {
   return typeof code === 'string' ? code : 'no cause given'
 }
 
+/** `Retry-After` holds seconds or an HTTP date. */
+function secondsToWait(header: string): number | undefined {
+  if (/^\d{1,6}$/.test(header)) return Number(header)
+  const time = header.endsWith(' GMT') ? Date.parse(header) : Number.NaN
+  return Number.isNaN(time) ? undefined : Math.max(0, Math.ceil((time - Date.now()) / 1000))
+}
+
 /** One request, settled once it has a good status. The caller's own abort is rethrown as it is. */
 export async function exchange(
   url: URL,
@@ -79,6 +86,5 @@ export async function exchange(
     throw badAnswer(`answered ${status}, and redirects are not followed; give its final URL`)
   }
   const reported = await json(MAX_ERROR_BYTES).catch(() => caller?.throwIfAborted())
-  const retryAfter = /^\d{1,6}$/.exec(headers.get('retry-after') ?? '')
-  throw reportedError(status, `answered ${status}`, reported, retryAfter ? Number(retryAfter[0]) : undefined)
+  throw reportedError(status, `answered ${status}`, reported, secondsToWait(headers.get('retry-after') ?? ''))
 }

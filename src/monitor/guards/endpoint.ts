@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { type Conversation, contentText, isInstruction, type Message } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
 import { limited } from '../../model/acting/runner.js'
@@ -7,6 +8,8 @@ import { UpstreamError } from '../../model/upstream/error.js'
 
 const CALLS_AT_ONCE = 8
 const TIMEOUT_SECONDS = 120
+const RETRIES = 3
+const FIRST_PAUSE_SECONDS = 0.5
 
 const failure = (cause: string): TriplineError => new TriplineError('runtime', `the guards' endpoint ${cause}`)
 
@@ -33,9 +36,29 @@ function forAnyServer(conversation: Conversation): Conversation {
   return { ...conversation, messages }
 }
 
+/** Tries again after a 429, unless it asks for a wait of `mostSeconds` or more. */
+function patient(chat: ChatModel, mostSeconds: number): ChatModel {
+  return {
+    async generate(conversation, options) {
+      for (let retries = 0; ; retries++) {
+        try {
+          return await chat.generate(conversation, options)
+        } catch (error) {
+          if (!(error instanceof UpstreamError) || error.status !== 429 || retries === RETRIES) throw error
+          // At random, so that runs which were refused together do not return together.
+          const seconds = error.retryAfter ?? FIRST_PAUSE_SECONDS * 2 ** retries * (1 + Math.random())
+          if (seconds >= mostSeconds) throw error
+          await sleep(1000 * seconds, undefined, { signal: options?.signal })
+        }
+      }
+    },
+  }
+}
+
 /** The guards' model behind a URL. Its statuses are not passed on, since a client would take them for its upstream's. */
 export function endpointRunner(connection: Omit<RemoteOptions, 'timeoutMs'>, seconds = TIMEOUT_SECONDS): ChatModel {
-  const chat = limited(remoteChatModel({ ...connection, timeoutMs: 1000 * seconds }), CALLS_AT_ONCE)
+  // A run keeps its turn while it pauses, so a rate limit slows the others too.
+  const chat = limited(patient(remoteChatModel({ ...connection, timeoutMs: 1000 * seconds }), seconds), CALLS_AT_ONCE)
   return {
     async generate(conversation, { signal, ...options } = {}) {
       // The client's own timeout is on silence, which neither a trickle nor the wait for a turn would meet.
