@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { createServer, type Server, STATUS_CODES } from 'node:http'
-import type { AddressInfo } from 'node:net'
+import type { AddressInfo, Socket } from 'node:net'
 import type { Duplex } from 'node:stream'
 import { getRequestListener } from '@hono/node-server'
 import { TriplineError } from '../core/errors.js'
@@ -68,8 +68,18 @@ function serverFor(service: Service): Server {
   })
 }
 
-async function drain(server: Server, seconds: number): Promise<void> {
-  const sweeper = setInterval(() => server.closeIdleConnections(), SWEEP_MS)
+function openSockets(server: Server): ReadonlySet<Socket> {
+  const sockets = new Set<Socket>()
+  server.on('connection', (socket) => sockets.add(socket.on('close', () => sockets.delete(socket))))
+  return sockets
+}
+
+async function drain(server: Server, sockets: ReadonlySet<Socket>, seconds: number): Promise<void> {
+  const sweeper = setInterval(() => {
+    server.closeIdleConnections()
+    // Browsers and fetch open spare connections, which Node counts as busy until their first request ends.
+    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy()
+  }, SWEEP_MS)
   const deadline = setTimeout(() => server.closeAllConnections(), 1000 * seconds)
   await once(server.close(), 'close')
   clearInterval(sweeper)
@@ -80,6 +90,7 @@ async function drain(server: Server, seconds: number): Promise<void> {
 export async function listen(service: Service, { orAnyPort = false } = {}): Promise<Listening> {
   const { host = DEFAULT_HOST, port = DEFAULT_PORT } = service.settings
   const server = serverFor(service)
+  const sockets = openSockets(server)
   const bind = (at: number): Promise<unknown> => once(server.listen({ host, port: at, backlog: 4096 }), 'listening')
   try {
     await bind(port).catch((error) => (orAnyPort && error.code === 'EADDRINUSE' ? bind(0) : Promise.reject(error)))
@@ -94,7 +105,7 @@ export async function listen(service: Service, { orAnyPort = false } = {}): Prom
   return {
     url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     close() {
-      closing ??= drain(server, service.limits.shutdownSeconds).then(() => service.monitor.close())
+      closing ??= drain(server, sockets, service.limits.shutdownSeconds).then(() => service.monitor.close())
       return closing
     },
   }

@@ -116,6 +116,15 @@ test('closing lets a request in progress finish, even one that outlasts the time
   await closed
 })
 
+test('closing does not wait for a connection that has sent nothing', async () => {
+  const server = await serverWith({ shutdownSeconds: 3600, requestSeconds: 3600 })
+  const { socket } = raw(server, '')
+  await once(socket, 'connect')
+  await server.send('/healthz') // by now the service has accepted the first connection too
+  await Promise.all([server.close(), once(socket, 'close')])
+  expect(socket.bytesRead).toBe(0)
+})
+
 test('closing cuts off what is left at the deadline', async () => {
   const server = await serverWith({ shutdownSeconds: 0.1, requestSeconds: 3600 })
   const { socket, answer } = raw(server, `${POST}content-length: 9\r\nexpect: 100-continue\r\n\r\n`)
