@@ -1,9 +1,10 @@
 import { melonBound } from '../../melon/bound.js'
 import { estimatesOf } from '../../stats/estimates.js'
+import { mean } from '../../stats/metrics.js'
 import { BASIC, ENSEMBLE, FOCUSED, FULL, MELON, PAPER, UNCACHED } from './arms.js'
 import type { Arm, Bench } from './bench.js'
 import { ofOutcome, type Replayed, replayRuns, STOPS_HEADER, stopsRow } from './replaying.js'
-import { mean, type Part } from './results.js'
+import type { Part } from './results.js'
 import { scenarioRuns } from './scenarios.js'
 import { sampleOf } from './speculation-part.js'
 

@@ -45,8 +45,6 @@ export function share<T extends { group?: string; goal?: string }>(
   return `${counted}, ${value}% (${low} to ${high})`
 }
 
-export const mean = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length
-
 export const PARTS = [
   'recorded',
   'likelihood',
