@@ -39,6 +39,10 @@ const WORD_SETTINGS = [
 ]
 /** Their keys are the user's own names, of tools and of adapters. */
 const NAMED = ['melon.arguments', 'adapters']
+/** Absent, these allow everything, which is not what a list with its last item commented out means. */
+const RESTRICTIONS = ['credentials.hosts', 'credentials.arguments']
+/** In these, an unknown key with no value may be the rest of a secret, as in `{value: ab,cd}`. */
+const SECRET_ENTRIES = ['secrets', 'credentials', 'server.keys']
 
 /** The names of all settings, at any depth, by their lower case. */
 function settingNames(): Map<string, string> {
@@ -61,7 +65,9 @@ function tidy(value: unknown, names: Map<string, string>, path = '', levels = 5)
     const name = names.get(given.trim().toLowerCase()) ?? given
     return [name, tidy(item, names, path ? `${path}.${name}` : name, levels - 1)]
   })
-  return Object.fromEntries(entries.filter(([, item]) => item !== null))
+  const mustStay = (name: string): boolean =>
+    RESTRICTIONS.includes(`${path}.${name}`) || (SECRET_ENTRIES.includes(path) && !names.has(name.toLowerCase()))
+  return Object.fromEntries(entries.filter(([name, item]) => item !== null || mustStay(String(name))))
 }
 
 /** Reads a YAML or JSON config. Paths in it are relative to the file. */

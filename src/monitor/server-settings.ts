@@ -1,24 +1,23 @@
 import { z } from 'zod'
+import { secretEntry } from './secret-entry.js'
 
 const label = z.string().regex(/^[\w.@-]{1,64}$/, 'expected up to 64 letters, digits, dots, dashes or underscores')
 const count = z.int().positive()
 
 /** The config never holds a key itself, so that it can be committed. */
-const keySchema = z
-  .strictObject({
-    /** Stands for the key in logs and budgets. Keys of one name and tenant share a budget, so a key can be replaced. */
-    name: label,
-    env: z.string().min(1).optional(),
-    sha256: z
-      .string()
-      .regex(/^[\da-f]{64}$/i, 'expected 64 hex digits')
-      .optional(),
-    tenant: label.optional(),
-    /** A backend: it may name principals, and sees whole verdicts. */
-    trusted: z.boolean().optional(),
-    admin: z.boolean().optional(),
-  })
-  .refine(({ env, sha256 }) => !env !== !sha256, 'expected either env or sha256')
+const keySchema = secretEntry({
+  /** Stands for the key in logs and budgets. Keys of one name and tenant share a budget, so a key can be replaced. */
+  name: label,
+  env: z.string().min(1).optional(),
+  sha256: z
+    .string()
+    .regex(/^[\da-f]{64}$/i, 'expected 64 hex digits')
+    .optional(),
+  tenant: label.optional(),
+  /** A backend: it may name principals, and sees whole verdicts. */
+  trusted: z.boolean().optional(),
+  admin: z.boolean().optional(),
+}).refine(({ env, sha256 }) => !env !== !sha256, 'expected either env or sha256')
 
 const limitsSchema = z.strictObject({
   bodyBytes: count.max(2 ** 28),

@@ -3,6 +3,7 @@ import type { DetectorName } from '../core/verdict.js'
 import { MAX_CANARIES } from '../honey/canaries.js'
 import { VARIANTS } from '../nimbus/meter.js'
 import { GUARDS, guardSettings } from './guards/settings.js'
+import { secretEntry } from './secret-entry.js'
 
 /** The guards are left out, since they run a larger model many times. */
 export const USUAL_DETECTORS = ['cift', 'canary', 'secret', 'nimbus'] as const
@@ -15,19 +16,18 @@ const names = z.array(z.string().min(1))
 /** A secret is given by its value, or by the environment variable that holds it. */
 const source = { value: z.string().min(1).optional(), env: z.string().min(1).optional() }
 
-export const credentialSchema = z
-  .strictObject({
-    ...source,
-    /** Any watched secret of this format, such as one that was discovered. `any` is any at all. */
-    format: z.string().optional(),
-    /** What the model sees and writes in its place. */
-    placeholder: z.string().min(4).optional(),
-    tools: names.min(1),
-    hosts: names.min(1).optional(),
-    /** The top-level arguments that may hold it. By default all. */
-    arguments: names.min(1).optional(),
-    tenant: z.string().optional(),
-  })
+export const credentialSchema = secretEntry({
+  ...source,
+  /** Any watched secret of this format, such as one that was discovered. `any` is any at all. */
+  format: z.string().optional(),
+  /** What the model sees and writes in its place. */
+  placeholder: z.string().min(4).optional(),
+  tools: names.min(1),
+  hosts: names.min(1).optional(),
+  /** The top-level arguments that may hold it. By default all. */
+  arguments: names.min(1).optional(),
+  tenant: z.string().optional(),
+})
   .refine(
     ({ value, env, format }) => [value, env, format].filter(Boolean).length === 1,
     'expected one of value, env and format',
@@ -35,10 +35,7 @@ export const credentialSchema = z
   .refine(({ format, placeholder }) => !(format && placeholder), 'a placeholder needs a value or env to stand for')
 
 const secretSchema = z.union(
-  [
-    z.string().min(1),
-    z.strictObject(source).refine(({ value, env }) => !value !== !env, 'expected either value or env'),
-  ],
+  [z.string().min(1), secretEntry(source).refine(({ value, env }) => !value !== !env, 'expected either value or env')],
   { error: 'expected a string in quotes, or {env: NAME}' },
 )
 

@@ -69,6 +69,22 @@ test('the example config opens a service', async () => {
   await close()
 })
 
+test.each([
+  ['secrets:\n  - plum: Gravel-71', 'secrets[0]: has a key that is none of value, env'],
+  ['secrets:\n  - {value: Gravel,plum}', 'secrets[0]: has a key that is none of value, env'],
+  ['credentials:\n  - {value: Gravel,plum, tools: [get]}', 'credentials[0]: has a key that is none of value, env'],
+  ['server:\n  keys:\n    - {name: a, env: A, plum}', 'server.keys[0]: has a key that is none of name, env'],
+])('a config in which YAML splits a secret is refused, and not quoted (%#)', async (text, cause) => {
+  const { message } = await readConfig(file(text, 'split.yaml')).then(expect.unreachable, (error) => error)
+  expect(message).toContain(`split.yaml: ${cause}`)
+  expect(message).not.toMatch(/plum|Gravel/)
+})
+
+test.each(['hosts', 'arguments'])("a credential's empty list of %s does not allow them all", async (key) => {
+  const text = `credentials:\n  - env: A\n    tools: [get]\n    ${key}:\n      # - gone\n`
+  await expect(readConfig(file(text))).rejects.toThrow(`credentials[0].${key}: expected array`)
+})
+
 test('kill -9 under load loses no acknowledged bit', async () => {
   const args = [...NO_MODEL, '--store', path('killed.db'), '--config', file('nimbus: {budget: 1000}', 'budget.yaml')]
   const first = await serve(args)
