@@ -149,6 +149,15 @@ describe('the client', () => {
     expect(inspect(failure, { depth: 9 })).not.toContain(secret)
   })
 
+  test('points out a missing key or a missing /v1, and only then', async () => {
+    const said = async (options) => (await failureOf(createUpstream(options).complete(body))).body.error.message
+    mock.reply({ status: 401 }, { status: 401 }, { status: 404 })
+    expect(await said({ url: mock.url })).toBe('the upstream answered 401 (scripted), and no key is set for it')
+    expect(await said({ url: mock.url, key: 'k' })).toBe('the upstream answered 401 (scripted)')
+    expect(await said({ url: `${mock.url}/` })).toBe('the upstream answered 404 (scripted)')
+    expect(await said({ url: new URL(mock.url).origin })).toMatch(/404.*, and its URL does not end in \/v1$/)
+  })
+
   test('silence is a 504, before the status or after it, but a slow reader is not', async () => {
     const impatient = createUpstream({ url: mock.url, timeoutMs: 500 })
     mock.reply({ delayMs: 60_000 }, { content: 'abc', cutAfter: 1, ending: 'hang' }, { content: 'abc', gapMs: 5 })

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { isRecord } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
 import { MAX_NESTING, nestsTooDeep, tryParseJson, validate } from '../../core/json.js'
-import { badAnswer, reportedError } from './error.js'
+import { badAnswer, reportedError, UpstreamError } from './error.js'
 import { type Exchange, exchange } from './exchange.js'
 import { readEvents } from './sse.js'
 
@@ -69,6 +69,18 @@ export function createUpstream(options: UpstreamOptions): Upstream {
   if (base.username || base.password)
     throw new TriplineError('bad-input', 'upstream: url: holds a user name or password; pass a key instead')
 
+  /** The upstream's own words are dropped, so the two usual mistakes in naming it are pointed out here. */
+  function hinted(error: unknown): never {
+    if (!(error instanceof UpstreamError)) throw error
+    const { status, message, body, retryAfter } = error
+    const hint =
+      (status === 404 && !/\/v1\/*$/.test(base.pathname) && 'its URL does not end in /v1') ||
+      (status === 401 && !key && 'no key is set for it')
+    if (!hint) throw error
+    const { type, param, code } = body.error
+    throw new UpstreamError(status, `${message}, and ${hint}`, { type, param, code }, retryAfter)
+  }
+
   function send(path: string, accept: string, body?: Json, signal?: AbortSignal): Promise<Exchange> {
     const target = new URL(base)
     target.pathname = `${base.pathname.replace(/\/+$/, '')}/${path}`
@@ -77,7 +89,8 @@ export function createUpstream(options: UpstreamOptions): Upstream {
       ...(body && { 'content-type': 'application/json' }),
       ...(key && { authorization: `Bearer ${key}` }),
     }
-    return exchange(target, { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) }, timeoutMs, signal)
+    const request = { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) }
+    return exchange(target, request, timeoutMs, signal).catch(hinted)
   }
 
   async function whole(path: string, body?: Json, signal?: AbortSignal): Promise<Json> {
