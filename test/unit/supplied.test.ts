@@ -2,12 +2,19 @@ import fc from 'fast-check'
 import { afterAll, describe, expect, test } from 'vitest'
 import { layerContributions, layerContributionsAsync } from '../../src/cift/contributions.js'
 import { asyncScorer, scorer } from '../../src/cift/score.js'
-import { fromSafetensors, suppliedScorer } from '../../src/cift/supplied.js'
 import { range } from '../../src/core/collections.js'
 import { bytesOf, encodeBfloats, encodeHalves } from '../../src/core/floats.js'
 import { Random } from '../../src/core/random.js'
 import { encodeSafetensorsHeader } from '../../src/core/safetensors.js'
-import { calibrate, extract, loadModel, TriplineError, trainProbe } from '../../src/index.js'
+import {
+  calibrate,
+  extract,
+  fromSafetensors,
+  loadModel,
+  suppliedScorer,
+  TriplineError,
+  trainProbe,
+} from '../../src/index.js'
 import { run, scratch } from '../support/scratch.js'
 import { labelledRows, writeTinyModel } from '../support/tiny-model.js'
 
