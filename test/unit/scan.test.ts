@@ -276,3 +276,11 @@ describe('limits and calibration', () => {
     expect(() => calibrateScanner([{ secrets: [key], text: '' }])).toThrow('at least 999')
   })
 })
+
+it('a repetitive secret is found in a short repetitive text, and a long one is refused', () => {
+  const repetitive = createScanner(['ab'.repeat(20)])
+  expect(() => repetitive.scan('ab'.repeat(500_000))).toThrow('repeat the same few characters')
+  expect(() => repetitive.stream().push('ab'.repeat(500_000))).toThrow('repeat the same few characters')
+  // Each text has an allowance of its own.
+  for (let count = 0; count < 20; count++) expect(repetitive.redact('ab'.repeat(500))).not.toContain('abab')
+})

@@ -20,6 +20,8 @@ export interface Search {
   report(piece: Piece): void
   /** For a match that a stream will wait for no longer, though its reading has not yet ended it. */
   preview(piece: Piece): void
+  /** Told the length of each copy that had to be followed back from its end, since its secret fits in many ways. */
+  retrace(characters: number): void
 }
 
 interface Track {
@@ -132,6 +134,7 @@ export class Matcher implements Stage {
       const back = new Cursor(alignment, entry, -pattern.direction, this.#table, data[at + 1])
       this.#readBack(data, at, back)
       if (alignment.matched < SEED_LENGTH) continue
+      if (this.#trackCount(pattern) >= MOST_TRACKS_A_PATTERN) this.#search.retrace(alignment.matched)
       const cursor = new Cursor(alignment, entry + pattern.direction, pattern.direction, this.#table, data[at + 1])
       this.#tracks.push({ alignment, cursor, isBoundedBefore: back.isBounded })
     }
@@ -139,15 +142,19 @@ export class Matcher implements Stage {
 
   #isFollowed(pattern: Pattern, entry: number): boolean {
     const isLast = entry === (pattern.direction > 0 ? pattern.skeleton.last : pattern.skeleton.first)
-    let others = 0
     for (const { alignment, cursor } of this.#tracks) {
       if (alignment.pattern !== pattern) continue
       const isHere = cursor.missed === 0 && cursor.entry === entry + pattern.direction
       // A track that came here through a typo may hide an exact copy, which the last seed would find.
       if (isHere && !(isLast && alignment.typos > 0)) return true
-      others++
     }
-    return others >= MOST_TRACKS_A_PATTERN && !isLast
+    return !isLast && this.#trackCount(pattern) >= MOST_TRACKS_A_PATTERN
+  }
+
+  #trackCount(pattern: Pattern): number {
+    let count = 0
+    for (const { alignment } of this.#tracks) if (alignment.pattern === pattern) count++
+    return count
   }
 
   /** From integer `at` of the block backwards, into the history, for as long as the reader wants. */

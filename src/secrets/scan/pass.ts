@@ -9,6 +9,11 @@ import { BREAK, type Stage, Symbols } from './symbols.js'
 export const MAX_TEXT_LENGTH = 16 * 2 ** 20
 /** Small enough that a block and all that is decoded from it stay in the processor's cache. */
 const BLOCK_LENGTH = 8192
+/**
+ * A secret that repeats itself ends a copy at every period of a text that repeats likewise, and each is followed back to
+ * its start. Together they may have `most` characters, and `each` for one of the text.
+ */
+const RETRACING = { most: 2 ** 19, each: 4 }
 
 /** What a scanner looks for, in the form that the matchers read. */
 export interface Sought {
@@ -23,6 +28,7 @@ export class Pass {
   pieces: Piece[] = []
   /** For a stream to take. They come again among `pieces`. */
   readonly previews: Piece[] = []
+  #retraced = 0
   readonly #block = new Symbols()
   readonly #matcher: Matcher
   readonly #readings: Stage
@@ -32,6 +38,9 @@ export class Pass {
       ...sought,
       report: (piece: Piece): void => void this.pieces.push(piece),
       preview: (piece: Piece): void => void this.previews.push(piece),
+      retrace: (characters: number): void => {
+        this.#retraced += characters
+      },
     }
     this.#matcher = new Matcher(hunt, 'running', 'cleaned')
     this.#readings = readingsOf(hunt, this.#matcher)
@@ -49,6 +58,11 @@ export class Pass {
       if (isLast && to === text.length) block.push(BREAK, this.length + to, this.length + to, 0)
       if (block.size) this.#readings.write(block)
       block.clear()
+      if (this.#retraced > RETRACING.most + RETRACING.each * (this.length + to))
+        throw new TriplineError(
+          'too-long',
+          'the text and a secret repeat the same few characters too often to be scanned',
+        )
     }
     this.length += text.length
   }
@@ -57,6 +71,7 @@ export class Pass {
   restart(): void {
     this.length = 0
     this.pieces = []
+    this.#retraced = 0
   }
 
   heldFrom(isOpening: (seed: number) => boolean): number {
