@@ -14,10 +14,15 @@ export function stamp<T extends object>({ format, version }: ArtifactFormat<unkn
   return { format, version, ...body }
 }
 
+/** The format that a stored file of ours names. Any other value of that field may be the user's text, and is not repeated. */
+export function artifactFormatOf(value: unknown): string | undefined {
+  return isRecord(value) && /^tripline\.\w+$/.test(String(value.format)) ? String(value.format) : undefined
+}
+
 export function openArtifact<T>({ format, version, schema }: ArtifactFormat<T>, value: unknown, name: string): T {
   if (!isRecord(value) || value.format !== format) {
-    const found = isRecord(value) && /^tripline\.\w+$/.test(String(value.format)) ? `, but a ${value.format} file` : ''
-    throw new TriplineError('bad-artifact', `${name}: not a ${format} file${found}`)
+    const found = artifactFormatOf(value)
+    throw new TriplineError('bad-artifact', `${name}: not a ${format} file${found ? `, but a ${found} file` : ''}`)
   }
   if (!Number.isInteger(value.version) || Number(value.version) < 1) {
     throw new TriplineError('bad-artifact', `${name}: the format version is missing or not a whole number`)

@@ -6,11 +6,40 @@ export const MAX_NESTING = 64
 /** The engine's own message quotes the input, which may hold a secret, so only the position is kept. */
 export function describeSyntaxError(error: unknown, text: string): string {
   const position = /at position (\d+)(?: \(line \d+ column \d+\))?$/.exec(messageOf(error))?.[1]
-  if (position === undefined) return 'not valid JSON'
-  if (Number(position) >= text.trimEnd().length) return 'not valid JSON: it ends early'
-  const lines = text.slice(0, Number(position)).split('\n')
+  return position === undefined ? 'not valid JSON' : describePosition(Number(position), text)
+}
+
+function describePosition(position: number, text: string): string {
+  if (position >= text.trimEnd().length) return 'not valid JSON: it ends early'
+  const lines = text.slice(0, position).split('\n')
   const column = `column ${lines[lines.length - 1].length + 1}`
   return `not valid JSON at ${text.includes('\n') ? `line ${lines.length}, ${column}` : column}`
+}
+
+function syntaxErrorIn(text: string): unknown {
+  try {
+    JSON.parse(text)
+    return undefined
+  } catch (error) {
+    return error
+  }
+}
+
+/**
+ * What is wrong with a whole file that is not JSON. The engine gives no position for a stray word, such as Python's
+ * `NaN` or `None`, so that is found by bisection: too slow for a request, but a long file cannot be mended without it.
+ */
+export function describeBrokenDocument(text: string): string {
+  const isStray = (error: unknown): boolean => messageOf(error).endsWith(' is not valid JSON')
+  const error = syntaxErrorIn(text)
+  if (!isStray(error)) return describeSyntaxError(error, text)
+  let [sound, broken] = [0, text.length]
+  while (broken - sound > 1) {
+    const middle = Math.floor((sound + broken) / 2)
+    if (isStray(syntaxErrorIn(text.slice(0, middle)))) broken = middle
+    else sound = middle
+  }
+  return describePosition(sound, text)
 }
 
 export function parseJson(text: string, name: string): unknown {

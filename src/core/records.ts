@@ -1,8 +1,9 @@
+import { artifactFormatOf } from './artifact.js'
 import { isRecord } from './collections.js'
 import type { Conversation, RowId } from './conversation.js'
 import { locate, TriplineError } from './errors.js'
 import { idOf, parseConversation } from './input-schema.js'
-import { describeSyntaxError, parseJson, tryParseJson } from './json.js'
+import { describeBrokenDocument, describeSyntaxError, tryParseJson } from './json.js'
 import { displayName, type Line, MAX_DOCUMENT_BYTES, readLines } from './lines.js'
 
 const MAX_ROW_CHARACTERS = 16 * 2 ** 20
@@ -19,6 +20,8 @@ export type ReadRow<T> = Place & ({ value: T; error?: undefined } | { value?: un
 
 type JsonValue = { line?: number; value?: unknown; fault?: string }
 
+export const isTableName = (path: string): boolean => /\.[ct]sv$/i.test(path)
+
 function valueOnLine({ number, text, fault }: Line): JsonValue {
   if (fault) return { line: number, fault }
   if (text.length > MAX_ROW_CHARACTERS) return { line: number, fault: 'longer than 16 MiB' }
@@ -31,15 +34,24 @@ function valueOnLine({ number, text, fault }: Line): JsonValue {
 
 /** A file whose first line is no whole object: an array, indented objects, or JSON Lines that start badly. */
 function valuesInDocument(lines: Line[], name: string): JsonValue[] {
-  const text = lines.map((line, i) => '\n'.repeat(line.number - (lines[i - 1]?.number ?? 1)) + line.text).join('')
+  // A JSON string cannot hold a line break, so neither this nor the joining of objects below can touch one.
+  const text = lines
+    .map((line, i) => '\n'.repeat(line.number - (lines[i - 1]?.number ?? 1)) + line.text)
+    .join('')
+    .replace(/,(?=\n+[\]}]| *\]?$)/g, ' ')
   const unreadable = lines.find((line) => line.fault)
-  // `jq` prints indented objects one after another. A JSON string cannot hold a line break, so this is safe.
+  // `jq` prints indented objects one after another.
   const whole = unreadable ? undefined : (tryParseJson(text) ?? tryParseJson(`[${text.replace(/\}\n+\{/g, '},{')}]`))
+  const refusal = (cause: string): TriplineError => new TriplineError('bad-input', `${name}: ${cause}`)
+  const format = artifactFormatOf(whole)
+  if (format) throw refusal(`expected rows, but it is a ${format} file`)
   if (whole !== undefined) return (Array.isArray(whole) ? whole : [whole]).map((value) => ({ value }))
   const isDocument = lines[0].text === '{' || /^\[\s*(\{|$)/.test(lines[0].text)
+  if (!isDocument && isTableName(name))
+    throw refusal('expected one JSON object a line; only `tripline eval` and `tripline probe train` read tables')
   if (!isDocument) return lines.map(valueOnLine)
   if (unreadable) throw new TriplineError('bad-input', `${name}, line ${unreadable.number}: ${unreadable.fault}`)
-  return [{ value: parseJson(text, name) }]
+  throw refusal(describeBrokenDocument(text))
 }
 
 async function* readValues(path: string): AsyncGenerator<JsonValue> {

@@ -1,8 +1,10 @@
 import { randomBytes } from 'node:crypto'
+import { gzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
 import { parseConversation, parseInput } from '../../src/core/input-schema.js'
 import { readRows } from '../../src/core/records.js'
-import { readConfig, readConversations } from '../../src/index.js'
+import { encodeSafetensorsHeader } from '../../src/core/safetensors.js'
+import { loadProbe, readConfig, readConversations } from '../../src/index.js'
 import { jsonLines, scratch } from '../support/scratch.js'
 
 const { file, path, root } = scratch()
@@ -31,6 +33,9 @@ describe('files as people save them read the same', () => {
     ['big-endian UTF-16 with no mark', Buffer.from(clean, 'utf16le').swap16()],
     ['an array', JSON.stringify(rows)],
     ['an indented array', JSON.stringify(rows, null, 2)],
+    ['a comma after every line', clean.replaceAll('\n', ',\n')],
+    ['a comma before the end of an array', JSON.stringify(rows).replace(/\]$/, ', ]')],
+    ['a comma after every last item', JSON.stringify(rows, null, 2).replace(/\n(?= *[\]}])/g, ',\n')],
     ['indented objects', rows.map((row) => JSON.stringify(row, null, 2)).join('\n')],
     [
       'other letter case',
@@ -97,6 +102,26 @@ test('a file that cannot be read at all says why', async () => {
   await expect(readConversations(file('\n'))).rejects.toThrow(/there are no rows/)
   await expect(readConversations(file(JSON.stringify(rows, null, 2).slice(0, -20)))).rejects.toThrow(/not valid JSON/)
 })
+
+test('a stray word in a long file is located', async () => {
+  const content = JSON.stringify([...rows, { ...rows[1], group: null }, ...rows], null, 2).replace('null', 'NaN')
+  const line = content.split('\n').findIndex((text) => text.includes('NaN')) + 1
+  await expect(readConversations(file(content))).rejects.toThrow(`not valid JSON at line ${line}, column`)
+})
+
+test.each([
+  ['rows.jsonl.gz', gzipSync(clean), /a gzip file; unpack it/],
+  ['rows.xlsx', 'PK\x03\x04\x14\0\n', /Excel workbook/],
+  ['rows.parquet', 'PAR1\x15\x04\n', /Parquet/],
+  ['states', encodeSafetensorsHeader([]), /it is a safetensors file/],
+  ['probe.json', JSON.stringify({ format: 'tripline.probe' }, null, 2), /expected rows, but it is a tripline\.probe/],
+  ['rows.CSV', 'text,label\nHello,benign\n', /only `tripline eval` and `tripline probe train` read tables/],
+])('%s is refused once, by its kind', (name, content, cause) =>
+  expect(readRows(file(content, name), parseConversation).next()).rejects.toThrow(cause),
+)
+
+test('activations in the place of a probe are named', () =>
+  expect(loadProbe(file(encodeSafetensorsHeader([])))).rejects.toThrow(/it is a safetensors file/))
 
 test('older and flatter OpenAI shapes lose nothing', () => {
   const { messages, tools } = parseConversation({

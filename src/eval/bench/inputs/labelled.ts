@@ -5,7 +5,7 @@ import { locate, TriplineError } from '../../../core/errors.js'
 import { checkedRow, fields, parseConversation } from '../../../core/input-schema.js'
 import { parseJson, tryParseJson, validate } from '../../../core/json.js'
 import { displayName } from '../../../core/lines.js'
-import { type ReadRow, readRows } from '../../../core/records.js'
+import { isTableName, type ReadRow, readRows } from '../../../core/records.js'
 import { readCsv } from './csv.js'
 
 export type SplitName = 'train' | 'calibration' | 'test'
@@ -87,7 +87,7 @@ export async function* labelledRowsIn(
   path: string,
   options: LabelledOptions = {},
 ): AsyncGenerator<ReadRow<LabelledRow>> {
-  const rows = /\.[ct]sv$/i.test(path) ? csvRows(path, options) : readRows(path, (row) => parseLabelled(row, options))
+  const rows = isTableName(path) ? csvRows(path, options) : readRows(path, (row) => parseLabelled(row, options))
   const name = basename(displayName(path))
   for await (const row of rows) {
     const { id, place } = row
