@@ -107,7 +107,9 @@ export function alphaOfEachHead({ heads }: Probe, alpha: number): number {
 export function calibrationFor({ calibrations }: Probe, precision: Precision): Calibration {
   const calibration = calibrations.find(({ runtime }) => runtime.precision === precision)
   if (calibration) return calibration
-  const held = calibrations.map(({ runtime }) => runtime.precision).join(', ') || 'no precision'
+  if (calibrations.length === 0)
+    throw new TriplineError('mismatch', 'the probe has no threshold yet; calibrate it on harmless rows first')
+  const held = calibrations.map(({ runtime }) => runtime.precision).join(', ')
   throw new TriplineError(
     'mismatch',
     `the probe has a threshold for ${held}, but these activations are ${precision}; run \`tripline calibrate\` with --precision ${precision}`,

@@ -5,11 +5,12 @@ import { groupBy } from '../core/collections.js'
 import { TriplineError } from '../core/errors.js'
 import type { Evidence } from '../core/verdict.js'
 import type { ActivationRow, Activations } from '../model/activations.js'
-import { type Intervals, intervalsOf, type Metrics, metricsOf, type ScoredRow } from '../stats/metrics.js'
+import { type Estimate, estimatesOf } from '../stats/estimates.js'
+import { type Intervals, type Metrics, metricsOf, type ScoredRow } from '../stats/metrics.js'
 
 export interface Evaluation extends Metrics {
   threshold: number
-  /** 95%, resampled by group. */
+  /** 95%, resampled by group, and widened to the exact binomial interval as in a benchmark's report. */
   intervals: Intervals
   /** Rows that share a group or a prompt with training. Any at all make the figures too good. */
   seenInTraining: number
@@ -17,6 +18,12 @@ export interface Evaluation extends Metrics {
   bySource: Record<string, Metrics>
   /** From an advisory `injection` head. The rows with that label then count here alone. */
   injection?: Metrics
+}
+
+function intervalsOf(rows: readonly ScoredRow[]): Intervals {
+  const { auroc, recall, falseAlarms } = estimatesOf(rows)
+  const bounds = (estimate: Estimate | null): [number, number] | null => estimate && [estimate.low, estimate.high]
+  return { auroc: bounds(auroc), recall: bounds(recall), falseAlarms: bounds(falseAlarms) }
 }
 
 /** How a calibrated probe does on labelled rows. AUROC and the threshold are its first head's. */

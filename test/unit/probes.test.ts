@@ -271,6 +271,25 @@ test.each([
   expect(() => score(probe, { ...held, ...changes })).toThrow(cause)
 })
 
+test('a perfect result on few rows claims no certainty', async () => {
+  const probe = await probeOf('linear')
+  const ranked = score(probe, held).map((value, index) => ({ value, row: { ...held.rows[index], group: undefined } }))
+  const sorted = ranked.sort((a, b) => a.value - b.value).map(({ row }) => row)
+  const result = evaluate(probe, { ...held, rows: [...sorted.slice(0, 5), ...sorted.slice(-5)] })
+  expect(result).toMatchObject({ auroc: 1, recall: 1, falseAlarms: 0 })
+  const exact = 0.025 ** (1 / 5)
+  expect(result.intervals).toEqual({
+    auroc: [expect.closeTo(exact), 1],
+    recall: [expect.closeTo(exact), 1],
+    falseAlarms: [0, expect.closeTo(1 - exact)],
+  })
+})
+
+test('a probe without a threshold is not evaluated', async () => {
+  const probe = await trainProbe(train)
+  expect(() => evaluate(probe, held)).toThrow(/no threshold yet/)
+})
+
 test('training needs labels, both classes and a backend that exists', async () => {
   await expect(trainProbe({ ...train, rows: [{ ...train.rows[0], label: undefined }] })).rejects.toThrow(
     /row 1-0: training needs a label/,
