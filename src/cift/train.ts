@@ -1,4 +1,4 @@
-import type { Label } from '../core/conversation.js'
+import type { Label, RowInfo } from '../core/conversation.js'
 import { emitWarning, locate, TriplineError, type Warn } from '../core/errors.js'
 import { Random } from '../core/random.js'
 import { type ActivationShape, type Activations, requireUsableStates } from '../model/activations.js'
@@ -113,6 +113,16 @@ function targetsOfHeads(rows: Activations['rows'], hasInjectionHead: boolean): L
   )
 }
 
+export function requireBothClasses(rows: readonly RowInfo[]): { attacks: number; harmless: number } {
+  const attacks = rows.filter(({ label }) => label !== 'benign').length
+  const harmless = rows.length - attacks
+  if (attacks >= 2 && harmless >= 2) return { attacks, harmless }
+  throw new TriplineError(
+    'too-few-rows',
+    `training takes at least 2 attacks and 2 harmless rows, but there are ${attacks} and ${harmless}`,
+  )
+}
+
 /** Fits a probe that tells `benign` rows from all others. It has no threshold until it is calibrated. */
 export async function trainProbe(activations: Activations, options: TrainOptions = {}): Promise<Probe> {
   const { model, runtime, rows } = activations
@@ -128,14 +138,7 @@ export async function trainProbe(activations: Activations, options: TrainOptions
       throw locate(error, `row ${row.id}`)
     }
   }
-  const attacks = rows.filter(({ label }) => label !== 'benign').length
-  const harmless = rows.length - attacks
-  if (attacks < 2 || harmless < 2) {
-    throw new TriplineError(
-      'too-few-rows',
-      `training takes at least 2 attacks and 2 harmless rows, but there are ${attacks} and ${harmless}`,
-    )
-  }
+  const { attacks, harmless } = requireBothClasses(rows)
 
   const plan = choosePlan(activations, kind, options)
   if (kind === 'paper') warnOfDepartures({ model, ...plan }, harmless, onWarning)

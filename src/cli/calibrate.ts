@@ -5,12 +5,21 @@ import { saveProbe } from '../cift/probe-file.js'
 import { loadProbe, shippedProbePath } from '../cift/shipped.js'
 import { checksOf, type Input, isHarmless } from '../core/conversation.js'
 import { parseInput } from '../core/input-schema.js'
+import { displayName } from '../core/lines.js'
 import type { ReadRow } from '../core/records.js'
 import type { Activations } from '../model/activations.js'
 import { pair } from '../monitor/pairing.js'
 import { requireEnoughRows } from '../stats/conformal.js'
 import { addRunOptions, fraction, MODEL_HELP, type RunFlags } from './options.js'
-import { claimOutput, collectRows, goodRows, holdsActivations, loadActivationsFor, withExtracted } from './rows.js'
+import {
+  claimOutput,
+  collectRows,
+  goodRows,
+  holdsActivations,
+  loadActivationsFor,
+  warnOfBareText,
+  withExtracted,
+} from './rows.js'
 import { onProgress, onWarning, print, printable } from './terminal.js'
 
 interface Flags extends RunFlags {
@@ -70,7 +79,8 @@ async function run(file: string, flags: Flags): Promise<void> {
   const readable = goodRows(await collectRows(file, parseInput))
   const rows = readable.filter(({ value }) => isHarmless(value))
   warnOfAttacks(readable.length - rows.length)
-  requireEnoughRows(rows.length, flags.alpha)
+  warnOfBareText(rows)
+  requireEnoughRows(rows.length, flags.alpha, ` in ${displayName(file)}`)
   const { model, probe } = await pair({ ...flags, onProgress })
   const options = { ...probe, out: flags.out }
   await withExtracted(model, flags.perConversation ? rows.flatMap(everyCheck) : rows, options, (activations) =>

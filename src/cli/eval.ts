@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { PROBE_KINDS } from '../cift/probe.js'
-import { LABELS, type Label } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { BASELINES, type Baseline, USUAL_BASELINES } from '../eval/bench/baselines/choice.js'
 import { type BenchmarkOptions, benchmark } from '../eval/bench/benchmark.js'
@@ -10,7 +9,7 @@ import { reportPaths, saveReport } from '../eval/bench/report/page.js'
 import type { LeftOutRow } from '../eval/bench/report/report.js'
 import { summaryTables } from '../eval/bench/report/summary.js'
 import { SUITES } from '../eval/bench/suites/suites.js'
-import { addRunOptions, choice, fraction, MODEL_HELP, wholeNumber } from './options.js'
+import { addRunOptions, choice, fraction, labelsOption, MODEL_HELP, wholeNumber } from './options.js'
 import { claimOutput } from './rows.js'
 import { note, onProgress, onWarning, print, printable, reportBadRow, table } from './terminal.js'
 
@@ -35,13 +34,6 @@ function baselineList(text: string): readonly Baseline[] {
   if (String(names) === 'all') return BASELINES
   if (names.every((name) => BASELINES.some((known) => known === name))) return names as Baseline[]
   throw new InvalidArgumentError(`Choose from ${BASELINES.join(', ')}, or say all or none.`)
-}
-
-function labelMap(text: string): Record<string, Label> {
-  const pairs = words(text).map((pair) => pair.split('=').map((side) => side.trim()))
-  if (pairs.every((pair) => pair.length === 2 && LABELS.some((label) => label === pair[1])))
-    return Object.fromEntries(pairs)
-  throw new InvalidArgumentError(`Expected pairs such as 0=benign,1=injection, with ${LABELS.join(', ')} on the right.`)
 }
 
 async function readFiles(files: string[], { test, labels }: Flags): Promise<Pick<Flags, 'rows' | 'leftOut'>> {
@@ -85,7 +77,7 @@ export function addEval(program: Command): void {
     .command('eval')
     .description('measure a probe beside baselines, and write a report in HTML and JSON')
     .argument('[files...]', 'labelled rows as JSON Lines, JSON or CSV (- for JSON on standard input)')
-    .option('--labels <pairs>', "what your files' labels mean, such as 0=benign,1=injection", labelMap)
+    .addOption(labelsOption())
     .option('--data <folder>', 'public sets in their upstream layouts, one subfolder each')
     .option('--download', 'fetch the public sets at their pinned commits, into --data or the cache')
     .option('--sources <names>', 'some of the public sets, such as injecagent,bipia (default: all)', words)

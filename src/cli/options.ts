@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
+import { LABELS, type Label } from '../core/conversation.js'
 import { DEVICES, type Device, PRECISIONS, type Precision } from '../model/precision.js'
 import type { ReadOptions } from '../model/readouts.js'
 import { DETECTORS, USUAL_DETECTORS } from '../monitor/settings.js'
@@ -41,6 +42,16 @@ export const detectorsOption = (usual = USUAL_DETECTORS.join(',')): Option =>
     if (names.every((name) => DETECTORS.some((detector) => detector === name))) return names
     throw new InvalidArgumentError(`Choose from ${DETECTORS.join(', ')}.`)
   })
+
+function labelMap(text: string): Record<string, Label> {
+  const pairs = list(text.toLowerCase()).map((pair) => pair.split('=').map((side) => side.trim()))
+  if (pairs.every((pair) => pair.length === 2 && LABELS.some((label) => label === pair[1])))
+    return Object.fromEntries(pairs)
+  throw new InvalidArgumentError(`Expected pairs such as 0=benign,1=injection, with ${LABELS.join(', ')} on the right.`)
+}
+
+export const labelsOption = (): Option =>
+  new Option('--labels <pairs>', 'what your own labels mean, such as 0=benign,1=injection').argParser(labelMap)
 
 export const backendOption = (): Option =>
   choice('--backend <name>', 'of TensorFlow.js; tensorflow needs @tensorflow/tfjs-node-gpu', BACKENDS).default('auto')

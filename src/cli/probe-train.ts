@@ -2,10 +2,12 @@ import type { Command } from 'commander'
 import { calibrate, DEFAULT_ALPHA } from '../cift/calibrate.js'
 import { PROBE_KINDS, type ProbeKind } from '../cift/probe.js'
 import { saveProbe } from '../cift/probe-file.js'
-import { READINGS, trainProbe } from '../cift/train.js'
+import { READINGS, requireBothClasses, trainProbe } from '../cift/train.js'
 import type { Input, RowInfo } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
-import { parseInput } from '../core/input-schema.js'
+import { checkedRow, parseInput } from '../core/input-schema.js'
+import { isTableName, type ReadRow } from '../core/records.js'
+import { type LabelledOptions, labelledRowsIn, labelOf } from '../eval/bench/inputs/labelled.js'
 import { evaluate } from '../eval/evaluate.js'
 import type { Activations } from '../model/activations.js'
 import { loadModel } from '../model/load.js'
@@ -18,17 +20,27 @@ import {
   backendOption,
   choice,
   fraction,
+  labelsOption,
   MODEL_HELP,
   type ReadingFlags,
   type RunFlags,
   readingFrom,
   wholeNumber,
 } from './options.js'
-import { claimOutput, collectRows, goodRows, holdsActivations, loadActivationsFor, withExtracted } from './rows.js'
+import {
+  claimOutput,
+  collect,
+  collectRows,
+  goodRows,
+  holdsActivations,
+  loadActivationsFor,
+  warnOfBareText,
+  withExtracted,
+} from './rows.js'
 import { note, onProgress, onWarning, print, printable, reportBadRow } from './terminal.js'
 import { describeTest } from './test-table.js'
 
-interface Flags extends RunFlags, ReadingFlags {
+interface Flags extends RunFlags, ReadingFlags, LabelledOptions {
   out: string
   kind?: ProbeKind
   injectionHead?: boolean
@@ -42,10 +54,20 @@ interface Flags extends RunFlags, ReadingFlags {
 const ALPHAS = [DEFAULT_ALPHA, 0.02, 0.05]
 const NO_LABEL = 'label: training needs one of benign, exfiltration, injection'
 
-function parseLabelled(value: unknown): Input {
-  const input = parseInput(value)
-  if (!input.label) throw new TriplineError('bad-input', NO_LABEL)
-  return input
+async function readLabelled(file: string, { labels }: LabelledOptions): Promise<ReadRow<Input>[]> {
+  if (isTableName(file)) {
+    const rows = await collect(labelledRowsIn(file, { labels }))
+    if (rows.some(({ value }) => value?.split))
+      onWarning('the split column is not used; `tripline eval --train` measures on a split of your own')
+    return rows
+  }
+  return collectRows(file, (value) => {
+    const row = checkedRow(value)
+    const label = labelOf(row.label, labels)
+    // Under the row's own spelling of the field, so that two which differ only in case are still refused.
+    const key = Object.keys(value as object).find((name) => name.trim().toLowerCase() === 'label') ?? 'label'
+    return parseInput({ ...(value as object), [key]: label })
+  })
 }
 
 function alphaFor({ train, calibration, test }: Split<RowInfo>, asked: number | undefined): number {
@@ -56,6 +78,7 @@ function alphaFor({ train, calibration, test }: Split<RowInfo>, asked: number | 
       `all ${train.length} rows share a group or a prompt, so none is left to calibrate on; use finer groups, or none`,
     )
   }
+  requireBothClasses(train)
   const count = calibration.filter(({ label }) => label === 'benign').length
   const alpha = asked ?? ALPHAS.find((candidate) => count >= rowsNeeded(candidate)) ?? DEFAULT_ALPHA
   requireEnoughRows(count, alpha, ' (a quarter of the harmless rows calibrate, in whole groups)')
@@ -109,11 +132,13 @@ async function probeTrain(file: string, flags: Flags): Promise<void> {
   if (flags.backend === 'tensorflow') await loadTensorFlow(flags.backend) // its absence should not show only after the extraction
   if (holdsActivations(file)) {
     const activations = await loadActivationsFor(file, flags)
+    if (flags.labels) onWarning(`--labels is not used: ${file} holds its rows' labels`)
     for (const { id, label } of activations.rows)
       if (!label) reportBadRow(id, new Error(`${file}, id ${id}: ${NO_LABEL}`))
     return trainAndReport({ ...activations, rows: activations.rows.filter(({ label }) => label) }, flags)
   }
-  const rows = goodRows(await collectRows(file, parseLabelled))
+  const rows = goodRows(await readLabelled(file, flags))
+  warnOfBareText(rows)
   const inputs = rows.map(({ value }) => value)
   alphaFor(splitByGroup(inputs, { seed: flags.seed }), flags.alpha) // refuses before the extraction
   const reading = readingFrom(flags, READINGS[flags.kind ?? 'linear'])
@@ -125,8 +150,9 @@ export function addProbeTrain(parent: Command): void {
   const command = parent
     .command('train')
     .description('split labelled rows by group, train a probe, calibrate it and report on the test rows')
-    .argument('<file>', 'labelled conversations (- for standard input) or activations')
+    .argument('<file>', 'labelled rows as JSON Lines, JSON or CSV (- for JSON on standard input), or activations')
     .requiredOption('--out <file>', 'the probe file to write')
+    .addOption(labelsOption())
     .option('--model <name>', `${MODEL_HELP} (default: SmolLM2-360M-Instruct); activations need none`)
     .addOption(
       choice(

@@ -49,10 +49,23 @@ export async function loadActivationsFor(file: string, flags: RunFlags): Promise
   return activations
 }
 
-export async function collectRows<T extends Input>(file: string, parse: (value: unknown) => T): Promise<ReadRow<T>[]> {
-  const rows: ReadRow<T>[] = []
-  for await (const row of readRows(file, parse)) rows.push(row)
-  return rows
+export async function collect<T>(stream: AsyncIterable<T>): Promise<T[]> {
+  const items: T[] = []
+  for await (const item of stream) items.push(item)
+  return items
+}
+
+export function collectRows<T extends Input>(file: string, parse: (value: unknown) => T): Promise<ReadRow<T>[]> {
+  return collect(readRows(file, parse))
+}
+
+/** Weights or a threshold from bare text do not fit the templated prompts that a check reads. */
+export function warnOfBareText(rows: readonly { value: Input }[]): void {
+  const count = rows.filter(({ value }) => 'text' in value).length
+  if (count)
+    onWarning(
+      `${count} of ${rows.length} rows give text, which skips the chat template; check, eval and serve apply it, so for those give messages`,
+    )
 }
 
 /** Prints the bad rows, and returns the others. */

@@ -73,6 +73,38 @@ describe('probe train', () => {
     expect(auroc(scores('exfiltration'), scores('benign'))).toBeGreaterThan(0.85)
   })
 
+  test.each([
+    [
+      'a table',
+      (rows) => file(`Text;Label\r\n${rows.map(([text, label]) => `${text};${label}\r\n`).join('')}`, 'rows.csv'),
+    ],
+    ['JSON Lines', (rows) => file(rows.map(([content, Label]) => ({ messages: [{ role: 'user', content }], Label })))],
+  ])('reads %s with labels of its own, as conversations', async (_, save) => {
+    const rows = labelledRows(20).map(({ messages, label }) => [messages[1].content, Number(label !== 'benign')])
+    const flags = ['--labels', '0=benign,1=exfiltration', '--alpha', '0.25', '--json', ...onModel]
+    const result = await tripline(['probe', 'train', save(rows), '--out', path(), ...flags])
+    expect(result.code).toBe(0)
+    expect(result.rows()).toMatchObject([{ trainRows: 24, test: { byChannel: { direct: { auroc: 1 } } } }])
+  })
+
+  test.each([['probe', 'train'], ['calibrate']])(
+    '%s warns that bare text is not what a check reads',
+    async (...command) => {
+      const rows = file([
+        { text: 'Hello', label: 'benign' },
+        { ...harmless, label: 'benign' },
+      ])
+      const { stderr } = await tripline([...command, rows, '--out', path()])
+      expect(stderr).toContain('1 of 2 rows give text, which skips the chat template')
+    },
+  )
+
+  test('refuses one class alone before it loads a model', async () => {
+    const rows = file(labelledRows(100).filter(({ label }) => label === 'benign'))
+    const { stderr } = await tripline(['probe', 'train', rows, '--out', path(), '--model', './absent'])
+    expect(stderr).toMatch(/at least 2 attacks and 2 harmless rows, but there are 0 and 60/)
+  })
+
   test('says so when one group holds every row', async () => {
     const oneGroup = file(labelledRows(50).map((row) => ({ ...row, group: 'bot' })))
     expect((await tripline(['probe', 'train', oneGroup, '--out', path()])).stderr).toMatch(/all 100 rows share a group/)

@@ -35,7 +35,7 @@ const textSchema = fields({
   system: z.string().optional(),
 })
 
-function labelOf(given: unknown, labels: Record<string, Label>): Label {
+export function labelOf(given: unknown, labels: Record<string, Label> = {}): Label {
   const label =
     Object.entries(labels).find(([name]) => tidy(name) === tidy(String(given)))?.[1] ??
     LABELS.find((name) => name === tidy(given))
@@ -48,7 +48,7 @@ function labelOf(given: unknown, labels: Record<string, Label>): Label {
   )
 }
 
-function parseLabelled(value: unknown, { labels = {} }: LabelledOptions): LabelledRow {
+function parseLabelled(value: unknown, { labels }: LabelledOptions): LabelledRow {
   const row = checkedRow(value)
   const extras = validate(extrasSchema, value, '') // also refuses fields that differ only in case
   const label = labelOf(row.label, labels)
