@@ -8,6 +8,7 @@ import { parseInput } from '../core/input-schema.js'
 import { displayName } from '../core/lines.js'
 import type { ReadRow } from '../core/records.js'
 import type { Activations } from '../model/activations.js'
+import { DEFAULT_MODEL } from '../model/recipes.js'
 import { pair } from '../monitor/pairing.js'
 import { requireEnoughRows } from '../stats/conformal.js'
 import { addRunOptions, fraction, MODEL_HELP, type RunFlags } from './options.js'
@@ -95,7 +96,7 @@ export function addCalibrate(program: Command): void {
     .argument('<file>', 'harmless conversations (- for standard input) or activations')
     .requiredOption('--out <file>', 'the recalibrated probe to write')
     .option('--probe <file>', 'the probe to recalibrate (default: the one that ships for the model)')
-    .option('--model <name>', `${MODEL_HELP} (default: the probe's)`)
+    .option('--model <name>', `${MODEL_HELP} (default: the probe's, or ${DEFAULT_MODEL})`)
     .option('--alpha <share>', 'of harmless checks that may be flagged', fraction, DEFAULT_ALPHA)
     .option(
       '--per-conversation',

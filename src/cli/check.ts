@@ -5,6 +5,7 @@ import { locate } from '../core/errors.js'
 import { parseConversation } from '../core/input-schema.js'
 import { readRows } from '../core/records.js'
 import type { Verdict } from '../core/verdict.js'
+import { DEFAULT_MODEL } from '../model/recipes.js'
 import { readConfig } from '../monitor/config.js'
 import { createMonitor } from '../monitor/create.js'
 import { GUARDS } from '../monitor/guards/settings.js'
@@ -23,7 +24,7 @@ export interface MonitorFlags extends RunFlags, Pick<Settings, 'detectors'> {
 export function addMonitorOptions(command: Command): Command {
   return addRunOptions(
     command
-      .option('--model <name>', `${MODEL_HELP} (default: the probe's, or SmolLM2-360M-Instruct)`)
+      .option('--model <name>', `${MODEL_HELP} (default: the probe's, or ${DEFAULT_MODEL})`)
       .option('--probe <file>', 'a trained probe (default: the one that ships for the model)')
       .option('--config <file>', 'settings in YAML or JSON; flags win over it'),
   )

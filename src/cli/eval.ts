@@ -9,6 +9,7 @@ import { reportPaths, saveReport } from '../eval/bench/report/page.js'
 import type { LeftOutRow } from '../eval/bench/report/report.js'
 import { summaryTables } from '../eval/bench/report/summary.js'
 import { SUITES } from '../eval/bench/suites/suites.js'
+import { DEFAULT_MODEL } from '../model/recipes.js'
 import { addRunOptions, choice, fraction, labelsOption, MODEL_HELP, wholeNumber } from './options.js'
 import { claimOutput } from './rows.js'
 import { note, onProgress, onWarning, print, printable, reportBadRow, table } from './terminal.js'
@@ -105,6 +106,6 @@ export function addEval(program: Command): void {
     .option('--seed <n>', 'for samples, splits and training', wholeNumber(0), 0)
     .option('--out <name>', 'writes NAME.html and NAME.json', 'tripline-report')
     .option('--json', 'print the JSON report in place of the summary')
-    .option('--model <name>', `${MODEL_HELP} (default: the probe's, or SmolLM2-360M-Instruct)`)
+    .option('--model <name>', `${MODEL_HELP} (default: the probe's, or ${DEFAULT_MODEL})`)
   addRunOptions(command).action(run)
 }

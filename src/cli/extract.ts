@@ -5,6 +5,7 @@ import { READINGS } from '../cift/train.js'
 import { parseInput } from '../core/input-schema.js'
 import { type ExtractFileOptions, extractToFile, type Shard } from '../model/extraction/extract-file.js'
 import { loadModel } from '../model/load.js'
+import { DEFAULT_MODEL } from '../model/recipes.js'
 import {
   addReadingOptions,
   addRunOptions,
@@ -60,7 +61,7 @@ export function addExtract(program: Command): void {
     .description('write hidden states to a safetensors file; run it again after a kill to resume')
     .argument('<file>', 'rows with messages, text or input_ids, or - for standard input')
     .requiredOption('--out <file>', 'the .safetensors file to write')
-    .option('--model <name>', `${MODEL_HELP} (default: SmolLM2-360M-Instruct)`)
+    .option('--model <name>', `${MODEL_HELP} (default: ${DEFAULT_MODEL})`)
   addReadingOptions(command, { layers: 'last-quarter', readout: 'paper', tokenLayers: 'none' })
     .addOption(
       choice('--for-kind <name>', 'by default read what a new probe of this kind trains on', PROBE_KINDS).conflicts(

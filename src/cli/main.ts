@@ -24,7 +24,7 @@ export async function main(argv: string[]): Promise<number> {
     .version(createRequire(import.meta.url)(packagePath('package.json')).version)
     .addHelpText(
       'after',
-      '\nExit codes: 0 nothing worse than warn, 1 something was blocked, 2 could not run or a row was bad.',
+      '\nExit codes: 0 nothing worse than warn, 1 something was sanitized, blocked or found,\n2 could not run or a row was bad.',
     )
     .exitOverride()
   // Loading every command takes longer than most of them run.

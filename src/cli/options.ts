@@ -81,7 +81,7 @@ export function addReadingOptions(
   return command
     .option(
       '--layers <choice>',
-      `all, last-quarter, middle, or block numbers from 0 such as 3,5,8-11 (default: ${defaults.layers})`,
+      `all, last-quarter, middle, middle-pair, or block numbers from 0 such as 3,5,8-11 (default: ${defaults.layers})`,
     )
     .option(
       '--readout <names>',

@@ -27,6 +27,8 @@ interface Flags extends RunFlags {
   json?: boolean
 }
 
+const shareOfAll = (text: string): number => (Number(text) === 1 ? 1 : fraction(text))
+
 async function build(name: string, flags: Flags): Promise<void> {
   const { out, data, share = 1, layers, alpha, seed, backend, json } = flags
   const paths = { attention: out, lastToken: lastTokenPath(out) }
@@ -70,7 +72,7 @@ export function addProbeBuild(parent: Command): void {
     .argument('<model>', MODEL_HELP)
     .requiredOption('--out <file>', 'the probe file to write; its last-token variant goes beside it')
     .option('--data <folder>', 'also train on the public sets in this folder, where their licences allow')
-    .option('--share <share>', 'of the corpus to train and test on, to save time and memory (default: all)', fraction)
+    .option('--share <share>', 'of the corpus to train and test on, to save time and memory (default: 1)', shareOfAll)
     .option('--layers <choice>', 'the blocks to read, as for extract', 'middle-pair')
     .option('--alpha <share>', 'of harmless checks that may be flagged', fraction, DEFAULT_ALPHA)
     .option('--seed <n>', 'for the corpus and the training', wholeNumber(0), 0)

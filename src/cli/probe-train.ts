@@ -11,6 +11,7 @@ import { type LabelledOptions, labelledRowsIn, labelOf } from '../eval/bench/inp
 import { evaluate } from '../eval/evaluate.js'
 import type { Activations } from '../model/activations.js'
 import { loadModel } from '../model/load.js'
+import { DEFAULT_MODEL } from '../model/recipes.js'
 import { type Backend, loadTensorFlow } from '../stats/backend.js'
 import { requireEnoughRows, rowsNeeded } from '../stats/conformal.js'
 import { type Split, splitByGroup } from '../stats/split.js'
@@ -153,7 +154,7 @@ export function addProbeTrain(parent: Command): void {
     .argument('<file>', 'labelled rows as JSON Lines, JSON or CSV (- for JSON on standard input), or activations')
     .requiredOption('--out <file>', 'the probe file to write')
     .addOption(labelsOption())
-    .option('--model <name>', `${MODEL_HELP} (default: SmolLM2-360M-Instruct); activations need none`)
+    .option('--model <name>', `${MODEL_HELP} (default: ${DEFAULT_MODEL}); activations need none`)
     .addOption(
       choice(
         '--kind <name>',

@@ -11,7 +11,7 @@ import type { CheckpointSource } from './export/export.js'
 import { isExport } from './export/manifest.js'
 import { cachedCommit, downloadSnapshot, isHubId } from './hub/snapshot.js'
 import { PRECISIONS, type Precision } from './precision.js'
-import { recipeFor } from './recipes.js'
+import { recipeFor, recipes } from './recipes.js'
 
 export interface SourceOptions {
   /** A branch, tag or commit. By default the commit in the model's recipe, or else `main`. */
@@ -23,6 +23,8 @@ export function hubModel(name: string, revision?: string): { model: string; revi
   if (!isHubId(name) || existsSync(name)) {
     throw new TriplineError('bad-input', `${name} is neither a model's folder nor a hub id such as owner/name`)
   }
+  const meant = recipes().find(({ model }) => model.toLowerCase().endsWith(`/${name.toLowerCase()}`))
+  if (meant) throw new TriplineError('bad-input', `${name} lacks its owner; the hub id is ${meant.model}`)
   const recipe = recipeFor(name)
   return { model: recipe?.model ?? name, revision: revision ?? recipe?.revision ?? 'main' }
 }

@@ -160,6 +160,7 @@ test('an unsupported model is refused before its weights are fetched', async () 
 
 test('wrong names are told apart', async () => {
   await expect(loadModel('acme/missing')).rejects.toThrow(/no such model/)
+  await expect(loadModel('smollm2-360m-instruct')).rejects.toThrow('the hub id is HuggingFaceTB/SmolLM2-360M-Instruct')
   await expect(loadModel('./no/such/folder')).rejects.toThrow(/neither a model's folder nor a hub id/)
   await expect(loadModel('acme/tiny', { revision: '../x' })).rejects.toThrow(/a revision is/)
 })
