@@ -51,15 +51,24 @@ export function reportBadRow(id: RowId, error: Error): void {
   print(JSON.stringify({ id, error: error.message }))
 }
 
+/** The bar gives a word, or zero, while it has no rate yet. */
+export function timeLeft(seconds: number | string): string {
+  if (typeof seconds !== 'number' || seconds <= 0) return ''
+  const minutes = Math.round(seconds / 60)
+  if (seconds < 90) return `, ${seconds} s left`
+  return minutes < 90 ? `, ${minutes} min left` : `, ${(minutes / 60).toFixed(1)} h left`
+}
+
 /** A bar on a terminal, and a line every ten seconds in a log. */
 export function onProgress({ task, done, total, unit }: Progress): void {
   if (unit === 'bytes' && total < SMALLEST_SHOWN_BYTES) return
   const scaled = (count: number): number => (unit === 'bytes' ? Math.round(count / 1e6) : count)
   if (current?.task !== task) {
     endBar()
-    const format = `${printable(task)} [{bar}] {value}/{total} ${unit === 'bytes' ? 'MB' : unit}, {eta_formatted} left`
+    const format = `${printable(task)} [{bar}] {value}/{total} ${unit === 'bytes' ? 'MB' : unit}{eta_formatted}`
     const bar = new SingleBar({
       format,
+      formatTime: timeLeft,
       stream: process.stderr,
       barsize: 24,
       noTTYOutput: true,
