@@ -2,6 +2,7 @@ import { createRequire } from 'node:module'
 import { Command, CommanderError } from 'commander'
 import { messageOf } from '../core/errors.js'
 import { packagePath } from '../core/files.js'
+import { takeOverSignals } from '../core/signals.js'
 import { startWorkerEarly } from '../model/runtime/worker-process.js'
 import { COMMANDS } from './commands.js'
 import { EXIT, exitCode, note } from './terminal.js'
@@ -12,13 +13,11 @@ function exitProperlyOnTrouble(): void {
     if (error.code !== 'EPIPE') note(`tripline: ${messageOf(error)}`)
     process.exit(EXIT.failed)
   })
-  // Exiting, where the default is to die, lets an unfinished export remove its draft.
-  process.on('SIGINT', () => process.exit(130))
-  process.on('SIGTERM', () => process.exit(143))
 }
 
 export async function main(argv: string[]): Promise<number> {
   exitProperlyOnTrouble()
+  takeOverSignals()
   const program = new Command('tripline')
     .description('Catches attempts on the credentials that an LLM agent holds, before it decodes a token.')
     .version(createRequire(import.meta.url)(packagePath('package.json')).version)

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmdirSync,
 import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { fileError, TriplineError } from '../../core/errors.js'
+import { cleanUpOnExit } from '../../core/signals.js'
 import { TOKENIZER_FILES } from '../prompt/tokenizer-files.js'
 import { GRAPH_FILE, MANIFEST_FILE, WEIGHTS_FILE } from './manifest.js'
 
@@ -76,7 +77,7 @@ export async function stageExport(
     if (draft) rmSync(draft, { recursive: true, force: true })
     if (isNew && existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder)
   }
-  process.once('exit', cleanUp)
+  const release = cleanUpOnExit(cleanUp)
   try {
     mkdirSync(folder, { recursive: true })
     requireNothingToLose(folder)
@@ -88,7 +89,7 @@ export async function stageExport(
   } catch (error) {
     throw fileError(error, 'write', folder)
   } finally {
-    process.off('exit', cleanUp)
+    release()
     cleanUp()
   }
 }
