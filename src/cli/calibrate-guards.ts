@@ -5,6 +5,7 @@ import { readRows } from '../core/records.js'
 import { type Config, readConfig } from '../monitor/config.js'
 import { calibrateGuards, DEFAULT_GUARD_ALPHA } from '../monitor/guards/calibrate.js'
 import { saveGuardCalibration } from '../monitor/guards/calibration.js'
+import { GUARDS } from '../monitor/guards/settings.js'
 import { addRunOptions, detectorsOption, fraction, type RunFlags } from './options.js'
 import { claimOutput } from './rows.js'
 import { note, onProgress, onWarning, print, reportBadRow, table } from './terminal.js'
@@ -55,7 +56,7 @@ export function addCalibrateGuards(program: Command): void {
     .argument('<file>', 'conversations as JSON Lines, or - for standard input')
     .requiredOption('--out <file>', 'where to write the thresholds')
     .option('--config <file>', "the guards' settings, which the thresholds then belong to")
-    .addOption(detectorsOption("the config's, or melon"))
+    .addOption(detectorsOption("the config's, or melon", GUARDS))
     .option('--alpha <share>', 'of harmless conversations that each guard may stop', fraction, DEFAULT_GUARD_ALPHA)
     .option('--json', 'print the result as JSON')
   addRunOptions(command).action(run)

@@ -4,8 +4,8 @@ import { writeAtomically } from '../core/files.js'
 import { parseConversation } from '../core/input-schema.js'
 import type { SuiteOptions } from '../eval/drips/suite.js'
 import { loadCritic, saveCritic } from '../nimbus/critic.js'
-import { BACKENDS, type Backend } from '../stats/backend.js'
-import { choice, wholeNumber } from './options.js'
+import type { Backend } from '../stats/backend.js'
+import { backendOption, choice, wholeNumber } from './options.js'
 import { claimOutput, collectRows, goodRows } from './rows.js'
 import { note, onProgress, print } from './terminal.js'
 
@@ -47,7 +47,7 @@ export function addNimbus(program: Command): void {
     .requiredOption('--out <file>', 'the critic to write')
     .option('--from <critic>', 'with a file: the critic to go on from (default: the shipped one)')
     .option('--seed <n>', 'the same seed gives the same critic', wholeNumber(0), 0)
-    .addOption(choice('--backend <name>', "TensorFlow.js's backend", BACKENDS))
+    .addOption(backendOption())
     .action(train)
   nimbus
     .command('suite')

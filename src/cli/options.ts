@@ -36,8 +36,8 @@ export function fraction(text: string): number {
 
 const list = (text: string): string[] => text.split(',').map((item) => item.trim())
 
-export const detectorsOption = (usual = USUAL_DETECTORS.join(',')): Option =>
-  new Option('--detectors <names>', `some of ${DETECTORS.join(', ')} (default: ${usual})`).argParser((text) => {
+export const detectorsOption = (usual = USUAL_DETECTORS.join(','), shown: readonly string[] = DETECTORS): Option =>
+  new Option('--detectors <names>', `some of ${shown.join(', ')} (default: ${usual})`).argParser((text) => {
     const names = list(text.toLowerCase())
     if (names.every((name) => DETECTORS.some((detector) => detector === name))) return names
     throw new InvalidArgumentError(`Choose from ${DETECTORS.join(', ')}.`)
