@@ -4,27 +4,55 @@ import { Prober } from '../../dist/monitor/prober.js'
 import { median, printRace, race, timed } from './race.js'
 import { writerFor } from './traffic.js'
 
+const INPUT_TOKENS = 226
+
+const addedTo = (plain, { results }) =>
+  median(results.map(({ milliseconds }, round) => milliseconds - plain.results[round].milliseconds))
+
+/** The same probe on the first blocks. Its work is the same, and is not lost in the noise of a whole pass. */
+function lowered(probe) {
+  const lower = (layers) => layers.map((layer) => probe.tokenLayers.indexOf(layer))
+  const heads = probe.heads.map((head) => ({ ...head, tokenLayers: lower(head.tokenLayers) }))
+  return { ...probe, tokenLayers: lower(probe.tokenLayers), heads }
+}
+
+function gateOf(probe, model) {
+  const prober = new Prober(probe, model)
+  const admit = async (reading) => Boolean(await prober.judge({ messages: [{ role: 'user' }] }, reading, false))
+  return { ...prober.readingFor(false), admit }
+}
+
 export async function firstToken(bench) {
   const model = await bench.load({ prefixCacheMegabytes: 0 })
   const probe = await bench.shippedProbe()
-  const prober = new Prober(probe, model)
-  const admit = async (reading) => Boolean(await prober.judge({ messages: [{ role: 'user' }] }, reading, false))
+  const write = await writerFor(model, bench.random)
+  const jobsOf = (count) =>
+    range(0, count + 1).map(() => ({ messages: [{ role: 'user', content: write(INPUT_TOKENS) }] }))
   const gates = {
     'No probe': undefined,
-    'The shipped probe': { ...prober.readingFor(false), admit },
+    'The shipped probe': gateOf(probe, model),
     'An appended question': { layers: probe.tokenLayers, readouts: ['question'], admit: () => true },
   }
   const contenders = Object.entries(gates).map(([name, gate]) => ({
     name,
     run: (conversation) => timed(() => model.generate(conversation, { maxTokens: 1, gate })),
   }))
-  const write = await writerFor(model, bench.random)
-  // The difference is small beside the noise, so it takes more rounds.
-  const jobs = range(0, 7 * bench.rounds + 1).map(() => ({ messages: [{ role: 'user', content: write(226) }] }))
-  const finishers = await race(contenders, jobs)
-  const added = ({ results }) =>
-    median(results.map(({ milliseconds }, round) => milliseconds / finishers[0].results[round].milliseconds - 1))
-  printRace(`The first token after ${model.tokenize(jobs[0]).ids.length}`, finishers, {
-    'added, in the median round': (finisher) => `${(100 * added(finisher)).toFixed(1)}%`,
+  const jobs = jobsOf(5 * bench.rounds)
+  const whole = await race(contenders, jobs)
+  const columnsFor = ([plain]) => ({
+    'ms added, in the median round': (finisher) => addedTo(plain, finisher).toFixed(1),
+    'of the first token': (finisher) => `${((100 * addedTo(plain, finisher)) / whole[0].milliseconds).toFixed(1)}%`,
   })
+  printRace(`The first token after ${model.tokenize(jobs[0]).ids.length}`, whole, columnsFor(whole))
+
+  const gate = gateOf(lowered(probe), model)
+  const plain = { layers: [gate.tokenLayers.length - 1], readouts: ['last'] }
+  const short = await race(
+    [
+      { name: 'No probe', run: (row) => timed(() => model.read(row, plain)) },
+      { name: 'The shipped probe', run: (row) => timed(async () => gate.admit(await model.read(row, gate))) },
+    ],
+    jobsOf(10 * bench.rounds),
+  )
+  printRace('The first blocks alone', short, columnsFor(short))
 }

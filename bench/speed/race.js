@@ -33,7 +33,7 @@ export async function race(contenders, jobs) {
 
 export const printTable = (rows) => console.log(`${table(rows.map((row) => row.map(String)))}\n`)
 
-/** `columns` adds a cell for each of its functions. */
+/** Ratios are taken within each round, which the machine's drift moves less. `columns` adds a cell for each of its functions. */
 export function printRace(title, finishers, columns = {}) {
   const rounded = (milliseconds) => milliseconds.toFixed(milliseconds < 100 ? 1 : 0)
   const rowOf = (finisher) => {
@@ -42,7 +42,7 @@ export function printRace(title, finishers, columns = {}) {
       finisher.name,
       rounded(finisher.milliseconds),
       `${rounded(Math.min(...times))} to ${rounded(Math.max(...times))}`,
-      (finisher.milliseconds / finishers[0].milliseconds).toFixed(2),
+      median(times.map((time, round) => time / finishers[0].results[round].milliseconds)).toFixed(2),
       ...Object.values(columns).map((cellOf) => cellOf(finisher)),
     ]
   }

@@ -66,7 +66,7 @@ export async function rows(bench) {
       contenders.push({ name: 'Ceiling, PyTorch', run: () => peers[0].ask({ way: 'multiply', shape, repeats }) })
   }
   // Two sets of rows a round, or the second of our two would find them cached.
-  const jobs = range(0, Math.ceil(bench.rounds / 2) + 1).map(() =>
+  const jobs = range(0, bench.rounds + 1).map(() =>
     range(0, 2).map(() => lengths.map((length) => randomIds(random, length))),
   )
   printRace(`${ROWS} rows of ${SHORTEST} to ${LONGEST} tokens`, await race(contenders, jobs), {
