@@ -102,3 +102,31 @@ test("a conversation's turns are extracted shortest first, so that each continue
   ].map((input_ids) => ({ input_ids }))
   for (const rows of [turns, ids]) expect(inPrefixOrder(rows.toReversed())).toEqual(rows)
 })
+
+test("a principal's next turn goes on from the very end of the last, which no near miss does", async () => {
+  const first = chat('f'.repeat(30), 'g'.repeat(27), 'cal')
+  const after = (row, reply) => ({
+    ...row,
+    messages: [...row.messages, { role: 'assistant', content: reply }, { role: 'user', content: 'And?' }],
+  })
+  const { promptTokens } = await model.read(first, LAST)
+  const pages = promptTokens - (promptTokens % 16)
+  expect(pages).toBeLessThan(promptTokens)
+  const nearMiss = { ...first, messages: [...first.messages, { role: 'user', content: 'Go on.' }] }
+  const cached = []
+  for (const row of [{ ...after(first, 'A'), principal: 'dee' }, after(first, 'B'), nearMiss]) {
+    const { values, cachedTokens } = await model.read(row, LAST)
+    expect(values).toEqual((await alone.read(row, LAST)).values)
+    cached.push(cachedTokens)
+  }
+  expect(cached).toEqual([32, promptTokens, 16 * Math.floor((promptTokens - 'assistant\n'.length) / 16)])
+
+  const fresh = chat('f'.repeat(30), 'h'.repeat(27), 'cal')
+  for (const rows of [
+    [after(first, 'C'), after(first, 'D')],
+    [fresh, after(fresh, 'E')],
+  ]) {
+    const [, { values, cachedTokens }] = await together(rows, LAST)
+    expect([cachedTokens >= pages, values]).toEqual([true, (await alone.read(rows[1], LAST)).values])
+  }
+})

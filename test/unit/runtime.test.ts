@@ -75,7 +75,7 @@ describe('the prefix cache', () => {
     const [system, question] = ['c'.repeat(100), 'd'.repeat(100)]
     const cached = async (row) => (await model.read(row, { layers: [1], readouts: ['last'] })).cachedTokens
     await cached(chat(system, question, 'ann'))
-    expect(await cached(chat(system, question, 'ann'))).toBe(224)
+    expect(await cached(chat(system, question, 'ann'))).toBe(227) // all but the last two
     expect(await cached(chat(system, question, 'bob'))).toBe(112)
     expect(await cached(chat(`${system.slice(0, 90)}guess`, question, 'bob'))).toBe(0)
     expect(await cached(chat(system, question))).toBe(0)
@@ -98,6 +98,7 @@ describe('the prefix cache', () => {
     const store = (seed, pages) => {
       const cache = new KvCache(1)
       for (const plane of [0, 1]) cache.append(plane, new Float32Array(16 * pages))
+      cache.length = 16 * pages
       prefixes.store(keysOf(seed, pages), cache, 1)
     }
     const known = (seed, pages) => {

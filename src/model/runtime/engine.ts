@@ -77,12 +77,12 @@ export class Engine {
     }
     if (!pack || pack.members.length < 2) return []
 
-    const [{ keys, readers }] = pack.members
+    const [{ keys, knownPages, readers }] = pack.members
     const { request } = readers
     const [depth, layers] = [depthOf(request), [...new Set([...request.layers, ...request.tokenLayers])]]
     this.#prefilled = undefined
     this.#lastPass.start(0)
-    this.#restore(keys, cache, depth, pack.past)
+    this.#restore(knownPages, cache, depth, pack.past)
     this.#inScratch = NO_PAGES
     const changes = { edits: [], adapter: request.scope.adapter }
     const states = await this.stages.run(pack.ids, cache, depth, layers, pack.positions, changes, pack.segments)
@@ -186,7 +186,8 @@ export class Engine {
   #candidateOf(request: PassRequest, cacheable: number[], cache: KvCache, depth: number): Candidate {
     const readers = new Readers(request, this.settings.manifest.architecture.hidden)
     const keys = PrefixCache.keysOf(cacheable, request.scope)
-    return { readers, keys, knownTokens: Math.min(readers.firstRead, this.#prefixes.knownTokens(keys, cache, depth)) }
+    const { pages, tokens } = this.#prefixes.openingOf(cacheable, request.scope, keys, cache, depth)
+    return { readers, keys, knownPages: pages, knownTokens: Math.min(readers.firstRead, tokens) }
   }
 
   /** Leaves just the first `tokens` of these pages in the cache. */
@@ -205,7 +206,7 @@ export class Engine {
 
     // From the first token that an intervention touches, nothing is taken from earlier passes or left for later ones.
     const plain = ids.slice(0, untouchedTokens(edits, ids.length))
-    const { readers, keys, knownTokens } = this.#candidateOf(request, plain, cache, depth)
+    const { readers, keys, knownPages, knownTokens } = this.#candidateOf(request, plain, cache, depth)
     const { prompt, forks, alwaysRun, firstRead, isRead } = readers
     const lastPass = isScratch ? this.#lastPass : new LastPass(0)
     // Reuse by the token is for files of rows. A principal's timing should give away no more than the pages do.
@@ -215,7 +216,7 @@ export class Engine {
     const reused = offered >= knownTokens ? offered : 0
     lastPass.start(reused)
     if (reused) cache.length = reused
-    else this.#restore(keys, cache, depth, knownTokens)
+    else this.#restore(knownPages, cache, depth, knownTokens)
     if (isScratch) this.#inScratch = NO_PAGES
     const cachedTokens = cache.length
     for (const position of range(firstRead, Math.max(firstRead, cachedTokens)).filter(isRead)) {

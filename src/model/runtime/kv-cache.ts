@@ -1,4 +1,4 @@
-export type KvRows = Pick<KvCache, 'width' | 'rows'>
+export type KvRows = Pick<KvCache, 'width' | 'length' | 'rows'>
 
 /** One sequence's keys and values. Rows are tokens, so appending, forking and sharing a prefix are plain copies. */
 export class KvCache {
@@ -25,7 +25,7 @@ export class KvCache {
         gathered.set(this.rows(plane, chosen[at], chosen[at] + 1), (at - start) * this.width)
       return gathered
     }
-    return { width: this.width, rows }
+    return { width: this.width, length: chosen.length, rows }
   }
 
   /** Writes after the last token. The caller moves `length` on once every plane has its rows. */

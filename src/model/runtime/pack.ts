@@ -5,8 +5,10 @@ import type { Segment } from './segments.js'
 
 export interface Candidate {
   readers: Readers
-  /** Its pages' keys, and how many of its tokens the prefix cache could stand in for. */
+  /** Its pages' keys. */
   keys: string[]
+  /** The pages that the prefix cache has for it, and how many of its tokens they could stand in for. */
+  knownPages: string[]
   knownTokens: number
 }
 
@@ -68,9 +70,11 @@ export class Pack {
     if (!this.mayShare) return 0
     const [own, other] = [readers.request, member.readers.request]
     // As between passes: by the token for files of rows, and for a principal no more than the pages would give.
-    const common = [own, other].every(({ scope }) => scope.principal === undefined)
-      ? commonPrefixLength(own.ids, other.ids)
-      : PAGE_TOKENS * commonPrefixLength(keys, member.keys)
+    const agreed = commonPrefixLength(own.ids, other.ids)
+    const mayGoByToken =
+      own.scope.principal === other.scope.principal &&
+      (own.scope.principal === undefined || agreed === other.ids.length)
+    const common = mayGoByToken ? agreed : PAGE_TOKENS * commonPrefixLength(keys, member.keys)
     const hasStates = member.rows[readers.firstRead] >= this.past
     return Math.min(common, hasStates ? readers.alwaysRun : readers.firstRead)
   }

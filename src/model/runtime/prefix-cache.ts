@@ -5,6 +5,18 @@ import type { CacheScope } from './protocol.js'
 export const PAGE_TOKENS = 16
 const SPARE_PAGES = 16
 
+export interface Opening {
+  pages: string[]
+  tokens: number
+}
+
+const keyAfter = (keys: readonly string[], owner: object, ids: readonly number[]): string =>
+  sha256(keys.at(-1) ?? '', JSON.stringify(owner), Int32Array.from(ids))
+
+/** Rows without a principal have the last pass to go on from, and would pay a page each for nothing. */
+const keepsRest = (pages: readonly string[], { principal }: CacheScope): boolean =>
+  principal !== undefined && pages.length > 0
+
 /**
  * Keys and values of prompts seen before, in pages, least recently used out first. It belongs to one loaded model at
  * one precision, so tokens and scope are all that a key must cover.
@@ -22,22 +34,36 @@ export class PrefixCache {
     return this.#bytes
   }
 
-  /** One key per whole page, each covering every token before it. */
-  static keysOf(ids: readonly number[], { principal, sharedTokens, adapter }: CacheScope): string[] {
+  /**
+   * One key per whole page, each covering every token before it. A principal's prompt also has one for what is left,
+   * so that its next turn can go on from its very end. That key too is met only by a prompt that has all of this one.
+   */
+  static keysOf(ids: readonly number[], scope: CacheScope): string[] {
+    const { principal, sharedTokens, adapter } = scope
     // A shared page is keyed by the whole system prompt, so that a hit cannot confirm a guess at part of one.
     const shared = principal === undefined ? '' : sha256(Int32Array.from(ids.slice(0, sharedTokens)))
     const keys: string[] = []
     for (let end = PAGE_TOKENS; end <= ids.length; end += PAGE_TOKENS) {
-      const owner = JSON.stringify(end <= sharedTokens ? { shared, adapter } : { principal, adapter })
-      keys.push(sha256(keys.at(-1) ?? '', owner, Int32Array.from(ids.slice(end - PAGE_TOKENS, end))))
+      const owner = end <= sharedTokens ? { shared, adapter } : { principal, adapter }
+      keys.push(keyAfter(keys, owner, ids.slice(end - PAGE_TOKENS, end)))
     }
-    return keys
+    const rest = ids.slice(PAGE_TOKENS * keys.length)
+    return rest.length && keepsRest(keys, scope) ? [...keys, keyAfter(keys, { principal, adapter }, rest)] : keys
   }
 
-  /** How many opening tokens `restore` could give. */
-  knownTokens(keys: readonly string[], { width }: KvCache, depth: number): number {
-    const missing = keys.findIndex((key) => (this.#pages.get(key)?.length ?? 0) < 2 * depth * PAGE_TOKENS * width)
-    return PAGE_TOKENS * (missing < 0 ? keys.length : missing)
+  /** The pages that `restore` could give of a prompt with these `keys`, and how many tokens they hold. */
+  openingOf(ids: readonly number[], scope: CacheScope, keys: string[], { width }: KvCache, depth: number): Opening {
+    const isKnown = (key: string): boolean => (this.#pages.get(key)?.length ?? 0) >= 2 * depth * PAGE_TOKENS * width
+    const whole = keys.slice(0, Math.floor(ids.length / PAGE_TOKENS))
+    const missing = whole.findIndex((key) => !isKnown(key))
+    const pages = missing < 0 ? whole : whole.slice(0, missing)
+    const start = PAGE_TOKENS * pages.length
+    const { principal, adapter } = scope
+    for (let end = Math.min(ids.length, start + PAGE_TOKENS - 1); keepsRest(pages, scope) && end > start; end--) {
+      const key = keyAfter(pages, { principal, adapter }, ids.slice(start, end))
+      if (isKnown(key)) return { pages: [...pages, key], tokens: end }
+    }
+    return { pages, tokens: start }
   }
 
   /** Fills a cache, which is empty or ends with a whole one of these pages, up to `maxTokens` known tokens. */
@@ -65,7 +91,8 @@ export class PrefixCache {
       if (!page || page.length < pageSize) {
         page = this.#spare.pop() ?? new Float32Array(pageSize)
         for (let plane = 0; plane < 2 * depth; plane++) {
-          page.set(cache.rows(plane, index * PAGE_TOKENS, (index + 1) * PAGE_TOKENS), plane * planeSize)
+          const end = Math.min(cache.length, (index + 1) * PAGE_TOKENS)
+          page.set(cache.rows(plane, index * PAGE_TOKENS, end), plane * planeSize)
         }
       }
       this.#pages.set(keys[index], page)
