@@ -19,7 +19,8 @@ function withOwnArrays(result: unknown, tokens: Uint16Array = new Uint16Array())
 
 function forkWorker(): ChildProcess {
   return fork(packagePath('dist', 'model', 'runtime', 'worker.js'), {
-    execArgv: [],
+    // Tensors count toward the heap's limit. At its usual size, every few passes would set off a full collection.
+    execArgv: ['--initial-heap-size=400'],
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     env: {
