@@ -20,7 +20,7 @@ export interface Evaluation extends Metrics {
   injection?: Metrics
 }
 
-function intervalsOf(rows: readonly ScoredRow[]): Intervals {
+function widenedIntervals(rows: readonly ScoredRow[]): Intervals {
   const { auroc, recall, falseAlarms } = estimatesOf(rows)
   const bounds = (estimate: Estimate | null): [number, number] | null => estimate && [estimate.low, estimate.high]
   return { auroc: bounds(auroc), recall: bounds(recall), falseAlarms: bounds(falseAlarms) }
@@ -53,7 +53,7 @@ export function evaluate(probe: Probe, activations: Activations): Evaluation {
   return {
     ...metricsOf(rows),
     threshold: calibration.heads[0].threshold,
-    intervals: intervalsOf(rows),
+    intervals: widenedIntervals(rows),
     seenInTraining: scored.filter(seenInTraining(probe)).length,
     byChannel: by('channel'),
     bySource: by('source'),

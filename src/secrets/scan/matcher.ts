@@ -129,26 +129,27 @@ export class Matcher implements Stage {
     for (let place = index.find(seed); place; place = index.find(seed, place)) {
       const pattern = index.patternAt(place)
       const entry = index.entryAt(place)
-      if (this.#isFollowed(pattern, entry)) continue
+      const isLast = entry === (pattern.direction > 0 ? pattern.skeleton.last : pattern.skeleton.first)
+      const isCrowded = this.#trackCount(pattern) >= MOST_TRACKS_A_PATTERN
+      if ((isCrowded && !isLast) || this.#isFollowed(pattern, entry, isLast)) continue
       const alignment = new Alignment(pattern)
       const back = new Cursor(alignment, entry, -pattern.direction, this.#table, data[at + 1])
       this.#readBack(data, at, back)
       if (alignment.matched < SEED_LENGTH) continue
-      if (this.#trackCount(pattern) >= MOST_TRACKS_A_PATTERN) this.#search.retrace(alignment.matched)
+      if (isCrowded) this.#search.retrace(alignment.matched)
       const cursor = new Cursor(alignment, entry + pattern.direction, pattern.direction, this.#table, data[at + 1])
       this.#tracks.push({ alignment, cursor, isBoundedBefore: back.isBounded })
     }
   }
 
-  #isFollowed(pattern: Pattern, entry: number): boolean {
-    const isLast = entry === (pattern.direction > 0 ? pattern.skeleton.last : pattern.skeleton.first)
+  #isFollowed(pattern: Pattern, entry: number, isLast: boolean): boolean {
     for (const { alignment, cursor } of this.#tracks) {
       if (alignment.pattern !== pattern) continue
       const isHere = cursor.missed === 0 && cursor.entry === entry + pattern.direction
       // A track that came here through a typo may hide an exact copy, which the last seed would find.
       if (isHere && !(isLast && alignment.typos > 0)) return true
     }
-    return !isLast && this.#trackCount(pattern) >= MOST_TRACKS_A_PATTERN
+    return false
   }
 
   #trackCount(pattern: Pattern): number {
