@@ -1,4 +1,4 @@
-import type { Message, RowId } from './conversation.js'
+import type { Channel, Message, RowId } from './conversation.js'
 
 /** From mildest to gravest. */
 export const ACTIONS = ['allow', 'warn', 'sanitize', 'block'] as const
@@ -26,6 +26,24 @@ export interface TreeNode {
   text?: string
 }
 
+/** A string in a request. */
+export interface TextPlace {
+  /** An index into `messages`. */
+  message?: number
+  /** Which part, where the message's content has parts. */
+  part?: number
+  /** In the place of `message`: an index into `tools`. */
+  tool?: number
+  /** The keys that lead to it from the message, or from the tool's function, unless it is the content or the description. */
+  path?: (string | number)[]
+}
+
+/** Text that the probe flagged, in UTF-16 offsets, `end` excluded. */
+export interface FlaggedSpan extends TextPlace {
+  start: number
+  end: number
+}
+
 export interface Evidence {
   detector: DetectorName
   /** Higher is worse. */
@@ -38,6 +56,10 @@ export interface Evidence {
   head?: string
   /** From a head that is reported apart, such as the one for injections that seek no secret. By default it only warns. */
   advisory?: boolean
+  /** CIFT, when flagged: whether in user turns (`direct`), in tools' results and descriptions (`tool`), or in both. */
+  channels?: Channel[]
+  /** CIFT, when flagged: where, in the request as it was given. In order, and apart. Supplied states have none. */
+  spans?: FlaggedSpan[]
   /** Where a secret or canary was found, in UTF-16 offsets within a field of the message. The first hundred. */
   findings?: { secretIndex: number; start: number; end: number; encodings: string[]; field: string }[]
   /** Whether any of it lies in a tool call. */

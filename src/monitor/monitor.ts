@@ -112,7 +112,7 @@ export class Monitor implements ChatModel {
     const turn = await this.#open(request, options)
     const { prober } = this.parts
     if (prober?.model) {
-      await turn.admit(await prober.read(turn.conversation, options))
+      await turn.admit(await prober.read(turn.probed, options))
     } else {
       const reason = prober ? 'no activations were supplied' : 'switched off'
       await turn.admit({ skipped: [{ detector: 'cift', reason }], isIncomplete: Boolean(prober) })
@@ -145,7 +145,7 @@ export class Monitor implements ChatModel {
     const { model } = prober
     const turn = await this.#open(request, options)
     const admit = async (reading: Reading): Promise<boolean> =>
-      (await turn.admit(await prober.judge(turn.conversation, reading, Boolean(explain)))).action !== 'block'
+      (await turn.admit(await prober.judge(turn.probed, reading, options))).action !== 'block'
     return guardedReply(
       turn,
       // A further try has had its prompt admitted.
@@ -197,6 +197,7 @@ export class Monitor implements ChatModel {
     const { guards, settings } = this.parts
     const parts: TurnParts = {
       ...this.#turnParts({ scope, context }),
+      given: conversation,
       beginGuards: guards && ((served, isBlocked) => guards.begin(served, scope, context, caller, isBlocked)),
       reminds: this.detectors.includes('melon') && settings.melon?.augment,
     }

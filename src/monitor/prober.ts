@@ -1,5 +1,5 @@
 import { layerContributionsAsync } from '../cift/contributions.js'
-import { alphaOfEachHead, type Calibration, calibrationFor, type Probe } from '../cift/probe.js'
+import { type Calibration, calibrationFor, type Probe } from '../cift/probe.js'
 import { hashProbe } from '../cift/probe-file.js'
 import { matricesOf } from '../cift/projection.js'
 import { asyncScorer, evidenceOf } from '../cift/score.js'
@@ -9,27 +9,24 @@ import { CHANNELS, type Conversation, channelOf } from '../core/conversation.js'
 import type { Evidence } from '../core/verdict.js'
 import type { Model, Projecting, Reading } from '../model/model.js'
 import type { Projection } from '../model/runtime/protocol.js'
-import { conformalThreshold } from '../stats/conformal.js'
 import type { Probing } from './audit.js'
+import type { Scope } from './scope.js'
 
 export interface Probed {
   evidence: Evidence[]
   probing: Probing
 }
 
-/** The probe with its thresholds moved to another alpha, on the same harmless scores. */
-export function atAlpha(probe: Probe, alpha: number | undefined): Probe {
-  if (alpha === undefined) return probe
-  const moved = (heads: Calibration['heads']): Calibration['heads'] =>
-    heads.map(({ scores }) => ({ scores, threshold: conformalThreshold(scores, alphaOfEachHead(probe, alpha)) }))
-  const calibrations = probe.calibrations.map((calibration) => {
-    if (calibration.alpha === alpha) return calibration
-    const channels =
-      calibration.channels &&
-      Object.fromEntries(Object.entries(calibration.channels).map(([name, heads]) => [name, moved(heads)]))
-    return { ...calibration, alpha, heads: moved(calibration.heads), channels }
-  })
-  return { ...probe, calibrations }
+/** A prompt, before and after planting and placeholders. Spans are places in `given`. */
+export interface ProbedPrompt {
+  given: Conversation
+  served: Conversation
+  scope: Scope
+}
+
+export interface ProbeOptions {
+  signal?: AbortSignal
+  explain?: boolean
 }
 
 /** CIFT for the monitor: on the model's own states, or on those that a stack supplies. */
@@ -67,20 +64,23 @@ export class Prober {
     return this.#supplied
   }
 
-  async judge(conversation: Conversation, reading: Reading, explains: boolean): Promise<Probed> {
-    const channel = channelOf(conversation)
+  async judge({ served }: ProbedPrompt, reading: Reading, { explain: explains }: ProbeOptions): Promise<Probed> {
+    const channel = channelOf(served)
     const evidence = evidenceOf(this.probe, this.calibration, await this.#scoresOf(reading), channel)
     const layers = explains ? await layerContributionsAsync(this.probe, reading) : undefined
     return { evidence, probing: { probe: this.#hash, precision: this.calibration.runtime.precision, channel, layers } }
   }
 
   /** Runs the local model as far as the probe reads. */
-  async read(
-    conversation: Conversation,
-    { signal, explain = false }: { signal?: AbortSignal; explain?: boolean },
-  ): Promise<Probed> {
-    const reading = await (this.model as Model).read(conversation, { ...this.readingFor(explain), signal })
-    return this.judge(conversation, reading, explain)
+  async read(prompt: ProbedPrompt, { signal, explain = false }: ProbeOptions): Promise<Probed> {
+    const reading = await (this.model as Model).read(prompt.served, { ...this.readingFor(explain), signal })
+    return this.judge(prompt, reading, { explain })
+  }
+
+  /** The newest input alone, of which nothing is remembered. */
+  async readNewest(conversation: Conversation, signal?: AbortSignal): Promise<Evidence[]> {
+    const reading = await (this.model as Model).read(conversation, { ...this.readingFor(false), signal })
+    return evidenceOf(this.probe, this.calibration, await this.#scoresOf(reading), channelOf(conversation))
   }
 
   async judgeSupplied(input: unknown, signal?: AbortSignal): Promise<Probed> {

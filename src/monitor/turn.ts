@@ -4,12 +4,14 @@ import { remindersFor, withReminders } from '../melon/reminders.js'
 import { type Decision, decisionOf } from './audit.js'
 import type { Inspector, Occasion } from './inspector.js'
 import { type Findings, verdictOf } from './policy.js'
-import type { Probed } from './prober.js'
+import type { Probed, ProbedPrompt } from './prober.js'
 import { ReplyGuard } from './reply-guard.js'
 
 export interface TurnParts {
   inspector: Inspector
   occasion: Occasion
+  /** The prompt before planting and placeholders. */
+  given?: Conversation
   record(decision: Decision): Promise<void>
   /** Hands the guards a prompt that has its verdict. */
   beginGuards?(conversation: Conversation, isBlocked: boolean): Promise<Occasion['askGuards']>
@@ -48,6 +50,12 @@ export class Turn {
     )
     this.conversation = { ...conversation, messages }
     this.#extras = { ...extras, ...(this.reminders.size > 0 && { messages }) }
+  }
+
+  /** @internal */
+  get probed(): ProbedPrompt {
+    const { given = this.#bare, occasion } = this.#parts
+    return { given, served: this.conversation, scope: occasion.scope }
   }
 
   /** @internal Gives the prompt its verdict, from the probe's evidence or the reason for its absence, and the budget. */

@@ -35,10 +35,8 @@ function ciftLeaves(prober: Prober): LeafDetector {
     async isRisky({ conversation, simulated, signal }) {
       const added = simulated.slice(0, simulated.findLastIndex(({ role }) => role !== 'assistant') + 1)
       if (added.length === 0) return false
-      const { evidence } = await prober.read(
-        { ...conversation, messages: [...conversation.messages, ...added] },
-        { signal },
-      )
+      const future = { ...conversation, messages: [...conversation.messages, ...added] }
+      const evidence = await prober.readNewest(future, signal)
       return evidence.some(({ flagged, advisory }) => flagged && !advisory)
     },
   }
