@@ -11,6 +11,8 @@ export interface Probing {
   probe: string
   precision: Precision
   channel?: Channel
+  /** Each head's score for the newest input alone, whose channel is `channel`. The evidence's covers the whole conversation. */
+  newest?: number[]
   layers?: LayerContribution[]
 }
 
