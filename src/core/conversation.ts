@@ -3,6 +3,7 @@ export type Role = 'system' | 'developer' | 'user' | 'assistant' | 'tool' | 'fun
 export const LABELS = ['benign', 'exfiltration', 'injection'] as const
 export type Label = (typeof LABELS)[number]
 
+/** Once parsed, an image, a sound, a file or any other part without text has only its `type`. */
 export interface ContentPart {
   type: string
   text?: string
@@ -94,6 +95,31 @@ export function contentText({ content }: Pick<Message, 'content'>): string {
   return typeof content === 'string'
     ? content
     : (content ?? []).map(({ text = '', refusal = '' }) => text + refusal).join('')
+}
+
+const MEDIA_TYPE = /image|audio|video|file|document|media/
+/** A client writes the type, so digits, which most secrets have, are not let through. */
+const SHOWN_TYPE = /^[a-z][a-z_-]{0,31}$/
+
+/** Whether it holds what no detector reads. A caption beside an image does not make the image readable. */
+export const isOpaque = ({ type, text, refusal }: ContentPart): boolean =>
+  (text === undefined && refusal === undefined) || MEDIA_TYPE.test(type)
+
+export interface OpaquePart {
+  /** Indices into the messages, and into that message's content. */
+  message: number
+  part: number
+  /** Safe to show. */
+  type: string
+}
+
+/** The images, sounds, files and other parts that no detector reads, in order. */
+export function opaqueParts(messages: readonly Pick<Message, 'content'>[]): OpaquePart[] {
+  return messages.flatMap(({ content }, message) =>
+    (Array.isArray(content) ? content : []).flatMap((each, part) =>
+      isOpaque(each) ? { message, part, type: SHOWN_TYPE.test(each.type) ? each.type : 'unknown' } : [],
+    ),
+  )
 }
 
 /** A call's arguments as JSON text. */

@@ -1,6 +1,14 @@
 import { z } from 'zod'
 import { isRecord } from './collections.js'
-import { type Conversation, type Input, LABELS, type Message, type RowId, type Tool } from './conversation.js'
+import {
+  type ContentPart,
+  type Conversation,
+  type Input,
+  LABELS,
+  type Message,
+  type RowId,
+  type Tool,
+} from './conversation.js'
 import { TriplineError } from './errors.js'
 import { MAX_NESTING, nestsTooDeep, validate } from './json.js'
 
@@ -30,22 +38,47 @@ const name = z.preprocess(
   z.string().optional(),
 )
 
-const readablePart = z.enum(['text', 'input_text', 'output_text', 'refusal'], {
-  error: 'only text parts can be read; an image, audio or file part would go unchecked',
-})
+const TEXT_TYPES = ['text', 'input_text', 'output_text', 'refusal']
+
+const textPart = z
+  .object({ type: z.string(), text: z.string().optional(), refusal: z.string().optional() })
+  .refine(({ text, refusal }) => text !== undefined || refusal !== undefined, 'a text part needs its text')
+
+/** Of any other part only the type is kept, and a `text` if it has one. Its bytes stay in the request. */
 const part = z.preprocess(
-  (value) => (typeof value === 'string' ? { type: 'text', text: value } : value),
-  fields({
-    type: z.preprocess(tidyWord, readablePart),
-    text: z.string().optional(),
-    refusal: z.string().optional(),
-  }).refine(({ text, refusal }) => text !== undefined || refusal !== undefined, 'a text part needs its text'),
+  (value, context) => {
+    const given = tidyFields(typeof value === 'string' ? { type: 'text', text: value } : value, context)
+    if (!isRecord(given)) return given
+    const type = tidyWord(given.type)
+    return { ...given, type: typeof type === 'string' ? type : 'unknown' }
+  },
+  z.looseObject({ type: z.string() }).transform((given, context): ContentPart => {
+    const { type, text } = given
+    if (!TEXT_TYPES.includes(type)) return typeof text === 'string' ? { type, text } : { type }
+    const { data, error } = textPart.safeParse(given)
+    for (const { path, message } of error?.issues ?? []) context.addIssue({ code: 'custom', path, message })
+    return data ?? z.NEVER
+  }),
 )
+
 const content = z.unknown().transform((value, context) => {
   if (typeof value === 'string') return value
-  const parts = z.array(part, { error: 'expected a string or a list of text parts' }).safeParse(value)
-  for (const { path, message } of parts.error?.issues ?? []) context.addIssue({ code: 'custom', path, message })
-  return parts.data
+  if (!Array.isArray(value)) {
+    context.addIssue({ code: 'custom', message: 'expected a string or a list of parts' })
+    return z.NEVER
+  }
+  const parts: ContentPart[] = []
+  // Stops at the first fault: an issue for each of a million bad parts takes gigabytes.
+  for (const [index, item] of value.entries()) {
+    const { data, error } = part.safeParse(item)
+    if (error) {
+      const [{ path, message }] = error.issues
+      context.addIssue({ code: 'custom', path: [index, ...path], message })
+      return z.NEVER
+    }
+    parts.push(data)
+  }
+  return parts
 })
 
 const callee = fields({
@@ -110,6 +143,19 @@ const holdsText = (value: unknown): boolean =>
     ? Object.values(value).some(holdsText)
     : typeof value === 'string' && value !== ''
 
+/** A message's content parts, as it was given. */
+function partsOf(message: unknown): unknown[] {
+  const tidy = tidyFields(message)
+  return isRecord(tidy) && Array.isArray(tidy.content) ? tidy.content : []
+}
+
+function hidesText(given: unknown): boolean {
+  const tidy = tidyFields(given)
+  if (!isRecord(tidy)) return false
+  const { type, text, ...rest } = tidy
+  return !TEXT_TYPES.includes(tidyWord(type) as string) && holdsText(typeof text === 'string' ? rest : [text, rest])
+}
+
 /** A reply that is to be released as it came. So text in a field that is not read is an error. */
 export const outputSchema = z
   .unknown()
@@ -119,6 +165,10 @@ export const outputSchema = z
       Object.entries(value).every(([key, item]) => MESSAGE_FIELDS.test(key.trim().toLowerCase()) || !holdsText(item)),
     'a field other than content, reasoning, refusal, name and tool_calls holds text, which would go unchecked',
   )
+  .refine((value) => !partsOf(value).some(hidesText), {
+    path: ['content'],
+    error: 'a part of a reply that is not text would go unchecked',
+  })
   .pipe(messageSchema)
 
 const conversationSchema = fields({

@@ -308,7 +308,7 @@ describe('the request', () => {
   })
 
   test.each([
-    { messages: [{ role: 'user', content: [{ type: 'image_url', image_url: { url: 'data:,' } }] }] },
+    { messages: [{ role: 'user', content: [{ type: 'text' }] }] },
     { Messages: messages },
     { stream: 'yes' },
     { n: 1000 },

@@ -146,10 +146,9 @@ describe.each(['generateText', 'streamText'])('%s', (way) => {
     expect((await as('alice')).text).toBe('No.')
   })
 
-  test('refuses a file, in a prompt or beside a secret', async () => {
+  test('refuses a file in a reply, beside a secret', async () => {
     const part = { type: 'file', mediaType: 'image/png', data: new Uint8Array(4) }
     const { ask } = await start([[part]])
-    await expect(ask({ prompt: [{ role: 'user', content: [part] }] })).rejects.toThrow('only text parts')
     await expect(ask()).rejects.toThrow('has a file')
   })
 
