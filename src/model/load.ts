@@ -12,6 +12,7 @@ import { PromptEncoder } from './prompt/encoder.js'
 import { readTokenizerFiles } from './prompt/tokenizer-files.js'
 import { DEFAULT_MODEL } from './recipes.js'
 import { WorkerClient } from './runtime/client.js'
+import { SHORTEST_STEP_SECONDS } from './runtime/watchdog.js'
 import { cachedExport, type SourceOptions } from './source.js'
 
 export interface LoadOptions extends SourceOptions {
@@ -29,6 +30,11 @@ export interface LoadOptions extends SourceOptions {
   sharePrefixes?: boolean
   /** The most tokens in one forward pass. 256 by default, and 1,024 on CUDA. */
   chunkTokens?: number
+  /**
+   * How long one step, such as a forward pass or loading weights, may take before the model's process is restarted.
+   * By default 300 seconds for each billion parameters, and at least 300.
+   */
+  stepSeconds?: number
   /** Folders of PEFT LoRA adapters, by the name that a call asks for. An export's own are loaded too. */
   adapters?: Record<string, string>
 }
@@ -41,11 +47,18 @@ export const runSettings = {
   prefixCacheMegabytes: z.number().nonnegative().optional(),
   sharePrefixes: z.boolean().optional(),
   chunkTokens: z.int().positive().optional(),
+  stepSeconds: z.int().positive().optional(),
   adapters: z.record(adapterName, z.string().min(1)).optional(),
 }
 
 // On CUDA the cache crosses the bus once a pass.
 const CHUNK_TOKENS: Record<Provider, number> = { cpu: 256, cuda: 1024, webgpu: 256 }
+
+/** Many times what two busy cores take for a pass in fp32. A block has about 12 x hidden² parameters. */
+function usualStepSeconds(layers: number, hidden: number, chunkTokens: number): number {
+  const billions = (12 * layers * hidden ** 2) / 1e9
+  return Math.ceil(SHORTEST_STEP_SECONDS * Math.max(1, billions * Math.max(1, chunkTokens / CHUNK_TOKENS.cuda)))
+}
 
 async function chooseProvider(
   worker: WorkerClient,
@@ -96,7 +109,7 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
         ([adapter, place]) => [adapter, peftFiles(resolve(place))] as const,
       ),
     ])
-    await worker.open({
+    const settings = {
       adapters,
       folder,
       manifest,
@@ -107,7 +120,8 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
       chunkTokens,
       prefixCacheBytes,
       sharePrefixes,
-    })
+    }
+    await worker.open(settings, options.stepSeconds ?? usualStepSeconds(layers, hidden, chunkTokens))
 
     const { version } = createRequire(import.meta.url)('onnxruntime-node/package.json')
     return new Model({

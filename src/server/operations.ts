@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module'
 import { z } from '@hono/zod-openapi'
 import { packagePath } from '../core/files.js'
+import { areModelsReady } from '../model/runtime/client.js'
 import { HttpError } from './errors.js'
 import { describeRoute, jsonOf } from './openapi.js'
 import { type App, identityOf, type Service } from './service.js'
@@ -21,7 +22,9 @@ export function addOperations(app: App, { monitor, metrics }: Service): void {
     const { vault, prober } = monitor.parts
     // No key is asked for here, so the cause, which may name a host or a path, is kept back.
     await vault.ping().catch(() => Promise.reject(new HttpError(503, 'store', 'the store does not answer', 1)))
-    if (prober?.model?.isReady === false) throw new HttpError(503, 'runtime', 'the model is being restarted', 1)
+    // The guards' model, and one that was loaded to write replies, count too.
+    if (prober?.model?.isReady === false || !areModelsReady())
+      throw new HttpError(503, 'runtime', 'the model does not answer, or is being restarted', 1)
     return c.json({ status: 'ready' })
   })
   app.get('/metrics', async (c) => {

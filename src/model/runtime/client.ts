@@ -1,5 +1,6 @@
 import { messageOf, TriplineError } from '../../core/errors.js'
 import type { Calls, Projection, WorkerSettings } from './protocol.js'
+import { SHORTEST_STEP_SECONDS } from './watchdog.js'
 import { WorkerProcess } from './worker-process.js'
 
 const FIRST_PAUSE_MS = 250
@@ -7,8 +8,15 @@ const LONGEST_PAUSE_MS = 30_000
 /** A worker that has lived this long starts the count of crashes again. */
 const SETTLED_MS = 60_000
 
+const opened = new Set<WorkerClient>()
+
+/** Whether each model that this process has loaded, and not closed, can answer. */
+export function areModelsReady(): boolean {
+  return [...opened].every(({ isReady }) => isReady)
+}
+
 /**
- * Our handle on the worker that runs the model. When the worker dies its calls fail, and a new one is
+ * Our handle on the worker that runs the model. When the worker dies or hangs its calls fail, and a new one is
  * started: at once the first time, and then after ever longer pauses, during which calls fail straight away.
  */
 export class WorkerClient {
@@ -21,6 +29,7 @@ export class WorkerClient {
   #fault = ''
   /** What a new worker must be told. */
   #settings: WorkerSettings | undefined
+  #stepSeconds = SHORTEST_STEP_SECONDS
   readonly #depths = new Set<number>()
   readonly #learned = new Set<string>()
 
@@ -29,13 +38,16 @@ export class WorkerClient {
   }
 
   get isReady(): boolean {
-    return this.#isReady
+    return this.#isReady && !this.#worker?.watchdog.isLate
   }
 
-  async open(settings: WorkerSettings): Promise<void> {
+  async open(settings: WorkerSettings, stepSeconds: number): Promise<void> {
+    this.#stepSeconds = stepSeconds
+    if (this.#worker) this.#worker.watchdog.stepSeconds = stepSeconds
     await this.call('open', [settings])
     this.#settings = settings
     this.#isReady = true
+    opened.add(this)
   }
 
   async prepare(depth: number): Promise<void> {
@@ -61,6 +73,7 @@ export class WorkerClient {
 
   /** Calls already made finish first. */
   async close(): Promise<void> {
+    opened.delete(this)
     clearTimeout(this.#restart)
     await this.#retire('the model is closed')?.close()
   }
@@ -75,6 +88,7 @@ export class WorkerClient {
 
   #start(): WorkerProcess {
     const worker: WorkerProcess = new WorkerProcess((cause) => this.#lose(worker, cause))
+    worker.watchdog.stepSeconds = this.#stepSeconds
     this.#worker = worker
     this.#learned.clear()
     this.#startedAt = performance.now()

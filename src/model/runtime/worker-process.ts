@@ -1,8 +1,15 @@
 import { type ChildProcess, fork } from 'node:child_process'
+import type { Socket } from 'node:net'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { isRecord } from '../../core/collections.js'
 import { messageOf, TriplineError } from '../../core/errors.js'
 import { packagePath } from '../../core/files.js'
+import { BEAT_MS, BEATS, HEARTBEAT_FD } from './heartbeat.js'
 import type { AbortMessage, CallMessage, PieceMessage, ReplyMessage } from './protocol.js'
+import { Watchdog } from './watchdog.js'
+
+/** A process that hangs in a driver or on a disk outlives even SIGKILL, and is then left behind. */
+const EXIT_WAIT_MS = 5000
 
 interface Pending {
   settle(reply: Omit<ReplyMessage, 'id'>): void
@@ -17,12 +24,15 @@ function withOwnArrays(result: unknown, tokens: Uint16Array = new Uint16Array())
     : result
 }
 
+/** A process that could not be started may have none. */
+const heartbeatOf = (child: ChildProcess): Socket | undefined => child.stdio?.[HEARTBEAT_FD] as Socket | undefined
+
 function forkWorker(): ChildProcess {
-  return fork(packagePath('dist', 'model', 'runtime', 'worker.js'), {
+  const child = fork(packagePath('dist', 'model', 'runtime', 'worker.js'), {
     // Tensors count toward the heap's limit. At its usual size, every few passes would set off a full collection.
     execArgv: ['--initial-heap-size=400'],
     serialization: 'advanced',
-    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc', 'pipe'],
     env: {
       // The tiled CPU attention kernel is slower on our chunks, whose size already bounds attention's memory.
       ORT_GQA_DISABLE_FLASH_ATTENTION: '1',
@@ -30,6 +40,11 @@ function forkWorker(): ChildProcess {
       ORT_DISABLE_TELEMETRY: '1',
     },
   })
+  // A broken pipe means that the process is going, and its exit says why.
+  heartbeatOf(child)
+    ?.on('error', () => {})
+    .unref()
+  return child
 }
 
 let early: ChildProcess | undefined
@@ -43,10 +58,12 @@ export function startWorkerEarly(): void {
 
 /**
  * One life of the worker. It is a process, because a fault in native code would take a thread's whole process with it.
- * An idle one does not keep ours alive, and it exits when ours does.
+ * An idle one does not keep ours alive, and it exits when ours does. One that is stopped or stuck is killed.
  */
 export class WorkerProcess {
+  readonly watchdog = new Watchdog()
   readonly #child: ChildProcess
+  readonly #ticks = setInterval(() => this.#watch(), BEAT_MS).unref()
   readonly #pending = new Map<number, Pending>()
   readonly #gone: Promise<void>
   #callCount = 0
@@ -57,6 +74,9 @@ export class WorkerProcess {
     this.#child = early?.connected ? early : forkWorker()
     early = undefined
     this.#child.on('message', (message: ReplyMessage | PieceMessage) => this.#receive(message))
+    heartbeatOf(this.#child)?.on('data', (beats: Buffer) => {
+      for (const beat of beats) this.watchdog.hear(beat)
+    })
     this.#gone = new Promise<string>((resolve) => {
       this.#child.on('error', (error) => resolve(`failed: ${messageOf(error)}`))
       this.#child.on('exit', (code, signal) => resolve(`stopped (${signal ?? `exit code ${code}`})`))
@@ -89,13 +109,21 @@ export class WorkerProcess {
     })
   }
 
-  /** Calls already made finish first. */
+  /** Calls already made finish first, or fail when the watchdog gives up on them. */
   async close(): Promise<void> {
     // If it has gone already, so have its calls.
-    await this.call('close', []).catch(() => {})
+    if (this.#pending.size > 0) await this.call('close', []).catch(() => {})
     this.#keepAlive(true)
     this.#child.kill('SIGKILL')
-    await this.#gone
+    await Promise.race([this.#gone, sleep(EXIT_WAIT_MS, undefined, { ref: false })])
+    this.#keepAlive(false)
+  }
+
+  #watch(): void {
+    const fault = this.watchdog.tick(this.#pending.size > 0)
+    if (!fault) return
+    this.#child.kill('SIGKILL')
+    this.#stop(`the model's process ${fault}, so it was killed`)
   }
 
   #send(message: CallMessage | AbortMessage): void {
@@ -104,6 +132,7 @@ export class WorkerProcess {
   }
 
   #receive(message: ReplyMessage | PieceMessage): void {
+    this.watchdog.hear(BEATS.advanced)
     const pending = this.#pending.get(message.id)
     if (!pending) return
     if ('piece' in message) {
@@ -117,6 +146,8 @@ export class WorkerProcess {
   }
 
   #stop(message: string): void {
+    if (this.#stopped) return
+    clearInterval(this.#ticks)
     this.#stopped = message
     this.onStop(message)
     for (const { settle } of this.#pending.values()) settle({ error: { code: 'runtime', message } })

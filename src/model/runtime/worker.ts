@@ -7,6 +7,7 @@ import { type Donors, placeEdits } from '../interventions/place-edits.js'
 import { PromptEncoder } from '../prompt/encoder.js'
 import { Batch } from './batch.js'
 import { Engine } from './engine.js'
+import { startHeartbeat } from './heartbeat.js'
 import { Projector } from './projector.js'
 import type {
   AbortMessage,
@@ -23,6 +24,8 @@ import { needsUnsignedWeights, providerFault } from './sessions.js'
 
 const PIECE_VALUES = 2 ** 17
 
+const countStep = startHeartbeat()
+
 let settings: WorkerSettings
 let encoder: PromptEncoder
 let engine: Engine
@@ -35,6 +38,7 @@ const encoded = new WeakMap<RowRequest, PassRequest>()
 const packed = new WeakMap<RowRequest, PassResult>()
 
 async function throwIfAborted(): Promise<void> {
+  countStep()
   await nextTurn() // lets messages in
   if (queued.values().next().value?.isAborted) throw new TriplineError('runtime', 'the call was aborted')
 }
