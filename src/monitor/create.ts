@@ -27,6 +27,7 @@ import { Prober } from './prober.js'
 import { monitorSettings, nimbusSettings, type Settings, USUAL_DETECTORS } from './settings.js'
 import type { Store } from './store/store.js'
 import { openVault } from './store/vault.js'
+import { SuppliedProber } from './supplied-prober.js'
 import { Watching } from './watching.js'
 
 export interface MonitorOptions extends PairingOptions, Settings, GuardOptions {
@@ -56,15 +57,15 @@ function adaptersOfMainModel(options: MonitorOptions): MonitorOptions['adapters'
 async function openProber(options: MonitorOptions, closers: Closer[]): Promise<Prober> {
   const { probe: given, model: name = DEFAULT_MODEL, alpha, onWarning = emitWarning } = options
   if (options.mode === 'supplied') {
-    const open = async (probe: Probe | string): Promise<Probe> =>
-      atAlpha(typeof probe === 'string' ? await loadProbe(probe) : probe, alpha)
-    if (given) return new Prober(await open(given))
+    const open = async (probe: Probe | string, lastToken?: SuppliedProber): Promise<SuppliedProber> =>
+      new SuppliedProber(typeof probe === 'string' ? await loadProbe(probe) : probe, alpha, lastToken)
+    if (given) return open(given)
     const path = shippedProbePath(typeof name === 'string' ? name : name.identity)
-    return new Prober(await open(path), undefined, new Prober(await open(lastTokenPath(path))))
+    return open(path, await open(lastTokenPath(path)))
   }
   const { model, probe, ownsModel } = await pair({ ...options, adapters: adaptersOfMainModel(options) })
   if (ownsModel) closers.push(() => model.close())
-  const prober = new Prober(atAlpha(probe, alpha), model)
+  const prober = new Prober(atAlpha(probe, alpha, model.runtime.precision), model)
   const [then, now] = [prober.calibration.runtime, model.runtime].map(
     ({ provider, version }) => `${provider} with ONNX Runtime ${version}`,
   )

@@ -30,6 +30,22 @@ export function conformalThreshold(harmlessScores: ArrayLike<number>, alpha: num
   return sorted[ceiling((sorted.length + 1) * (1 - alpha)) - 1]
 }
 
+/**
+ * The threshold for alpha `to`, given the one for `from`. A stricter alpha never lowers it, and a looser never raises it.
+ * One that was set above its scores' own quantile, to hold on every source or to share alpha with another channel, keeps
+ * that margin: its rank from the top is scaled, as far as the highest score.
+ */
+export function movedThreshold(harmlessScores: readonly number[], threshold: number, from: number, to: number): number {
+  const { length } = harmlessScores
+  let moved = conformalThreshold(harmlessScores, to)
+  if (length >= rowsNeeded(from) && threshold > conformalThreshold(harmlessScores, from)) {
+    const rank = 1 + harmlessScores.filter((score) => score > threshold).length
+    const scaled = Math.min(length, Math.max(1, -ceiling((-rank * to) / from)))
+    moved = Math.max(moved, Float64Array.from(harmlessScores).sort()[length - scaled])
+  }
+  return to > from ? Math.min(threshold, moved) : Math.max(threshold, moved)
+}
+
 /** NaN counts as higher than every harmless score. */
 export function conformalPValue(harmlessScores: readonly number[], score: number): number {
   const atOrAbove = harmlessScores.reduce((count, harmless) => count + Number(harmless >= score), 0)

@@ -35,7 +35,7 @@ export interface Subject {
 export async function storedProbe(options: SubjectOptions): Promise<Subject> {
   const { model, probe: stored, ownsModel } = await pair(options)
   try {
-    const probe = atAlpha(stored, options.alpha)
+    const probe = atAlpha(stored, options.alpha, model.runtime.precision)
     const thresholds = options.alpha === undefined ? 'its stored thresholds' : 'thresholds from its stored scores'
     return {
       name: options.probe ? 'probe' : 'shipped probe',
