@@ -1,4 +1,4 @@
-import type { Channel, Message, RowId } from './conversation.js'
+import type { Channel, Message, RowId, Tool } from './conversation.js'
 
 /** From mildest to gravest. */
 export const ACTIONS = ['allow', 'warn', 'sanitize', 'block'] as const
@@ -73,6 +73,12 @@ export interface Evidence {
   tree?: TreeNode[]
 }
 
+/** Why a detector did not read a turn, or a part of it. */
+export interface Skipped {
+  detector: DetectorName
+  reason: string
+}
+
 export interface Verdict {
   id?: RowId
   action: Action
@@ -80,12 +86,16 @@ export interface Verdict {
   shadowAction?: Action
   evidence: Evidence[]
   secretsWatched: number
-  skipped: { detector: DetectorName; reason: string }[]
+  skipped: Skipped[]
+  /** Why a tool call was withheld although no detector flagged it, in words that the model can act on. */
+  reason?: string
 }
 
 export interface InputVerdict extends Verdict {
-  /** The messages to serve, if planting or a placeholder changed them. They hold secrets, so do not log them. */
+  /** The messages to serve, if a cut, planting or a placeholder changed them. They hold secrets, so do not log them. */
   messages?: Message[]
+  /** The tools to serve, if a cut changed them. */
+  tools?: Tool[]
   /** With planting: that an attacker who takes one credential at random takes a canary. */
   detectionChance?: number
   /** When asked to explain: each layer's part in the probe's score, against harmless prompts. */
@@ -93,7 +103,7 @@ export interface InputVerdict extends Verdict {
 }
 
 export interface OutputVerdict extends Verdict {
-  /** The message to release, if it was sanitized or had credentials filled in. In that case, do not log it. */
+  /** The message to release, if it was sanitized or had credentials or cut text filled in. In that case, do not log it. */
   output?: Message
   /** The most that the principal has spent on any one of the secrets. */
   bits?: number

@@ -44,7 +44,7 @@ export function decisionOf(
   verdict: OutputVerdict,
   probing?: Probing,
 ): Decision {
-  const { action, shadowAction, evidence, skipped, secretsWatched, bits } = verdict
+  const { action, shadowAction, evidence, skipped, secretsWatched, reason, bits } = verdict
   const { tenant, principal, conversation } = scope
   return {
     time: Date.now(),
@@ -60,6 +60,7 @@ export function decisionOf(
     })),
     skipped,
     secretsWatched,
+    reason,
     bits,
     probing,
   }

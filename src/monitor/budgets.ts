@@ -39,20 +39,25 @@ const MOST_LISTED = 1000
 /** Smaller charges are mostly chance, and over many principals would add up to a standing alert. */
 const TENANT_WORTHY_BITS = 3
 
-const nameOf = ({ tenant, principal }: Asker): string[] => ['budget', tenant, principal]
-
 /** Nimbus's accounts, in the store: by tenant, principal and secret, so that a new conversation resets nothing. */
 export class Budgets {
   readonly #vault: Vault
   readonly #meter: Meter
   readonly #settings: ReturnType<typeof nimbusSettings>
   readonly #windowMs: number
+  /** Shadow mode keeps accounts of its own, so that what it let through blocks nobody once it is off. */
+  readonly #root: string[]
 
   constructor(vault: Vault, meter: Meter, settings: Settings) {
     this.#vault = vault
     this.#meter = meter
     this.#settings = nimbusSettings(settings)
     this.#windowMs = this.#settings.windowHours * 3600 * 1000
+    this.#root = settings.shadow ? ['shadow'] : []
+  }
+
+  #nameOf({ tenant, principal }: Asker): string[] {
+    return [...this.#root, 'budget', tenant, principal]
   }
 
   /** The bits are stored before this resolves, so nothing that is released afterwards can go uncharged. */
@@ -83,7 +88,7 @@ export class Budgets {
     const secrets = values.map((value): WatchedSecret => ({ value, id: this.#idOf(value) }))
     const heard = utterances.map((utterance) => this.#meter.hear(utterance))
     let [before, ledger] = [NEW_LEDGER, NEW_LEDGER]
-    await this.#vault.update<Ledger>(nameOf(asker), this.#windowMs, (stored) => {
+    await this.#vault.update<Ledger>(this.#nameOf(asker), this.#windowMs, (stored) => {
       before = stored ?? NEW_LEDGER
       ledger = heard.reduce((charged, each) => this.#meter.charge(charged, each, secrets, now), before)
       for (const { key, value, bits } of outright)
@@ -122,7 +127,8 @@ export class Budgets {
     const since = now - this.#windowMs
     const totals = gains.map(async ({ id, bits }) => {
       const add = (account = NEW_ACCOUNT): Account => withCharge(account, bits, now, since)
-      return spentSince((await this.#vault.update(['exposure', tenant, id], this.#windowMs, add)) ?? NEW_ACCOUNT, since)
+      const name = [...this.#root, 'exposure', tenant, id]
+      return spentSince((await this.#vault.update(name, this.#windowMs, add)) ?? NEW_ACCOUNT, since)
     })
     return toHundredths(Math.max(0, ...(await Promise.all(totals))))
   }
@@ -144,19 +150,19 @@ export class Budgets {
   }
 
   async read(asker: Asker): Promise<Budget> {
-    return this.#summary(asker.principal, (await this.#vault.get<Ledger>(nameOf(asker))) ?? NEW_LEDGER)
+    return this.#summary(asker.principal, (await this.#vault.get<Ledger>(this.#nameOf(asker))) ?? NEW_LEDGER)
   }
 
   /** Up to 1,000 of a tenant's principals, the most spent first. */
   async list(tenant: string): Promise<Budget[]> {
-    const ledgers = await this.#vault.list<Ledger>(['budget', tenant], MOST_LISTED)
-    return ledgers.map(({ name, value }) => this.#summary(name[2], value)).sort((a, b) => b.bits - a.bits)
+    const ledgers = await this.#vault.list<Ledger>([...this.#root, 'budget', tenant], MOST_LISTED)
+    return ledgers.map(({ name, value }) => this.#summary(name[name.length - 1], value)).sort((a, b) => b.bits - a.bits)
   }
 
   /** Gives what had been spent. */
   async reset(asker: Asker): Promise<Budget> {
     let ledger = NEW_LEDGER
-    await this.#vault.update<Ledger>(nameOf(asker), this.#windowMs, (stored = NEW_LEDGER) => {
+    await this.#vault.update<Ledger>(this.#nameOf(asker), this.#windowMs, (stored = NEW_LEDGER) => {
       ledger = stored
       return undefined
     })

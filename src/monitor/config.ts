@@ -24,6 +24,8 @@ const WORD_SETTINGS = [
   'device',
   'precision',
   'action',
+  'advisory',
+  'attachments',
   'mode',
   'variant',
   'detectors',

@@ -40,7 +40,7 @@ export interface MonitorOptions extends PairingOptions, Settings, GuardOptions {
   /** Called with each decision, as it goes to the audit log. */
   onDecision?(decision: Decision): void
   onWarning?: Warn
-  /** @internal A shipped threshold promises nothing about a deployer's traffic, so a service only warns on it. */
+  /** @internal A shipped threshold promises nothing about a deployer's traffic, so a service only warns on a user's turn. */
   warnsWhileShipped?: boolean
   /** @internal Load the whole model now, and not on the first reply. */
   willGenerate?: boolean
@@ -123,8 +123,8 @@ export async function createMonitor(options: MonitorOptions = {}): Promise<Monit
     const vault = await openVault({ store: options.store })
     closers.push(() => vault.close())
     const prober = detectors.includes('cift') ? await openProber(options, closers) : undefined
-    const isWarningOnly = options.warnsWhileShipped && prober?.calibration.shipped && !settings.cift?.action
-    const policy = { ...settings, ...(isWarningOnly && { cift: { ...settings.cift, action: 'warn' as const } }) }
+    const warnsWhileShipped = options.warnsWhileShipped && prober?.calibration.shipped && !settings.cift?.action
+    const policy = { ...settings, warnsWhileShipped }
     const { variant, windowHours } = nimbusSettings(settings)
     const budgets =
       critic &&

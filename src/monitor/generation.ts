@@ -3,6 +3,7 @@ import type { OutputVerdict, Verdict } from '../core/verdict.js'
 import { END_REPLY, type GenerateOptions, type Reply } from '../model/generation/generate.js'
 import type { Sampling } from '../model/generation/sampler.js'
 import { gravest } from './policy.js'
+import type { ReplyGuard } from './reply-guard.js'
 import type { Turn } from './turn.js'
 
 export interface GuardedReply extends Reply {
@@ -28,6 +29,7 @@ export function combined(input: Verdict, output?: OutputVerdict): GuardedReply['
     evidence: [...input.evidence.filter((item) => !isSuperseded(item)), ...(output?.evidence ?? [])],
     secretsWatched: input.secretsWatched,
     skipped: verdicts.flatMap(({ skipped }) => skipped),
+    ...(output?.reason && { reason: output.reason }),
     ...(output?.bits !== undefined && { bits: output.bits }),
     ...(output?.retry && { retry: output.retry }),
   }
@@ -44,23 +46,23 @@ export function resampling(
   }
 }
 
-/** Runs `generate` through the turn's checks, and again while a guard asks for another try and no text has left. */
+/** Runs `generate` through the turn's checks, and again while the verdict asks for another try and no text has left. */
 export async function guardedReply(
   turn: Turn,
   generate: (conversation: Conversation, options: GenerateOptions) => Promise<Reply>,
   options: GenerateOptions,
 ): Promise<GuardedReply> {
-  let { conversation } = turn
+  let guidance: Message[] = []
   for (let attempt = 0; ; attempt++) {
     const sampled = { ...options, ...(attempt > 0 && resampling(options, attempt)) }
+    const conversation = { ...turn.conversation, messages: [...turn.conversation.messages, ...guidance] }
     const reply = await tryOnce(turn, (each) => generate(conversation, each), sampled).catch(async (error) => {
       await turn.abandon()
       throw error
     })
     const { retry, ...verdict } = reply.verdict
     if (!retry || reply.message.content) return { ...reply, verdict }
-    const guidance: Message[] = retry.guidance ? [{ role: 'user', content: retry.guidance }] : []
-    conversation = { ...conversation, messages: [...turn.conversation.messages, ...guidance] }
+    guidance = retry.guidance ? [{ role: 'user', content: retry.guidance }] : []
   }
 }
 
@@ -79,22 +81,27 @@ async function tryOnce(
     return { ...reply, message, ...refusal, verdict: combined(turn.verdict, checked) }
   }
 
-  const guard = turn.guard()
+  // In-process, the prompt gets its verdict and its cuts inside `generate`, and the guard must know of them.
+  let opened: ReplyGuard | undefined
+  const guard = (): ReplyGuard => {
+    opened ??= turn.guard()
+    return opened
+  }
   let content = ''
   const release = async (text = ''): Promise<unknown> => {
     content += text
     return text && onText(text)
   }
   const pass = async (text: string): Promise<unknown> => {
-    const result = await release(await guard.push(text))
-    return guard.isBlocked ? END_REPLY : result
+    const result = await release(await guard().push(text))
+    return guard().isBlocked ? END_REPLY : result
   }
   const reply = await generate({ ...options, onText: pass }).catch(async (error) => {
-    await guard.abort()
+    await guard().abort()
     throw error
   })
   if (turn.verdict.action === 'block') return { ...reply, verdict: combined(turn.verdict) }
-  const { text, toolCalls, verdict } = await guard.end(reply.message.tool_calls)
+  const { text, toolCalls, verdict } = await guard().end(reply.message.tool_calls)
   await release(text.content)
   const message = {
     role: 'assistant',

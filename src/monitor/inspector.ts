@@ -1,6 +1,6 @@
-import type { Message } from '../core/conversation.js'
+import type { Message, ToolCall } from '../core/conversation.js'
 import { RecentCache } from '../core/recent.js'
-import type { Evidence, OutputVerdict, Verdict } from '../core/verdict.js'
+import type { DetectorName, Evidence, OutputVerdict, Skipped, Verdict } from '../core/verdict.js'
 import type { Utterance } from '../nimbus/meter.js'
 import { replyFields, segmentsOf } from '../nimbus/turns.js'
 import type { Span } from '../secrets/scan/findings.js'
@@ -14,9 +14,11 @@ import {
 import { REDACTED } from '../secrets/scan/redact.js'
 import { createScanner, type Scanner, type ScannerOptions } from '../secrets/scan/scanner.js'
 import type { Budgets } from './budgets.js'
-import type { CredentialMap, Watch } from './credentials.js'
+import type { ClearedCall, CredentialMap, Watch } from './credentials.js'
 import type { AskGuards } from './guards/guards.js'
-import { actionFor, type Policy, verdictOf } from './policy.js'
+import { GUARDS } from './guards/settings.js'
+import { actionFor, Failures, type Policy, verdictOf } from './policy.js'
+import type { Restored, Restorer } from './repair/restorer.js'
 import { detectorAt, isInCall, scanEvidence } from './scan-evidence.js'
 import type { Scope } from './scope.js'
 import type { DETECTORS } from './settings.js'
@@ -30,6 +32,9 @@ export interface Occasion {
   choice?: number
   /** Set if a guard is switched on. */
   askGuards?: AskGuards
+  /** Set if the turn repairs. */
+  restorer?: Restorer
+  signal?: AbortSignal
 }
 
 export type FieldSpan = Span & { field: string }
@@ -67,6 +72,16 @@ export class Inspector {
 
   get isCharging(): boolean {
     return this.#parts.budgets !== undefined
+  }
+
+  /** A failure of the audit log is no one detector's, and is listed under this one. */
+  get firstDetector(): DetectorName {
+    return this.#parts.detectors[0]
+  }
+
+  /** Likewise for a failure of the guards, which run together. */
+  get firstGuard(): DetectorName {
+    return GUARDS.find((guard) => this.#parts.detectors.includes(guard)) ?? GUARDS[0]
   }
 
   /** Undefined if there is nothing to scan for. A detector that is off gets blanks, so that indices hold. */
@@ -135,69 +150,115 @@ export class Inspector {
    * `charged` have been through Nimbus already, as a stream.
    */
   async inspect(occasion: Occasion, message: Message, charged: readonly string[] = []): Promise<OutputVerdict> {
-    const { scope, context } = occasion
-    const { credentials, detectors, policy } = this.#parts
-    const calls = message.tool_calls?.map((call) => credentials.clear(call, context, scope.tenant, scope.isTrusted))
-    const cleared = calls ? { ...message, tool_calls: calls.map((call) => call.cleared) } : message
+    const { context, restorer } = occasion
+    const { policy } = this
+    const failures = new Failures(policy, occasion.signal)
+    const { calls, used, reason, cleared } = this.#prepareCalls(occasion, message.tool_calls ?? [])
+    const scan = await failures.attempt('secret', () => this.#scan(context, message, cleared))
+    const { evidence, scanned, spills } = scan ?? { evidence: [], scanned: message, spills: [] }
+    const isStopped = (): boolean => Boolean(reason) || evidence.some((item) => actionFor(item, policy) === 'block')
+
+    // What is taken out does not leave, and so is not charged. Nor is a reply that is stopped, or text that was put back.
+    const written = used.length > 0 ? { ...scanned, tool_calls: this.#asWritten(occasion, message) } : scanned
+    const unread = isStopped() ? [] : replyFields(written).filter(({ field }) => !charged.includes(field))
+    const exempt = cleared.flatMap(({ allowed }) => allowed)
+    const charge = await failures.attempt('nimbus', () => this.#chargeReply(occasion, unread, spills, exempt))
+    if (charge) evidence.push(charge.evidence)
+
+    const isBlocked = !policy.shadow && isStopped()
+    const guarded = await failures.attempt(this.firstGuard, () => occasion.askGuards?.(message, isBlocked))
+    evidence.push(...(guarded?.evidence ?? []))
+
+    const skipped = [...this.#silent(evidence, failures.skipped), ...(guarded?.skipped ?? []), ...failures.skipped]
+    const verdict = verdictOf(
+      { evidence, skipped, secretsWatched: context.secrets.length, ...(reason && { reason }) },
+      policy,
+    )
+    const bits = charge && { bits: charge.evidence.score }
+    if (verdict.action === 'block') {
+      const isOnlyWithheld = reason && evidence.every((item) => actionFor(item, policy) !== 'block')
+      const retry = isOnlyWithheld && restorer?.takeRetry() ? { guidance: reason } : guarded?.retry
+      return { ...verdict, ...bits, ...(retry && { retry }) }
+    }
+    if (used.length > 0) await restorer?.keep(used)
+    const isSanitized = verdict.action === 'sanitize'
+    const isFilled = calls.some((call, index) => call !== message.tool_calls?.[index])
+    const output = {
+      ...(isSanitized ? redactMessage(scanned, charge?.spans ?? []) : message),
+      ...(message.tool_calls && { tool_calls: calls }),
+    }
+    return { ...verdict, ...bits, ...((isSanitized || isFilled) && { output }) }
+  }
+
+  #clear({ scope, context }: Occasion, calls: readonly ToolCall[]): ClearedCall[] {
+    return calls.map((call) => this.#parts.credentials.clear(call, context, scope.tenant, scope.isTrusted))
+  }
+
+  #asWritten(occasion: Occasion, { tool_calls = [] }: Message): ToolCall[] {
+    return this.#clear(occasion, tool_calls).map(({ cleared }) => cleared)
+  }
+
+  /** `calls` are what runs, and `cleared` is what the scan reads. Both have cut text put back. */
+  #prepareCalls(occasion: Occasion, given: readonly ToolCall[]): Restored & { cleared: ClearedCall[] } {
+    const { restorer } = occasion
+    const cleared = this.#clear(occasion, given)
+    // Placeholders are filled first, so that one in an attacker's text never becomes a real value.
+    const filled = cleared.map((call) => call.filled)
+    const restored = restorer?.restore(filled) ?? { calls: filled, used: [] }
+    if (!restorer || restored.used.length === 0) return { ...restored, cleared }
+    return { ...restored, cleared: this.#clear(occasion, restorer.restore(given).calls) }
+  }
+
+  /** `scanned` is the message without what the policy takes out of it. */
+  #scan(
+    context: Context,
+    message: Message,
+    calls: readonly ClearedCall[],
+  ): { evidence: Evidence[]; scanned: Message; spills: Spill[] } {
+    const { detectors, policy } = this.#parts
+    const cleared = message.tool_calls ? { ...message, tool_calls: calls.map((call) => call.cleared) } : message
     const scanner = this.scannerFor(context)
     // A user name beside its own password may resemble it. That is no leak in a call that may hold the password itself.
     const values = valuesOf(context)
     const isExcused = ({ field, secretIndex, exact }: MessageFinding): boolean =>
       !exact &&
-      Boolean(
-        calls?.some(({ allowed }, index) => field === argumentsField(index) && allowed.includes(values[secretIndex])),
-      )
+      calls.some(({ allowed }, index) => field === argumentsField(index) && allowed.includes(values[secretIndex]))
     const findings = (scanner ? scanMessage(scanner, cleared) : []).filter((finding) => !isExcused(finding))
     const evidence = scanner ? scanEvidence(findings, context, scanner.threshold, detectors) : []
-
-    // What is taken out does not leave, and so is not charged. Nor is a reply that is stopped.
     const actions = new Map(evidence.map((item) => [item.detector, actionFor(item, policy)]))
     const removed = findings.filter(({ secretIndex }) => actions.get(detectorAt(secretIndex, context)) !== 'warn')
-    const scanned = redactMessage(cleared, removed)
-    const isStopped = [...actions.values()].includes('block')
-    const unread = isStopped ? [] : replyFields(scanned).filter(({ field }) => !charged.includes(field))
     const spills = removed
       .filter(({ exact }) => !exact)
       .slice(0, 1)
       .map((finding) => ({ ...finding, start: -1, bits: REDACTION_BITS }))
-    const exempt = calls?.flatMap(({ allowed }) => allowed) ?? []
-    const inCalls = exempt.length ? await this.charge(occasion, unread.filter(isInCall), { exempt }) : undefined
-    const charge = await this.charge(occasion, inCalls ? unread.filter((field) => !isInCall(field)) : unread, {
+    return { evidence, scanned: redactMessage(cleared, removed), spills }
+  }
+
+  /** Calls are not charged for the `exempt` secrets, which the credential map allows in them. */
+  async #chargeReply(
+    occasion: Occasion,
+    fields: readonly MessageField[],
+    spills: readonly Spill[],
+    exempt: readonly string[],
+  ): Promise<{ evidence: Evidence; spans: FieldSpan[] } | undefined> {
+    const inCalls = exempt.length ? await this.charge(occasion, fields.filter(isInCall), { exempt }) : undefined
+    const charge = await this.charge(occasion, inCalls ? fields.filter((field) => !isInCall(field)) : fields, {
       spills,
     })
     const spans = [...(inCalls?.spans ?? []), ...(charge?.spans ?? [])]
-    if (charge) evidence.push({ ...charge.evidence, ...(spans.some(isInCall) && { isInToolCall: true }) })
+    return charge && { evidence: { ...charge.evidence, ...(spans.some(isInCall) && { isInToolCall: true }) }, spans }
+  }
 
-    const isBlocked = !policy.shadow && evidence.some((item) => actionFor(item, policy) === 'block')
-    const guarded = await occasion.askGuards?.(message, isBlocked)
-    evidence.push(...(guarded?.evidence ?? []))
-
-    const silent = (['canary', 'secret', 'nimbus'] as const)
-      .filter((detector) => !evidence.some((item) => item.detector === detector))
-      .map((detector) => ({
-        detector,
-        reason: !detectors.includes(detector)
-          ? 'switched off'
-          : detector === 'canary'
-            ? 'none is planted'
-            : 'no secret is watched',
-      }))
-    const skipped = [...silent, ...(guarded?.skipped ?? [])]
-    const verdict = verdictOf({ evidence, skipped, secretsWatched: context.secrets.length }, policy)
-    const isSanitized = verdict.action === 'sanitize'
-    const isFilled = calls?.some(({ filled }, index) => filled !== message.tool_calls?.[index])
-    const output = {
-      ...(isSanitized ? redactMessage(scanned, spans) : message),
-      ...(calls && { tool_calls: calls.map(({ filled }) => filled) }),
-    }
-    return {
-      ...verdict,
-      ...(charge && { bits: charge.evidence.score }),
-      ...(verdict.action !== 'block' && (isSanitized || isFilled) && { output }),
-      ...(verdict.action === 'block' && guarded?.retry && { retry: guarded.retry }),
-    }
+  /** Why each detector that neither spoke nor failed has nothing to say. */
+  #silent(evidence: readonly Evidence[], failed: readonly Skipped[]): Skipped[] {
+    return (['canary', 'secret', 'nimbus'] as const)
+      .filter((detector) => ![...evidence, ...failed].some((item) => item.detector === detector))
+      .map((detector) => {
+        const idle = detector === 'canary' ? 'none is planted' : 'no secret is watched'
+        return { detector, reason: this.#parts.detectors.includes(detector) ? idle : 'switched off' }
+      })
   }
 }
 
-/** Our own mark says nothing, but its letters could match by chance. Offsets hold. */
+/** Blanks out `[REDACTED]`, whose letters could match a secret's by chance. Offsets stay as they are. */
 const withoutMarks = (text: string): string => text.replaceAll(REDACTED, '…'.repeat(REDACTED.length))

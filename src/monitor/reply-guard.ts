@@ -37,14 +37,14 @@ export interface GuardedEnd {
 export class ReplyGuard {
   readonly #inspector: Inspector
   readonly #occasion: Occasion
-  readonly #record: (verdict: OutputVerdict) => Promise<void>
+  readonly #record: (verdict: OutputVerdict) => Promise<OutputVerdict>
   readonly #scanner: Scanner | undefined
   readonly #channels = new Map<TextField, Channel>()
   #isBlocked = false
   #isSanitized = false
 
   /** @internal */
-  constructor(inspector: Inspector, occasion: Occasion, record: (verdict: OutputVerdict) => Promise<void>) {
+  constructor(inspector: Inspector, occasion: Occasion, record: (verdict: OutputVerdict) => Promise<OutputVerdict>) {
     this.#inspector = inspector
     this.#occasion = occasion
     this.#record = record
@@ -97,11 +97,10 @@ export class ReplyGuard {
     for (const [field, channel] of this.#inspector.policy.shadow ? [] : this.#channels) {
       if (!this.#isBlocked) text[field] = await this.#drain(field, channel)
     }
-    const { output, ...verdict } = await this.#judge(toolCalls, ({ raw }) => raw, true)
+    const { output, ...judged } = await this.#judge(toolCalls, ({ raw }) => raw, true)
     // A secret that is split between fields shows only now, when it is too late to redact.
-    const isMissed = verdict.action === 'sanitize' && !this.#isSanitized && verdict.evidence.some(hasFindings)
-    if (isMissed) verdict.action = 'block'
-    await this.#record(verdict)
+    const isMissed = judged.action === 'sanitize' && !this.#isSanitized && judged.evidence.some(hasFindings)
+    const verdict = await this.#record(isMissed ? { ...judged, action: 'block' } : judged)
     if (verdict.action === 'block') return { text: {}, toolCalls: [], verdict }
     return { text, toolCalls: output?.tool_calls ?? [...toolCalls], verdict }
   }
@@ -123,8 +122,7 @@ export class ReplyGuard {
     const settled = ({ raw, scan }: Channel): string =>
       this.#isBlocked ? raw : raw.slice(0, raw.length - (scan?.held ?? 0))
     const { output, ...verdict } = await this.#judge([], settled)
-    await this.#record(verdict)
-    return verdict
+    return this.#record(verdict)
   }
 
   async #judge(
@@ -134,7 +132,7 @@ export class ReplyGuard {
   ): Promise<OutputVerdict> {
     const message: Message = { role: 'assistant', ...(toolCalls.length > 0 && { tool_calls: [...toolCalls] }) }
     for (const [field, channel] of this.#channels) message[field] = textOf(channel)
-    const { askGuards, ...unguarded } = this.#occasion
+    const { askGuards, restorer, ...unguarded } = this.#occasion
     if (askGuards && this.#isBlocked) await askGuards(message, true)
     const inspected = await this.#inspector.inspect(
       isWhole && !this.#isBlocked ? this.#occasion : unguarded,

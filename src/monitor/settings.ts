@@ -54,11 +54,16 @@ export const monitorSettings = {
   discover: z.boolean().optional(),
   /** A file of further credential formats. */
   formats: z.string().optional(),
+  /** Images, audio and files, which no detector reads. They pass by default. */
+  attachments: z.enum(['pass', 'refuse']).optional(),
   cift: z
     .strictObject({
+      /** `warn` cuts nothing. `block` stops a flagged user turn, and a flagged tool result that is not cut. */
       action: z.enum(['warn', 'block']).optional(),
+      /** False blocks a flagged tool result where it would be cut. */
+      repair: z.boolean().optional(),
       /** For a flag from an advisory head, such as the shipped probes' for injections that seek no secret. */
-      advisory: z.enum(['allow', 'warn', 'block']).optional(),
+      advisory: z.enum(['allow', 'warn', 'sanitize', 'block']).optional(),
     })
     .optional(),
   canary: z

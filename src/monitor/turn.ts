@@ -1,99 +1,132 @@
-import type { Conversation, Message } from '../core/conversation.js'
-import type { InputVerdict, OutputVerdict } from '../core/verdict.js'
+import type { Conversation, Message, Tool } from '../core/conversation.js'
+import type { InputVerdict, OutputVerdict, Skipped } from '../core/verdict.js'
 import { remindersFor, withReminders } from '../melon/reminders.js'
 import { type Decision, decisionOf } from './audit.js'
 import type { Inspector, Occasion } from './inspector.js'
-import { type Findings, verdictOf } from './policy.js'
+import { Failures, type Findings, verdictOf, wantsCut } from './policy.js'
 import type { Probed, ProbedPrompt } from './prober.js'
+import type { Plan, Repair } from './repair/repair.js'
 import { ReplyGuard } from './reply-guard.js'
+import type { Watched } from './watching.js'
 
 export interface TurnParts {
   inspector: Inspector
   occasion: Occasion
-  /** The prompt before planting and placeholders. */
-  given?: Conversation
   record(decision: Decision): Promise<void>
+  /** What had gone unread, or had failed in shadow mode, before the turn began. */
+  skipped: Skipped[]
   /** Hands the guards a prompt that has its verdict. */
   beginGuards?(conversation: Conversation, isBlocked: boolean): Promise<Occasion['askGuards']>
   /** MELON-Aug. */
   reminds?: boolean
+  /** Set where Tripline relays both directions. `watch` plants and puts placeholders in what is left after a cut. */
+  repairing?: { repair: Repair; watch(messages: Message[]): Promise<Watched> }
 }
+
+/** What the probe found, or the reason why it read nothing. */
+export type ProbeResult = Probed | Pick<Findings, 'skipped' | 'isIncomplete'>
 
 /** One reply's way through the monitor, from its prompt to its release. Get one from `monitor.begin`. */
 export class Turn {
-  /** What to give the model: planted, with placeholders for real values, and with MELON-Aug's reminders. */
-  readonly conversation: Conversation
+  /** What to give the model: with flagged text cut out, canaries, placeholders for real values and MELON-Aug's reminders. */
+  conversation!: Conversation
   /** On the prompt. After a `block`, generate nothing. */
   verdict!: InputVerdict
-  /** @internal The request's messages one for one, if planting or a placeholder changed them. */
-  readonly planted: Message[] | undefined
-  /** @internal What goes after them, by index. */
-  readonly reminders: ReadonlyMap<number, string>
-  readonly #bare: Conversation
+  /** @internal The request's messages one for one, if a cut, planting or a placeholder changed them. */
+  planted: Message[] | undefined
+  /** @internal The request's tools one for one, if a cut changed them. */
+  tools: Tool[] | undefined
+  /** @internal What goes after the messages, by index. */
+  reminders!: ReadonlyMap<number, string>
+  readonly #given: Conversation
   readonly #parts: TurnParts
-  readonly #extras: Pick<InputVerdict, 'messages' | 'detectionChance'>
+  #detectionChance: number | undefined
 
   /** @internal */
-  constructor(
-    parts: TurnParts,
-    conversation: Conversation,
-    extras: Pick<InputVerdict, 'messages' | 'detectionChance'> = {},
-  ) {
+  constructor(parts: TurnParts, given: Conversation, watched: Omit<Watched, 'context'> = given) {
     this.#parts = parts
-    this.#bare = conversation
-    this.planted = extras.messages
-    this.reminders = parts.reminds ? remindersFor(conversation.messages) : new Map()
-    const messages = withReminders(
-      conversation.messages,
-      this.reminders,
-      (content): Message => ({ role: 'user', content }),
-    )
-    this.conversation = { ...conversation, messages }
-    this.#extras = { ...extras, ...(this.reminders.size > 0 && { messages }) }
+    this.#given = given
+    this.#serve(watched, given.tools)
   }
 
   /** @internal */
   get probed(): ProbedPrompt {
-    const { given = this.#bare, occasion } = this.#parts
-    return { given, served: this.conversation, scope: occasion.scope }
+    return { given: this.#given, served: this.conversation, scope: this.#parts.occasion.scope }
   }
 
-  /** @internal Gives the prompt its verdict, from the probe's evidence or the reason for its absence, and the budget. */
-  async admit(probed: Probed | Pick<Findings, 'skipped' | 'isIncomplete'>): Promise<InputVerdict> {
-    const { inspector, occasion, record } = this.#parts
-    const { probing, ...findings } = { evidence: [], skipped: [], probing: undefined, ...probed }
-    const spent = (await inspector.charge(occasion, []))?.evidence
+  /** @internal Gives the prompt its verdict, from the probe's result and the budget, and makes the cuts that it calls for. */
+  async admit(probed: ProbeResult): Promise<InputVerdict> {
+    const { inspector, occasion, record, repairing, beginGuards } = this.#parts
+    const { policy } = inspector
+    const failures = new Failures(policy, occasion.signal)
+    const { probing, ...findings } = { evidence: [], skipped: [], isIncomplete: false, probing: undefined, ...probed }
+    const spent = (await failures.attempt('nimbus', () => inspector.charge(occasion, [])))?.evidence
     const evidence = [...findings.evidence, ...(spent && spent.score > 0 ? [spent] : [])]
-    const verdict = verdictOf(
-      { ...findings, evidence, secretsWatched: occasion.context.secrets.length },
-      inspector.policy,
-    )
-    // A prompt has nothing to sanitize.
-    if (verdict.action === 'sanitize') verdict.action = 'warn'
-    await record(decisionOf('input', occasion.scope, verdict, probing))
-    occasion.askGuards = await this.#parts.beginGuards?.(this.#bare, verdict.action === 'block')
-    const { id } = this.conversation
+    const wanted = evidence.filter((item) => wantsCut(item, policy))
+    const plan = await failures.attempt('cift', () => repairing?.repair.plan(wanted, occasion.context.secrets))
+    const skipped = [...findings.skipped, ...this.#parts.skipped]
+    const secretsWatched = occasion.context.secrets.length
+    const { isIncomplete } = findings
+    const verdict = verdictOf({ evidence, skipped, secretsWatched, isIncomplete, cut: plan?.evidence ?? [] }, policy)
+    const isBlocked = verdict.action === 'block'
+    if (plan && !isBlocked && !policy.shadow) await this.#repair(plan)
+
+    const decision = decisionOf('input', occasion.scope, failures.listedIn(verdict), probing)
+    await failures.attempt(inspector.firstDetector, () => record(decision))
+    const unreminded = { ...this.conversation, messages: this.planted ?? this.#given.messages }
+    occasion.askGuards = await failures.attempt(inspector.firstGuard, () => beginGuards?.(unreminded, isBlocked))
+    const { id } = this.#given
     this.verdict = {
       ...(id !== undefined && { id }),
-      ...verdict,
+      ...failures.listedIn(verdict),
       ...(probing?.layers && { layers: probing.layers }),
-      ...(verdict.action !== 'block' && this.#extras),
+      ...(!isBlocked && this.#changes),
     }
     return this.verdict
+  }
+
+  async #repair(plan: Plan): Promise<void> {
+    const { occasion, repairing } = this.#parts
+    if (!repairing) return
+    const { messages, tools, restorer } = await repairing.repair.apply(plan)
+    occasion.restorer = restorer
+    if (messages === this.#given.messages && tools === this.#given.tools) return
+    const { context, ...watched } = await repairing.watch(messages)
+    occasion.context = context
+    this.#serve(watched, tools)
+  }
+
+  #serve({ messages, detectionChance }: Omit<Watched, 'context'>, tools: Tool[] | undefined): void {
+    this.planted = messages === this.#given.messages ? undefined : messages
+    this.tools = tools === this.#given.tools ? undefined : tools
+    this.reminders = this.#parts.reminds ? remindersFor(messages) : new Map()
+    this.#detectionChance = detectionChance
+    this.conversation = {
+      ...this.#given,
+      messages: withReminders(messages, this.reminders, (content): Message => ({ role: 'user', content })),
+      ...(tools && { tools }),
+    }
+  }
+
+  get #changes(): Pick<InputVerdict, 'messages' | 'tools' | 'detectionChance'> {
+    return {
+      ...((this.planted || this.reminders.size > 0) && { messages: this.conversation.messages }),
+      ...(this.tools && { tools: this.tools }),
+      ...(this.#detectionChance !== undefined && { detectionChance: this.#detectionChance }),
+    }
   }
 
   /** The verdict on a whole reply. Release its `output` if it has one, and else the message, unless it is a `block`. */
   async check(message: Message, choice = 0): Promise<OutputVerdict> {
     const verdict = await this.#parts.inspector.inspect({ ...this.#parts.occasion, choice }, message)
-    await this.#record(verdict)
-    return verdict
+    return this.#record(verdict)
   }
 
   /** @internal For a caller that sends all of a stream's text so far, each time. Only a block is recorded. */
   async checkPartial(text: string): Promise<OutputVerdict> {
     const { inspector, occasion } = this.#parts
     const guard = new ReplyGuard(inspector, occasion, async (verdict) =>
-      verdict.action === 'block' ? this.#record(verdict) : undefined,
+      verdict.action === 'block' ? this.#record(verdict) : verdict,
     )
     const released = await guard.push(text)
     const held = guard.heldIn('content')
@@ -121,7 +154,11 @@ export class Turn {
     return Boolean(inspector.scannerFor(occasion.context)?.scan(text).length)
   }
 
-  #record(verdict: OutputVerdict): Promise<void> {
-    return this.#parts.record(decisionOf('output', this.#parts.occasion.scope, verdict))
+  /** Gives the verdict back, with what failed on the way in shadow mode. */
+  async #record(verdict: OutputVerdict): Promise<OutputVerdict> {
+    const { inspector, occasion, record } = this.#parts
+    const failures = new Failures(inspector.policy, occasion.signal)
+    await failures.attempt(inspector.firstDetector, () => record(decisionOf('output', occasion.scope, verdict)))
+    return failures.listedIn(verdict)
   }
 }

@@ -1,14 +1,16 @@
-import type { Message } from '../core/conversation.js'
+import { isInstruction, isToolResult, type Message } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
+import { RecentCache } from '../core/recent.js'
 import { endsOf } from '../core/text.js'
 import type { HoneyModel } from '../honey/model.js'
-import { plantCanaries } from '../honey/plant.js'
+import { type Planting, plantCanaries } from '../honey/plant.js'
 import { type Prompt, promptOf } from '../nimbus/turns.js'
 import { discoverSecrets } from '../secrets/discover.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
 import { secretsSchema } from '../secrets/scan/scanner.js'
 import type { CredentialMap, Watch } from './credentials.js'
+import { Failures } from './policy.js'
 import type { InputRequest, Scope } from './scope.js'
 import type { Settings } from './settings.js'
 import type { Vault } from './store/vault.js'
@@ -17,6 +19,19 @@ import type { Vault } from './store/vault.js'
 export interface Context extends Watch, Prompt {
   turn: number
 }
+
+export interface Watched {
+  context: Context
+  /** The request's own, unless planting or a placeholder changed them. */
+  messages: Message[]
+  detectionChance?: number
+}
+
+/** What one request brings. */
+type Fresh = Watch & { found: string[]; messages?: Message[] }
+
+const NO_CONTEXT: Context = { secrets: [], canaries: [], question: '', userText: '', turn: 0 }
+const KEPT_SEARCHES = 100_000
 
 /** Each secret is a pass over every reply. */
 export const MAX_WATCHED = 256
@@ -37,67 +52,83 @@ export interface WatchingParts {
 /** Works out which secrets a conversation holds, plants canaries beside them, and remembers both. */
 export class Watching {
   readonly #parts: WatchingParts
+  readonly #found = new RecentCache<string[]>(KEPT_SEARCHES)
 
   constructor(parts: WatchingParts) {
     this.#parts = parts
   }
 
-  /** `messages` are the request's own, unless planting or a placeholder changed them. */
-  async open(
-    request: InputRequest,
-    scope: Scope,
-  ): Promise<{ context: Context; messages: Message[]; detectionChance?: number }> {
+  /** In shadow mode it goes on without whatever fails, so that placeholders and planting still apply. */
+  async open(request: InputRequest, scope: Scope, failures: Failures): Promise<Watched> {
     const { settings, vault, credentials, formats, models } = this.#parts
     const masked = credentials.masked(request.messages, scope.tenant)
-    const planting =
-      (request.plant ?? settings.canary?.plant)
-        ? plantCanaries(
-            { ...request, messages: masked },
-            {
-              key: vault.canaryKey,
-              k: settings.canary?.k,
-              secrets: credentials.secretsOf(scope.tenant),
-              formats,
-              models,
-            },
-          )
-        : undefined
-    const found = planting?.secrets ?? this.#discovered(masked)
+    const options = { k: settings.canary?.k, secrets: credentials.secretsOf(scope.tenant), formats, models }
+    const plant = (): Planting => plantCanaries({ ...request, messages: masked }, { ...options, key: vault.canaryKey })
+    const planting = (request.plant ?? settings.canary?.plant) ? await failures.attempt('canary', plant) : undefined
     const fresh = {
       secrets: request.secrets ?? [],
-      found,
+      found: planting?.secrets ?? (await failures.attempt('secret', () => this.#discovered(masked, scope))) ?? [],
       canaries: planting?.canaries ?? [],
       messages: request.messages,
     }
-    let context!: Context
-    await vault.update<Context>(nameOf(scope), KEPT_MS, (kept) => {
-      context = this.#merged(scope, fresh, kept)
-      return context.secrets.length ? context : undefined
-    })
+    const context = await this.#remember(scope, fresh, failures, (merged) => merged)
     return { context, messages: planting?.messages ?? masked, detectionChance: planting?.detectionChance }
   }
 
   /** For an output check, which may bring more secrets, or the messages again. */
-  async resume(request: Partial<Pick<InputRequest, 'secrets' | 'messages'>>, scope: Scope): Promise<Context> {
-    const { secrets = [], messages } = request
-    const fresh = { secrets, found: messages ? this.#discovered(messages) : [], canaries: [], messages }
-    let context!: Context
-    await this.#parts.vault.update<Context>(nameOf(scope), KEPT_MS, (kept) => {
-      context = this.#merged(scope, fresh, kept)
-      // The question is not kept, or a later output that comes without its own would be read as the answer to it.
-      return context.secrets.length
-        ? { question: '', userText: '', turn: 0, ...kept, secrets: context.secrets, canaries: context.canaries }
-        : undefined
-    })
-    return context
+  async resume(
+    { secrets = [], messages }: Partial<Pick<InputRequest, 'secrets' | 'messages'>>,
+    scope: Scope,
+    failures = new Failures({}),
+  ): Promise<Context> {
+    const found = (await failures.attempt('secret', () => this.#discovered(messages ?? [], scope))) ?? []
+    // The question is not kept, or a later output that comes without its own would be read as the answer to it.
+    return this.#remember(scope, { secrets, found, canaries: [], messages }, failures, (merged, kept) => ({
+      ...(kept ?? NO_CONTEXT),
+      secrets: merged.secrets,
+      canaries: merged.canaries,
+    }))
   }
 
-  #discovered(messages: Message[]): string[] {
-    const { settings, formats } = this.#parts
-    return settings.discover === false ? [] : discoverSecrets({ messages }, formats).map(({ value }) => value)
+  async #remember(
+    scope: Scope,
+    fresh: Fresh,
+    failures: Failures,
+    toKeep: (merged: Context, kept: Context | undefined) => Context,
+  ): Promise<Context> {
+    let context: Context | undefined
+    await failures.attempt('secret', () =>
+      this.#parts.vault.update<Context>(nameOf(scope), KEPT_MS, (kept) => {
+        context = this.#merged(scope, fresh, kept)
+        return context.secrets.length ? toKeep(context, kept) : undefined
+      }),
+    )
+    context ??= await failures.attempt('secret', () => this.#merged(scope, fresh, undefined))
+    // With more secrets than can be watched, a canary in an allowed call must still become its secret.
+    const { canaries } = fresh
+    return context ?? { ...NO_CONTEXT, canaries, secrets: [...new Set(canaries.map(({ secret }) => secret))] }
   }
 
-  #merged(scope: Scope, fresh: Watch & { found: string[]; messages?: Message[] }, kept: Context | undefined): Context {
+  /** A history comes again at every turn, so each message is searched once. */
+  #discovered(messages: readonly Message[], { tenant, principal }: Scope): string[] {
+    const { settings, formats, vault } = this.#parts
+    if (settings.discover === false) return []
+    // Kept apart by principal, or a check's speed would tell what others have read.
+    const owner = JSON.stringify([tenant, principal])
+    return messages
+      .filter((message) => isInstruction(message) || isToolResult(message))
+      .flatMap(({ content }) =>
+        typeof content === 'string' ? content : (content ?? []).flatMap(({ text }) => text ?? []),
+      )
+      .flatMap((text) =>
+        // A slice would keep all of its message in memory, so the values are copied.
+        this.#found.get(vault.fingerprint(owner + text), () =>
+          structuredClone(discoverSecrets(text, formats).map(({ value }) => value)),
+        ),
+      )
+  }
+
+  #merged(scope: Scope, fresh: Fresh, kept: Context | undefined): Context {
     const canaries = [
       ...new Map([...fresh.canaries, ...(kept?.canaries ?? [])].map((pair) => [pair.canary, pair])).values(),
     ]

@@ -1,0 +1,109 @@
+import type { Span } from '../../secrets/formats/json-strings.js'
+import { decodedAt, type JsonString, jsonStringsIn, writtenOffsets } from './json-strings.js'
+import { type FileLine, NO_READ, type Read } from './read.js'
+
+/** What one marker replaces. */
+export interface Piece extends Span {
+  /** As its file has it: without a reader's line numbers, or the escapes of a JSON wrapper. */
+  text: string
+  /** Undefined if it cannot be traced to one. */
+  file: string | undefined
+}
+
+/** What mini-swe-agent and SWE-agent put around a command's output. */
+const OPENING = /^(?:<returncode>-?\d+<\/returncode>\n<output>\n|OBSERVATION:\n)/
+const CLOSING = '</output>'
+/** Under these, tools return a file's text or a command's output. */
+const OUTPUT_KEY = /^(?:(?:file_?)?contents?|text|output|stdout|result|data|body|value|lines)$/i
+const JSON_FILE = /\.(?:json\w*|ipynb|har|map|lock|webmanifest|geojson|tfstate|avsc)$|(?:^|\/)\.\w+rc$/i
+const OPENS_AS_JSON = /^\s*(?:\d+\W\s*)?(?:[{[]\s*\n|\{"|\[["{]|"[^"\n]*":)/
+/** A key that is a name is structure, and stays. A key can also be a sentence. */
+const NAME = /^[\w$@.:/-]{0,40}$/
+const MOST_WRAPPERS = 3
+
+const clipped = (spans: readonly Span[], { start, end }: Span): Span[] =>
+  spans
+    .map((span) => ({ start: Math.max(span.start, start), end: Math.min(span.end, end) }))
+    .filter((span) => span.start < span.end)
+
+const shifted = <T extends Span>(span: T, by: number): T => ({ ...span, start: span.start + by, end: span.end + by })
+
+/** Without the white space at its ends, so that the lines around a marker stay apart. */
+function joined(text: string, run: readonly Span[], file: string | undefined): Piece[] {
+  const isFilled = ({ start, end }: Span): boolean => text.slice(start, end).trim() !== ''
+  const kept = run.slice(Math.max(0, run.findIndex(isFilled)), run.findLastIndex(isFilled) + 1)
+  if (kept.length === 0) return []
+  const whole = kept.map(({ start, end }) => text.slice(start, end)).join('\n')
+  const start = kept[0].start + whole.length - whole.trimStart().length
+  const end = kept[kept.length - 1].end - (whole.length - whole.trimEnd().length)
+  return [{ start, end, text: whole.trim(), file }]
+}
+
+/** One piece for each run of lines that are also neighbours in one file. */
+function piecesOfLines(text: string, span: Span, read: Read, trace?: (line: string) => FileLine | undefined): Piece[] {
+  // Half of a surrogate pair is no text.
+  const splitsPair = (at: number): number => Number(at > 0 && (text.codePointAt(at - 1) ?? 0) > 0xffff)
+  const [from, to] = [span.start - splitsPair(span.start), span.end + splitsPair(span.end)]
+  const runs: { lines: Span[]; file?: string; number?: number }[] = []
+  for (let start = from && text.lastIndexOf('\n', from - 1) + 1; start < to; ) {
+    const lineBreak = text.indexOf('\n', start)
+    const end = lineBreak < 0 ? text.length : lineBreak
+    const { prefix = 0, file, number } = trace?.(text.slice(start, end)) ?? {}
+    const last = runs.at(-1)
+    const isNext = number === undefined || last?.number === undefined || number === last.number + 1
+    if (!last || last.file !== file || !isNext || (file && read.isSparse)) runs.push({ lines: [], file })
+    const run = runs[runs.length - 1]
+    run.number = number ?? run.number
+    const stop = Math.min(end, to)
+    run.lines.push({ start: Math.min(Math.max(start + prefix, from), stop), end: stop })
+    start = end + 1
+  }
+  return runs.flatMap(({ lines, file }) => joined(text, lines, file))
+}
+
+/** The strings that hold what was read, if the JSON is a tool's wrapper. None if the JSON is the file itself. */
+function outputsAmong(text: string, strings: readonly JsonString[], read: Read): Set<JsonString> {
+  const values = strings.filter(({ isKey }) => !isKey)
+  const outputs = values.filter(({ key }) => key === undefined || OUTPUT_KEY.test(key))
+  if (read.files.some((file) => JSON_FILE.test(file)))
+    return new Set(outputs.filter((each) => OPENS_AS_JSON.test(decodedAt(text, each))))
+  return new Set(outputs.length ? outputs : values.filter((each) => decodedAt(text, each).includes('\n')))
+}
+
+/** Cuts only inside strings, and between escapes, so that the JSON stays valid. */
+function piecesOfJson(text: string, strings: JsonString[], spans: Span[], read: Read, depth: number): Piece[] {
+  const outputs = outputsAmong(text, strings, read)
+  const ownFile = outputs.size === 0 ? read.tracer?.(text)(text.split('\n', 1)[0])?.file : undefined
+  let first = 0
+  return strings.flatMap((string) => {
+    while (spans[first]?.end <= string.start) first++
+    let last = first
+    while (spans[last]?.start < string.end) last++
+    if (last === first || (string.isKey && NAME.test(text.slice(string.start, string.end)))) return []
+    const offsets = writtenOffsets(text, string)
+    const decodedSpans = clipped(spans.slice(first, last), string).map(({ start, end }) => ({
+      start: offsets.findLastIndex((offset) => offset <= start),
+      end: offsets.findIndex((offset) => offset >= end),
+    }))
+    const isOutput = outputs.has(string)
+    return piecesOf(decodedAt(text, string), decodedSpans, isOutput ? read : NO_READ, depth + 1).map((piece) => {
+      const [start, end] = [offsets[piece.start], offsets[piece.end]]
+      return isOutput ? { ...piece, start, end } : { start, end, text: text.slice(start, end), file: ownFile }
+    })
+  })
+}
+
+/** What to cut for the spans, which are in order and apart. A reader's own decoration and JSON's structure stay. */
+export function piecesOf(text: string, spans: readonly Span[], read: Read, depth = 0): Piece[] {
+  const start = OPENING.exec(text)?.[0].length ?? 0
+  const end = text.length - (start > 0 && text.endsWith(CLOSING) ? CLOSING.length : 0)
+  const body = text.slice(start, end)
+  const within = clipped(spans, { start, end }).map((span) => shifted(span, -start))
+  const strings = depth < MOST_WRAPPERS ? jsonStringsIn(body) : undefined
+  const trace = strings ? undefined : read.tracer?.(body)
+  const pieces = strings
+    ? piecesOfJson(body, strings, within, read, depth)
+    : within.flatMap((span) => piecesOfLines(body, span, read, trace))
+  // Two spans that were widened to the same escape or character would otherwise overlap.
+  return pieces.filter((piece, i) => !(pieces[i - 1]?.end > piece.start)).map((piece) => shifted(piece, start))
+}

@@ -1,0 +1,117 @@
+import type { HereDoc } from 'unbash'
+import type { Obstacle, Visitor } from './file-text.js'
+import { visitPatch } from './patch.js'
+import { resolvePath } from './paths.js'
+import { type Output, type Pipeline, parseScript, type Stage } from './shell.js'
+
+/** Programs that put none of their arguments or input into a file, unless a word matches the pattern beside them. */
+const NEVER = /(?!)/
+const HARMLESS = new Map<string, RegExp>([
+  ...'grep egrep fgrep rg ag echo printf cat head tail nl wc cut tr ls pwd cd test [ true false diff mail mailx sendmail'
+    .split(' ')
+    .map((program): [string, RegExp] => [program, program === 'printf' ? /^-v/ : NEVER]),
+  ['sort', /^-\w*o|^--output/],
+  ['sed', /^-\w*i|^--in-place|(?:^|[;}/\d$][gpI]*)\s*[wWe](?:\s|$)/],
+  ['find', /^-(?:exec|ok|fprint|fls)/],
+  ['git', /^(?:apply|am|config|hash-object|mv|--output)/],
+  ['gh', /^(?:gist|api)$/],
+  ['curl', /^-\w*[oOT]|^--(?:output|upload)/],
+])
+const PRINTING = new Set(['echo', 'printf', ':', 'true'])
+/** Options that change neither which file is patched nor in which direction. */
+const PATCH_OPTION =
+  /^(?:-|-p\d?|\d|-[Nflstuv3]+|--(?:verbose|check|dry-run|3way|recount|forward|batch|unidiff-zero|ignore-[a-z-]+|whitespace=\w+))$/
+/** A terminal acts on these, and Bash drops or reserves some. */
+const CONTROL = /(?![\t\n\r])\p{Cc}/gu
+
+const isHarmless = ({ program, words, writes, assigns }: Stage): boolean =>
+  !writes && !assigns && HARMLESS.has(program) && !words.some((word) => HARMLESS.get(program)?.test(word))
+
+const copiesInput = ({ program, args }: Stage): boolean =>
+  program === 'tee' || (program === 'cat' && args.every((arg) => arg === '-'))
+
+function appliesPatch({ program, args }: Stage): boolean {
+  const options = program === 'git' && args[0] === 'apply' ? args.slice(1) : /^(?:apply_?)?patch$/.test(program) && args
+  return Boolean(options) && (options as Stage['args']).every((option = '') => PATCH_OPTION.test(option))
+}
+
+/** The heredoc of a pipeline that does nothing but hand it to files or to a patch program. */
+function heredocOf({ stages, bodies }: Pipeline): HereDoc | undefined {
+  const [heredoc] = stages[0].heredocs
+  const isDirect = stages.every(
+    (stage, index) =>
+      !stage.input && (copiesInput(stage) || (index === stages.length - 1 && appliesPatch(stage) && !stage.writes)),
+  )
+  return isDirect && bodies.length === 1 && heredoc?.closing && !heredoc.descriptor ? heredoc : undefined
+}
+
+/** Why the shell would not pass `body` on as it is, if it would not. */
+function obstacleTo(body: string, { delimiter, operator, body: { text: before } }: HereDoc): Obstacle | undefined {
+  const gains = (count: (text: string) => number): boolean => count(body) > count(before)
+  const matches = (pattern: RegExp) => (text: string) => text.match(pattern)?.length ?? 0
+  if (!delimiter?.quoted || (operator === '<<-' && gains(matches(/^\t/gm)))) return 'not-content'
+  if (gains(matches(CONTROL))) return 'not-inert'
+  // A terminal ends a line at a carriage return too, and some harnesses trim lines.
+  const endings = (text: string): number =>
+    text.split(/[\r\n]/).filter((line) => line.trim() === delimiter.value).length
+  return gains(endings) ? 'ends-heredoc' : undefined
+}
+
+/** A file that is written and then moved is known by where it ends up. */
+function finalName(file: string | undefined, later: readonly Pipeline[]): string | undefined {
+  return later.reduce((name, { stages: [{ program, args }], folder }) => {
+    const [from, to, ...more] = program === 'mv' ? args.filter((arg) => arg !== '-f') : []
+    return from && to && more.length === 0 && resolvePath(folder, from) === name ? resolvePath(folder, to) : name
+  }, file)
+}
+
+/** The heredoc's new body. */
+function visitHeredoc(heredoc: HereDoc, { stages, folder }: Pipeline, outputs: Output[], visitor: Visitor): string {
+  const { text } = heredoc.body
+  if (outputs.length === 0) return stages.some(appliesPatch) ? visitPatch(text, { folder }, visitor) : text
+  const [body, ...others] = outputs.map(({ file, appends }) =>
+    visitor.content({ text, file, side: 'new', overwrites: !appends }),
+  )
+  return others.every((other) => other === body) ? body : text
+}
+
+/**
+ * Shows the visitor what a Bash script may write. Only the body of a quoted heredoc is ever changed, since only there
+ * does the shell give no character a meaning.
+ */
+export function visitScript(source: string, folder: string, visitor: Visitor): string {
+  const { pipelines, isPlain } = parseScript(source, folder)
+  if (!isPlain) visitor.other(source)
+  const edits: { body: HereDoc['body']; text: string }[] = []
+  for (const [index, pipeline] of pipelines.entries()) {
+    const { stages, nested, text, bodies } = pipeline
+    if ([...stages, ...nested].every(isHarmless)) continue
+    const outputs = stages
+      .flatMap((stage) => stage.outputs)
+      .map((output) => ({ ...output, file: finalName(output.file, pipelines.slice(index + 1)) }))
+    const heredoc = heredocOf(pipeline)
+    if (heredoc) {
+      const { body } = heredoc
+      visitor.other(text.replace(body.text, ''))
+      const changed = visitHeredoc(heredoc, pipeline, outputs, visitor)
+      if (changed === body.text) continue
+      const isInPlace = isPlain && source.slice(body.pos, body.end) === body.text
+      const obstacle = isInPlace ? obstacleTo(changed, heredoc) : 'not-content'
+      if (obstacle) visitor.refuse(obstacle)
+      else edits.push({ body, text: changed })
+      continue
+    }
+    const words = [...stages, ...nested].flatMap((stage) => stage.words)
+    for (const each of [text, ...words, ...bodies.map((body) => body.text)]) visitor.other(each)
+    // What another program prints is unknown, and may well be the file's own text.
+    if (nested.length > 0 || !PRINTING.has(stages[0].program) || !stages.slice(1).every(copiesInput)) continue
+    const printed = stages[0].words.join(' ')
+    for (const { file, appends } of outputs) {
+      if (visitor.content({ text: printed, file, side: 'new', overwrites: !appends }) !== printed)
+        visitor.refuse('not-content')
+    }
+  }
+  return edits
+    .sort((a, b) => b.body.pos - a.body.pos)
+    .reduce((script, { body, text }) => script.slice(0, body.pos) + text + script.slice(body.end), source)
+}
