@@ -125,6 +125,7 @@ describe('recalibrate', async () => {
     const { code, rows: printed, stderr } = await run('--alpha', '0.1', '--since', '1h')
     expect([code, stderr]).toEqual([0, expect.stringContaining('assumed harmless')])
     expect(printed()[0]).toMatchObject({ rows: 30, threshold: scores.sort((a, b) => a - b)[27] })
+    expect(stderr).toMatch(/whole conversations takes 9 of them, and there are 1; it holds for each check/)
     expect((await run()).stderr).toMatch(/at least 99 .* there are 30/)
     expect((await run('--store', path('typo.db'))).code).toBe(2)
     expect(existsSync(path('typo.db'))).toBe(false)
