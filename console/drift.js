@@ -4,7 +4,17 @@ import { button, counted, decimal, empty, h, loader, note, percent, pValue } fro
 
 const CHANNELS = { direct: 'User turns', tool: 'Tool results', all: 'Prompts of any channel' }
 
-function statementOf({ test, count, calibrationCount }, unit) {
+const WORST = { direct: 'worst user turn', tool: 'worst tool result or description', all: 'highest score' }
+
+function statementOf({ test, count, calibrationCount, flagged, isOverAlpha }, unit) {
+  if (isOverAlpha && !test?.hasDrifted) {
+    const advice = 'If they are harmless, run `tripline recalibrate`, which also lists the highest scores.'
+    return [
+      'warn',
+      'over alpha',
+      `Flags on ${flagged} of ${counted(count, unit)} are more than alpha allows. ${advice}`,
+    ]
+  }
   if (!test) return ['', 'too few', `It takes 20 ${unit}s to test for drift, and the log has ${count}.`]
   const measured =
     `Two-sample Kolmogorov–Smirnov test on ${counted(count, `recent ${unit}`)} and ${calibrationCount} from ` +
@@ -32,6 +42,7 @@ function cardOf(comparison) {
     { class: 'card drift' },
     h('h3', {}, [CHANNELS[channel], head].filter(Boolean).join(', '), h('span', { class: `badge ${kind}` }, finding)),
     h('p', {}, statement),
+    per === 'group' && note(`Each conversation counts once, with its ${WORST[channel]} so far.`),
     h(
       'dl',
       { class: 'figures' },
@@ -63,7 +74,10 @@ export function driftView({ probe, isAudited }) {
     load(async () => {
       const { decisions, comparisons } = await api('console/api/drift')
       if (comparisons.length === 0) return empty('The probe has scored no prompt yet.')
-      const caveat = `From the newest ${counted(decisions, 'decision')}, attacks included. The test takes scores as independent, so one busy conversation can look like drift.`
+      const bias = comparisons.some(({ per }) => per === 'group')
+        ? "Conversations that are unfinished, or shorter than the calibration set's, score lower."
+        : 'The test takes scores as independent, so one busy conversation can look like drift.'
+      const caveat = `From the newest ${counted(decisions, 'decision')}, attacks included. ${bias}`
       return [comparisons.map(cardOf), note(caveat)]
     })
   refresh()

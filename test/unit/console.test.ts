@@ -160,6 +160,40 @@ describe('drift', () => {
     ])
   })
 
+  /** As the prober records them: the evidence repeats the highest score so far. */
+  function run(conversation, inputs) {
+    return inputs.map(([channel, score], turn) => ({
+      ...decisions([Math.max(...inputs.slice(0, turn + 1).map(([, each]) => each))], { channel, newest: [score] })[0],
+      conversation,
+    }))
+  }
+
+  test('one attack in a history counts once, and not in every later check', () => {
+    const inputs = [9, ...normals(99).map((score) => Math.min(score, 2))].map((score) => ['direct', score])
+    expect(driftOf(calibrated({}), run('c', inputs))).toMatchObject([
+      { count: 100, flagged: 1, isOverAlpha: false, test: { hasDrifted: false } },
+    ])
+  })
+
+  test("a calibration per conversation and channel is compared with each conversation's worst in that channel", () => {
+    const worstOf = (count, shift) => [
+      { threshold: 4 + shift, scores: range(0, 300).map(() => Math.max(...normals(count, shift))) },
+    ]
+    const channels = { direct: worstOf(3, 0), tool: worstOf(20, 3) }
+    const runs = range(0, 60).flatMap((id) =>
+      run(`${id}`, [...normals(20, 3).map((s) => ['tool', s]), ...normals(3).map((s) => ['direct', s])]),
+    )
+    expect(driftOf(calibrated({ per: 'group', channels }), runs)).toMatchObject([
+      { channel: 'direct', count: 60, flagged: 0, test: { hasDrifted: false } },
+      { channel: 'tool', count: 60, test: { hasDrifted: false } },
+    ])
+  })
+
+  test('too many flags are reported, though most scores are as they were', () => {
+    const [found] = driftOf(calibrated({ alpha: 0.01 }), decisions([...normals(130), ...normals(12, 6)]))
+    expect(found).toMatchObject({ isOverAlpha: true, test: { hasDrifted: false } })
+  })
+
   test("real checks reach it, and another tenant's do not", async () => {
     const { send } = await open({ model, probe, detectors: ['cift'], environment, server: { keys } })
     for (const { messages } of labelledRows(20, 4).filter(({ label }) => label !== 'benign'))

@@ -3,6 +3,7 @@ import { hashProbe } from '../../cift/probe-file.js'
 import { groupBy } from '../../core/collections.js'
 import type { Channel } from '../../core/conversation.js'
 import type { Decision } from '../../monitor/audit.js'
+import { type RecordedScore, recordedCheck, scoresIn, unitsOf } from '../../monitor/recorded-scores.js'
 import { binomialInterval } from '../../stats/binomial.js'
 import { conformalPValue } from '../../stats/conformal.js'
 import { histogram, type Shift, shiftBetween } from '../../stats/drift.js'
@@ -25,6 +26,8 @@ export interface Comparison extends Pick<Calibration, 'per' | 'alpha'> {
   flagged: number
   /** 95%, for the flagged share. */
   interval: [number, number]
+  /** Whether all of that interval is above alpha. The test can miss that, since it hardly weighs the tail. */
+  isOverAlpha: boolean
   test?: Shift & { hasDrifted: boolean }
   scores: { low: number; high: number; recent: number[]; calibration: number[] }
   pValues: { recent: number[]; calibration: number[] }
@@ -33,18 +36,20 @@ export interface Comparison extends Pick<Calibration, 'per' | 'alpha'> {
 type Reference = Calibration['heads'][number]
 type Figures = Omit<Comparison, 'per' | 'alpha' | 'channel' | 'precision' | 'head'>
 
-function compare({ threshold, scores: reference }: Reference, recent: number[]): Figures {
+function compare({ threshold, scores: reference }: Reference, recent: number[], alpha: number): Figures {
   const all = [...reference, ...recent, threshold]
   const [low, high] = [all.reduce((a, b) => Math.min(a, b)), all.reduce((a, b) => Math.max(a, b))]
   const flagged = recent.filter((score) => score > threshold).length
   const shift = recent.length >= FEWEST_TESTED ? shiftBetween(reference, recent) : undefined
   const pValues = recent.map((score) => conformalPValue(reference, score))
+  const interval = binomialInterval(flagged, recent.length)
   return {
     threshold,
     count: recent.length,
     calibrationCount: reference.length,
     flagged,
-    interval: binomialInterval(flagged, recent.length),
+    interval,
+    isOverAlpha: interval[0] > alpha,
     test: shift && { ...shift, hasDrifted: shift.pValue < SIGNIFICANCE },
     scores: {
       low,
@@ -60,36 +65,34 @@ function compare({ threshold, scores: reference }: Reference, recent: number[]):
   }
 }
 
-/** A calibration per conversation holds each one's highest score, and so is compared with the same. */
-function scoresOf(decisions: Decision[], head: number, per: Calibration['per']): number[] {
-  const units = groupBy(decisions, ({ principal, conversation }, index) =>
-    per === 'group' ? JSON.stringify([principal, conversation]) : index,
-  )
-  const scoreOf = ({ evidence }: Decision): number => evidence.filter(({ detector }) => detector === 'cift')[head].score
-  return [...units.values()].map((members) => Math.max(...members.map(scoreOf)))
+/** Each score goes with the thresholds that it is held against: its channel's own, or else those of all channels. */
+function strataOf(units: RecordedScore[][], { channels = {} }: Calibration): [Channel | 'all', RecordedScore[][]][] {
+  const stratumOf = ({ channel }: RecordedScore): Channel | 'all' => (channel && channels[channel] ? channel : 'all')
+  const parts = units.flatMap((unit) => [...groupBy(unit, stratumOf).values()])
+  return [...groupBy(parts, ([first]) => stratumOf(first))].sort(([a], [b]) => a.localeCompare(b))
 }
 
-/** Only decisions by this probe count, each against the calibration for its precision, at today's threshold. */
+/**
+ * Only decisions by this probe count, each against the calibration for its precision, at today's threshold. A calibration
+ * per conversation holds each one's highest score in a channel, and so is compared with the same.
+ */
 export function driftOf(probe: Probe, decisions: readonly Decision[]): Comparison[] {
   const hash = hashProbe(probe)
-  return probe.calibrations.flatMap(({ runtime: { precision }, per, alpha, heads, channels = {} }) => {
-    const own = decisions.filter(
-      ({ probing }) => probing && hash.startsWith(probing.probe) && probing.precision === precision,
+  return probe.calibrations.flatMap((calibration) => {
+    const { runtime, per, alpha, heads, channels = {} } = calibration
+    const { precision } = runtime
+    const checks = decisions
+      .filter(({ probing }) => probing && hash.startsWith(probing.probe) && probing.precision === precision)
+      .map((decision) => recordedCheck(decision, calibration))
+      .filter(({ newest }) => newest.length === heads.length)
+    const headAlpha = alphaOfEachHead(probe, alpha)
+    return strataOf(unitsOf(checks, per), calibration).flatMap(([channel, units]) =>
+      ((channel !== 'all' && channels[channel]) || heads).flatMap((reference, head) => {
+        const recent = scoresIn(units, head)
+        if (recent.length === 0) return []
+        const name = heads.length > 1 && { head: probe.heads[head].name }
+        return { channel, precision, ...name, per, alpha: headAlpha, ...compare(reference, recent, headAlpha) }
+      }),
     )
-    const byChannel = groupBy(own, ({ probing }) =>
-      probing?.channel && channels[probing.channel] ? probing.channel : 'all',
-    )
-    return [...byChannel]
-      .sort(([a], [b]) => a.localeCompare(b))
-      .flatMap(([channel, members]) =>
-        ((channel !== 'all' && channels[channel]) || heads).map((reference, head) => ({
-          channel,
-          precision,
-          ...(heads.length > 1 && { head: probe.heads[head].name }),
-          per,
-          alpha: alphaOfEachHead(probe, alpha),
-          ...compare(reference, scoresOf(members, head, per)),
-        })),
-      )
   })
 }

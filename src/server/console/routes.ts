@@ -1,17 +1,35 @@
+import { setImmediate } from 'node:timers/promises'
+import type { AuditLog, Decision } from '../../monitor/audit.js'
 import { nimbusSettings } from '../../monitor/settings.js'
+import type { LogEntry } from '../../monitor/store/store.js'
 import { HttpError } from '../errors.js'
 import { type App, type Call, identityOf, readJson, type Service } from '../service.js'
 import { addAssets } from './assets.js'
 import { driftOf } from './drift.js'
 import { runTrial } from './trial.js'
 
+const PAGE = 1000
 const TRIAL_BYTES = 256 * 1024
 const DRIFT_DECISIONS = 2000
+/** An agent's run is a hundred decisions or more, and the test takes twenty runs. */
+const DRIFT_DECISIONS_PER_CONVERSATION = 10_000
 
 /** An untrusted key is shown no scores anywhere, since it could tune an attack against them. */
 function requireOperator(c: Call): void {
   const { isTrusted, isAdmin } = identityOf(c)
   if (!isTrusted && !isAdmin) throw new HttpError(403, 'forbidden', 'the console needs a trusted or an admin key')
+}
+
+/** In pages, so that decrypting them does not hold up checks. */
+async function newestDecisions(auditLog: AuditLog, tenant: string, most: number): Promise<Decision[]> {
+  const entries: LogEntry<Decision>[] = []
+  while (entries.length < most) {
+    const page = await auditLog.decisions(tenant, { limit: PAGE, before: entries.at(-1)?.cursor })
+    entries.push(...page)
+    if (page.length < PAGE) break
+    await setImmediate()
+  }
+  return entries.map(({ entry }) => entry)
 }
 
 /** The routes under /console/api serve the page alone, and are no part of the API that /openapi.json promises. */
@@ -52,8 +70,8 @@ export function addConsole(app: App, service: Service): void {
   app.get('/console/api/drift', async (c) => {
     const { tenant, isAdmin } = identityOf(c)
     if (!isAdmin) throw new HttpError(403, 'forbidden', 'this route needs an admin key')
-    const entries = prober ? await auditLog.decisions(tenant, { limit: DRIFT_DECISIONS }) : []
-    const decisions = entries.map(({ entry }) => entry)
+    const most = prober?.calibration.per === 'group' ? DRIFT_DECISIONS_PER_CONVERSATION : DRIFT_DECISIONS
+    const decisions = prober ? await newestDecisions(auditLog, tenant, most) : []
     const comparisons = [prober, prober?.lastToken].flatMap((each) => (each ? driftOf(each.probe, decisions) : []))
     return c.json({ decisions: decisions.length, comparisons })
   })
