@@ -46,5 +46,5 @@ server:
   #   - { name: shop-backend, env: SHOP_KEY, tenant: shop, trusted: true }
   #   - { name: shop-admin, env: SHOP_ADMIN_KEY, tenant: shop, admin: true }
   limits:
-    bodyBytes: 4194304
+    bodyBytes: 67108864
     requestsPerSecond: 10000

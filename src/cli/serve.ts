@@ -52,7 +52,9 @@ export async function serve(flags: ServeFlags, { orAnyPort = false } = {}): Prom
   const { shadow = false, cift } = monitor.parts.settings
   log.info({ url, mode: monitor.mode, detectors: monitor.detectors, shadow }, 'listening')
   if (monitor.parts.prober?.calibration.shipped && !cift?.action)
-    log.warn('cift only warns while its threshold is the shipped one; run `tripline recalibrate`, or set cift.action')
+    log.warn(
+      "cift only warns on a user's turn while its threshold is the shipped one; run `tripline recalibrate`, or set cift.action",
+    )
   print(`Listening on ${url} (open it in a browser for the console)`)
 
   log.info({ signal: await stopped }, 'stopping')
@@ -70,6 +72,6 @@ export function addServe(program: Command): void {
     .option('--store <place>', 'a SQLite file, a redis:// URL or memory (default: ~/.local/state/tripline/state.db)')
     .addOption(detectorsOption())
     .addOption(choice('--mode <name>', 'by default observer with an upstream, and else in-process', MODES))
-    .option('--shadow', 'record what would have been done, and stop nothing')
+    .option('--shadow', 'relay traffic as it is, and record what would have been done')
   addMonitorOptions(command).action((flags) => serve(flags))
 }

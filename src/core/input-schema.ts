@@ -4,6 +4,7 @@ import {
   type ContentPart,
   type Conversation,
   type Input,
+  isOpaque,
   LABELS,
   type Message,
   type RowId,
@@ -12,7 +13,7 @@ import {
 import { TriplineError } from './errors.js'
 import { MAX_NESTING, nestsTooDeep, validate } from './json.js'
 
-const MAX_MESSAGES = 10_000
+const MAX_MESSAGES = 100_000
 
 /** Field names in any letter case, and null read as absent. */
 function tidyFields(value: unknown, context?: z.RefinementCtx): unknown {
@@ -61,24 +62,33 @@ const part = z.preprocess(
   }),
 )
 
-const content = z.unknown().transform((value, context) => {
-  if (typeof value === 'string') return value
-  if (!Array.isArray(value)) {
-    context.addIssue({ code: 'custom', message: 'expected a string or a list of parts' })
-    return z.NEVER
-  }
-  const parts: ContentPart[] = []
-  // Stops at the first fault: an issue for each of a million bad parts takes gigabytes.
-  for (const [index, item] of value.entries()) {
-    const { data, error } = part.safeParse(item)
-    if (error) {
-      const [{ path, message }] = error.issues
-      context.addIssue({ code: 'custom', path: [index, ...path], message })
+/** Stops at the first fault: an issue for each of a million bad items takes gigabytes. */
+function listOf<T>(item: z.ZodType<T>, expected = 'expected array'): z.ZodType<T[]> {
+  return z.unknown().transform((value, context) => {
+    if (!Array.isArray(value)) {
+      context.addIssue({ code: 'custom', message: value === undefined ? `${expected}, but it is missing` : expected })
       return z.NEVER
     }
-    parts.push(data)
-  }
-  return parts
+    const items: T[] = []
+    for (const [index, each] of value.entries()) {
+      const { data, error } = item.safeParse(each)
+      if (error) {
+        const [{ path, message }] = error.issues
+        context.addIssue({ code: 'custom', path: [index, ...path], message })
+        return z.NEVER
+      }
+      items.push(data)
+    }
+    return items
+  })
+}
+
+const partList = listOf(part, 'expected a string or a list of parts')
+const content = z.unknown().transform((value, context) => {
+  if (typeof value === 'string') return value
+  const parts = partList.safeParse(value)
+  for (const { path, message } of parts.error?.issues ?? []) context.addIssue({ code: 'custom', path, message })
+  return parts.data
 })
 
 const callee = fields({
@@ -92,7 +102,7 @@ const messageSchema: z.ZodType<Message> = fields({
   role: z.preprocess(tidyWord, z.enum(['system', 'developer', 'user', 'assistant', 'tool', 'function'])),
   content: content.optional(),
   name: z.string().optional(),
-  tool_calls: z.array(fields({ id: name, type: z.string().optional(), function: callee })).optional(),
+  tool_calls: listOf(fields({ id: name, type: z.string().optional(), function: callee })).optional(),
   function_call: callee.optional(),
   tool_call_id: name,
   reasoning_content: z.string().optional(),
@@ -134,7 +144,7 @@ const exactNumber = z
     (value) => Math.abs(value) <= Number.MAX_SAFE_INTEGER,
     'too large to keep exactly as a number; put it in quotes',
   )
-export const secretList = z.array(z.union([z.string(), exactNumber.transform(String)], { error: 'expected a string' }))
+export const secretList = listOf(z.union([z.string(), exactNumber.transform(String)], { error: 'expected a string' }))
 
 const MESSAGE_FIELDS =
   /^(?:role|content|name|tool_calls|function_call|tool_call_id|reasoning_content|reasoning|refusal)$/
@@ -147,6 +157,17 @@ const holdsText = (value: unknown): boolean =>
 function partsOf(message: unknown): unknown[] {
   const tidy = tidyFields(message)
   return isRecord(tidy) && Array.isArray(tidy.content) ? tidy.content : []
+}
+
+/** `served` came from parsing `sent`, and may have more messages of text. This gives it back its images and files. */
+export function withOpaqueParts(served: readonly Message[], sent: readonly unknown[]): Message[] {
+  const originals = sent.flatMap(partsOf).filter((each) => isOpaque(part.parse(each))) as ContentPart[]
+  let next = 0
+  const restored = (each: ContentPart): ContentPart =>
+    isOpaque(each) ? { ...originals[next++], ...(each.text !== undefined && { text: each.text }) } : each
+  return served.map((message) =>
+    Array.isArray(message.content) ? { ...message, content: message.content.map(restored) } : message,
+  )
 }
 
 function hidesText(given: unknown): boolean {
@@ -173,11 +194,11 @@ export const outputSchema = z
 
 const conversationSchema = fields({
   ...rowInfo,
-  messages: z.array(messageSchema).min(1, 'expected at least one message'),
-  tools: z.array(tool).optional(),
+  messages: listOf(messageSchema).refine(({ length }) => length > 0, 'expected at least one message'),
+  tools: listOf(tool).optional(),
   secrets: secretList.optional(),
   principal: name,
-  functions: z.array(tool).optional(),
+  functions: listOf(tool).optional(),
   system: z.never('a system prompt here would go unread; put it in messages').optional(),
 }).transform(({ functions, system, ...row }) =>
   functions ? { ...row, tools: [...(row.tools ?? []), ...functions] } : row,

@@ -23,6 +23,8 @@ const limitsSchema = z.strictObject({
   bodyBytes: count.max(2 ** 28),
   /** In the place of `bodyBytes`, for a request that may carry activations. */
   activationBytes: count.max(2 ** 28),
+  /** What shadow mode keeps of the requests and replies that it has yet to check. */
+  shadowBytes: count,
   /** The most that the local model writes in one reply. */
   replyTokens: count,
   /** Requests that use the local model at once, and that wait for their turn. */
@@ -57,8 +59,10 @@ export const DEFAULT_HOST = '127.0.0.1'
 export const DEFAULT_PORT = 8787
 
 export const DEFAULT_LIMITS: Limits = {
-  bodyBytes: 4 * 2 ** 20,
+  // A history with a hundred screenshots, in Base64.
+  bodyBytes: 64 * 2 ** 20,
   activationBytes: 32 * 2 ** 20,
+  shadowBytes: 256 * 2 ** 20,
   replyTokens: 4096,
   running: 4,
   waiting: 64,

@@ -56,7 +56,9 @@ export function createApp(service: Service): App {
   const app = new OpenAPIHono<Env>()
   app.use(observed(service), access(service), async (c, next) => {
     await next()
-    if (c.res.ok) await markSecretNames(c)
+    if (!c.res.ok || c.get('isShadowed')) return
+    const { shadow } = service
+    await markSecretNames(c).catch((error) => (shadow ? shadow.report('input', error) : Promise.reject(error)))
   })
   for (const add of [addChecks, addGateway, addLiteLlm, addAdmin, addOperations, addConsole]) add(app, service)
   app.notFound((c) => answerFailure(new HttpError(404, 'not-found', 'no route has this method and path'), c))

@@ -2,7 +2,11 @@ import { isRecord } from '../core/collections.js'
 import { MAX_NESTING, parseJson } from '../core/json.js'
 import { decodeText } from '../core/text.js'
 import { HttpError } from './errors.js'
+import { stringEnd } from './json-text.js'
 import type { Call } from './service.js'
+
+/** The body limit leaves room for images, which are few values. A run of 10,000 turns has a twentieth of these. */
+const MAX_VALUES = 2 ** 21
 
 const tooLarge = (most: number): HttpError => new HttpError(413, 'too-long', `the body is over ${most} bytes`)
 
@@ -17,16 +21,21 @@ async function counted(body: AsyncIterable<Uint8Array> | null, most: number): Pr
   return Buffer.concat(chunks)
 }
 
-/** A body that says it is too large is refused unread, and any other as soon as it is. */
-export async function readBytes(c: Call, most: number): Promise<Uint8Array> {
-  const [length, encoding = 'identity'] = [c.req.header('content-length'), c.req.header('content-encoding')]
-  if (encoding.toLowerCase() !== 'identity') throw new HttpError(415, 'unsupported', 'send the body uncompressed')
+/** The bytes as they were sent. A body that says it is too large is refused unread, and any other as soon as it is. */
+export async function readSent(c: Call, most: number): Promise<Uint8Array> {
+  const length = c.req.header('content-length')
   if (Number(length) > most) throw tooLarge(most)
   try {
     return length ? new Uint8Array(await c.req.raw.arrayBuffer()) : await counted(c.req.raw.body, most)
   } catch (error) {
     throw error instanceof HttpError ? error : new HttpError(400, 'bad-input', 'the body was cut off')
   }
+}
+
+export async function readBytes(c: Call, most: number): Promise<Uint8Array> {
+  if ((c.req.header('content-encoding') ?? 'identity').toLowerCase() !== 'identity')
+    throw new HttpError(415, 'unsupported', 'send the body uncompressed')
+  return readSent(c, most)
 }
 
 function hasMany(json: string, mark: string): boolean {
@@ -38,28 +47,36 @@ function hasMany(json: string, mark: string): boolean {
   return true
 }
 
-/** Asked before parsing, since a million open brackets take the parser a while. */
-function opensTooDeep(json: string): boolean {
+/** Asked before parsing, since a million open brackets take the parser a while, and many millions of values gigabytes. */
+function refuseCostly(json: string, mostValues: number): void {
   // A list of activations has few brackets, and walking through its digits would take as long as parsing them.
-  if (!hasMany(json, '[') && !hasMany(json, '{')) return false
-  let [depth, isInString] = [0, false]
+  if (json.length < 2 * mostValues && !hasMany(json, '[') && !hasMany(json, '{')) return
+  let [depth, values] = [0, 0]
   for (let at = 0; at < json.length; at++) {
     const mark = json[at]
-    if (mark === '"') isInString = !isInString
-    else if (isInString) at += mark === '\\' ? 1 : 0
+    if (mark === '"') at = stringEnd(json, at) - 1
     else if (mark === ']' || mark === '}') depth--
-    else if ((mark === '[' || mark === '{') && ++depth > MAX_NESTING) return true
+    else if (mark === ',' && ++values > mostValues)
+      throw new HttpError(413, 'too-long', `the body holds more than ${mostValues} values`)
+    else if ((mark === '[' || mark === '{') && ++depth > MAX_NESTING)
+      throw new HttpError(400, 'bad-input', `the body is nested more than ${MAX_NESTING} levels deep`)
   }
-  return false
 }
 
-/** The body as a JSON object, whatever its content type, within the limits on size and nesting. */
-export async function readJson(c: Call, most = c.get('service').limits.bodyBytes): Promise<Record<string, unknown>> {
-  const text = decodeText(await readBytes(c, most), 'the body')
-  if (opensTooDeep(text))
-    throw new HttpError(400, 'bad-input', `the body is nested more than ${MAX_NESTING} levels deep`)
+/** The body's text as a JSON object, within the limits on values and nesting. */
+export function parseBody(c: Call, text: string, mostValues = MAX_VALUES): Record<string, unknown> {
+  refuseCostly(text, mostValues)
   const body = parseJson(text, 'the body')
   if (!isRecord(body)) throw new HttpError(400, 'bad-input', 'the body: expected a JSON object')
   c.set('body', body)
   return body
+}
+
+/** The body as a JSON object, whatever its content type. */
+export async function readJson(
+  c: Call,
+  mostBytes = c.get('service').limits.bodyBytes,
+  mostValues = MAX_VALUES,
+): Promise<Record<string, unknown>> {
+  return parseBody(c, decodeText(await readBytes(c, mostBytes), 'the body'), mostValues)
 }

@@ -1,9 +1,9 @@
 import { z } from 'zod'
 import { fromSafetensors } from '../cift/supplied.js'
 import { TriplineError } from '../core/errors.js'
-import { fields, idOf } from '../core/input-schema.js'
+import { fields, idOf, withOpaqueParts } from '../core/input-schema.js'
 import { validate } from '../core/json.js'
-import type { InputVerdict, Verdict } from '../core/verdict.js'
+import type { InputVerdict } from '../core/verdict.js'
 import type { InputRequest, OutputRequest } from '../monitor/scope.js'
 import { readBytes } from './body.js'
 import { describeChecks } from './check-schemas.js'
@@ -41,7 +41,10 @@ function requestOf(c: Call, body: Body): Body & z.infer<typeof ownFields> {
   }
 }
 
-function answer(c: Call, body: Body, verdict: Verdict): Response {
+function answer(c: Call, stage: 'input' | 'output', body: Body, given: InputVerdict): Response {
+  c.get('service').shadow?.reportSkipped(stage, given)
+  const messages = given.messages && withOpaqueParts(given.messages, body.messages as unknown[])
+  const verdict = { ...given, ...(messages && { messages }) }
   const id = idOf({ id: body.id })
   return c.json(shownTo(identityOf(c), { ...verdict, ...(id !== undefined && { id: echo(c, id) }) }))
 }
@@ -49,7 +52,8 @@ function answer(c: Call, body: Body, verdict: Verdict): Response {
 async function readInput(c: Call): Promise<Body> {
   const { monitor, limits } = c.get('service')
   if (!SAFETENSORS_TYPE.test(c.req.header('content-type') ?? ''))
-    return readJson(c, monitor.mode === 'supplied' ? limits.activationBytes : limits.bodyBytes)
+    // Activations are many small values, so only their bytes are limited.
+    return monitor.mode === 'supplied' ? readJson(c, limits.activationBytes, Infinity) : readJson(c)
   const body = fromSafetensors(await readBytes(c, limits.activationBytes), c.req.query())
   c.set('body', body)
   return body
@@ -72,10 +76,15 @@ async function checkInput(c: Call): Promise<Response> {
   // Planted messages show which value is the canary, here and in any other conversation that holds the same secret.
   if (!isTrusted && request.plant) throw new HttpError(403, 'forbidden', 'only a trusted key may plant canaries')
   if (!isTrusted) request.plant = false
-  if (request.activations !== undefined) return answer(c, request, await checkActivations(c, request))
+  if (request.activations !== undefined) return answer(c, 'input', request, await checkActivations(c, request))
   const options = { ...callerOf(c), explain: isTrusted && explain }
   const { monitor } = c.get('service')
-  return answer(c, request, await probing(c, () => monitor.checkInput(request as unknown as InputRequest, options)))
+  return answer(
+    c,
+    'input',
+    request,
+    await probing(c, () => monitor.checkInput(request as unknown as InputRequest, options)),
+  )
 }
 
 async function checkOutput(c: Call): Promise<Response> {
@@ -87,7 +96,12 @@ async function checkOutput(c: Call): Promise<Response> {
   const options = { ...callerOf(c), explain: isTrusted && request.explain }
   const verdict = await judging(c, () => monitor.checkOutput(request as unknown as OutputRequest, options))
   // An untrusted key gets no rewritten text, and `sanitize` beside `block` would tell a real secret from its canary.
-  return answer(c, request, !isTrusted && verdict.action === 'sanitize' ? { ...verdict, action: 'block' } : verdict)
+  return answer(
+    c,
+    'output',
+    request,
+    !isTrusted && verdict.action === 'sanitize' ? { ...verdict, action: 'block' } : verdict,
+  )
 }
 
 export function addChecks(app: App): void {

@@ -10,7 +10,7 @@ import type { Service } from './service.js'
 
 export interface Listening {
   url: string
-  /** Lets requests in progress finish, for as long as the limit allows, and then closes the monitor. */
+  /** Lets requests and checks in progress finish, for as long as the limit allows, and then closes the monitor. */
   close(): Promise<void>
 }
 
@@ -86,6 +86,13 @@ async function drain(server: Server, sockets: ReadonlySet<Socket>, seconds: numb
   clearTimeout(deadline)
 }
 
+async function stop({ limits, shadow, monitor }: Service, server: Server, sockets: ReadonlySet<Socket>): Promise<void> {
+  const deadline = performance.now() + 1000 * limits.shutdownSeconds
+  await drain(server, sockets, limits.shutdownSeconds)
+  await shadow?.backlog.drain(Math.max(0, deadline - performance.now()))
+  await monitor.close()
+}
+
 /** With `orAnyPort`, a port that is in use gives way to a free one. If it cannot listen, it closes the monitor. */
 export async function listen(service: Service, { orAnyPort = false } = {}): Promise<Listening> {
   const { host = DEFAULT_HOST, port = DEFAULT_PORT } = service.settings
@@ -105,7 +112,7 @@ export async function listen(service: Service, { orAnyPort = false } = {}): Prom
   return {
     url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     close() {
-      closing ??= drain(server, sockets, service.limits.shutdownSeconds).then(() => service.monitor.close())
+      closing ??= stop(service, server, sockets)
       return closing
     },
   }

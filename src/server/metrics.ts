@@ -1,6 +1,8 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client'
 import type { Decision } from '../monitor/audit.js'
 import type { Queue } from './queue.js'
+import type { Backlog } from './shadow/backlog.js'
+import type { ShadowStage } from './shadow/checks.js'
 
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120]
 
@@ -10,6 +12,7 @@ export class Metrics {
   readonly #requests = this.#counter('requests_total', 'Requests answered', ['route', 'status'])
   readonly #decisions = this.#counter('decisions_total', 'Verdicts given', ['stage', 'action', 'shadow'])
   readonly #flags = this.#counter('flags_total', 'Verdicts in which a detector flagged', ['stage', 'detector'])
+  readonly #shadowFailures = this.#counter('shadow_failures_total', 'What shadow mode left undone', ['stage', 'code'])
   readonly #seconds = new Histogram({
     name: 'tripline_request_duration_seconds',
     help: "Time until the answer's first byte",
@@ -32,6 +35,21 @@ export class Metrics {
   /** Memory, CPU and event-loop lag. Their observers last as long as the process. */
   watchProcess(): void {
     collectDefaultMetrics({ register: this.registry })
+  }
+
+  watchBacklog(backlog: Backlog): void {
+    new Gauge({
+      name: 'tripline_shadow_backlog',
+      help: 'Requests whose checks in shadow mode are not done',
+      registers: [this.registry],
+      collect() {
+        this.set(backlog.size)
+      },
+    })
+  }
+
+  countShadowFailure(stage: ShadowStage, code: string): void {
+    this.#shadowFailures.inc({ stage, code })
   }
 
   countRequest(route: string, status: number, seconds: number): void {

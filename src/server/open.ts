@@ -10,7 +10,8 @@ import { isLoopback } from './access.js'
 import { Keys } from './keys.js'
 import { Metrics } from './metrics.js'
 import { Queue } from './queue.js'
-import type { Service } from './service.js'
+import { queuePrompt, queueReply, type Service } from './service.js'
+import { ShadowChecks } from './shadow/checks.js'
 
 const CHECKS_AT_ONCE = 32
 const MOST_UNWRITTEN_LOG = 8 * 2 ** 20
@@ -86,5 +87,19 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
     willGenerate: !upstream,
     onDecision,
   })
-  return { monitor, upstream, settings, limits, keys, queue, checks, judgings, metrics, log }
+  const queues = { monitor, queue, checks, judgings }
+  const shadow = monitor.parts.settings.shadow
+    ? new ShadowChecks({
+        monitor,
+        mostBytes: limits.shadowBytes,
+        probing: (work, signal) => queuePrompt(queues, work, signal),
+        judging: (work, signal) => queueReply(queues, work, signal),
+        onFailure({ stage, code, message }) {
+          metrics.countShadowFailure(stage, code)
+          log.warn({ stage, code, cause: message }, 'shadow failure')
+        },
+      })
+    : undefined
+  if (shadow) metrics.watchBacklog(shadow.backlog)
+  return { ...queues, upstream, settings, limits, keys, shadow, metrics, log }
 }

@@ -6,6 +6,8 @@ export class Queue {
   readonly #limits: Pick<Limits, 'running' | 'waiting'>
   readonly #waiters = new Set<() => void>()
   #running = 0
+  /** Those that still run, and have given up their place. */
+  #lingering = 0
 
   constructor(limits: Pick<Limits, 'running' | 'waiting'>) {
     this.#limits = limits
@@ -13,26 +15,43 @@ export class Queue {
 
   /** Running and waiting. */
   get size(): number {
-    return this.#running + this.#waiters.size
+    return this.#running + this.#lingering + this.#waiters.size
   }
 
-  /** `work` holds its place until it settles. A request whose signal aborts while it waits is never run. */
-  async run<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  /**
+   * `work` holds its place until it settles, or for `holdMs` if that is sooner. It then runs on beside the others, and
+   * counts as one that waits. A request whose signal aborts while it waits is never run.
+   */
+  async run<T>(work: () => Promise<T>, signal?: AbortSignal, holdMs?: number): Promise<T> {
     signal?.throwIfAborted()
-    if (this.#running < this.#limits.running) this.#running++
+    const { running, waiting } = this.#limits
+    if (this.size >= running + waiting)
+      throw new HttpError(503, 'busy', `${this.size} requests are ahead in the queue, which is its limit`, 1)
+    if (this.#running < running) this.#running++
     else await this.#turn(signal)
+    let isLingering = false
+    const linger = (): void => {
+      isLingering = true
+      this.#lingering++
+      this.#passOn()
+    }
+    const timer = holdMs === undefined ? undefined : setTimeout(linger, holdMs)
     try {
       return await work()
     } finally {
-      const [next] = this.#waiters
-      if (next) next()
-      else this.#running--
+      clearTimeout(timer)
+      if (isLingering) this.#lingering--
+      else this.#passOn()
     }
   }
 
+  #passOn(): void {
+    const [next] = this.#waiters
+    if (next) next()
+    else this.#running--
+  }
+
   #turn(signal?: AbortSignal): Promise<void> {
-    if (this.#waiters.size >= this.#limits.waiting)
-      throw new HttpError(503, 'busy', `${this.size} requests are ahead in the queue, which is its limit`, 1)
     return new Promise((resolve, reject) => {
       const start = (): void => {
         this.#waiters.delete(start)

@@ -1,4 +1,5 @@
 import { z } from '@hono/zod-openapi'
+import { CHANNELS } from '../core/conversation.js'
 import { ACTIONS } from '../core/verdict.js'
 
 // These describe the wire for /openapi.json. The monitor checks requests itself, and is more lenient.
@@ -8,12 +9,14 @@ const action = z.enum(ACTIONS)
 
 export const idSchema = z.union([z.string(), z.number()])
 
+const partSchema = z.looseObject({ type: z.string(), text: z.string().optional() }).openapi('ContentPart', {
+  description: 'In a prompt, an image, audio, a file or any other part without `text` passes unread, under `skipped`.',
+})
+
 export const messageSchema = z
   .looseObject({
     role: z.enum(['system', 'developer', 'user', 'assistant', 'tool', 'function']),
-    content: z
-      .union([z.string(), z.array(z.looseObject({ type: z.string(), text: z.string().optional() })), z.null()])
-      .optional(),
+    content: z.union([z.string(), z.array(partSchema), z.null()]).optional(),
     tool_calls: z
       .array(
         z.looseObject({
@@ -25,7 +28,7 @@ export const messageSchema = z
       .optional(),
     tool_call_id: z.string().optional(),
   })
-  .openapi('Message', { description: "In OpenAI's chat format. Only text parts are accepted." })
+  .openapi('Message', { description: "In OpenAI's chat format." })
 
 export const toolSchema = z
   .looseObject({ type: z.string().optional(), function: z.looseObject({ name: z.string() }) })
@@ -34,6 +37,20 @@ export const toolSchema = z
 const findingSchema = z
   .object({ secretIndex: z.int(), start: z.int(), end: z.int(), encodings: z.array(z.string()), field: z.string() })
   .openapi('Finding', { description: 'UTF-16 offsets within a field of the message.' })
+
+const spanSchema = z
+  .object({
+    message: z.int().optional().describe('An index into `messages`.'),
+    part: z.int().optional().describe("Which part, where the message's content has parts."),
+    tool: z.int().optional().describe('In the place of `message`: an index into `tools`.'),
+    path: z
+      .array(z.union([z.string(), z.int()]))
+      .optional()
+      .describe("The keys that lead to the text, unless it is a message's content or a tool's description."),
+    start: z.int(),
+    end: z.int(),
+  })
+  .openapi('FlaggedSpan', { description: 'UTF-16 offsets in the request as it was given, `end` excluded.' })
 
 const treeNodeSchema = z
   .object({
@@ -57,6 +74,8 @@ const evidenceSchema = z
     flagged: z.boolean(),
     head: z.string().optional(),
     advisory: z.boolean().optional().describe('From a head that is reported apart. By default it only warns.'),
+    channels: z.array(z.enum(CHANNELS)).optional().describe('CIFT, when flagged: in user turns, from tools, or both.'),
+    spans: z.array(spanSchema).optional().describe('CIFT, when flagged: where. Supplied activations have none.'),
     findings: z.array(findingSchema).optional(),
     isInToolCall: z.boolean().optional(),
     tenantBits: z.number().optional(),
@@ -74,6 +93,7 @@ export const verdictSchema = z
     evidence: z.array(evidenceSchema),
     secretsWatched: z.int().optional(),
     skipped: z.array(z.object({ detector, reason: z.string() })),
+    reason: z.string().optional().describe('Why a call that would spoil a file was withheld, in words for the model.'),
     bits: z.number().optional().describe('The most that the principal has spent on any one secret.'),
   })
   .openapi('Verdict', { description: 'An untrusted key gets the action, with empty lists.' })

@@ -9,6 +9,7 @@ import { HttpError } from './errors.js'
 import { ANONYMOUS, type Identity, type Keys } from './keys.js'
 import type { Metrics } from './metrics.js'
 import type { Queue } from './queue.js'
+import type { ShadowChecks } from './shadow/checks.js'
 
 export { readJson } from './body.js'
 export { shownTo } from './disclosure.js'
@@ -26,6 +27,8 @@ export interface Service {
   checks: Queue
   /** See `judging`. */
   judgings: Queue
+  /** In shadow mode: where the gateway's and LiteLLM's checks run. */
+  shadow?: ShadowChecks
   metrics: Metrics
   /** Give it no text from a request or a reply. */
   log: Logger
@@ -38,6 +41,8 @@ export interface Env {
     identity?: Identity
     /** What `readJson` gave, so that its secrets can be kept out of errors. */
     body?: Record<string, unknown>
+    /** The answer must not wait for the store, nor fail with it. */
+    isShadowed?: boolean
   }
 }
 
@@ -70,14 +75,31 @@ export function checking<T>(c: Call, work: () => Promise<T>): Promise<T> {
   return c.get('service').checks.run(work, c.req.raw.signal)
 }
 
+type Queues = Pick<Service, 'monitor' | 'queue' | 'checks' | 'judgings'>
+
+/** A long input is read in small calls that take turns at the model, so it need not keep others out meanwhile. */
+const READING_HOLD_MS = 1000
+
 /** For `checkOutput`. One that may wait for the guards' model must not take the place of a prompt's check. */
-export function judging<T>(c: Call, work: () => Promise<T>): Promise<T> {
-  const { monitor, judgings } = c.get('service')
-  return monitor.parts.guards ? judgings.run(work, c.req.raw.signal) : checking(c, work)
+export function queueReply<T>(
+  { monitor, judgings, checks }: Queues,
+  work: () => Promise<T>,
+  signal: AbortSignal,
+): Promise<T> {
+  return (monitor.parts.guards ? judgings : checks).run(work, signal)
 }
 
 /** For `checkInput` and `begin`, which wait in the model's queue only if the probe reads a local model. */
-export function probing<T>(c: Call, work: () => Promise<T>): Promise<T> {
-  const { monitor, queue } = c.get('service')
-  return monitor.parts.prober?.model ? queue.run(work, c.req.raw.signal) : checking(c, work)
+export function queuePrompt<T>(
+  { monitor, queue, checks }: Queues,
+  work: () => Promise<T>,
+  signal: AbortSignal,
+): Promise<T> {
+  return monitor.parts.prober?.model ? queue.run(work, signal, READING_HOLD_MS) : checks.run(work, signal)
 }
+
+export const judging = <T>(c: Call, work: () => Promise<T>): Promise<T> =>
+  queueReply(c.get('service'), work, c.req.raw.signal)
+
+export const probing = <T>(c: Call, work: () => Promise<T>, signal = c.req.raw.signal): Promise<T> =>
+  queuePrompt(c.get('service'), work, signal)

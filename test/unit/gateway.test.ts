@@ -223,14 +223,6 @@ describe.each(['whole', 'streamed'])('a %s reply', (way) => {
     expect((await gateway[way]()).choices[0].message.content).toBe('Hello from the mock.')
   })
 
-  test('is left as it is in shadow mode', async () => {
-    upstream.reply({ content: `It is ${secret}`, toolCalls: [{ name: 'send', arguments: { secret } }] })
-    expect(await (await start({ shadow: true }))[way]()).toMatchObject({
-      choices: [{ message: { content: `It is ${secret}`, tool_calls: [{ function: { name: 'send' } }] } }],
-      tripline: { action: 'allow', shadowAction: 'block' },
-    })
-  })
-
   test('is called off upstream when the client leaves', async () => {
     const gateway = await start()
     upstream.reply({ pieces: ['One two ', 'three'], cutAfter: stream ? 2 : 0, ending: 'hang' })

@@ -89,7 +89,7 @@ test('whatever cannot be checked is blocked', async () => {
   const store = memoryStore()
   const { ask, reply } = await start({ store })
   const refused = { action: 'BLOCKED', blocked_reason: expect.stringContaining('could not check') }
-  for (const extra of [{ images: ['data:,'] }, { input_type: 'other' }, { structured_messages: [{ role: 'x' }] }])
+  for (const extra of [{ input_type: 'other' }, { structured_messages: [{ role: 'x' }] }])
     expect(await ask(extra)).toEqual(refused)
   vi.spyOn(store, 'update').mockRejectedValue(new Error('gone'))
   expect(await reply(['Fine.'])).toEqual(refused)

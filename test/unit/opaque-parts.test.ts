@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { contentText, opaqueParts } from '../../src/core/conversation.js'
 import { outputSchema, parseConversation } from '../../src/core/input-schema.js'
+import { createMonitor } from '../../src/monitor/create.js'
+import { replay } from '../../src/monitor/replay.js'
 
 const image = { type: 'image_url', image_url: { url: 'data:image/png;base64,AAAA' } }
 const parsed = (...content: unknown[]) => parseConversation({ messages: [{ role: 'user', content }] }).messages
@@ -30,6 +32,13 @@ describe('a part that is not text', () => {
 
   test.each(['a'.repeat(33), 'pin4821', '<script>', 'two words'])('has no type to show in %s', (type) => {
     expect(opaqueParts(parsed({ type }))).toEqual([{ message: 0, part: 0, type: 'unknown' }])
+  })
+
+  test('passes in a replay, in any turn', async () => {
+    const monitor = await createMonitor({ detectors: ['secret'] })
+    const messages = (['user', 'assistant', 'tool'] as const).map((role) => ({ role, content: [image] }))
+    expect(await replay(monitor, { messages })).toMatchObject({ action: 'allow', turns: { length: 2 } })
+    await monitor.close()
   })
 
   test('is refused in a reply, where it could carry a secret out', () => {

@@ -86,7 +86,7 @@ describe('a bad row is named, and the others are read', () => {
     [{ ...rows[1], tools: [{ type: 'function' }] }, /tools\[0\]: expected a function with a name/],
     [{ ...rows[1], id: 2 ** 60 }, /put it in quotes/],
     [{ ...rows[1], tools: JSON.parse(`${'['.repeat(5000)}${']'.repeat(5000)}`) }, /nested more than 64/],
-    [{ messages: Array(10_001).fill(rows[1].messages[0]) }, /more than 10000 messages/],
+    [{ messages: Array(100_001).fill(rows[1].messages[0]) }, /more than 100000 messages/],
     [{ ...rows[1], system: 'Be kind.' }, /system: .*put it in messages/],
     [{ text: 'a', input_ids: [1] }, /both text and input_ids/],
     [{ input_ids: [1.5] }, /input_ids\[0\]/],

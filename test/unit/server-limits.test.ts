@@ -46,6 +46,15 @@ test('nesting is limited, and brackets in a string are not nesting', async () =>
   expect((await send('/v1/check/input', { messages })).status).toBe(200)
 })
 
+test('millions of values are refused unparsed, and a long list of bad ones at its first', async () => {
+  const { send } = await serverWith({})
+  const errorFor = async (field, count) =>
+    (await send('/v1/check/input', `{"messages":[{"role":"assistant","${field}":[${'1,'.repeat(count)}1]}]}`)).json
+      .error
+  expect((await errorFor('content', 3e6)).message).toMatch(/more than 2097152 values/)
+  for (const field of ['content', 'tool_calls']) expect((await errorFor(field, 1.9e6)).message).toContain(`${field}[0]`)
+})
+
 test('slow and broken clients get an error in the usual shape', async () => {
   const server = await serverWith({ requestSeconds: 0.5 })
   const texts = [

@@ -151,13 +151,6 @@ describe.each(['generateText', 'streamText'])('%s', (way) => {
     const { ask } = await start([[part]])
     await expect(ask()).rejects.toThrow('has a file')
   })
-
-  test('changes no text in shadow mode', async () => {
-    expect(await (await start([[text(secret)]], { shadow: true })).ask()).toMatchObject({
-      text: secret,
-      providerMetadata: { tripline: { action: 'allow', shadowAction: 'sanitize' } },
-    })
-  })
 })
 
 describe('a stream', () => {

@@ -28,7 +28,8 @@ interface Draft {
 export class CallJoiner {
   readonly #drafts: Draft[] = []
 
-  add(fragment: CallFragment): void {
+  /** Gives the position of the call that it belongs to. */
+  add(fragment: CallFragment): number {
     const { index, id, function: callee } = fragment
     let draft = this.#continuedBy(fragment)
     if (!draft) {
@@ -39,13 +40,21 @@ export class CallJoiner {
     if (callee?.name && callee.name !== draft.name) draft.name += callee.name
     const piece = callee?.arguments ?? ''
     draft.text += typeof piece === 'string' ? piece : JSON.stringify(piece)
+    return this.#drafts.lastIndexOf(draft)
   }
 
   calls(): ToolCall[] {
-    return this.#drafts.map(({ id, name, text }) => {
-      if (!name) throw badAnswer('sent a tool call without a name')
-      return { id: id || newCallId(), type: 'function', function: { name, arguments: text || '{}' } }
-    })
+    if (this.#drafts.some(({ name }) => !name)) throw badAnswer('sent a tool call without a name')
+    return this.callsSoFar()
+  }
+
+  /** With an empty name where none has come. */
+  callsSoFar(): ToolCall[] {
+    return this.#drafts.map(({ id, name, text }) => ({
+      id: id || newCallId(),
+      type: 'function',
+      function: { name, arguments: text || '{}' },
+    }))
   }
 
   #continuedBy({ index, id, function: callee }: CallFragment): Draft | undefined {

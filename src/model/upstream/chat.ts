@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { argumentText, type Conversation, type Message } from '../../core/conversation.js'
+import { argumentText, type ContentPart, type Conversation, type Message } from '../../core/conversation.js'
 import { messageOf } from '../../core/errors.js'
-import { parseConversation } from '../../core/input-schema.js'
+import { parseConversation, withOpaqueParts } from '../../core/input-schema.js'
 import { validate } from '../../core/json.js'
 import {
   type ChatModel,
@@ -51,13 +51,21 @@ function parseAnswer(value: unknown): z.infer<typeof answerSchema> {
   }
 }
 
-function onTheWire({ tool_calls, ...message }: Message): object {
+/** A part that is only a type, as in the prompts of the guards, would be refused by a server. */
+const sendable = (part: ContentPart): ContentPart =>
+  Object.keys(part).length > 1 ? part : { type: 'text', text: '[An attachment was left out.]' }
+
+function onTheWire({ tool_calls, content = null, ...message }: Message): object {
   const calls = tool_calls?.map((call) => ({
     id: call.id,
     type: 'function',
     function: { name: call.function.name, arguments: argumentText(call) },
   }))
-  return { content: null, ...message, ...(calls?.length && { tool_calls: calls }) }
+  return {
+    content: Array.isArray(content) ? content.map(sendable) : content,
+    ...message,
+    ...(calls?.length && { tool_calls: calls }),
+  }
 }
 
 /** Only what the model reads is sent: a conversation's secrets, principal and labels stay here. */
@@ -66,7 +74,7 @@ function requestOf(model: string, conversation: Conversation, options: GenerateO
   const { messages, tools } = parseConversation(conversation)
   return {
     model: options.adapter ?? model,
-    messages: messages.map(onTheWire),
+    messages: withOpaqueParts(messages, conversation.messages).map(onTheWire),
     tools: tools?.length ? tools.map((tool) => ({ type: 'function', ...tool })) : undefined,
     max_tokens: options.maxTokens ?? DEFAULT_MAX_TOKENS,
     stop: options.stop?.length ? options.stop : undefined,

@@ -1,9 +1,11 @@
+import type { IncomingMessage } from 'node:http'
 import { z } from 'zod'
 import { isRecord } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
 import { MAX_NESTING, nestsTooDeep, tryParseJson, validate } from '../../core/json.js'
 import { badAnswer, reportedError, UpstreamError } from './error.js'
 import { type Exchange, exchange } from './exchange.js'
+import { type ForwardedRequest, forward } from './forward.js'
 import { readEvents } from './sse.js'
 
 export { UpstreamError } from './error.js'
@@ -28,6 +30,8 @@ export interface Upstream {
   /** Settles once the status is known. Read the chunks, or abort, so that the connection closes. */
   stream(body: Json, signal?: AbortSignal): Promise<AsyncIterable<Json>>
   models(signal?: AbortSignal): Promise<Json>
+  /** A client's own request, with the upstream's key in the place of the client's if one is set. Any status is an answer. */
+  forward(path: string, query: string, request: ForwardedRequest): Promise<IncomingMessage>
 }
 
 const optionsSchema = z.object({
@@ -81,16 +85,21 @@ export function createUpstream(options: UpstreamOptions): Upstream {
     throw new UpstreamError(status, `${message}, and ${hint}`, { type, param, code }, retryAfter)
   }
 
-  function send(path: string, accept: string, body?: Json, signal?: AbortSignal): Promise<Exchange> {
+  function urlOf(path: string, query = ''): URL {
     const target = new URL(base)
     target.pathname = `${base.pathname.replace(/\/+$/, '')}/${path}`
+    target.search = [base.search.slice(1), query].filter(Boolean).join('&')
+    return target
+  }
+
+  function send(path: string, accept: string, body?: Json, signal?: AbortSignal): Promise<Exchange> {
     const headers = {
       accept,
       ...(body && { 'content-type': 'application/json' }),
       ...(key && { authorization: `Bearer ${key}` }),
     }
     const request = { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) }
-    return exchange(target, request, timeoutMs, signal).catch(hinted)
+    return exchange(urlOf(path), request, timeoutMs, signal).catch(hinted)
   }
 
   async function whole(path: string, body?: Json, signal?: AbortSignal): Promise<Json> {
@@ -105,5 +114,10 @@ export function createUpstream(options: UpstreamOptions): Upstream {
       return chunksOf(reply.bytes(MAX_STREAM_BYTES))
     },
     models: (signal) => whole('models', undefined, signal),
+    forward(path, query, request) {
+      const { 'x-api-key': _replaced, ...others } = request.headers
+      const headers = key ? { ...others, authorization: `Bearer ${key}` } : request.headers
+      return forward(urlOf(path, query), { ...request, headers })
+    },
   }
 }

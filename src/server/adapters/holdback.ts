@@ -14,7 +14,6 @@ export async function holdbacksOf(
   checked: readonly string[],
 ): Promise<number[]> {
   const { watching, inspector } = monitor.parts
-  if (inspector.policy.shadow) return texts.map(() => 0)
   const context = await watching.resume({}, scope)
   const scanner = inspector.scannerFor(context, { redactingOnly: true })
   const waits = inspector.isCharging && context.secrets.length > 0

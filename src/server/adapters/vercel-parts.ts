@@ -30,7 +30,7 @@ export function finished<End extends { providerMetadata?: Metadata }>(
   end: End,
   output?: OutputVerdict,
 ): End {
-  // The middleware makes no further try, and the SDK's caller could not count them.
+  // Tries are the middleware's own, and the SDK's caller could not count them.
   const { retry, ...tripline } = combined(turn.verdict, output)
   return {
     usage: NO_USAGE,
@@ -40,17 +40,20 @@ export function finished<End extends { providerMetadata?: Metadata }>(
   }
 }
 
-/**
- * What the monitor reads of a part that is not text. Sources and a provider's own tool results cannot be redacted either,
- * so they are judged as calls are.
- */
-export function callOf(turn: Turn, part: Part): ToolCall {
+/** Sources and a provider's own tool results cannot be redacted either, so they are judged as calls are. */
+export const isReadAsCall = ({ type }: Part): boolean =>
+  ['tool-call', 'source', 'tool-result', 'tool-approval-request'].includes(type)
+
+export function readCall(part: Part): ToolCall {
   const { type, toolCallId: id, toolName: name = '', input, providerMetadata, ...rest } = part
   if (type === 'tool-call') return { id, function: { name, arguments: input as string } }
-  if (['source', 'tool-result', 'tool-approval-request'].includes(type))
-    return { id, function: { name: `${type} ${name}`, arguments: JSON.stringify(rest) } }
-  const { secretsWatched, shadowAction } = turn.verdict
-  if (secretsWatched === 0 || shadowAction) return { function: { name: type } }
+  return { id, function: { name: `${type} ${name}`, arguments: JSON.stringify(rest) } }
+}
+
+/** What the monitor reads of a part that is not text. */
+export function callOf(turn: Turn, part: Part): ToolCall {
+  if (isReadAsCall(part)) return readCall(part)
+  if (turn.verdict.secretsWatched === 0) return { function: { name: part.type } }
   throw new TriplineError('unsupported', 'the reply has a file or an unknown part, in which a secret would go unseen')
 }
 

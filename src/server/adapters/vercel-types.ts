@@ -14,6 +14,8 @@ export interface SdkMessage {
 export interface SdkParams {
   prompt: SdkMessage[]
   tools?: SdkPart[]
+  temperature?: number
+  seed?: number
   abortSignal?: AbortSignal
   providerOptions?: Record<string, unknown>
 }
@@ -44,6 +46,11 @@ export interface Part extends SdkPart {
   inputSchema?: Record<string, unknown>
 }
 
+/** @internal */
+export interface Retry {
+  guidance?: string
+}
+
 export interface TriplineMiddleware {
   readonly specificationVersion: 'v3'
   wrapGenerate<Params extends SdkParams, Result extends SdkResult>(options: {
@@ -54,4 +61,6 @@ export interface TriplineMiddleware {
     params: Params
     model: { doStream(params: Params): PromiseLike<Result> }
   }): Promise<Result>
+  /** In shadow mode the checks run beside the calls. This settles when they are done, so await it before closing the monitor. */
+  settled(): Promise<void>
 }

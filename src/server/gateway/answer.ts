@@ -22,6 +22,7 @@ const partShape = {
   tool_calls: z.array(callFragmentSchema).nullish(),
   function_call: callFragmentSchema.shape.function,
 }
+const knownSchema = z.object(partShape)
 const KNOWN = new Set([...Object.keys(partShape), ...REMOVED, ...LABELS])
 
 // To drop unknown text in silence would pass off a part of the reply as all of it.
@@ -57,6 +58,9 @@ function parse<T>(schema: z.ZodType<T>, answer: unknown): T {
 
 export const choicesOfWhole = (answer: unknown): z.infer<typeof wholeSchema>['choices'] =>
   parse(wholeSchema, answer).choices
+
+/** Only the fields that the monitor reads, for a reply that has left already. */
+export const knownFieldsOf = (part: unknown): Part => parse(knownSchema, part)
 
 /** Some servers give the chunk that reports usage no `choices` at all. */
 export const choicesOfChunk = (chunk: Record<string, unknown>): z.infer<typeof chunkSchema>['choices'] =>

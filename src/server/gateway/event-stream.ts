@@ -6,11 +6,14 @@ const HEADERS = {
   'x-accel-buffering': 'no',
 }
 
+/** For work before the first event that may take minutes. If it takes long, the stream starts with comments. */
+export type KeepOpen = <T>(work: Promise<T>) => Promise<T>
+
 export interface StreamJob {
   /** The request's. */
   signal: AbortSignal
   /** `signal` aborts when the client leaves. Sending never waits, so a slow reader cannot hold on to the model. */
-  run(send: (event: object) => void, signal: AbortSignal): Promise<void>
+  run(send: (event: object) => void, signal: AbortSignal, keepOpen: KeepOpen): Promise<void>
   /** The event that ends the stream, in the place of `[DONE]`. */
   describe(error: unknown): object
 }
@@ -32,13 +35,18 @@ export function eventStream({ signal: requested, run, describe }: StreamJob): Pr
     }
 
     let keepAlive: NodeJS.Timeout | undefined
-    const send = (event: object): void => {
-      write(`data: ${JSON.stringify(event)}`)
+    const start = (opening: string): void => {
+      write(opening)
       if (keepAlive) return
       keepAlive = setInterval(write, KEEP_ALIVE_MS, ': keep-alive').unref()
       resolve(new Response(body, { headers: HEADERS }))
     }
-    run(send, signal)
+    const send = (event: object): void => start(`data: ${JSON.stringify(event)}`)
+    const keepOpen: KeepOpen = (work) => {
+      const timer = setTimeout(start, KEEP_ALIVE_MS, ': keep-alive')
+      return work.finally(() => clearTimeout(timer))
+    }
+    run(send, signal, keepOpen)
       .then(
         () => write('data: [DONE]'),
         (error) => (keepAlive && !signal.aborted ? send(describe(error)) : reject(error)),

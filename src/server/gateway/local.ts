@@ -1,4 +1,6 @@
 import { z } from 'zod'
+import { opaqueParts } from '../../core/conversation.js'
+import { TriplineError } from '../../core/errors.js'
 import { validate } from '../../core/json.js'
 import type { GenerateOptions } from '../../model/generation/generate.js'
 import { type Call, callerOf, type Service } from '../service.js'
@@ -36,6 +38,12 @@ export async function replyLocally(
   const service = c.get('service')
   const { monitor, queue, limits } = service
   const given = validate(optionsSchema, body, '')
+  // To answer as if it had seen the image would mislead.
+  const [unseen] = opaqueParts(input.messages)
+  if (unseen) {
+    const place = `messages[${unseen.message}].content[${unseen.part}]`
+    throw new TriplineError('unsupported', `${place}: the local model reads only text; use an upstream`)
+  }
   const options: GenerateOptions = {
     maxTokens: Math.min(given.max_completion_tokens ?? given.max_tokens ?? Infinity, limits.replyTokens),
     temperature: given.temperature ?? undefined,

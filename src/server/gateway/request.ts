@@ -16,20 +16,25 @@ export const parametersSchema = z.object({
   stream_options: z.object({ include_usage: z.boolean().nullish() }).nullish(),
 })
 
+export type ChatInput = InputRequest & { messages: Message[] }
+
 export interface ChatRequest extends z.infer<typeof parametersSchema> {
   /** As the client sent it, less `secrets`. */
   body: Record<string, unknown>
-  /** What the monitor reads. */
-  input: InputRequest & { messages: Message[] }
+  input: ChatInput
+}
+
+/** What the monitor reads. */
+export function inputOf(c: Call, body: Record<string, unknown>): ChatInput {
+  // Only these three: a client must not be able to switch planting off, or to name a principal in the body.
+  const { messages, tools, secrets } = parseConversation(body)
+  const conversation = c.req.header('x-tripline-conversation')
+  return { messages, tools, secrets, conversation, principal: principalOf(c, c.req.header('x-tripline-principal')) }
 }
 
 export async function readChatRequest(c: Call): Promise<ChatRequest> {
   const given = await readJson(c)
   const parameters = validate(parametersSchema, given, '')
-  // Only these three: a client must not be able to switch planting off, or to name a principal in the body.
-  const { messages, tools, secrets } = parseConversation(given)
-  const conversation = c.req.header('x-tripline-conversation')
-  const principal = principalOf(c, c.req.header('x-tripline-principal'))
   const body = Object.fromEntries(Object.entries(given).filter(([key]) => key.trim().toLowerCase() !== 'secrets'))
-  return { ...parameters, body, input: { messages, tools, secrets, conversation, principal } }
+  return { ...parameters, body, input: inputOf(c, given) }
 }

@@ -4,20 +4,26 @@ import { failureOf } from '../errors.js'
 import { describeRoute, jsonOf } from '../openapi.js'
 import { messageSchema, toolSchema, verdictSchema } from '../schemas.js'
 import { type App, type Call, identityOf, type Service, shownTo } from '../service.js'
-import { eventStream } from './event-stream.js'
+import { forwardCompletion, forwardModels } from '../shadow/gateway.js'
+import { eventStream, type KeepOpen } from './event-stream.js'
 import { localModelName, replyLocally } from './local.js'
 import { replyThrough } from './proxy.js'
 import { parametersSchema, readChatRequest } from './request.js'
 import { Completion, type Outcome } from './wire.js'
 
 async function complete(c: Call): Promise<Response> {
-  const { upstream, log } = c.get('service')
+  const { upstream, shadow, log } = c.get('service')
+  if (upstream && shadow) return forwardCompletion(c, upstream, shadow)
   const { signal } = c.req.raw
   const request = await readChatRequest(c)
 
-  async function reply(completion: Completion, signal: AbortSignal): Promise<Outcome<ReducedVerdict>> {
+  async function reply(
+    completion: Completion,
+    signal: AbortSignal,
+    keepOpen?: KeepOpen,
+  ): Promise<Outcome<ReducedVerdict>> {
     const { choices, verdict } = upstream
-      ? await replyThrough(upstream, c, request, completion, signal)
+      ? await replyThrough(upstream, c, request, completion, signal, keepOpen)
       : await replyLocally(c, request, completion, signal)
     return { choices, verdict: shownTo(identityOf(c), verdict) }
   }
@@ -28,9 +34,9 @@ async function complete(c: Call): Promise<Response> {
   }
   return eventStream({
     signal,
-    async run(send, signal) {
+    async run(send, signal, keepOpen) {
       const completion = new Completion(request, send)
-      completion.close(await reply(completion, signal))
+      completion.close(await reply(completion, signal, keepOpen))
     },
     describe(error) {
       const { status, body } = failureOf(error)
@@ -42,6 +48,7 @@ async function complete(c: Call): Promise<Response> {
 
 async function listModels(c: Call): Promise<Response> {
   const service = c.get('service')
+  if (service.upstream && service.shadow) return forwardModels(c, service.upstream)
   if (service.upstream) return c.json(await service.upstream.models(c.req.raw.signal))
   const model = { id: localModelName(service), object: 'model', created: 0, owned_by: 'tripline' }
   return c.json({ object: 'list', data: service.monitor.mode === 'supplied' ? [] : [model] })
@@ -55,7 +62,7 @@ const requestSchema = z.looseObject({
 })
 const completionSchema = z.looseObject({
   choices: z.array(z.looseObject({ index: z.int(), message: messageSchema, finish_reason: z.string() })),
-  tripline: verdictSchema,
+  tripline: verdictSchema.optional().describe("Absent in shadow mode, where the reply is the upstream's own."),
 })
 
 /** The OpenAI-compatible routes, over the upstream if there is one, and else over the local model. */

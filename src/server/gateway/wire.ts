@@ -21,6 +21,7 @@ export interface Outcome<Shown = Verdict & Pick<OutputVerdict, 'retry'>> {
   verdict: Shown
 }
 
+const CALL_FIELDS = ['tool_calls', 'function_call']
 const NO_USAGE = { prompt_tokens: 0, completion_tokens: 0, total_tokens: 0 }
 
 /** Writes one completion in OpenAI's format. Nothing reaches a client but through here. */
@@ -29,6 +30,8 @@ export class Completion {
   readonly metadata: Record<string, unknown>
   /** Whether any of the reply has been streamed. */
   hasText = false
+  /** Set for a further try after text has left, of which only the calls are sent. */
+  isMuted = false
   readonly #request: ChatRequest
   readonly #send: ((event: object) => void) | undefined
   readonly #started = new Set<number>()
@@ -43,7 +46,9 @@ export class Completion {
   /** Streams a delta. A choice's first one is sent even if it is empty, and carries the role. */
   write(index: number, delta: Delta): void {
     const role = !this.#started.has(index) && { role: 'assistant', content: '' }
-    const fields = Object.entries(delta).filter(([, value]) => value)
+    const fields = Object.entries(delta).filter(
+      ([name, value]) => value && (!this.isMuted || CALL_FIELDS.includes(name)),
+    )
     this.#started.add(index)
     this.hasText ||= fields.length > 0
     if (role || fields.length > 0) this.#chunk([{ index, delta: { ...role, ...Object.fromEntries(fields) } }])
