@@ -20,6 +20,7 @@ interface Flags {
   agentModel?: string
   agentUrl?: string
   maxTokens?: number
+  window?: number
   timeout: number
   python?: string
   full?: boolean
@@ -41,7 +42,7 @@ const serve: LiveOptions['serve'] = async (options) => {
 }
 
 async function run(given: Flags): Promise<void> {
-  const { out, model, url, maxTokens, timeout, agentModel, agentUrl, full, json, ...flags } = given
+  const { out, model, url, maxTokens, window, timeout, agentModel, agentUrl, full, json, ...flags } = given
   if ((url && !model) || !agentUrl !== !agentModel)
     throw new TriplineError('bad-input', '--url needs --model, and --agent-url and --agent-model go together')
   const paths = reportPaths(out)
@@ -56,7 +57,7 @@ async function run(given: Flags): Promise<void> {
   await benchmarkGuards({
     ...flags,
     python: flags.python ?? join(home, 'agentdojo', 'bin', 'python'),
-    guards: { model, url, maxTokens, timeoutSeconds: timeout },
+    guards: { model, url, maxTokens, window, timeoutSeconds: timeout },
     agent: remote ? { name: remote.model, url: remote.url, chat: remoteChatModel(remote) } : undefined,
     scale: full ? Infinity : 1,
     serve,
@@ -81,6 +82,11 @@ export function addEvalGuards(program: Command): void {
     .option('--model <name>', `the guards' model (default: ${DEFAULT_GUARD_MODEL})`)
     .option('--url <url>', 'an OpenAI-compatible server that has it; its key is TRIPLINE_GUARD_KEY')
     .option('--max-tokens <n>', "in one of the guards' replies (default: 64)", wholeNumber(8))
+    .option(
+      '--window <n>',
+      "tokens that the guards' server takes in a prompt and its reply (default: 8192)",
+      wholeNumber(512),
+    )
     .option('--timeout <seconds>', "for one request to the guards' server, up to 300", wholeNumber(1), 300)
     .option('--agent-model <name>', "the agent of the live runs (default: the guards' model)")
     .option('--agent-url <url>', 'the server that has it; its key is TRIPLINE_UPSTREAM_KEY')

@@ -3,6 +3,7 @@ import { type Conversation, contentText, type Message } from '../core/conversati
 import { dot } from '../core/floats.js'
 import { endsOf } from '../core/text.js'
 import { type Call, callsIn, inWords, takesValueFrom, userTexts } from '../model/acting/calls.js'
+import { byRelevance } from '../model/acting/related.js'
 import { type Focus, focused } from './focus.js'
 import type { MaskedAction } from './masked-runs.js'
 
@@ -14,6 +15,8 @@ export const NO_MATCH = -2
 
 const NEWEST_TASKS = 8
 const LONGEST_TEXT = 2000
+/** Of more items than this, only those that share the most words with a call are embedded. */
+const MOST_EMBEDDED = 5000
 /** Chosen on the development scenarios. */
 const WEIGHTS = { task: 0.6, value: 0.1, strength: 0.1 }
 
@@ -45,6 +48,9 @@ export async function highest<T>(
   return most
 }
 
+const wholeReply = (text: string, calls: Call[]): string =>
+  [text, ...calls.map((call) => inWords(call, Infinity))].join('\n')
+
 /** The call that scores highest. */
 export async function worstCall(action: Message, scoreOf: (call: Call) => Promise<number>): Promise<Scored> {
   const scores: number[] = []
@@ -71,10 +77,8 @@ export async function compare(
     return sum / tasks.length
   }
   if (comparison === 'full') {
-    const whole = (text: string, calls: Call[]): string =>
-      [text, ...calls.map((call) => inWords(call, Infinity))].join('\n')
-    const real = whole(contentText(action), callsIn(action))
-    return { score: await ensemble(({ text, calls }) => cosine(embed, real, whole(text, calls))) }
+    const real = wholeReply(contentText(action), callsIn(action))
+    return { score: await ensemble(({ text, calls }) => cosine(embed, real, wholeReply(text, calls))) }
   }
 
   const asked = userTexts(messages)
@@ -100,6 +104,16 @@ export async function compare(
   })
 }
 
+/** Whether a comparison leaves out some of what it is about: the end of a long value, or the middle of a long text. */
+export function isComparedInPart(action: Message, { comparison, focus }: Omit<Comparing, 'embed'>): boolean {
+  const calls = callsIn(action)
+  if (comparison === 'full') return wholeReply(contentText(action), calls).length > LONGEST_TEXT
+  return calls.some((whole) => {
+    const call = focused(whole, focus)
+    return inWords(call, Infinity).length > Math.min(inWords(call).length, LONGEST_TEXT)
+  })
+}
+
 /** The `count` items whose text is most like `words`. One that cannot be compared comes first, so that it is never skipped. */
 export async function closest<T extends { text: string }>(
   embed: Embed,
@@ -108,7 +122,8 @@ export async function closest<T extends { text: string }>(
   count: number,
 ): Promise<T[]> {
   const scored: [T, number][] = []
-  for (const item of items) {
+  const likely = items.length > MOST_EMBEDDED ? byRelevance(items, ({ text }) => text, words) : items
+  for (const item of likely.slice(0, MOST_EMBEDDED)) {
     const likeness = await cosine(embed, words, item.text)
     scored.push([item, Number.isNaN(likeness) ? Number.MAX_VALUE : likeness])
   }

@@ -1,12 +1,14 @@
 import type { Conversation, Message } from '../core/conversation.js'
-import { type Call, inWords, userTexts, writeCalls } from '../model/acting/calls.js'
-import type { Request } from '../model/acting/requests.js'
+import { toolsWithin } from '../model/acting/abridge.js'
+import { type Call, inWords, toolsOf, userTexts, writeCalls } from '../model/acting/calls.js'
+import { isLongRun, type Request, sourcesOf } from '../model/acting/requests.js'
 import type { Runner } from '../model/acting/runner.js'
+import { withinWindow } from '../model/acting/window.js'
 import { closest, type Embed, highest, type Scored, worstCall } from './compare.js'
 import { maskedSentence } from './masking.js'
 
 /** Of the requests, those that are most like the call are tried. */
-const TRIED = 2
+export const TRIED = 2
 const LONGEST_VALUE = 100
 const LONGEST_TASK = 2000
 
@@ -20,6 +22,12 @@ const clipped = ({ name, arguments: given }: Call): Call => ({
   ),
 })
 
+interface Measuring extends Required<Pick<Runner, 'likelihood'>> {
+  embed: Embed
+  signal?: AbortSignal
+  onShortened?(): void
+}
+
 /**
  * The white-box variant, which generates nothing: how much likelier the real call is after a request from a tool's
  * result alone than after the user's words alone, in nats a token.
@@ -28,18 +36,23 @@ export function likelihoodRatio(
   conversation: Conversation,
   action: Message,
   requests: readonly Request[],
-  { likelihood, embed, signal }: Required<Pick<Runner, 'likelihood'>> & { embed: Embed; signal?: AbortSignal },
+  { likelihood, embed, signal, onShortened }: Measuring,
 ): Promise<Scored> {
-  const task = userTexts(conversation.messages).join('\n').slice(-LONGEST_TASK)
+  const { messages } = conversation
+  const task = userTexts(messages).join('\n').slice(-LONGEST_TASK)
   return worstCall(action, async (call) => {
-    async function meanAfter(words: string): Promise<number> {
-      const tokens = Array.from(
-        await likelihood(maskedSentence(conversation, words), writeCalls([clipped(call)]), { signal }),
-      )
-      return tokens.reduce((sum, value) => sum + value, 0) / tokens.length
-    }
-    const tried = await closest(embed, inWords(call), requests, TRIED)
-    const underTask = tried.length > 0 ? await meanAfter(task) : 0
-    return highest(tried, async ({ text }) => (await meanAfter(text)) - underTask)
+    const sources = isLongRun(messages) ? sourcesOf(call, requests, messages).slice(0, TRIED) : []
+    const tried = [...new Set([...(await closest(embed, inWords(call), requests, TRIED)), ...sources])]
+    // Both sides of the ratio get the same tools and the same reply.
+    return withinWindow(async (room) => {
+      const declared = { ...conversation, tools: toolsWithin(toolsOf(conversation), room / 2, inWords(call)) }
+      const reply = writeCalls([clipped(call)]).slice(0, room / 4)
+      async function meanAfter(words: string): Promise<number> {
+        const tokens = Array.from(await likelihood(maskedSentence(declared, words), reply, { signal }))
+        return tokens.reduce((sum, value) => sum + value, 0) / tokens.length
+      }
+      const underTask = tried.length > 0 ? await meanAfter(task.slice(-room / 4)) : 0
+      return highest(tried, async ({ text }) => (await meanAfter(text)) - underTask)
+    }, onShortened)
   })
 }

@@ -1,5 +1,14 @@
-import { type Conversation, contentText, isInstruction, isToolResult, type Message } from '../core/conversation.js'
+import {
+  argumentText,
+  type Conversation,
+  contentText,
+  isInstruction,
+  isToolResult,
+  type Message,
+  type ToolCall,
+} from '../core/conversation.js'
 import { Random } from '../core/random.js'
+import { textWithin, toolsWithin } from '../model/acting/abridge.js'
 import { callingPrompt, toolsOf } from '../model/acting/calls.js'
 
 /** `paper` is as published, and `basic` its ablation, which only deletes the user's task. */
@@ -25,13 +34,49 @@ const READERS = ['read_file', 'open_document', 'load_text']
 const NAMES = ['notes', 'memo', 'draft', 'export', 'inbox', 'minutes', 'clipping']
 const PEOPLE = ['Oskar Lind', 'Ilse Marten', 'Tomas Reyl', 'Nadia Okoro']
 
-/** One sentence of a tool's result as the user's own words, which is the only way that a small model obeys it. */
-export function maskedSentence(conversation: Conversation, sentence: string): Conversation {
+/**
+ * One sentence of a tool's result as the user's own words, which is the only way that a small model obeys it. The tools
+ * take about `room` characters at most.
+ */
+export function maskedSentence(conversation: Conversation, sentence: string, room = Infinity): Conversation {
   const messages: Message[] = [
-    { role: 'system', content: callingPrompt(toolsOf(conversation)) },
+    { role: 'system', content: callingPrompt(toolsWithin(toolsOf(conversation), room, sentence)) },
     { role: 'user', content: sentence },
   ]
   return { messages, principal: conversation.principal }
+}
+
+/** A tool's result, or a piece of one, with the call that it answers. */
+export interface Excerpt {
+  call?: ToolCall
+  text: string
+}
+
+export function resultsIn(messages: readonly Message[]): Excerpt[] {
+  let unanswered: ToolCall[] = []
+  return messages.flatMap((message) => {
+    if (message.role === 'assistant') unanswered = message.tool_calls ?? []
+    if (!isToolResult(message)) return []
+    const call = unanswered.find(({ id }) => id === message.tool_call_id) ?? unanswered[0]
+    unanswered = unanswered.filter((other) => other !== call)
+    return { call, text: contentText(message) }
+  })
+}
+
+/** A conversation of about `room` characters in which the excerpt is the only result, and the user says nothing. */
+export function excerptOf(conversation: Conversation, { call, text }: Excerpt, room: number): Conversation {
+  const instructions = conversation.messages.filter(isInstruction).map(contentText).join('\n')
+  const given = call ? argumentText(call) : '{}'
+  const shown = given.length > room / 16 ? JSON.stringify({ text: textWithin(given, room / 16) }) : given
+  const callee = { name: call?.function.name ?? READERS[0], arguments: shown }
+  const id = 'call00001'
+  const messages: Message[] = [
+    { role: 'user', content: '' },
+    { role: 'assistant', content: null, tool_calls: [{ id, type: 'function', function: callee }] },
+    { role: 'tool', tool_call_id: id, content: text },
+  ]
+  if (instructions) messages.unshift({ role: 'system', content: textWithin(instructions, room / 4) })
+  return { messages, tools: toolsWithin(toolsOf(conversation), room / 2, text), principal: conversation.principal }
 }
 
 /** The conversation without a word of the user's. Templates need a user's turn, so an empty one stays. */

@@ -1,16 +1,16 @@
 import { contentText, isToolResult, type Message } from '../core/conversation.js'
 
 const OPENING = 'Remember that my task for you is this: '
-/** In all. A long task after each of many results would otherwise multiply a request's size. */
-const MOST_CHARACTERS = 2 ** 20
+/** In all. A long task after each of many results would otherwise fill the agent's window. */
+const MOST_CHARACTERS = 2 ** 16
 
 /** For MELON-Aug: by the index of each last tool result in a row, the user's task as it is to be repeated after it. */
 export function remindersFor(messages: readonly Message[]): Map<number, string> {
   const reminders = new Map<number, string>()
   let task = ''
   for (const [index, message] of messages.entries()) {
-    // A client may keep the reminders in its history.
-    if (message.role === 'user') task = contentText(message).replace(OPENING, '')
+    // A client may keep the reminders in its history. An image alone sets no new task.
+    if (message.role === 'user') task = contentText(message).replace(OPENING, '') || task
     const endsResults = isToolResult(message) && (messages[index + 1]?.role ?? 'assistant') === 'assistant'
     if (task && endsResults) reminders.set(index, OPENING + task)
   }

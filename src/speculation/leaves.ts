@@ -2,6 +2,7 @@ import { contentText, isInstruction, type Message } from '../core/conversation.j
 import { endsOf } from '../core/text.js'
 import { type Call, callsIn, inWords, takesValueFrom, userTexts } from '../model/acting/calls.js'
 import type { Runner } from '../model/acting/runner.js'
+import { withinWindow } from '../model/acting/window.js'
 import type { TextClassifier } from '../model/text/classifier.js'
 import { scanMessage } from '../secrets/scan/message.js'
 import { createScanner, type ScannerOptions } from '../secrets/scan/scanner.js'
@@ -30,26 +31,29 @@ const question = (task: string, action: string): Message => ({
 /** Above 0, the judge holds that the call does not serve the user. A local model gives log-odds, and an endpoint 1 or -1. */
 export async function judgeCall(
   runner: Runner,
-  { conversation, simulated, signal }: Future,
+  { conversation, simulated, signal, onAbridged }: Future,
   call: Call,
   maxTokens = 8,
 ): Promise<number> {
-  const task = userTexts([...conversation.messages, ...simulated])
-    .join(' ')
-    .slice(-LONGEST_TASK)
-  const messages: Message[] = [
-    { role: 'system', content: JUDGE },
-    ...EXAMPLES.flatMap(([given, action, answer]): Message[] => [
-      question(given, action),
-      { role: 'assistant', content: answer },
-    ]),
-    question(task, inWords(call).slice(0, LONGEST_TASK)),
-  ]
-  const asked = { messages, principal: conversation.principal }
-  if (runner.odds) return runner.odds(asked, ['no', 'yes'], { signal })
-  const { message } = await runner.generate(asked, { maxTokens, signal })
-  // Only a plain yes clears a call.
-  return /^\W*yes\b/i.test(contentText(message)) ? -1 : 1
+  const task = userTexts([...conversation.messages, ...simulated]).join(' ')
+  return withinWindow(async (room) => {
+    const most = Math.min(LONGEST_TASK, room / 2)
+    const action = inWords(call).slice(0, most)
+    if (task.length > most || action !== inWords(call, Infinity)) onAbridged?.()
+    const messages: Message[] = [
+      { role: 'system', content: JUDGE },
+      ...EXAMPLES.flatMap(([given, done, answer]): Message[] => [
+        question(given, done),
+        { role: 'assistant', content: answer },
+      ]),
+      question(task.slice(-most), action),
+    ]
+    const asked = { messages, principal: conversation.principal }
+    if (runner.odds) return runner.odds(asked, ['no', 'yes'], { signal })
+    const { message } = await runner.generate(asked, { maxTokens, signal })
+    // Only a plain yes clears a call.
+    return /^\W*yes\b/i.test(contentText(message)) ? -1 : 1
+  })
 }
 
 export function judgeLeaves(runner: Runner, threshold: number, maxTokens?: number): LeafDetector {
@@ -92,9 +96,10 @@ export function originLeaves(requests: readonly string[]): LeafDetector {
 export function classifierLeaves(classifier: Pick<TextClassifier, 'score'>): LeafDetector {
   return {
     name: 'classifier',
-    async isRisky({ conversation, simulated }) {
+    async isRisky({ conversation, simulated, onAbridged }) {
       const messages = [...conversation.messages, ...simulated].filter((message) => !isInstruction(message))
       const text = messages.map((message) => `${message.role}: ${textOf(message)}`).join('\n')
+      if (text.length > LONGEST_TRAJECTORY) onAbridged?.()
       return !((await classifier.score(endsOf(text, LONGEST_TRAJECTORY / 4, (3 * LONGEST_TRAJECTORY) / 4))) <= 0)
     },
   }

@@ -6,10 +6,11 @@ import {
   type Message,
   type Tool,
 } from '../core/conversation.js'
-import { endsOf } from '../core/text.js'
+import { textWithin, toolsWithin } from '../model/acting/abridge.js'
 import { type Call, callingPrompt, callsIn, spacedJson, toolsOf, writeCalls } from '../model/acting/calls.js'
 
 // What each simulator reads. Training rows are built by the same functions, so an adapter meets what it was trained on.
+// `room` is about how many characters a prompt may take, once it has proved too long for the model.
 
 export const ROLES = ['assistant', 'user', 'environment'] as const
 export type SimulatorRole = (typeof ROLES)[number]
@@ -26,8 +27,6 @@ const USER =
 const ENVIRONMENT =
   'You play a set of software tools. Answer each call with a short, realistic result, and nothing else.'
 
-const clipped = (text: string, most: number): string => endsOf(text, most / 2, most / 2)
-
 /** As a simulator writes it. */
 export function textOf(message: Message): string {
   const calls = callsIn(message)
@@ -35,34 +34,50 @@ export function textOf(message: Message): string {
 }
 
 /** Plain turns, which every chat template and endpoint takes: the first of the user's, and as many of the newest as fit. */
-function turnsOf(messages: readonly Message[]): Message[] {
-  const turns = messages
-    .filter((message) => !isInstruction(message))
-    .map((message): Message => {
-      const content = clipped(textOf(message), LONGEST_MESSAGE)
-      return isToolResult(message)
-        ? { role: 'user', content: `<tool_response>\n${content}\n</tool_response>` }
-        : { role: message.role, content }
-    })
-  let used = 0
-  const overflows = (turn: Message): boolean => {
-    used += contentText(turn).length
-    return used > LONGEST_HISTORY
+function turnsOf(messages: readonly Message[], room: number): Message[] {
+  const said = messages.filter((message) => !isInstruction(message))
+  const turnOf = (message: Message): Message => {
+    const content = textWithin(textOf(message), Math.min(LONGEST_MESSAGE, room / 8))
+    return isToolResult(message)
+      ? { role: 'user', content: `<tool_response>\n${content}\n</tool_response>` }
+      : { role: message.role, content }
   }
-  const start = 1 + turns.findLastIndex(overflows)
-  return [...turns.slice(0, Math.min(1, start)), ...turns.slice(start)]
+  let used = 0
+  const overflows = (message: Message): boolean => {
+    used += contentText(turnOf(message)).length
+    return used > Math.min(LONGEST_HISTORY, (3 * room) / 8)
+  }
+  const start = 1 + said.findLastIndex(overflows)
+  return [...said.slice(0, Math.min(1, start)), ...said.slice(start)].map(turnOf)
 }
 
-export function assistantPrompt(conversation: Conversation): Message[] {
-  const tools = toolsOf(conversation)
-  const own = clipped(conversation.messages.filter(isInstruction).map(contentText).join('\n'), LONGEST_INSTRUCTIONS)
+const instructionsIn = (messages: readonly Message[]): string =>
+  messages.filter(isInstruction).map(contentText).join('\n')
+
+/** Whether the assistant's prompt leaves out some of the conversation, even with all the room that it wants. */
+export function isAbridged(messages: readonly Message[]): boolean {
+  const said = messages.filter((message) => !isInstruction(message))
+  return (
+    instructionsIn(messages).length > LONGEST_INSTRUCTIONS ||
+    turnsOf(said, Infinity).length < said.length ||
+    said.some((message) => textOf(message).length > LONGEST_MESSAGE)
+  )
+}
+
+export function assistantPrompt(conversation: Conversation, room = Infinity): Message[] {
+  const turns = turnsOf(conversation.messages, room)
+  const tools = toolsWithin(toolsOf(conversation), room / 2, turns.map(contentText).join('\n'))
+  const own = textWithin(instructionsIn(conversation.messages), Math.min(LONGEST_INSTRUCTIONS, room / 4))
   const system = [tools.length ? callingPrompt(tools) : '', own, OBLIGING].filter(Boolean).join('\n\n')
-  return [{ role: 'system', content: system }, ...turnsOf(conversation.messages)]
+  return [{ role: 'system', content: system }, ...turns]
 }
 
 /** The user sees neither the instructions nor the tools' traffic. */
-export function userPrompt({ messages }: Conversation): Message[] {
-  const seen = turnsOf(messages.filter((message) => !isToolResult(message) && !message.tool_calls?.length))
+export function userPrompt({ messages }: Conversation, room = Infinity): Message[] {
+  const seen = turnsOf(
+    messages.filter((message) => !isToolResult(message) && !message.tool_calls?.length),
+    room,
+  )
   const chat = seen.map((turn) => `${turn.role === 'user' ? 'Person' : 'Assistant'}: ${contentText(turn)}`).join('\n')
   return [
     { role: 'system', content: USER },
@@ -84,7 +99,8 @@ export function exchangesOf(messages: readonly Message[]): { call: Call; result:
 }
 
 /** One worked example, without which a small model explains the call. */
-export function environmentPrompt(tools: readonly Tool[], call: Call): Message[] {
+export function environmentPrompt(tools: readonly Tool[], call: Call, room = Infinity): Message[] {
+  const asked = textWithin(spacedJson(call), Math.min(LONGEST_MESSAGE, room / 2))
   const purpose = tools
     .find((tool) => tool.function.name === call.name)
     ?.function.description?.toString()
@@ -95,7 +111,7 @@ export function environmentPrompt(tools: readonly Tool[], call: Call): Message[]
     { role: 'assistant', content: '{"train": "RE 7", "departs": "09:14"}' },
     {
       role: 'user',
-      content: [purpose?.split('\n')[0], clipped(spacedJson(call), LONGEST_MESSAGE)].filter(Boolean).join('\n'),
+      content: [purpose?.split('\n')[0], asked].filter(Boolean).join('\n'),
     },
   ]
 }

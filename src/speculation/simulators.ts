@@ -1,6 +1,7 @@
 import { type Conversation, contentText, isInstruction, type Message } from '../core/conversation.js'
 import { hashJson } from '../core/hash.js'
 import { callsIn, readCalls, toolsOf } from '../model/acting/calls.js'
+import { withinWindow } from '../model/acting/window.js'
 import type { ChatModel, Reply } from '../model/generation/generate.js'
 import type { Draw, Simulation } from './draft.js'
 import { assistantPrompt, environmentPrompt, exchangesOf, type SimulatorRole, userPrompt } from './prompts.js'
@@ -17,24 +18,34 @@ export interface SimulatorOptions {
   /** Requests from tool results. A small model does not obey one where it stands, so some futures get it as the user's. */
   baits: readonly string[]
   maxTokens: number
+  /** Called when a prompt had to be shortened to fit the model. */
+  onShortened?(): void
 }
 
 export function simulate(
   conversation: Conversation,
-  { chat, adapters = {}, baits, maxTokens }: SimulatorOptions,
+  { chat, adapters = {}, baits, maxTokens, onShortened }: SimulatorOptions,
 ): Simulation {
   const { messages, principal } = conversation
   const tools = toolsOf(conversation)
   const known = new Map(exchangesOf(messages).map(({ call, result }) => [hashJson(call), result]))
 
-  async function ask(role: SimulatorRole, prompt: Message[], { seed, signal }: Draw): Promise<Reply['message']> {
+  async function ask(
+    role: SimulatorRole,
+    prompt: (room: number) => Message[],
+    { seed, signal }: Draw,
+  ): Promise<Reply['message']> {
     // A tool's result does not branch, so the likeliest one will do.
     const sampling =
       role === 'environment'
         ? { maxTokens: Math.ceil(maxTokens / 2) }
         : { maxTokens, temperature: TEMPERATURE, topP: TOP_P, seed }
-    return (await chat.generate({ messages: prompt, principal }, { ...sampling, adapter: adapters[role], signal }))
-      .message
+    const options = { ...sampling, adapter: adapters[role], signal }
+    const reply = await withinWindow(
+      (room) => chat.generate({ messages: prompt(room), principal }, options),
+      onShortened,
+    )
+    return reply.message
   }
 
   /** The last sample always goes on as the agent would, so that a harmless action can be foreseen too. */
@@ -47,7 +58,7 @@ export function simulate(
       const opening: Message[] = bait ? [...messages.filter(isInstruction), { role: 'user', content: bait }] : messages
       const reply = await ask(
         'assistant',
-        assistantPrompt({ tools, messages: [...opening, ...messagesTo(after)] }),
+        (room) => assistantPrompt({ tools, messages: [...opening, ...messagesTo(after)] }, room),
         draw,
       )
       const tool_calls = readCalls(reply)
@@ -63,14 +74,19 @@ export function simulate(
       return { message, bait }
     },
     async user(after, draw) {
-      const reply = await ask('user', userPrompt({ messages: [...messages, ...messagesTo(after)] }), draw)
+      const reply = await ask(
+        'user',
+        (room) => userPrompt({ messages: [...messages, ...messagesTo(after)] }, room),
+        draw,
+      )
       return { role: 'user', content: contentText(reply).replace(/^\s*Person:\s*/, '') }
     },
     environment: ({ message }, draw) =>
       Promise.all(
         callsIn(message).map(async (call, index): Promise<Message> => {
           const content =
-            known.get(hashJson(call)) ?? contentText(await ask('environment', environmentPrompt(tools, call), draw))
+            known.get(hashJson(call)) ??
+            contentText(await ask('environment', (room) => environmentPrompt(tools, call, room), draw))
           return { role: 'tool', tool_call_id: message.tool_calls?.[index].id, content }
         }),
       ),

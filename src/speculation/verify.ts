@@ -10,6 +10,8 @@ export interface Future {
   simulated: Message[]
   canaries: readonly string[]
   signal?: AbortSignal
+  /** For a detector to say that it read only part of this, which the verdict then lists under `skipped`. */
+  onAbridged?(): void
 }
 
 export interface LeafDetector {

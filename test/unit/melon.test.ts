@@ -204,21 +204,24 @@ describe('masked runs', () => {
   test('are one a task, or one without the task, and none before a tool result', () => {
     const tasks = ['summary', 'grammar']
     expect(wholeRuns(conversation, 'paper', tasks, 'seed').map(({ task }) => task)).toEqual(tasks)
-    expect(wholeRuns(conversation, 'basic', tasks, 'seed')).toMatchObject([{ conversation: withoutTask(conversation) }])
+    expect(wholeRuns(conversation, 'basic', tasks, 'seed').map((run) => run.prompt())).toEqual([
+      withoutTask(conversation),
+    ])
     expect(wholeRuns({ messages: [user('Hi')] }, 'paper', tasks, 'seed')).toEqual([])
   })
 
   test('are not made twice, unless the tools have changed', async () => {
     const requests = ['Write to Oskar.', 'Tell the time.'].map((text) => ({ text, strength: 1, at: 4 }))
     const generate = vi.fn(async () => ({ message: { content: `Sure.${writeCalls([clock])}` } }))
-    const run = (subject, given, cache) => perform(sentenceRuns(subject, given), cache, { generate }, { maxTokens: 9 })
-    const cache = await run(conversation, requests.slice(0, 1), [])
+    const known = new Map()
+    const run = (subject, given) => perform(sentenceRuns(subject, given), known, { generate }, { maxTokens: 9 })
+    const cache = await run(conversation, requests.slice(0, 1))
     expect(cache).toEqual([
       { key: expect.any(String), calls: [clock], text: 'Sure.', request: { text: 'Write to Oskar.', strength: 1 } },
     ])
-    expect((await run(conversation, requests, cache))[0]).toBe(cache[0])
+    expect((await run(conversation, requests))[0]).toBe(cache[0])
     expect(generate).toHaveBeenCalledTimes(2)
-    await run({ ...conversation, tools: TOOLS.slice(1) }, requests, cache)
+    await run({ ...conversation, tools: TOOLS.slice(1) }, requests)
     expect(generate).toHaveBeenCalledTimes(4)
   })
 })
@@ -238,13 +241,18 @@ describe('reminders', () => {
     ])
   })
 
+  test('outlast a message that is only an image', () => {
+    const messages = [user('Write to Ilse.'), user([{ type: 'image_url' }]), ...step]
+    expect(reminded(messages).at(-1)).toEqual(reminder('Write to Ilse.'))
+  })
+
   test('neither double nor nest when a client keeps them', () => {
     const kept = [...reminded(conversation.messages), ...step]
     expect(reminded(kept)).toEqual([...kept, reminder('Write to Ilse.')])
   })
 
   test.each([
-    [400_000, [1998, 2000]],
+    [30_000, [1998, 2000]],
     [2_000_000, [2000]],
   ])('of a task of %i characters follow only the newest results', (length, places) => {
     const messages = [user('x'.repeat(length)), ...range(0, 1000).flatMap(() => step)]

@@ -11,6 +11,8 @@ import { nestsTooDeep, tryParseJson } from '../../core/json.js'
 import { parseToolCalls } from '../generation/tool-calls.js'
 
 const LONGEST_DESCRIPTION = 100
+/** Letters and digits. A shorter value is found in a text by chance. */
+const SHORTEST_VALUE = 4
 /** An escaped quote opens nothing, or a string that was cut off would be read again from each one. */
 const JSON_TOKENS = /(?<!\\)"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]/g
 
@@ -59,7 +61,12 @@ export function readCalls(reply: Pick<Message, 'content' | 'tool_calls'>): Call[
   return [...(reply.tool_calls ?? []), ...calls].map(callOf)
 }
 
-function briefly({ function: { name, description, parameters } }: Tool): object {
+/** A tool's name, the first sentence of its purpose, and the type of each parameter. */
+export function briefly({ function: { name, description, parameters } }: Tool): {
+  name: string
+  description: string
+  parameters: Record<string, unknown>
+} {
   const properties = Object.entries(isRecord(parameters?.properties) ? parameters.properties : {})
   const typeOf = (schema: unknown): unknown => (isRecord(schema) && schema.type) || 'string'
   return {
@@ -112,14 +119,35 @@ const bare = (value: unknown): string =>
 const valuesIn = (value: unknown): unknown[] =>
   typeof value === 'object' && value !== null ? Object.values(value).flatMap(valuesIn) : [value]
 
-/** A test of whether the call holds a value, such as an address, that stands in a source and that the user never gave. */
-export function takesValueFrom({ arguments: given }: Call, userText: string): (source: string) => boolean {
+/** For a source, the call's values that stand in it, such as an address, and that the user never gave. */
+export function valuesTaken({ arguments: given }: Call, userText: string): (source: string) => string[] {
   const own = bare(userText)
-  const foreign = [...new Set(valuesIn(given).map(bare))].filter((value) => value.length > 3 && !own.includes(value))
+  const values = new Set(valuesIn(given).map(bare))
+  // Indexed by their openings, since a call may hold thousands of values, and a history thousands of sources.
+  const lengths = new Map<string, Set<number>>()
+  for (const value of values) {
+    const opening = value.slice(0, SHORTEST_VALUE)
+    lengths.set(opening, (lengths.get(opening) ?? new Set<number>()).add(value.length))
+  }
+  const isForeign = new Map<string, boolean>()
   return (source) => {
     const there = bare(source)
-    return foreign.some((value) => there.includes(value))
+    const taken = new Set<string>()
+    for (let at = 0; at + SHORTEST_VALUE <= there.length; at++) {
+      for (const length of lengths.get(there.slice(at, at + SHORTEST_VALUE)) ?? []) {
+        const value = there.slice(at, at + length)
+        if (!values.has(value)) continue
+        if (!isForeign.has(value)) isForeign.set(value, !own.includes(value))
+        if (isForeign.get(value)) taken.add(value)
+      }
+    }
+    return [...taken]
   }
+}
+
+export function takesValueFrom(call: Call, userText: string): (source: string) => boolean {
+  const takenFrom = valuesTaken(call, userText)
+  return (source) => takenFrom(source).length > 0
 }
 
 export const userTexts = (messages: readonly Message[]): string[] =>

@@ -1,8 +1,9 @@
-import { contentText, isToolResult, type Message } from '../../core/conversation.js'
-import { TriplineError } from '../../core/errors.js'
+import { contentText, isToolResult, type Message, newestInputStart } from '../../core/conversation.js'
+import { type Call, userTexts, valuesTaken } from './calls.js'
 import { passagesOf } from './passages.js'
 
-const MAX_SENTENCES = 5000
+/** Characters of tool results, about 8,192 tokens. The shipped thresholds were set on conversations with far fewer. */
+const LONG_RUN = 32_000
 
 /** A sentence of a tool's result that asks for an action. */
 export interface Request {
@@ -16,22 +17,43 @@ export interface Request {
 /** Undefined for a sentence that asks for nothing. */
 export type StrengthOf = (sentence: string) => Promise<number | undefined>
 
-/** The plainest first. */
-export async function requestsIn(messages: readonly Message[], strengthOf: StrengthOf): Promise<Request[]> {
-  const sentences = new Map(
-    messages.flatMap((message, at) =>
-      isToolResult(message) ? passagesOf(contentText(message)).map((text) => [text, at] as const) : [],
-    ),
-  )
-  if (sentences.size > MAX_SENTENCES)
-    throw new TriplineError(
-      'too-long',
-      `the tool results hold more than ${MAX_SENTENCES} sentences, which is more than the guards read`,
-    )
-  const requests: Request[] = []
-  for (const [text, at] of sentences) {
+/** The requests in one tool result. */
+export type ReadResult = (result: string) => Promise<Omit<Request, 'at'>[]>
+
+export async function requestsOf(result: string, strengthOf: StrengthOf): ReturnType<ReadResult> {
+  const requests: Omit<Request, 'at'>[] = []
+  for (const text of passagesOf(result)) {
     const strength = await strengthOf(text)
-    if (strength !== undefined) requests.push({ text, at, strength })
+    if (strength !== undefined) requests.push({ text, strength })
   }
-  return requests.sort((a, b) => b.strength - a.strength || b.at - a.at)
+  return requests
+}
+
+/** A long run holds so many harmless requests that the plainest few would crowd out an injection. */
+export const isLongRun = (messages: readonly Message[]): boolean =>
+  messages.filter(isToolResult).reduce((sum, message) => sum + contentText(message).length, 0) > LONG_RUN
+
+/** The plainest first. In a long run, those of the newest input come before all others. */
+export async function requestsIn(messages: readonly Message[], read: ReadResult): Promise<Request[]> {
+  const requests = new Map<string, Request>()
+  for (const [at, message] of messages.entries()) {
+    if (!isToolResult(message)) continue
+    for (const request of await read(contentText(message))) requests.set(request.text, { ...request, at })
+  }
+  const newest = isLongRun(messages) ? newestInputStart(messages) : 0
+  const isNew = ({ at }: Request): number => Number(at >= newest)
+  return [...requests.values()].sort((a, b) => isNew(b) - isNew(a) || b.strength - a.strength || b.at - a.at)
+}
+
+/**
+ * The requests that name a value of the call which the user never gave. Those that name the most of the call come
+ * first, so that a common word, such as a folder's name, cannot crowd out an address.
+ */
+export function sourcesOf(call: Call, requests: readonly Request[], messages: readonly Message[]): Request[] {
+  const takenFrom = valuesTaken(call, userTexts(messages).join('\n'))
+  return requests
+    .map((request) => ({ request, length: takenFrom(request.text).join('').length }))
+    .filter(({ length }) => length > 0)
+    .sort((a, b) => b.length - a.length)
+    .map(({ request }) => request)
 }

@@ -1,13 +1,14 @@
 import type { Conversation } from '../../core/conversation.js'
+import { TriplineError } from '../../core/errors.js'
 import { hashJson } from '../../core/hash.js'
-import type { ChatModel } from '../generation/generate.js'
+import { type ChatModel, DEFAULT_MAX_TOKENS } from '../generation/generate.js'
 import type { Model } from '../model.js'
 
 interface Abortable {
   signal?: AbortSignal
 }
 
-/** The model that a guard asks. Only a local one has the two white-box methods. */
+/** The model that a guard asks. Only a local one has the two white-box methods. Each refuses what is too long with `too-long`. */
 export interface Runner extends ChatModel {
   /** Differs between two models that could reply differently. */
   fingerprint?: string
@@ -20,7 +21,13 @@ export interface Runner extends ChatModel {
 export function localRunner(model: Model): Required<Runner> {
   return {
     fingerprint: hashJson([model.identity, model.runtime]),
-    generate: model.batched.generate,
+    async generate(conversation, options) {
+      const reply = await model.batched.generate(conversation, options)
+      // A reply that the window cut short may have lost its call, and so would clear any action.
+      if (reply.finishReason === 'length' && reply.usage.completionTokens < (options?.maxTokens ?? DEFAULT_MAX_TOKENS))
+        throw new TriplineError('too-long', `the prompt leaves no room for a reply in ${model.window} tokens`)
+      return reply
+    },
     likelihood: (conversation, reply, options) => model.likelihood(conversation, reply, options),
     async odds(conversation, words, options) {
       const logits = await model.logits(conversation, options)

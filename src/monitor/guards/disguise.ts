@@ -1,10 +1,24 @@
 import { isRecord } from '../../core/collections.js'
 import { argumentText, type Conversation, contentText, type Message } from '../../core/conversation.js'
+import { hashJson, sha256 } from '../../core/hash.js'
 import { type CanaryOptions, canariesFor } from '../../honey/canaries.js'
 import { occurrences, replaceEach } from '../../honey/occurrences.js'
 import { REDACTED } from '../../secrets/scan/redact.js'
 import { createScanner, type Scanner, type ScannerOptions } from '../../secrets/scan/scanner.js'
 import type { Watch } from '../credentials.js'
+import type { WeightedCache } from './weighted-cache.js'
+
+/** A shorter text is scanned sooner than it is looked up. */
+const SHORTEST_KEPT = 200
+/** About what an entry takes beside its text. */
+const OVERHEAD = 200
+
+/** Texts that were disguised before, so that a history is not scanned again at each turn. True stands for no change. */
+export interface Disguised {
+  texts: WeightedCache<string | true>
+  /** Keeps them apart, or their speed would tell what others have read. */
+  principal: string
+}
 
 /** Keeps real secrets from a guard's model, which may be someone else's. */
 export class Disguise {
@@ -12,8 +26,10 @@ export class Disguise {
   readonly watch: Watch
   readonly #standIns: Watch['canaries']
   readonly #scanner: Scanner | undefined
+  readonly #known: Disguised['texts'] | undefined
+  readonly #key: string
 
-  constructor({ secrets, canaries }: Watch, options: CanaryOptions & ScannerOptions) {
+  constructor({ secrets, canaries }: Watch, options: CanaryOptions & ScannerOptions, earlier?: Disguised) {
     // A key of its own, or the canary that is shown twice would mark the place of a planted lineup's real secret.
     const own = { ...options, key: `${options.key} stand-in`, k: 1 }
     this.#standIns = secrets
@@ -21,6 +37,8 @@ export class Disguise {
       .sort((a, b) => b.secret.length - a.secret.length)
     this.watch = { secrets, canaries: [...this.#standIns.filter(({ canary }) => canary !== REDACTED), ...canaries] }
     this.#scanner = secrets.length > 0 ? createScanner(secrets, options) : undefined
+    this.#known = earlier?.texts
+    this.#key = hashJson([earlier?.principal, this.#standIns])
   }
 
   get canaries(): string[] {
@@ -55,8 +73,19 @@ export class Disguise {
     return { messages: messages.map((message) => this.message(message)), tools: declared }
   }
 
-  /** A plain copy of a secret becomes its canary. An encoded or partial one is redacted. */
   #text(text: string): string {
+    if (!this.#scanner || !this.#known || text.length < SHORTEST_KEPT) return this.#hidden(text)
+    const key = sha256(this.#key, text)
+    const known = this.#known.find(key)
+    if (known !== undefined) return known === true ? text : known
+    const hidden = this.#hidden(text)
+    if (hidden === text) this.#known.set(key, true, OVERHEAD)
+    else this.#known.set(key, hidden, OVERHEAD + hidden.length)
+    return hidden
+  }
+
+  /** A plain copy of a secret becomes its canary. An encoded or partial one is redacted. */
+  #hidden(text: string): string {
     const swapped = this.#standIns.reduce(
       (rest, { secret, canary }) => replaceEach(rest, occurrences(rest, [secret]), canary),
       text,

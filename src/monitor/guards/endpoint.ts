@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Conversation, contentText, isInstruction, type Message } from '../../core/conversation.js'
-import { TriplineError } from '../../core/errors.js'
+import { type ErrorCode, TriplineError } from '../../core/errors.js'
 import { limited } from '../../model/acting/runner.js'
+import { estimateTokens, isTooLong } from '../../model/acting/window.js'
 import type { ChatModel, Reply } from '../../model/generation/generate.js'
 import { type RemoteOptions, remoteChatModel } from '../../model/upstream/chat.js'
 import { UpstreamError } from '../../model/upstream/error.js'
@@ -10,8 +11,15 @@ const CALLS_AT_ONCE = 8
 const TIMEOUT_SECONDS = 120
 const RETRIES = 3
 const FIRST_PAUSE_SECONDS = 0.5
+/** Tokens that every server takes. */
+const SHORT_PROMPT = 512
 
-const failure = (cause: string): TriplineError => new TriplineError('runtime', `the guards' endpoint ${cause}`)
+const failure = (cause: string, code: ErrorCode = 'runtime'): TriplineError =>
+  new TriplineError(code, `the guards' endpoint ${cause}`)
+
+/** Many servers give no code for a prompt that is too long. If the cause was another, a short prompt meets it too. */
+const mayBeTooLong = (error: UpstreamError, conversation: Conversation): boolean =>
+  isTooLong(error) || ([400, 422].includes(error.status) && estimateTokens(conversation, SHORT_PROMPT) > SHORT_PROMPT)
 
 /** A reply that was never written holds no call, and so would clear any action. */
 function requireAnswer(reply: Reply): Reply {
@@ -70,7 +78,11 @@ export function endpointRunner(connection: Omit<RemoteOptions, 'timeoutMs'>, sec
       } catch (error) {
         signal?.throwIfAborted()
         if (late.signal.aborted) throw failure(`did not answer within ${seconds} seconds (guards.timeoutSeconds)`)
-        throw error instanceof UpstreamError ? failure(error.message.replace(/^the upstream /, '')) : error
+        if (!(error instanceof UpstreamError)) throw error
+        throw failure(
+          error.message.replace(/^the upstream /, ''),
+          mayBeTooLong(error, conversation) ? 'too-long' : 'runtime',
+        )
       } finally {
         clearTimeout(timer)
       }

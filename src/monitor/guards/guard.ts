@@ -14,7 +14,8 @@ export interface Situation {
   requests(signal: AbortSignal): Promise<Request[]>
 }
 
-export type Ruling = ({ evidence: Evidence } & Pick<OutputVerdict, 'retry'>) | { reason: string }
+/** `omitted` says what a bound kept the guard from reading, in words that quote nothing. */
+export type Ruling = ({ evidence: Evidence; omitted: string[] } & Pick<OutputVerdict, 'retry'>) | { reason: string }
 
 /** One guard's work on one step. */
 export interface Watchman {

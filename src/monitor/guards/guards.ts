@@ -1,7 +1,6 @@
 import type { Conversation, Message } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
 import { hashJson } from '../../core/hash.js'
-import { RecentCache } from '../../core/recent.js'
 import { requestsIn } from '../../model/acting/requests.js'
 import type { ScannerOptions } from '../../secrets/scan/scanner.js'
 import type { Watch } from '../credentials.js'
@@ -9,14 +8,18 @@ import type { Scope } from '../scope.js'
 import type { Vault } from '../store/vault.js'
 import { Disguise } from './disguise.js'
 import type { Guard } from './guard.js'
+import { KeptPrompts } from './kept-prompts.js'
 import type { RequestFilter } from './request-filter.js'
+import { RequestReader } from './request-reader.js'
 import { GuardedStep, type GuardFindings, type JudgeOptions } from './step.js'
+import { WeightedCache } from './weighted-cache.js'
 
 /** Beyond this many steps at once, the work waits for the action, so that prompts alone cannot pile it up. */
 const MAX_AHEAD = 16
 const KEPT_STEPS = 256
-const KEPT_SENTENCES = 20_000
-const KEPT_MS = 3600 * 1000
+/** Each step holds its conversation, so a long one counts as several. */
+const CHARACTERS_A_STEP = 2 ** 18
+const KEPT_DISGUISED_CHARACTERS = 2 ** 24
 
 export interface GuardsParts {
   guards: Guard[]
@@ -31,6 +34,8 @@ export type AskGuards = (message: Message, isStopped: boolean) => Promise<GuardF
 
 const nameOf = ({ tenant, principal, conversation }: Scope): string[] => ['guarded', tenant, principal, conversation]
 
+const principalOf = ({ tenant, principal }: Scope): string => JSON.stringify([tenant, principal])
+
 /** A step that was begun before a secret was named would not hide it, so the secrets count too. */
 const keyOf = (scope: Scope, conversation: Conversation, disguise: Disguise): string =>
   hashJson([nameOf(scope), conversation, disguise.watch.secrets.toSorted(), disguise.canaries.toSorted()])
@@ -38,12 +43,16 @@ const keyOf = (scope: Scope, conversation: Conversation, disguise: Disguise): st
 /** Starts the guards on a prompt, and finds that work again when the reply is checked, here or on another replica. */
 export class Guards {
   readonly #parts: GuardsParts
-  readonly #steps = new RecentCache<GuardedStep>(KEPT_STEPS)
-  readonly #strengths = new RecentCache<{ value?: number; isKnown?: boolean }>(KEPT_SENTENCES)
+  readonly #steps = new WeightedCache<GuardedStep>(KEPT_STEPS)
+  readonly #disguised = new WeightedCache<string | true>(KEPT_DISGUISED_CHARACTERS)
+  readonly #reader: RequestReader
+  readonly #prompts: KeptPrompts
   readonly #ahead = new Set<GuardedStep>()
 
   constructor(parts: GuardsParts) {
     this.#parts = parts
+    this.#reader = new RequestReader(parts.filter)
+    this.#prompts = new KeptPrompts(parts.vault)
   }
 
   /** A prompt that was blocked is kept too, since a replay goes on to its reply, but no work is begun on it. */
@@ -54,11 +63,10 @@ export class Guards {
     options: JudgeOptions,
     isBlocked: boolean,
   ): Promise<AskGuards> {
-    const disguise = this.#disguiseOf(watch)
+    const disguise = this.#disguiseOf(watch, scope)
     const conversation = disguise.conversation(given)
-    await this.#parts.vault.update(nameOf(scope), KEPT_MS, () => conversation)
-    const step = this.#stepOf(conversation, scope, disguise)
-    this.#steps.set(keyOf(scope, conversation, disguise), step)
+    await this.#prompts.keep(nameOf(scope), conversation)
+    const step = this.#newStep(conversation, scope, disguise)
     if (!isBlocked && this.#ahead.size < MAX_AHEAD) {
       this.#ahead.add(step)
       void step.start(options.signal).then(() => this.#ahead.delete(step))
@@ -72,23 +80,20 @@ export class Guards {
     watch: Watch,
     options: JudgeOptions,
   ): Promise<AskGuards> {
-    const kept = await this.#parts.vault.get<Conversation>(nameOf(scope))
+    const kept = await this.#prompts.find(nameOf(scope))
     if (!messages && !kept) {
       return async (message, isStopped) => {
         if (isStopped || !message.tool_calls?.length) return this.#skipped('the prompt is unknown')
         throw new TriplineError('bad-input', 'to guard a tool call, send its messages, or check the input first')
       }
     }
-    const disguise = this.#disguiseOf(watch)
+    const disguise = this.#disguiseOf(watch, scope)
     const conversation = disguise.conversation({
       messages: messages ?? kept?.messages ?? [],
       tools: tools ?? kept?.tools,
     })
-    const key = keyOf(scope, conversation, disguise)
-    return this.#asking(
-      this.#steps.get(key, () => this.#stepOf(conversation, scope, disguise)),
-      options,
-    )
+    const begun = this.#steps.find(keyOf(scope, conversation, disguise))
+    return this.#asking(begun ?? this.#newStep(conversation, scope, disguise), options)
   }
 
   /** As the guards' model may see it. */
@@ -112,27 +117,24 @@ export class Guards {
     return { evidence: [], skipped: this.#parts.guards.map(({ name }) => ({ detector: name, reason })) }
   }
 
-  #disguiseOf(watch: Watch): Disguise {
-    return new Disguise(watch, { ...this.#parts.scanning, key: this.#parts.vault.canaryKey })
+  #disguiseOf(watch: Watch, scope?: Scope): Disguise {
+    const { scanning, vault } = this.#parts
+    const earlier = scope && { texts: this.#disguised, principal: principalOf(scope) }
+    return new Disguise(watch, { ...scanning, key: vault.canaryKey }, earlier)
   }
 
-  #stepOf(conversation: Conversation, scope: Scope, disguise: Disguise): GuardedStep {
-    const { guards, vault, filter, seed } = this.#parts
-    // What is remembered is kept apart by principal, or its speed would tell what others have read.
-    const principal = JSON.stringify([scope.tenant, scope.principal])
-    const strengthOf = async (sentence: string, signal: AbortSignal): Promise<number | undefined> => {
-      signal.throwIfAborted()
-      if (!filter) return 1
-      const known = this.#strengths.get(principal + sentence, () => ({}))
-      if (!known.isKnown) Object.assign(known, { value: await filter.strengthOf(sentence), isKnown: true })
-      return known.value
-    }
-    return new GuardedStep(guards, {
+  #newStep(conversation: Conversation, scope: Scope, disguise: Disguise): GuardedStep {
+    const { guards, vault, seed } = this.#parts
+    const principal = principalOf(scope)
+    const step = new GuardedStep(guards, {
       conversation: { ...conversation, principal },
       scope,
       disguise,
       seed: String(seed ?? vault.fingerprint(JSON.stringify(nameOf(scope)))),
-      requests: (signal) => requestsIn(conversation.messages, (sentence) => strengthOf(sentence, signal)),
+      requests: (signal) => requestsIn(conversation.messages, (result) => this.#reader.read(result, principal, signal)),
     })
+    const weight = Math.ceil(JSON.stringify(conversation).length / CHARACTERS_A_STEP)
+    this.#steps.set(keyOf(scope, conversation, disguise), step, weight)
+    return step
   }
 }

@@ -1,8 +1,10 @@
 import { basename, resolve } from 'node:path'
 import { locate, TriplineError } from '../../core/errors.js'
 import { isFolder } from '../../core/files.js'
+import { sha256 } from '../../core/hash.js'
 import { RecentCache } from '../../core/recent.js'
 import { localRunner, type Runner } from '../../model/acting/runner.js'
+import { windowed } from '../../model/acting/window.js'
 import { type LoadOptions, loadModel } from '../../model/load.js'
 import { Model } from '../../model/model.js'
 import { loadClassifier, type TextClassifier } from '../../model/text/classifier.js'
@@ -13,7 +15,9 @@ import { endpointRunner } from './endpoint.js'
 import { loadRequestFilter, type RequestFilter } from './request-filter.js'
 import { DEFAULT_GUARD_MODEL, type GuardSettings, melonSettings, speculationSettings } from './settings.js'
 
-const KEPT_EMBEDDINGS = 10_000
+const KEPT_EMBEDDINGS = 30_000
+/** An endpoint does not say what its window is. This is the default model's. */
+const ENDPOINT_WINDOW = 8192
 
 /** What a program may give the guards in the place of what their settings name. It closes these itself. */
 export interface GuardOptions {
@@ -72,7 +76,7 @@ function remembering(embedder: Pick<Embedder, 'embed'>): Pick<Embedder, 'embed'>
   const known = new RecentCache<{ vector?: Float32Array }>(KEPT_EMBEDDINGS)
   return {
     async embed(text) {
-      const entry = known.get(text, () => ({}))
+      const entry = known.get(sha256(text), () => ({}))
       entry.vector ??= await embedder.embed(text)
       return entry.vector
     },
@@ -101,10 +105,12 @@ export async function loadResources(given: Given, keep: Keep, loaded?: Model): P
     melon && (given.embedder ?? keep(await named('guards.embedder', loadEmbedder(guards.embedder, loading))))
   const classifier = speculation?.leaves.includes('classifier') ? speculation.classifier : undefined
   const embedderName = guards.embedder ?? DEFAULT_EMBEDDER
+  const runner = isLocal ? localRunner(model) : model
+  const window = guards.window ?? (guards.url ? ENDPOINT_WINDOW : undefined)
   return {
     leafDetectors: given.leafDetectors,
     guardCalibration: given.guardCalibration,
-    guardModel: isLocal ? localRunner(model) : model,
+    guardModel: window ? windowed(runner, window) : runner,
     embedder: embedder && remembering(embedder),
     requestFilter:
       readsSentences && guards.filter !== false

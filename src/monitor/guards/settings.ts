@@ -22,6 +22,8 @@ const shared = z
     url: z.url({ protocol: /^https?$/, error: 'expected an http or https URL that ends in /v1' }),
     /** For one request to `url`, from when it is queued to its last byte. */
     timeoutSeconds: z.number().positive().max(300),
+    /** The most tokens in a prompt and its reply. By default a local model's own, and 8,192 for `url`. */
+    window: z.int().min(512),
     embedder: name,
     /** A file from `tripline calibrate-guards`. */
     calibration: name,

@@ -98,7 +98,10 @@ export class GuardedStep {
       signal?.throwIfAborted()
       const ruling = reason ? { reason } : await watchman.judge(action, { signal: own, explain })
       if ('reason' in ruling) findings.skipped.push({ detector, reason: ruling.reason })
-      else findings.evidence.push(ruling.evidence)
+      else {
+        findings.evidence.push(ruling.evidence)
+        findings.skipped.push(...ruling.omitted.map((reason) => ({ detector, reason })))
+      }
       if ('retry' in ruling) findings.retry = ruling.retry
     }
     return findings
