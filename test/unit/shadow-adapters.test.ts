@@ -118,6 +118,20 @@ describe('the middleware', () => {
     expect(replies.map(({ shadowAction }) => shadowAction)).toEqual(['sanitize', 'sanitize'])
   })
 
+  test('checks what a stream gave before it failed, and passes the failure on', async () => {
+    const { model, inner, decisions, settled } = await start()
+    const source = deferred()
+    inner.doStream = async () => ({ stream: new ReadableStream({ start: source.resolve }) })
+    const reader = (await model.doStream({ prompt: [system] })).stream.getReader()
+    const controller = await source.promise
+    controller.enqueue(chunks[1])
+    await reader.read()
+    controller.error(new Error('cut'))
+    await expect(reader.read()).rejects.toThrow('cut')
+    await settled()
+    expect(decisions.at(-1)).toMatchObject({ stage: 'output', shadowAction: 'sanitize' })
+  })
+
   test('waits for no check, and keeps its own options from the provider', async () => {
     vi.spyOn(Monitor.prototype, 'begin').mockReturnValue(deferred().promise)
     const { model, inner } = await start()

@@ -79,12 +79,11 @@ async function open<Params extends SdkParams>(
 
 function passing(source: ReadableStream<Part>, { pass, end }: ShadowCall<unknown>): ReadableStream<Part> {
   const reader = source.getReader()
+  // Also when nobody is reading, as after an abort.
+  reader.closed.catch(end)
   return new ReadableStream({
     async pull(controller) {
-      const { done, value } = await reader.read().catch((error) => {
-        end()
-        throw error
-      })
+      const { done, value } = await reader.read()
       if (done) controller.close()
       else controller.enqueue(pass(value))
       if (done || value.type === 'finish') end()
