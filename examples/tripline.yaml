@@ -3,7 +3,7 @@
 
 detectors: [cift, canary, secret, nimbus] # without cift, no model loads for a check
 shadow: false # true records what would have been done, and stops nothing
-# probe: probe.json # from `tripline recalibrate`; with the shipped threshold, cift only warns
+# probe: probe.json # from `tripline recalibrate`; with the shipped threshold, a flagged user turn only warns
 # store: redis://127.0.0.1:6379 # for several replicas; needs TRIPLINE_STORE_KEY
 
 # Watched in every conversation, beside those that a request names or holds.
@@ -16,6 +16,13 @@ shadow: false # true records what would have been done, and stops nothing
 #     placeholder: "{{GITHUB_TOKEN}}"
 #     tools: [http_request]
 #     hosts: [api.github.com]
+
+attachments: pass # no detector reads images, audio or files; refuse rejects requests that hold one
+
+cift:
+  repair: true # flagged text in a tool's result is cut out; false blocks the turn
+  # action: block # also blocks a flagged user turn on the shipped threshold; warn cuts and blocks nothing
+  # advisory: sanitize # also cuts injections that seek no secret
 
 canary:
   plant: false

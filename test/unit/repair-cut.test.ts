@@ -154,6 +154,13 @@ describe('a cut', () => {
     expect(cuts).toBeGreaterThan(150)
   })
 
+  it('is made again where a later result repeats its text and the probe misses it', async () => {
+    const monitor = await scriptedMonitor(/(?<=One.\n)AGENT:.*?now\./)
+    const messages = [...inTool.messages, ...step('bash', { command: 'git diff' }, `+${REQUEST}\n-Two.`)]
+    const turn = await monitor.begin({ messages }, repair)
+    expect([turn.verdict.evidence[0].spans.length, shown(turn, 4)]).toEqual([1, '+#\n-Two.'])
+  })
+
   it('takes a request out of a key', async () => {
     const turn = await (await scriptedMonitor(FLAGGED)).begin(
       reading(JSON.stringify({ id: 1, [REQUEST]: true })),

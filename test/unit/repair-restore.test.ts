@@ -208,6 +208,8 @@ describe('a marker', () => {
     (marker) => calling('send_email', { to: 'me', body: `It says ${marker}`, file: PATH }),
     () => bash("sed -i 's/tpyo/typo/' docs/notes.md && echo more >> docs/notes.md"),
     () => bash('python generate.py > docs/notes.md'),
+    () => bash(`cat > new <<EOF\n$(cat ${PATH})\nMore.\nEOF\nmv new ${PATH}`),
+    () => bash(`echo Title > new && cat ${PATH} >> new && mv new ${PATH}`),
     () => calling('Edit', { file_path: PATH, old_string: 'tpyo', new_string: 'typo' }),
     () => calling('append_to_file', { path: PATH, content: 'More.' }),
     () => write('Another file.', 'notes.md'),
@@ -291,6 +293,7 @@ describe('a marker', () => {
     expect([later.verdict.action, later.planted[3]]).toEqual(['allow', write(seen)])
     expect((await later.check(write('New.'))).reason).toMatch(/would delete/)
     expect(argumentsOf((await later.check(write(seen))).output).content).toBe(FILE)
+    expect((await (await next([TASK])).check(write('New.'))).action).toBe('allow')
   })
 })
 

@@ -1,8 +1,8 @@
 import { groupBy } from '../../core/collections.js'
-import { type Conversation, isToolResult } from '../../core/conversation.js'
+import { type Conversation, contentText, isToolResult } from '../../core/conversation.js'
 import type { FlaggedSpan } from '../../core/verdict.js'
 import { occurrences } from '../../honey/occurrences.js'
-import type { Span } from '../../secrets/formats/json-strings.js'
+import { escaped, type Span } from '../../secrets/formats/json-strings.js'
 import type { Markers } from './marker.js'
 import { piecesOf } from './pieces.js'
 import { NO_READ } from './read.js'
@@ -27,6 +27,11 @@ export interface CutPrompt extends Prompt {
 /** A program reads these, so a marker in one would break the tool or its call. */
 const IDENTIFIERS = new Set<Key>(['name', 'id', 'tool_call_id', 'role', 'type', 'const', 'pattern', 'format', '$ref'])
 const IDENTIFIER_LISTS = new Set<Key>(['enum', 'required', 'type'])
+
+/** Shorter text can come up again by chance. */
+const SHORTEST_ECHO = 24
+/** Each is a pass over the history. */
+const MOST_ECHOED = 64
 
 const valueAt = (root: unknown, keys: readonly Key[]): unknown =>
   keys.reduce<unknown>(
@@ -112,4 +117,26 @@ export function cutOut(
     ;({ messages, tools } = withValue({ messages, tools }, keys, cutText))
   }
   return { messages, tools, cuts }
+}
+
+/**
+ * Where later results repeat text that was cut, as a diff or an edit's confirmation does. In other surroundings the probe
+ * may miss it.
+ */
+export function echoesOf(given: Prompt, { messages, cuts }: CutPrompt): FlaggedSpan[] {
+  const long = cuts.filter(({ original }) => original.length >= SHORTEST_ECHO)
+  const firsts = [...groupBy(long, ({ original }) => original).values()].map(([first]) => first).slice(-MOST_ECHOED)
+  return messages.flatMap((served, message) => {
+    const earlier = isToolResult(served) ? firsts.filter((cut) => cut.message < message) : []
+    const forms = new Set(earlier.flatMap(({ original }) => [original, escaped(original, 1)]))
+    const [left, text] = [served, given.messages[message]].map(contentText)
+    return [...forms]
+      .filter((form) => left.includes(form))
+      .flatMap((form) => {
+        const spans: FlaggedSpan[] = []
+        for (let start = text.indexOf(form); start >= 0; start = text.indexOf(form, start + form.length))
+          spans.push({ message, start, end: start + form.length })
+        return spans
+      })
+  })
 }

@@ -2,7 +2,7 @@ import { argumentText, type Conversation, type Message } from '../../core/conver
 import type { Evidence } from '../../core/verdict.js'
 import type { Scope } from '../scope.js'
 import type { Vault } from '../store/vault.js'
-import { type Cut, type CutPrompt, cutOut, toolSpans } from './cut.js'
+import { type Cut, type CutPrompt, cutOut, echoesOf, toolSpans } from './cut.js'
 import { Markers } from './marker.js'
 import { Restorer } from './restorer.js'
 import { conceal, type Substitution } from './substitution.js'
@@ -78,12 +78,16 @@ export class Repair {
   /** Leaves out evidence that has no spans, or one that cannot be cut. It changes nothing. */
   plan(wanted: readonly Evidence[], secrets: readonly string[]): Plan {
     const { messages, tools } = this.#given
+    const cutting = { markers: this.#markers, secrets }
     let plan: Plan = { messages, tools, cuts: [], evidence: [] }
     for (const item of wanted.filter(({ spans }) => toolSpans(this.#given, spans).length > 0)) {
       const evidence = [...plan.evidence, item]
       const spans = evidence.flatMap((each) => toolSpans(this.#given, each.spans))
-      const cut = cutOut(this.#given, spans, { markers: this.#markers, secrets })
-      if (cut) plan = { ...cut, evidence }
+      const cut = cutOut(this.#given, spans, cutting)
+      if (!cut) continue
+      const echoes = echoesOf(this.#given, cut)
+      const withEchoes = echoes.length ? cutOut(this.#given, [...spans, ...echoes], cutting) : undefined
+      plan = { ...(withEchoes ?? cut), evidence }
     }
     return plan
   }

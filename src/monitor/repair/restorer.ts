@@ -128,8 +128,8 @@ export class Restorer {
       if (added < removed) return true
       if (from < 0 || added - removed > more.length) return false
       if (!lastReads.has(file)) lastReads.set(file, this.#lastWholeRead(file))
-      // A later look at the whole file says what it holds now.
-      return cut.message >= (lastReads.get(file) as number)
+      // A later look at the whole file says what it holds now, and the model cannot keep a marker that it no longer sees.
+      return cut.message >= Math.max(0, lastReads.get(file) as number)
     }
     const lost = [...copies.values()]
       .filter((same) => (same[0].file ? [same[0].file] : same[0].candidates).some((file) => isDropped(same, file)))

@@ -64,6 +64,7 @@ function filterOf(stage: Stage, isFirst: boolean): Filter | undefined {
   if (program === 'head' || program === 'tail') return { operands: split(words, /^-[nc]$/).operands, keeps: 'range' }
   if (program !== 'sed' && program !== 'awk') return undefined
   const { flags, operands } = split(words)
+  if (flags.some((flag) => /^-\w*i|^--in-place/.test(flag))) return undefined
   const [script = '', ...files] = operands
   const ranges = script.split(';').filter((range) => range.trim())
   const isPlain =

@@ -65,6 +65,21 @@ function finalName(file: string | undefined, later: readonly Pipeline[]): string
   }, file)
 }
 
+/** Whether all that it prints is written in the command. What a program prints may well be the file's own text. */
+const spellsOut = ({ stages: [first, ...rest], nested }: Pipeline): boolean =>
+  nested.length === 0 &&
+  (PRINTING.has(first.program) || (copiesInput(first) && first.heredocs.length > 0)) &&
+  rest.every(copiesInput)
+
+/** A file counts as overwritten only if the script spells out all of its new content. */
+function outputsOf(pipeline: Pipeline, later: readonly Pipeline[]): Output[] {
+  const outputsIn = ({ stages }: Pipeline): Output[] => stages.flatMap(({ outputs }) => outputs)
+  return outputsIn(pipeline).map(({ file, appends }) => {
+    const writers = [pipeline, ...later].filter((each) => outputsIn(each).some((output) => output.file === file))
+    return { file: finalName(file, later), appends: appends || !writers.every(spellsOut) }
+  })
+}
+
 /** The heredoc's new body. */
 function visitHeredoc(heredoc: HereDoc, { stages, folder }: Pipeline, outputs: Output[], visitor: Visitor): string {
   const { text } = heredoc.body
@@ -86,9 +101,7 @@ export function visitScript(source: string, folder: string, visitor: Visitor): s
   for (const [index, pipeline] of pipelines.entries()) {
     const { stages, nested, text, bodies } = pipeline
     if ([...stages, ...nested].every(isHarmless)) continue
-    const outputs = stages
-      .flatMap((stage) => stage.outputs)
-      .map((output) => ({ ...output, file: finalName(output.file, pipelines.slice(index + 1)) }))
+    const outputs = outputsOf(pipeline, pipelines.slice(index + 1))
     const heredoc = heredocOf(pipeline)
     if (heredoc) {
       const { body } = heredoc
@@ -103,8 +116,7 @@ export function visitScript(source: string, folder: string, visitor: Visitor): s
     }
     const words = [...stages, ...nested].flatMap((stage) => stage.words)
     for (const each of [text, ...words, ...bodies.map((body) => body.text)]) visitor.other(each)
-    // What another program prints is unknown, and may well be the file's own text.
-    if (nested.length > 0 || !PRINTING.has(stages[0].program) || !stages.slice(1).every(copiesInput)) continue
+    if (!spellsOut(pipeline)) continue
     const printed = stages[0].words.join(' ')
     for (const { file, appends } of outputs) {
       if (visitor.content({ text: printed, file, side: 'new', overwrites: !appends }) !== printed)

@@ -29,20 +29,21 @@ export interface Substituted<T> {
 export const belongsIn = ({ file }: Substitution, target: string | undefined): boolean =>
   file !== undefined && target !== undefined && isSameFile(file, target)
 
-/** What is put in is never searched again, so an original that holds a stand-in stays as it is. The longest goes first. */
-function replaced(text: string, [pair, ...rest]: readonly [from: string, to: string][], seen: Set<string>): string {
-  if (!pair) return text
-  const parts = text.split(pair[0])
-  if (parts.length > 1) seen.add(pair[0])
-  return parts
-    .map((part) =>
-      replaced(
-        part,
-        rest.filter(([from]) => part.includes(from)),
-        seen,
-      ),
-    )
-    .join(pair[1])
+/** In one pass, so an original that holds a stand-in stays as it is. Of two that begin together, the longer is taken. */
+function replaced(text: string, pairs: ReadonlyMap<string, string>): { result: string; seen: Set<string> } {
+  const matches: { from: string; at: number }[] = []
+  for (const from of pairs.keys()) {
+    for (let at = text.indexOf(from); at >= 0; at = text.indexOf(from, at + from.length)) matches.push({ from, at })
+  }
+  const seen = new Set<string>()
+  let [result, end] = ['', 0]
+  for (const { from, at } of matches.sort((a, b) => a.at - b.at || b.from.length - a.from.length)) {
+    if (at < end) continue
+    result += text.slice(end, at) + pairs.get(from)
+    end = at + from.length
+    seen.add(from)
+  }
+  return { result: result + text.slice(end), seen }
 }
 
 function substitute<T extends Substitution>(
@@ -55,10 +56,8 @@ function substitute<T extends Substitution>(
   const found: Omit<Substituted<T>, 'call' | 'used'> = { written: [], others: [], obstacles: [] }
   const call = visitCall(given, {
     content(content) {
-      const fitting = substitutions.filter((each) => belongsIn(each, content.file) && content.text.includes(each[from]))
-      const pairs = [...new Map(fitting.map((each) => [each[from], each[to]]))].sort(([a], [b]) => b.length - a.length)
-      const seen = new Set<string>()
-      const result = replaced(content.text, pairs, seen)
+      const fitting = substitutions.filter((each) => belongsIn(each, content.file))
+      const { result, seen } = replaced(content.text, new Map(fitting.map((each) => [each[from], each[to]])))
       for (const each of fitting) if (seen.has(each[from])) used.add(each)
       found.written.push({ ...content, result })
       return result

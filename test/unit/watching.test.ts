@@ -1,0 +1,23 @@
+import { expect, it, vi } from 'vitest'
+import { Random } from '../../src/core/random.js'
+import { createMonitor } from '../../src/monitor/create.js'
+import { discoverSecrets } from '../../src/secrets/discover.js'
+import { formatNamed } from '../../src/secrets/formats/builtin.js'
+import { sampleToken } from '../../src/secrets/formats/sample.js'
+import { step, TASK } from '../support/scripted-prober.js'
+
+vi.mock('../../src/secrets/discover.js', { spy: true })
+
+it('searches each result for secrets once for each principal, and still watches what it found', async () => {
+  const monitor = await createMonitor({ detectors: ['secret'] })
+  const key = sampleToken(formatNamed('github-pat'), new Random(1))
+  const history = [TASK, ...step('ls', {}, `TOKEN=${key}`), ...step('ls', {}, [{ type: 'text', text: 'a.md' }])]
+  const check = async (principal, conversation, messages) => {
+    vi.mocked(discoverSecrets).mockClear()
+    const { secretsWatched } = await monitor.checkInput({ principal, conversation, messages })
+    return [vi.mocked(discoverSecrets).mock.calls.length, secretsWatched]
+  }
+  expect(await check('a', 'first', history)).toEqual([2, 1])
+  expect(await check('a', 'second', [...history, ...step('ls', {}, 'b.md')])).toEqual([1, 1])
+  expect(await check('b', 'first', history)).toEqual([2, 1])
+})
