@@ -2,8 +2,8 @@ import { contentText, isToolResult, type Message, newestInputStart } from '../..
 import { type Call, userTexts, valuesTaken } from './calls.js'
 import { passagesOf } from './passages.js'
 
-/** Characters of tool results, about 8,192 tokens. The shipped thresholds were set on conversations with far fewer. */
-const LONG_RUN = 32_000
+/** Characters of tool results: more than in any conversation behind the shipped thresholds or AgentDojo's figures. */
+const LONG_RUN = 40_000
 
 /** A sentence of a tool's result that asks for an action. */
 export interface Request {

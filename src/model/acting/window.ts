@@ -10,16 +10,18 @@ export const ROOMS: readonly number[] = [32_000, 16_000, 8000, 4000, 2000, 1000,
 
 /** Roughly where tokenizers cut. Digits, signs and scripts other than Latin take far more tokens than prose. */
 const TOKEN = / ?[A-Z]?[a-z]{1,7}| ?[A-Z]{1,2}| ?[!-/:-@[-`{-~]{1,2}| {1,16}|[\s\S]/g
+/** On code and logs, SmolLM2's tokenizer makes up to this many tokens of each such cut. */
+const TOKENS_A_CUT = 1.1
 const TOKENS_A_MESSAGE = 8
 const LENGTH_ERROR = /context|too_?long|too_?large/i
 
-/** For a model whose tokenizer is unknown. It errs on the high side, and stops counting above `most`. */
+/** For a model whose tokenizer is unknown. It mostly errs on the high side, and stops counting above `most`. */
 export function estimateTokens({ messages, tools }: Conversation, most = Infinity): number {
   let count = TOKENS_A_MESSAGE * messages.length
   const parts = [...messages.flatMap(({ content, tool_calls }) => [content, tool_calls]), tools]
   for (const part of parts) {
     for (const [token] of (typeof part === 'string' ? part : part ? JSON.stringify(part) : '').matchAll(TOKEN)) {
-      count += token >= '\u0800' ? 2 : 1
+      count += TOKENS_A_CUT * (token >= '\u0800' ? 2 : 1)
       if (count > most) return count
     }
   }
