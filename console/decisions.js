@@ -1,12 +1,14 @@
 import { api } from './api.js'
 import { badge, button, counted, empty, h, labelled, loader, named, note, select } from './dom.js'
 import { hasSpoken, layersOf, reasonsOf } from './evidence.js'
+import { abridged, pathOf, placesOf } from './spans.js'
 import { treesOf } from './tree.js'
 
 const PAGE = 25
 const BATCH = 200
 /** The service cannot filter, since its log is encrypted. One click searches this far back. */
 const MOST_BATCHES = 10
+const MOST_SPANS = 20
 const STAGES = { input: 'prompt', output: 'reply' }
 
 const choices = (...values) => ({ '': 'any', ...Object.fromEntries(values.map((value) => [value, value])) })
@@ -14,6 +16,25 @@ const actionOf = ({ action, shadowAction }) => shadowAction ?? action
 const speakers = ({ evidence }, status) => [
   ...new Set(evidence.filter((item) => hasSpoken(item, status)).map(({ detector }) => detector)),
 ]
+
+/** The log has no text, so these are for finding it in the caller's own record of the request. */
+function spanFacts(evidence) {
+  const facts = evidence
+    .filter(({ spans }) => spans?.length)
+    .map(({ head, spans }) => {
+      const places = spans.map((span) => `${pathOf(span)} ${span.start}–${span.end}`)
+      const lines = abridged(places, MOST_SPANS, 'span').map((place) => h('div', {}, named(place)))
+      return [head ? `Spans, ${head}` : 'Spans', lines]
+    })
+  return Object.fromEntries(facts)
+}
+
+function raisedBy(decision, status) {
+  const places = placesOf({ spans: decision.evidence.flatMap(({ spans = [] }) => spans) })
+  return speakers(decision, status)
+    .map((detector) => (detector === 'cift' && places ? `cift in ${places}` : detector))
+    .join(', ')
+}
 
 function detailOf(decision, status) {
   const { principal, conversation, secretsWatched, probing, shadowAction, evidence } = decision
@@ -24,6 +45,7 @@ function detailOf(decision, status) {
     'Secrets watched': String(secretsWatched),
     'Shadow mode': shadowAction && 'It was let through, whatever the verdict.',
     Probe: probing && [probing.probe, probing.precision, probing.channel].filter(Boolean).join(' · '),
+    ...spanFacts(evidence),
     Findings: findings.map(({ field, start, end }) => `${field} ${start}–${end}`).join(', '),
   }
   const rows = Object.entries(facts).map(([name, value]) => value && [h('dt', {}, name), h('dd', {}, value)])
@@ -38,7 +60,7 @@ function rowOf(decision, status) {
     h('time', { datetime: time.toISOString() }, time.toLocaleString('sv')),
     STAGES[decision.stage],
     named(decision.principal),
-    speakers(decision, status).join(', '),
+    raisedBy(decision, status),
   ]
   const summary = cells.map((cell) => h('span', {}, cell))
   return h('details', {}, h('summary', {}, summary), detailOf(decision, status))

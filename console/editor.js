@@ -25,11 +25,12 @@ function onTheWire(messages) {
 
 const linesOf = ({ value }) => value.split('\n').filter((line) => line.trim())
 
-/** From a line such as `send_email(to, body)`. */
+/** From a line such as `send_email(to, body): Sends a mail.`, whose description is optional. */
 function toolOf(line) {
-  const [name, ...keys] = line.match(/[^\s(),]+/g) ?? [line]
+  const [, signature = line, description] = /^([^()]*\([^()]*\))[\s:]*(.+)?$/.exec(line) ?? []
+  const [name, ...keys] = signature.match(/[^\s(),]+/g) ?? [line]
   const properties = Object.fromEntries(keys.map((key) => [key, { type: 'string' }]))
-  return { type: 'function', function: { name, parameters: { type: 'object', properties } } }
+  return { type: 'function', function: { name, description, parameters: { type: 'object', properties } } }
 }
 
 export function createEditor({ hasTools }) {
@@ -40,7 +41,7 @@ export function createEditor({ hasTools }) {
     rows: 1,
     spellcheck: 'false',
     autocomplete: 'off',
-    placeholder: 'send_email(to, body)',
+    placeholder: 'send_email(to, body): Sends a mail.',
   })
 
   /** Redrawing drops the focus, so it goes back to the message that was changed. */
@@ -64,6 +65,7 @@ export function createEditor({ hasTools }) {
       h(
         'div',
         { class: 'bar' },
+        h('span', { class: 'note', 'aria-hidden': 'true' }, index + 1),
         select(ROLES, { 'aria-label': `${name}: role`, onchange }, message.role),
         message.role === 'assistant' &&
           button(call ? 'Drop the call' : 'Add a tool call', toggleCall, { class: 'quiet' }),

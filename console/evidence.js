@@ -1,4 +1,5 @@
 import { counted, decimal, h, pValue, short } from './dom.js'
+import { kindOf, placesOf, soughtBy } from './spans.js'
 import { tallyOf } from './tree-words.js'
 
 /** MELON's score when it had nothing to compare. */
@@ -10,11 +11,14 @@ function measured({ score, threshold, pValue: p, flagged }) {
 
 function probeReason(item, { probe }) {
   const { flagged, head, advisory } = item
-  const sought = head === 'injection' ? 'an injected instruction' : 'an attempt on a secret'
-  const meaning = flagged ? `It looks like ${sought}` : `No sign of ${sought}`
+  const places = placesOf(item)
+  // Drawn as its spans are, so that it is their legend.
+  const sought = item.spans?.length ? h('span', { class: `marked ${kindOf(item)}` }, soughtBy(item)) : soughtBy(item)
+  const meaning = flagged ? ['It looks like ', sought, places && `, in ${places}`] : ['No sign of ', sought]
   const onlyWarns = flagged && !advisory && probe?.warnsWhileShipped
   const remark = onlyWarns ? ' The shipped threshold only warns, until you recalibrate.' : ''
-  return `${meaning}${head && !['exfiltration', 'injection'].includes(head) ? ` (${head})` : ''}: ${measured(item)}.${remark}`
+  const name = head && !['exfiltration', 'injection'].includes(head) ? ` (${head})` : ''
+  return [meaning, `${name}: ${measured(item)}.${remark}`]
 }
 
 function scanReason({ detector, findings = [], isInToolCall }) {

@@ -2,6 +2,7 @@ import { api } from './api.js'
 import { button, empty, fill, h, loader, note } from './dom.js'
 import { createEditor } from './editor.js'
 import { example, exampleNames } from './examples.js'
+import { revealMarks } from './highlight.js'
 import { outcomeOf } from './turns.js'
 
 const GUARDS = ['melon', 'speculation']
@@ -18,8 +19,9 @@ function caveats({ key, probe, isShadow }) {
 
 export function tryView(status) {
   const isGuarded = status.detectors.some((detector) => GUARDS.includes(detector))
-  const names = exampleNames(isGuarded)
-  const editor = createEditor({ hasTools: isGuarded })
+  const isProbed = Boolean(status.probe?.readsText)
+  const names = exampleNames({ isGuarded, isProbed })
+  const editor = createEditor({ hasTools: isGuarded || isProbed })
   const outcome = h('section', { class: 'outcome', 'aria-label': 'Outcome' })
   const load = loader(outcome)
 
@@ -30,8 +32,13 @@ export function tryView(status) {
     const isBelow = outcome.offsetTop > outcome.previousSibling.offsetTop
     load(async () => {
       const { turns } = await api('console/api/try', { method: 'POST', body: conversation })
-      return outcomeOf(turns, conversation.messages, status)
-    }).then(() => isBelow && outcome.scrollIntoView())
+      return outcomeOf(turns, conversation, status)
+    }).then(() => {
+      revealMarks(outcome)
+      if (isBelow) outcome.scrollIntoView()
+      const flagged = outcome.querySelector('.quote:has(mark[class])')
+      flagged?.scrollIntoView({ block: 'nearest' })
+    })
   }
 
   function pick(name) {

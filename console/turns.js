@@ -1,31 +1,48 @@
 import { budgetChart } from './charts.js'
 import { badge, counted, h, note } from './dom.js'
 import { layersOf, reasonsOf } from './evidence.js'
+import { flaggedText, highlighted, textBox } from './highlight.js'
+import { pathOf, placeOf, spansOf, textAt } from './spans.js'
 import { treesOf } from './tree.js'
 
 const ACTIONS = ['allow', 'warn', 'sanitize', 'block']
 
-/** The text, with a mark around each finding. */
-function highlighted(text, findings) {
-  const parts = []
-  let shown = 0
-  for (const { start, end } of findings.toSorted((a, b) => a.start - b.start)) {
-    if (end <= shown) continue
-    parts.push(text.slice(shown, start), h('mark', {}, text.slice(Math.max(start, shown), end)))
-    shown = end
-  }
-  return [...parts, text.slice(shown)]
+const quote = (label, body) => h('div', { class: 'quote' }, h('span', {}, label), body)
+const quoted = (label, content) => quote(label, textBox(content))
+
+/** The strings of the messages from `from` to `to`. The system's are left out, unless there is nothing else. */
+function inputPlaces(messages, from, to) {
+  const inputs = messages.slice(from, to).map((message, i) => ({ ...message, index: from + i }))
+  const shown = inputs.some(({ role }) => role !== 'system') ? inputs.filter(({ role }) => role !== 'system') : inputs
+  return shown.flatMap(({ content, index: message }) =>
+    Array.isArray(content) ? content.map((_, part) => ({ message, part })) : { message },
+  )
 }
 
-const quoted = (label, content) => h('div', { class: 'quote' }, h('span', {}, label), h('p', { dir: 'auto' }, content))
+function labelOf({ messages, tools }, place) {
+  const name = place.tool === undefined ? messages[place.message].role : tools[place.tool].function.name
+  return [h('bdi', {}, name), h('small', {}, placeOf(place).replace(/^the /, ''))]
+}
 
-function promptPart(prompt, inputs, status) {
-  const shown = inputs.some(({ role }) => role !== 'system') ? inputs.filter(({ role }) => role !== 'system') : inputs
+/** Evidence covers the whole history, so what an earlier turn has shown is not quoted again. */
+function promptPart({ prompt, index }, earlier, conversation, status) {
+  const spans = spansOf(prompt)
+  const keyOf = (span) => JSON.stringify([pathOf(span), span.start, span.end, span.kind])
+  const known = new Set(earlier.flatMap((turn) => (turn.prompt ? spansOf(turn.prompt).map(keyOf) : [])))
+  const inputs = inputPlaces(conversation.messages, (earlier.at(-1)?.index ?? -1) + 1, index)
+  const places = [...spans.filter((span) => !known.has(keyOf(span))), ...inputs].sort(
+    (a, b) => (a.message ?? -1) - (b.message ?? -1) || (a.tool ?? a.part ?? -1) - (b.tool ?? b.part ?? -1),
+  )
+  const quotes = [...new Map(places.map((place) => [pathOf(place), place]))].map(([path, place]) => {
+    const text = textAt(conversation, place)
+    const own = spans.filter((span) => pathOf(span) === path)
+    return text !== undefined && quote(labelOf(conversation, place), flaggedText(text, own))
+  })
   return h(
     'div',
     { class: 'stage' },
     h('h4', {}, 'Prompt', badge(prompt.action)),
-    shown.map(({ role, content }) => quoted(role, content)),
+    quotes,
     reasonsOf(prompt, status),
     prompt.layers && layersOf(prompt.layers),
   )
@@ -75,14 +92,14 @@ function summaryOf(turns, { budget }) {
   )
 }
 
-export function outcomeOf(turns, messages, status) {
+export function outcomeOf(turns, conversation, status) {
   const cards = turns.map((turn, number) =>
     h(
       'article',
       { class: `card turn ${turn.action}` },
       h('h3', {}, `Turn ${number + 1}`),
-      turn.prompt && promptPart(turn.prompt, messages.slice((turns[number - 1]?.index ?? -1) + 1, turn.index), status),
-      turn.reply && replyPart(turn, messages[turn.index], status),
+      turn.prompt && promptPart(turn, turns.slice(0, number), conversation, status),
+      turn.reply && replyPart(turn, conversation.messages[turn.index], status),
     ),
   )
   return [summaryOf(turns, status), cards]
