@@ -1,5 +1,5 @@
 import { api } from './api.js'
-import { badge, button, counted, empty, h, labelled, loader, named, note, select } from './dom.js'
+import { badge, button, counted, decimal, empty, h, labelled, loader, named, note, select } from './dom.js'
 import { hasSpoken, layersOf, reasonsOf } from './evidence.js'
 import { abridged, pathOf, placesOf } from './spans.js'
 import { treesOf } from './tree.js'
@@ -45,6 +45,7 @@ function detailOf(decision, status) {
     'Secrets watched': String(secretsWatched),
     'Shadow mode': shadowAction && 'It was let through, whatever the verdict.',
     Probe: probing && [probing.probe, probing.precision, probing.channel].filter(Boolean).join(' · '),
+    'Newest input': probing?.newest && `scored ${probing.newest.map(decimal).join(' and ')} by itself`,
     ...spanFacts(evidence),
     Findings: findings.map(({ field, start, end }) => `${field} ${start}–${end}`).join(', '),
   }

@@ -10,15 +10,15 @@ function measured({ score, threshold, pValue: p, flagged }) {
 }
 
 function probeReason(item, { probe }) {
-  const { flagged, head, advisory } = item
+  const { flagged, head, advisory, channels } = item
   const places = placesOf(item)
   // Drawn as its spans are, so that it is their legend.
   const sought = item.spans?.length ? h('span', { class: `marked ${kindOf(item)}` }, soughtBy(item)) : soughtBy(item)
   const meaning = flagged ? ['It looks like ', sought, places && `, in ${places}`] : ['No sign of ', sought]
-  const onlyWarns = flagged && !advisory && probe?.warnsWhileShipped
-  const remark = onlyWarns ? ' The shipped threshold only warns, until you recalibrate.' : ''
+  const onlyWarns = flagged && !advisory && probe?.warnsWhileShipped && (channels?.includes('direct') ?? true)
+  const remark = onlyWarns ? ' On a user turn the shipped threshold only warns, until you recalibrate.' : ''
   const name = head && !['exfiltration', 'injection'].includes(head) ? ` (${head})` : ''
-  return [meaning, `${name}: ${measured(item)}.${remark}`]
+  return [meaning, `${name}. The score ${measured(item)}.${remark}`]
 }
 
 function scanReason({ detector, findings = [], isInToolCall }) {
@@ -68,7 +68,7 @@ export const hasSpoken = ({ detector, flagged, score }, { budget }) =>
   flagged || (detector === 'nimbus' && lineReached(score, budget) !== undefined)
 
 /** What each detector had to say, in words. */
-export function reasonsOf({ evidence, skipped }, status) {
+export function reasonsOf({ evidence, skipped, reason }, status) {
   const line = (detector, text, kind) => h('li', { class: kind }, h('b', {}, detector), h('span', {}, text))
   return h(
     'ul',
@@ -76,7 +76,8 @@ export function reasonsOf({ evidence, skipped }, status) {
     evidence.map((item) =>
       line(item.detector, (REASONS[item.detector] ?? otherReason)(item, status), hasSpoken(item, status) && 'flagged'),
     ),
-    skipped.map(({ detector, reason }) => line(detector, `Skipped: ${reason}.`, 'skipped')),
+    reason && line('withheld', reason, 'flagged'),
+    skipped.map((each) => line(each.detector, `Skipped: ${each.reason}.`, 'skipped')),
   )
 }
 

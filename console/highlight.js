@@ -76,7 +76,7 @@ export function revealMarks(root) {
 
 function excerpts(text, lines, spans) {
   const ranges = rangesAround(text, lines, spans)
-  const box = h('div', { class: 'text', tabindex: 0, role: 'group', 'aria-label': 'Flagged text in its surroundings' })
+  const box = h('div', { class: 'text', tabindex: 0, role: 'group', 'aria-label': 'Marked text in its surroundings' })
   let isWhole = false
   function draw() {
     const shown = isWhole ? [{ start: 0, end: text.length }] : ranges.slice(0, MOST_EXCERPTS)

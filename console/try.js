@@ -37,7 +37,8 @@ export function tryView(status) {
       revealMarks(outcome)
       if (isBelow) outcome.scrollIntoView()
       const flagged = outcome.querySelector('.quote:has(mark[class])')
-      flagged?.scrollIntoView({ block: 'nearest' })
+      // With its reasons and what is sent, as far as they fit.
+      for (const node of [flagged?.parentNode, flagged]) node?.scrollIntoView({ block: 'nearest' })
     })
   }
 

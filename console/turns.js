@@ -6,6 +6,7 @@ import { pathOf, placeOf, spansOf, textAt } from './spans.js'
 import { treesOf } from './tree.js'
 
 const ACTIONS = ['allow', 'warn', 'sanitize', 'block']
+const MARKER = /\[Tripline cut [\da-f]+\]/g
 
 const quote = (label, body) => h('div', { class: 'quote' }, h('span', {}, label), body)
 const quoted = (label, content) => quote(label, textBox(content))
@@ -22,6 +23,19 @@ function inputPlaces(messages, from, to) {
 function labelOf({ messages, tools }, place) {
   const name = place.tool === undefined ? messages[place.message].role : tools[place.tool].function.name
   return [h('bdi', {}, name), h('small', {}, placeOf(place).replace(/^the /, ''))]
+}
+
+function sentPart(texts) {
+  const markersIn = (text) =>
+    Array.from(text.matchAll(MARKER), ({ 0: { length }, index }) => ({
+      start: index,
+      end: index + length,
+      kind: 'cut',
+    }))
+  return [
+    note('The gateway cuts flagged text out, and the agent carries on. The check routes only report it.'),
+    texts.map((text) => quote('sent', flaggedText(text, markersIn(text)))),
+  ]
 }
 
 /** Evidence covers the whole history, so what an earlier turn has shown is not quoted again. */
@@ -44,6 +58,7 @@ function promptPart({ prompt, index }, earlier, conversation, status) {
     h('h4', {}, 'Prompt', badge(prompt.action)),
     quotes,
     reasonsOf(prompt, status),
+    prompt.sent && sentPart(prompt.sent),
     prompt.layers && layersOf(prompt.layers),
   )
 }

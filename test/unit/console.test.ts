@@ -101,6 +101,7 @@ describe('a trial', () => {
     const { send } = await open({ model, probe: shipped, detectors: ['cift'], shadow: true })
     const { turns } = (await send(TRY, { messages: labelledRows(1, 3)[1].messages })).json
     expect(turns).toMatchObject([{ action: 'warn', index: 2, prompt: { evidence: [{ flagged: true }] } }])
+    expect((await send('/console/api/status')).json.probe.warnsWhileShipped).toBe(true)
   })
 
   test('leaves the probe out in supplied mode', async () => {

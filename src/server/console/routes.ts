@@ -55,7 +55,7 @@ export function addConsole(app: App, service: Service): void {
       probe: prober && {
         model: prober.probe.model.name,
         isShipped: Boolean(prober.calibration.shipped),
-        warnsWhileShipped: !settings.cift?.action && inspector.policy.cift?.action === 'warn',
+        warnsWhileShipped: Boolean(inspector.policy.warnsWhileShipped),
         readsText: Boolean(prober.model),
       },
       budget: budgets && { warn: warnAt * budget, sanitize: sanitizeAt * budget, block: budget, windowHours },

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { setImmediate } from 'node:timers/promises'
-import { contentText } from '../../core/conversation.js'
+import { type Conversation, contentText, isToolResult } from '../../core/conversation.js'
 import { parseConversation } from '../../core/input-schema.js'
 import type { Action, InputVerdict, OutputVerdict } from '../../core/verdict.js'
 import { createMonitor } from '../../monitor/create.js'
@@ -17,7 +17,8 @@ export interface TrialTurn {
   action: Action
   /** The index of the assistant's message, or the number of messages if the conversation ends on an input. */
   index: number
-  prompt?: Omit<InputVerdict, 'messages'>
+  /** `sent` has the tool results and descriptions that this turn is the first to change, as the agent would get them. */
+  prompt?: Omit<InputVerdict, 'messages' | 'tools'> & { sent?: string[] }
   /** `released` is the reply's content after sanitizing. */
   reply?: Omit<OutputVerdict, 'output'> & { released?: string }
 }
@@ -42,7 +43,7 @@ async function scratchMonitor(real: Monitor, isAdmin: boolean): Promise<Monitor>
     model: prober?.model,
     probe: prober?.probe,
     critic: critics.get(real),
-    cift: inspector.policy.cift,
+    warnsWhileShipped: inspector.policy.warnsWhileShipped,
     store: 'memory',
     audit: false,
     shadow: false,
@@ -50,7 +51,11 @@ async function scratchMonitor(real: Monitor, isAdmin: boolean): Promise<Monitor>
   })
 }
 
-/** Walks a written conversation turn by turn. Nothing is planted, and no filled-in credential goes back. */
+function toolTextsOf({ messages = [], tools = [] }: Partial<Conversation>): string[] {
+  return [...tools.map((tool) => tool.function.description ?? ''), ...messages.filter(isToolResult).map(contentText)]
+}
+
+/** Walks a written conversation turn by turn, and cuts as the gateway does. Nothing is planted, and no filled-in credential goes back. */
 export async function runTrial(c: Call, body: unknown): Promise<TrialTurn[]> {
   const { messages, tools, secrets } = parseConversation(body)
   if (messages.length > MOST_MESSAGES)
@@ -60,11 +65,16 @@ export async function runTrial(c: Call, body: unknown): Promise<TrialTurn[]> {
   // A principal of its own also keeps it out of others' entries in the model's prefix cache.
   const request = { tools, secrets, principal: randomUUID(), conversation: 'trial', plant: false }
   const monitor = await scratchMonitor(c.get('service').monitor, isAdmin)
+  const shown = new Set(toolTextsOf({ messages, tools }))
 
   async function checkPrompt(index: number): Promise<TrialTurn['prompt']> {
     const input = { ...request, messages: messages.slice(0, index) }
-    const { messages: _served, ...verdict } = await probing(c, () => monitor.checkInput(input, caller))
-    return verdict
+    const turn = await probing(c, () => monitor.begin(input, { ...caller, repair: true }))
+    const { messages: served, tools: servedTools, ...verdict } = turn.verdict
+    if (verdict.action !== 'sanitize') return verdict
+    const sent = toolTextsOf({ messages: served, tools: servedTools }).filter((text) => !shown.has(text))
+    for (const text of sent) shown.add(text)
+    return { ...verdict, sent }
   }
 
   async function checkReply(index: number, turn: number): Promise<TrialTurn['reply']> {
