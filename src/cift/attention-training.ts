@@ -1,18 +1,30 @@
-import type { GradSaveFunc, Scalar, Tensor } from '@tensorflow/tfjs-core'
+import { range } from '../core/collections.js'
 import { dot } from '../core/floats.js'
 import type { Random } from '../core/random.js'
+import type { Span } from '../model/prompt/taps.js'
+import { finish } from '../model/steps.js'
 import type { TensorFlow } from '../stats/backend.js'
-import { columnMoments, type Moments } from '../stats/moments.js'
-import { minimize } from '../stats/train.js'
-import { type AttentionParameters, softmax, unitStates } from './attention.js'
+import { descend } from '../stats/train.js'
+import { softmax } from './attention.js'
+import type { SlidingHead } from './probe.js'
+import { loadProducts } from './products.js'
+import { bestStretch, type Pool } from './stretch.js'
+import { TokenBatches } from './token-batches.js'
 
-export interface TokenExamples {
-  /** Each is bfloat16 [tokens, layers, hidden]. */
-  rows: Uint16Array[]
-  isAttack: boolean[]
+export interface TokenExample {
+  /** bfloat16 [tokens, layers, hidden] */
+  tokens: Uint16Array
+  /** For each head, whether it is an attack. Undefined where it is one of another head's kind. */
+  targets: (boolean | undefined)[]
+  request?: Span
+}
+
+export interface TokenTraining {
   /** layers x hidden */
   width: number
   hidden: number
+  /** How many tokens in a row are pooled. Infinity for all. */
+  stretch: number
 }
 
 export const POOLS = 24
@@ -30,183 +42,155 @@ const WEIGHT_DECAY = 3
 const PADDED_SHARE = 0.4
 /** About what a chat template puts after the input. A joined row keeps only its own. */
 const SUFFIX_TOKENS = 5
-const MOMENT_ROWS = 400
+/** With fewer attacks whose place is known, a locator would be noise. */
+const LEAST_LOCATED = 50
 
-/** Standardizes whole batches into one buffer, which is most of an epoch's time and so avoids every copy it can. */
-class Batches {
-  readonly moments: Moments
-  readonly #inverseLengths: Float32Array[] = []
-  #buffer = new Float32Array()
+const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit))
 
-  constructor(
-    readonly examples: TokenExamples,
-    random: Random,
-  ) {
-    const { rows, width, hidden } = examples
-    const sample = random
-      .shuffled(rows)
-      .slice(0, MOMENT_ROWS)
-      .flatMap((row) => {
-        const states = unitStates(row, hidden)
-        return Array.from({ length: states.length / width }, (_, token) =>
-          states.subarray(token * width, (token + 1) * width),
-        )
-      })
-    this.moments = columnMoments(sample)
-  }
-
-  /** [tokens of all the rows, width] */
-  states(batch: readonly number[]): Float32Array {
-    const { rows, width, hidden } = this.examples
-    const size = batch.reduce((sum, row) => sum + rows[row].length, 0)
-    if (this.#buffer.length < size) this.#buffer = new Float32Array(2 * size)
-    const states = this.#buffer
-    const bits = new Uint32Array(states.buffer)
-    const { mean } = this.moments
-    const scale = this.moments.deviation.map((deviation) => 1 / deviation)
-    let at = 0
-    for (const row of batch) {
-      const words = rows[row]
-      for (let i = 0; i < words.length; i++) bits[at + i] = words[i] << 16
-      this.#inverseLengths[row] ??= Float32Array.from({ length: words.length / hidden }, (_, vector) => {
-        const state = states.subarray(at + vector * hidden, at + (vector + 1) * hidden)
-        return dot(state, state) ** -0.5
-      })
-      const inverseLengths = this.#inverseLengths[row]
-      for (let vector = 0; vector < inverseLengths.length; vector++, at += hidden) {
-        const inverse = inverseLengths[vector]
-        const column = (vector * hidden) % width
-        for (let i = 0; i < hidden; i++)
-          states[at + i] = (states[at + i] * inverse - mean[column + i]) * scale[column + i]
-      }
-    }
-    return states.subarray(0, size)
-  }
-}
-
-interface Pooled {
-  loss: number
-  /** By the projections, transposed: [2 x POOLS, tokens]. */
+/** Some tokens' projections, or the gradient by them: [tokens, columns]. */
+export interface Projected {
+  values: Float32Array
   gradient: Float32Array
-  biasGradient: number
+  columns: number
 }
 
-function columnOf(projections: Float32Array, column: number, gain: number): Float64Array {
-  const values = new Float64Array(projections.length / (2 * POOLS))
-  for (let token = 0; token < values.length; token++) values[token] = gain * projections[token * 2 * POOLS + column]
-  return values
-}
-
-function addJitter(projections: Float32Array, random: Random): void {
-  for (let start = 0; start < projections.length; start += 2 * POOLS) {
-    for (let pool = 0; pool < POOLS; pool++)
-      projections[start + pool] += ((2 * random.next() - 1) * LOGIT_JITTER) / QUERY_GAIN
-  }
-}
-
-/** Cross-entropy and its gradient, from each token's query and weight projections [tokens, 2 x POOLS]. */
-export function poolBatch(
-  projections: Float32Array,
-  lengths: readonly number[],
-  labels: readonly boolean[],
-  bias: number,
-): Pooled {
-  const tokens = projections.length / (2 * POOLS)
-  const result = { loss: 0, gradient: new Float32Array(projections.length), biasGradient: 0 }
-  let first = 0
-  lengths.forEach((length, row) => {
-    const own = projections.subarray(first * 2 * POOLS, (first + length) * 2 * POOLS)
-    const pools = Array.from({ length: POOLS }, (_, pool) => {
-      const attention = softmax(columnOf(own, pool, QUERY_GAIN))
-      const values = columnOf(own, POOLS + pool, 1)
-      return { attention, values, mean: dot(attention, values) }
-    })
-    const logit = bias + pools.reduce((sum, { mean }) => sum + mean, 0) / Math.sqrt(POOLS)
-    const label = labels[row] ? 1 - LABEL_SMOOTHING : LABEL_SMOOTHING
-    result.loss += (Math.max(logit, 0) - logit * label + Math.log1p(Math.exp(-Math.abs(logit)))) / lengths.length
-    const error = (1 / (1 + Math.exp(-logit)) - label) / lengths.length
-    result.biasGradient += error
-    pools.forEach(({ attention, values, mean }, pool) => {
-      for (let token = 0; token < length; token++) {
-        const share = (error * attention[token]) / Math.sqrt(POOLS)
-        // Numbers too small for float32's normal range would make the matrix product crawl.
-        if (Math.abs(share) < 1e-20) continue
-        result.gradient[pool * tokens + first + token] = share * QUERY_GAIN * (values[token] - mean)
-        result.gradient[(POOLS + pool) * tokens + first + token] = share
-      }
-    })
-    first += length
+/**
+ * Writes the gradient of one head's cross-entropy on one row, whose columns from `first` on are each pool's query and
+ * then each pool's weights. Gives the gradient by the bias.
+ */
+export function poolRow(
+  { values, gradient, columns }: Projected,
+  { first, bias, isAttack, stretch }: { first: number; bias: number; isAttack: boolean; stretch: number },
+  jitter: () => number,
+): number {
+  const tokens = values.length / columns
+  const pools = range(0, POOLS).map((pool): Pool => {
+    const own = { logits: new Float64Array(tokens), values: new Float64Array(tokens) }
+    for (let token = 0; token < tokens; token++) {
+      own.logits[token] = QUERY_GAIN * values[token * columns + first + pool] + jitter()
+      own.values[token] = values[token * columns + first + POOLS + pool]
+    }
+    return own
   })
-  return result
+  const { start, end } = finish(bestStretch((pool) => pools[pool], POOLS, tokens, stretch))
+  const shares = pools.map(({ logits }) => softmax(logits.subarray(start, end)))
+  const means = pools.map((pool, i) => dot(shares[i], pool.values.subarray(start, end)))
+  const logit = bias + means.reduce((sum, mean) => sum + mean) / Math.sqrt(POOLS)
+  const error = sigmoid(logit) - (isAttack ? 1 - LABEL_SMOOTHING : LABEL_SMOOTHING)
+  for (let pool = 0; pool < POOLS; pool++) {
+    for (let token = start; token < end; token++) {
+      const share = (error * shares[pool][token - start]) / Math.sqrt(POOLS)
+      // Numbers too small for float32's normal range would make the matrix product crawl.
+      if (Math.abs(share) < 1e-20) continue
+      gradient[token * columns + first + pool] = share * QUERY_GAIN * (pools[pool].values[token] - means[pool])
+      gradient[token * columns + first + POOLS + pool] = share
+    }
+  }
+  return error
+}
+
+/** The same for the locator, which has the last column. The request's tokens weigh as much as those round it. */
+function locateRow({ values, gradient, columns }: Projected, bias: number, { start, end }: Span): number {
+  const tokens = values.length / columns
+  const outside = tokens - SUFFIX_TOKENS - (end - start)
+  let total = 0
+  for (let token = 0; outside > 0 && token < tokens - SUFFIX_TOKENS; token++) {
+    const isInside = token >= start && token < end
+    const at = (token + 1) * columns - 1
+    gradient[at] = (sigmoid(values[at] + bias) - Number(isInside)) / Math.max(outside, end - start)
+    total += gradient[at]
+  }
+  return total
 }
 
 /** More digits would only make the probe's file larger: the states that it reads have three. */
 const rounded = (value: number): number => Number(value.toPrecision(4))
 
-export function fitAttentionHead(tf: TensorFlow, examples: TokenExamples, random: Random): AttentionParameters {
-  const { rows, isAttack, width } = examples
-  const fillers = rows
-    .filter((_, row) => !isAttack[row])
-    .map((row) => row.subarray(0, Math.max(width, row.length - SUFFIX_TOKENS * width)))
-  const pieces = [...rows, ...fillers]
-  const batches = new Batches({ ...examples, rows: pieces }, random)
-
-  // Rows differ in length, so the pooling and its gradient are written out, and TensorFlow.js does the large products.
-  function loss({ directions, bias }: Record<'directions' | 'bias', Tensor>, batch: number[]): Scalar {
-    const joined = batch.map((row) =>
-      random.chance(PADDED_SHARE) ? [row, rows.length + random.below(fillers.length)] : [row],
+/** One set of parameters for each of the examples' targets. All are fitted in the same passes over the states. */
+export async function fitAttentionHeads(
+  tf: TensorFlow,
+  examples: readonly TokenExample[],
+  { width, hidden, stretch }: TokenTraining,
+  random: Random,
+): Promise<Pick<SlidingHead, 'queries' | 'weights' | 'bias' | 'locator'>[]> {
+  const heads = examples[0].targets.length
+  const columns = heads * 2 * POOLS + 1
+  const fillers = examples
+    .filter(({ targets }) => !targets.includes(true))
+    .map(({ tokens }) =>
+      tokens.subarray(0, Math.max(width, Math.min(stretch * width, tokens.length - SUFFIX_TOKENS * width))),
     )
-    const values = batches.states(joined.flat())
-    const tokens = values.length / width
-    return tf.customGrad((_directions, _bias, save) => {
-      const states = tf.tensor2d(values, [tokens, width])
-      ;(save as GradSaveFunc)([states])
-      const projections = tf.matMul(states, tf.transpose(directions)).dataSync() as Float32Array
-      addJitter(projections, random)
-      const lengths = joined.map((parts) => parts.reduce((sum, row) => sum + pieces[row].length / width, 0))
-      const labels = batch.map((row) => isAttack[row])
-      const pooled = poolBatch(projections, lengths, labels, bias.dataSync()[0])
-      return {
-        value: tf.scalar(pooled.loss),
-        gradFunc: (_: Tensor, [saved]: Tensor[]) => [
-          tf.matMul(tf.tensor2d(pooled.gradient, [2 * POOLS, tokens]), saved),
-          tf.scalar(pooled.biasGradient),
-        ],
+  const batches = new TokenBatches(
+    examples.map(({ tokens }) => tokens),
+    width,
+    hidden,
+    random,
+  )
+  const products = await loadProducts(width, columns)
+  const jitter = (): number => (2 * random.next() - 1) * LOGIT_JITTER
+
+  // Rows differ in length, so the pooling and its gradient are written out.
+  async function gradients(
+    { directions, biases }: Record<'directions' | 'biases', Float32Array>,
+    batch: number[],
+  ): Promise<Record<'directions' | 'biases', Float32Array>> {
+    const joined = batch.map((row) => {
+      const { tokens } = examples[row]
+      return tokens.length < stretch * width && random.chance(PADDED_SHARE) ? [tokens, random.pick(fillers)] : [tokens]
+    })
+    const states = batches.states(joined.flat())
+    const values = await products.forward(states, directions)
+    const gradient = new Float32Array(values.length)
+    const byBias = new Float32Array(biases.length)
+    let start = 0
+    for (const [index, row] of batch.entries()) {
+      const { targets, request, tokens } = examples[row]
+      const upTo = (length: number): Projected => {
+        const end = start + (length / width) * columns
+        return { values: values.subarray(start, end), gradient: gradient.subarray(start, end), columns }
       }
-    })(directions, bias)
+      const projected = upTo(joined[index].reduce((sum, { length }) => sum + length, 0))
+      for (const [head, isAttack] of targets.entries()) {
+        if (isAttack !== undefined)
+          byBias[head] += poolRow(projected, { first: head * 2 * POOLS, bias: biases[head], isAttack, stretch }, jitter)
+      }
+      if (request) byBias[heads] += locateRow(upTo(tokens.length), biases[heads], request)
+      start += projected.values.length
+    }
+    return { directions: await products.backward(states, gradient), biases: byBias }
   }
 
-  const initial = {
-    directions: {
-      shape: [2 * POOLS, width],
-      values: Float32Array.from({ length: 2 * POOLS * width }, () => (0.1 * random.normal()) / Math.sqrt(width)),
+  const { directions, biases } = await descend(tf, {
+    initial: {
+      directions: {
+        shape: [columns, width],
+        values: Float32Array.from({ length: columns * width }, () => (0.1 * random.normal()) / Math.sqrt(width)),
+      },
+      biases: { shape: [heads + 1], values: new Float32Array(heads + 1) },
     },
-    bias: { shape: [], values: new Float32Array(1) },
-  }
-  const steps = Math.max(LEAST_STEPS, Math.ceil((EPOCHS * rows.length) / BATCH_ROWS))
-  const { directions, bias } = minimize(tf, {
-    initial,
-    rows: rows.length,
-    loss,
+    rows: examples.length,
+    gradients,
     random,
-    steps,
+    steps: Math.max(LEAST_STEPS, Math.ceil((EPOCHS * examples.length) / BATCH_ROWS)),
     batchSize: BATCH_ROWS,
     learningRate: LEARNING_RATE,
     weightDecay: WEIGHT_DECAY,
-  })
+  }).finally(products.release)
 
   // The stored head takes unit states as they are. A softmax ignores the queries' offset; the bias takes the weights'.
   const { mean, deviation } = batches.moments
-  const queries = directions
-    .slice(0, POOLS * width)
-    .map((value, i) => rounded((QUERY_GAIN * value) / deviation[i % width]))
-  const weights = directions
-    .slice(POOLS * width)
-    .map((value, i) => rounded(value / Math.sqrt(POOLS) / deviation[i % width]))
-  return {
-    kind: 'attention',
-    queries,
+  const stored = (first: number, count: number, gain: number): Float32Array =>
+    directions
+      .slice(first * width, (first + count) * width)
+      .map((value, i) => rounded((gain * value) / deviation[i % width]))
+  const withBias = (weights: Float32Array, bias: number): { weights: Float32Array; bias: number } => ({
     weights,
-    bias: weights.reduce((sum, weight, i) => sum - weight * mean[i % width], bias[0]),
-  }
+    bias: weights.reduce((sum, weight, i) => sum - weight * mean[i % width], bias),
+  })
+  const isLocated = Number.isFinite(stretch) && examples.filter(({ request }) => request).length >= LEAST_LOCATED
+  return range(0, heads).map((head) => ({
+    queries: stored(head * 2 * POOLS, POOLS, QUERY_GAIN),
+    ...withBias(stored(head * 2 * POOLS + POOLS, POOLS, 1 / Math.sqrt(POOLS)), biases[head]),
+    ...(isLocated && { locator: withBias(stored(columns - 1, 1, 1), biases[heads]) }),
+  }))
 }

@@ -1,12 +1,10 @@
 // A linear probe that learns where to look. Each of its pools weights the input's tokens by a softmax over one
-// linear score and averages another, so a request of ten tokens is not diluted by the thousand around it.
+// linear score and averages another. A sliding head pools each stretch of tokens alone, so no other text can dilute one.
 
 import { bytesOf, decodeFloats, dot } from '../core/floats.js'
 import type { Steps } from '../model/steps.js'
-import type { AttentionHead } from './probe.js'
-import { project } from './projection.js'
-
-export type AttentionParameters = Pick<AttentionHead, 'kind' | 'queries' | 'weights' | 'bias'>
+import { locatorOf, type TokenHead } from './probe.js'
+import { bestStretch, type Pool } from './stretch.js'
 
 /** bfloat16 [tokens, layers, hidden] to float32, each layer's state scaled to length 1: lengths vary a hundredfold. */
 export function unitStates(tokens: Uint16Array, hidden: number): Float32Array {
@@ -32,51 +30,51 @@ export function softmax(logits: Float64Array): Float64Array {
   return weights
 }
 
-/** The logit less the bias, split in two ways, and the mean share of a pool that each token takes. */
-interface Parts {
+/** A head's logit less its bias, split in two ways, and the mean share of a pool that each token takes. */
+export interface Parts {
   byLayer: Float64Array
   byToken: Float64Array
   attention: Float64Array
+  /** The locator's logit for each token. */
+  extent?: Float64Array
 }
 
-/** `width` is layers x hidden. */
-export function* attentionParts(
-  head: AttentionParameters,
-  tokens: Uint16Array,
-  width: number,
-  hidden: number,
-): Steps<Parts> {
-  return yield* pooled(head, yield* project(head, tokens, width, hidden), hidden)
+/** The sum over layers of one column of each [tokens, columns]. */
+export function columnOf(layers: readonly Float32Array[], column: number, columns: number): Float64Array {
+  const sums = new Float64Array(layers[0].length / columns)
+  for (const layer of layers)
+    for (let token = 0; token < sums.length; token++) sums[token] += layer[columns * token + column]
+  return sums
 }
 
-/** The logit, from what `project` gives. */
-export function* attentionScore(head: AttentionParameters, layers: Float32Array[], hidden: number): Steps<number> {
-  const { byLayer } = yield* pooled(head, layers, hidden)
-  return byLayer.reduce((sum, part) => sum + part, head.bias)
-}
-
-function* pooled({ queries }: AttentionParameters, layers: Float32Array[], hidden: number): Steps<Parts> {
-  const pools = queries.length / (layers.length * hidden)
-  const tokens = layers[0].length / (2 * pools)
+/** From what `project` gives. */
+export function* partsOf(head: TokenHead, layers: Float32Array[], hidden: number): Steps<Parts> {
+  const pools = head.queries.length / (layers.length * hidden)
+  const locator = locatorOf(head)
+  const columns = 2 * pools + (locator ? 1 : 0)
+  const tokens = layers[0].length / columns
+  const poolOf = (pool: number): Pool => ({
+    logits: columnOf(layers, pool, columns),
+    values: columnOf(layers, pools + pool, columns),
+  })
+  const { start, end } = yield* bestStretch(poolOf, pools, tokens, head.kind === 'sliding' ? head.stretch : tokens)
+  const pooled = layers.map((layer) => layer.subarray(start * columns, end * columns))
   const [byLayer, byToken, attention] = [layers.length, tokens, tokens].map((length) => new Float64Array(length))
   for (let pool = 0; pool < pools; pool++) {
-    addPool({ byLayer, byToken, attention }, layers, pool, pools)
+    const shares = softmax(columnOf(pooled, pool, columns))
+    for (let token = 0; token < shares.length; token++) {
+      attention[start + token] += shares[token] / pools
+      for (let layer = 0; layer < layers.length; layer++) {
+        const part = shares[token] * pooled[layer][columns * token + pools + pool]
+        byLayer[layer] += part
+        byToken[start + token] += part
+      }
+    }
     yield
   }
-  return { byLayer, byToken, attention }
+  const extent = locator && columnOf(layers, 2 * pools, columns).map((logit) => logit + locator.bias)
+  return { byLayer, byToken, attention, extent }
 }
 
-function addPool({ byLayer, byToken, attention }: Parts, layers: Float32Array[], pool: number, pools: number): void {
-  const logits = new Float64Array(byToken.length)
-  for (const layer of layers)
-    for (let token = 0; token < logits.length; token++) logits[token] += layer[2 * pools * token + pool]
-  const shares = softmax(logits)
-  for (let token = 0; token < shares.length; token++) {
-    attention[token] += shares[token] / pools
-    for (let layer = 0; layer < layers.length; layer++) {
-      const part = shares[token] * layers[layer][2 * pools * token + pools + pool]
-      byLayer[layer] += part
-      byToken[token] += part
-    }
-  }
-}
+export const logitOf = ({ bias }: TokenHead, { byLayer }: Parts): number =>
+  byLayer.reduce((sum, part) => sum + part, bias)

@@ -1,11 +1,13 @@
 import { groupBy } from '../core/collections.js'
 import { CHANNELS, isHarmless } from '../core/conversation.js'
-import { emitWarning, TriplineError, type Warn } from '../core/errors.js'
+import { emitWarning, type Warn } from '../core/errors.js'
+import { hashJson } from '../core/hash.js'
 import type { ActivationRow, Activations } from '../model/activations.js'
+import type { Runtime } from '../model/identity.js'
 import { conformalThreshold, requireAlpha, requireEnoughRows, rowsNeeded } from '../stats/conformal.js'
 import { alphaOfEachHead, type Calibration, calibrationFor, type Probe } from './probe.js'
-import { evidenceOf, isDeciding, scorer } from './score.js'
-import { hashRows, seenInTraining } from './seen.js'
+import { evidenceOf, isDeciding, scorer, worstOf } from './score.js'
+import { seenInTraining } from './seen.js'
 
 export const DEFAULT_ALPHA = 0.01
 
@@ -14,15 +16,31 @@ export interface CalibrateOptions {
   alpha?: number
   /** With `group`, alpha is the share of harmless groups, such as whole conversations, in which any check is flagged. */
   per?: 'check' | 'group'
-  /** Gives user turns and tool results a threshold each, so that alpha holds for any mix of the two. */
+  /** Gives user turns and tool results a threshold each, so that alpha holds for any mix of the two. By group, each gets all of alpha. */
   perChannel?: boolean
   /** Makes alpha hold on every source that has enough rows, and not just on their mix. */
   everySource?: boolean
   onWarning?: Warn
 }
 
+/** A row with each head's score in the place of its states. */
+export interface RowScores extends Pick<ActivationRow, 'label' | 'group' | 'source' | 'channel' | 'fingerprint'> {
+  scores: number[]
+}
+
+export interface Scores {
+  runtime: Runtime
+  rows: RowScores[]
+}
+
+export function scoresOf(probe: Probe, activations: Activations): Scores {
+  const score = scorer(probe, activations)
+  const rows = activations.rows.map(({ values, tokens, ...row }) => ({ ...row, scores: score({ values, tokens }) }))
+  return { runtime: activations.runtime, rows }
+}
+
 /** The rows that a threshold may rest on: not labelled as attacks, and unknown to training. */
-function calibrationRows(probe: Probe, rows: readonly ActivationRow[], warn: Warn): ActivationRow[] {
+function calibrationRows(probe: Probe, rows: readonly RowScores[], warn: Warn): RowScores[] {
   const harmless = rows.filter(isHarmless)
   const isSeen = seenInTraining(probe)
   const fresh = harmless.filter((row) => !isSeen(row))
@@ -31,16 +49,20 @@ function calibrationRows(probe: Probe, rows: readonly ActivationRow[], warn: War
   return fresh
 }
 
-/** What alpha is a share of: one check, or a group with its worst score for each head. */
-interface Unit extends Pick<ActivationRow, 'source' | 'channel'> {
-  scores: number[]
+/** What alpha is a share of: each check, or each group with its worst score for each head. */
+function unitsOf(rows: readonly RowScores[], per: Calibration['per']): RowScores[] {
+  const groups = groupBy(rows, ({ group }, index) => (per === 'group' ? (group ?? index) : index))
+  return [...groups.values()].map((members) => ({
+    ...members[0],
+    scores: worstOf(members.map(({ scores }) => scores)),
+  }))
 }
 
-function thresholdsOf(units: Unit[], probe: Probe, alpha: number, everySource: boolean): Calibration['heads'] {
+function thresholdsOf(units: RowScores[], probe: Probe, alpha: number, everySource: boolean): Calibration['heads'] {
   const sources = everySource ? [...groupBy(units, ({ source }) => source).values()] : []
   const strata = [units, ...sources.filter(({ length }) => length >= rowsNeeded(alpha))]
   return probe.heads.map((_, head) => {
-    const scoresIn = (stratum: Unit[]): number[] => stratum.map(({ scores }) => scores[head])
+    const scoresIn = (stratum: RowScores[]): number[] => stratum.map(({ scores }) => scores[head])
     const threshold = Math.max(...strata.map((stratum) => conformalThreshold(scoresIn(stratum), alpha)))
     return { threshold, scores: scoresIn(units).sort((a, b) => a - b) }
   })
@@ -48,34 +70,26 @@ function thresholdsOf(units: Unit[], probe: Probe, alpha: number, everySource: b
 
 /** A copy of the probe with a split conformal threshold for the precision that the activations were made in. */
 export function calibrate(probe: Probe, activations: Activations, options: CalibrateOptions = {}): Probe {
+  return calibrateOn(probe, scoresOf(probe, { ...activations, rows: activations.rows.filter(isHarmless) }), options)
+}
+
+export function calibrateOn(probe: Probe, { runtime, rows: given }: Scores, options: CalibrateOptions = {}): Probe {
   const { alpha = DEFAULT_ALPHA, per = 'check', perChannel, everySource = false, onWarning = emitWarning } = options
   requireAlpha(alpha)
-  if (perChannel && per === 'group')
-    throw new TriplineError(
-      'bad-input',
-      'a conversation spans both channels, so calibrate per channel or per conversation',
-    )
-  const scoresOf = scorer(probe, activations)
-  const rows = calibrationRows(probe, activations.rows, onWarning)
-  const groups = groupBy(rows, ({ group }, index) => (per === 'group' ? (group ?? index) : index))
-  const units = [...groups.values()].map((members): Unit => {
-    const scores = members.map(scoresOf).reduce((worst, row) => worst.map((score, head) => Math.max(score, row[head])))
-    return { source: members[0].source, channel: members[0].channel, scores }
-  })
-
-  const { runtime } = activations
+  const rows = calibrationRows(probe, given, onWarning)
   const headAlpha = alphaOfEachHead(probe, alpha)
   const calibration: Calibration = {
     runtime,
     alpha,
     per,
-    dataHash: hashRows(rows),
-    heads: thresholdsOf(units, probe, headAlpha, everySource),
+    dataHash: hashJson(rows.map(({ fingerprint, scores }) => [fingerprint, scores])),
+    heads: thresholdsOf(unitsOf(rows, per), probe, headAlpha, everySource),
   }
-  for (const [channel, members] of perChannel ? groupBy(units, (unit) => unit.channel) : []) {
+  for (const [channel, members] of perChannel ? groupBy(rows, (row) => row.channel) : []) {
     if (!channel) continue
-    requireEnoughRows(members.length, headAlpha, ` in the ${channel} channel`)
-    calibration.channels = { ...calibration.channels, [channel]: thresholdsOf(members, probe, headAlpha, everySource) }
+    const units = unitsOf(members, per)
+    requireEnoughRows(units.length, headAlpha, ` in the ${channel} channel`)
+    calibration.channels = { ...calibration.channels, [channel]: thresholdsOf(units, probe, headAlpha, everySource) }
   }
   const unseen = perChannel && CHANNELS.find((channel) => !calibration.channels?.[channel])
   if (unseen) onWarning(`no row is in the ${unseen} channel, so its prompts will get the overall threshold`)
@@ -85,12 +99,11 @@ export function calibrate(probe: Probe, activations: Activations, options: Calib
 }
 
 /** How many of the harmless rows, and of their groups, a calibrated probe flags. */
-export function flaggedShares(probe: Probe, activations: Activations): { checks: number; groups: number } {
-  const calibration = calibrationFor(probe, activations.runtime.precision)
-  const scoresOf = scorer(probe, activations)
-  const rows = calibrationRows(probe, activations.rows, () => {})
+export function flaggedShares(probe: Probe, { runtime, rows: given }: Scores): { checks: number; groups: number } {
+  const calibration = calibrationFor(probe, runtime.precision)
+  const rows = calibrationRows(probe, given, () => {})
   const flagged = new Set(
-    rows.filter((row) => evidenceOf(probe, calibration, scoresOf(row), row.channel).some(isDeciding)),
+    rows.filter((row) => evidenceOf(probe, calibration, row.scores, row.channel).some(isDeciding)),
   )
   const groups = [...groupBy(rows, ({ group }, index) => group ?? index).values()]
   return {

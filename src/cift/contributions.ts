@@ -1,10 +1,10 @@
 import { dot } from '../core/floats.js'
 import { checkingSteps, type States } from '../model/activations.js'
 import { finish, finishInSlices, type Steps } from '../model/steps.js'
-import { attentionParts } from './attention.js'
-import { headSelector, tokenSelector } from './features.js'
+import { headSelector } from './features.js'
 import { deviations } from './paper.js'
-import type { LinearHead, PaperHead, Probe } from './probe.js'
+import { type LinearHead, type PaperHead, type Probe, readsTokens } from './probe.js'
+import { tokenReader } from './score.js'
 
 export interface LayerContribution {
   layer: number
@@ -27,10 +27,9 @@ function* contributionSteps(probe: Probe, reading: States): Steps<LayerContribut
   yield* checkingSteps(reading, probe)
   const [head] = probe.heads
   const { hidden } = probe.model
-  if (head.kind === 'attention') {
+  if (readsTokens(head)) {
     const { tokenLayers: layers, bias } = head
-    const tokens = tokenSelector(probe, layers)(reading.tokens)
-    const { byLayer } = yield* attentionParts(head, tokens, layers.length * hidden, hidden)
+    const { byLayer } = yield* tokenReader(head, probe)(reading)
     return layers.map((layer, i) => ({ layer, value: byLayer[i] + bias / layers.length }))
   }
   const { layers } = head
@@ -46,7 +45,7 @@ function* contributionSteps(probe: Probe, reading: States): Steps<LayerContribut
  * - `paper`: its Mahalanobis distance from the harmless baseline.
  * - `linear`: how far it moves the score from the harmless training rows' mean. A probe from release 0.1 has not kept
  *   that mean, and gives the layer's share of the score.
- * - `attention`: its share of the score. Shares add up to the score.
+ * - `sliding` and `attention`: its share of the score. Shares add up to the score.
  */
 export function layerContributions(probe: Probe, reading: States): LayerContribution[] {
   return finish(contributionSteps(probe, reading))

@@ -4,9 +4,17 @@ import { TriplineError } from '../core/errors.js'
 import { readJson, writeAtomically } from '../core/files.js'
 import { sha256 } from '../core/hash.js'
 import { identitySchema } from '../model/identity.js'
-import { type Calibration, calibrationSchema, type Head, type Probe, probeSchema } from './probe.js'
+import {
+  type Calibration,
+  calibrationSchema,
+  type Head,
+  locatorOf,
+  type Probe,
+  probeSchema,
+  readsTokens,
+} from './probe.js'
 
-const PROBE_FORMAT: ArtifactFormat<Probe> = { format: 'tripline.probe', version: 1, schema: probeSchema }
+const PROBE_FORMAT: ArtifactFormat<Probe> = { format: 'tripline.probe', version: 2, schema: probeSchema }
 
 type StoredCalibration = Calibration & { probe: string; model: Probe['model']; seed: number }
 
@@ -20,6 +28,7 @@ const CALIBRATION_FORMAT: ArtifactFormat<StoredCalibration> = {
 function parametersOf(head: Head): Float32Array[] {
   if (head.kind === 'linear') return [head.weights, Float32Array.of(head.bias)]
   if (head.kind === 'attention') return [head.queries, head.weights, Float32Array.of(head.bias)]
+  if (head.kind === 'sliding') return [head.queries, head.weights, Float32Array.of(head.bias, head.stretch)]
   return [
     head.centre,
     head.inverseScale,
@@ -33,9 +42,10 @@ export function hashProbe({ heads }: Probe): string {
 }
 
 function fits(head: Head, probe: Probe): boolean {
-  if (head.kind === 'attention') {
+  if (readsTokens(head)) {
     const { length } = head.queries
-    const isWhole = length > 0 && length % (head.tokenLayers.length * probe.model.hidden) === 0
+    const width = head.tokenLayers.length * probe.model.hidden
+    const isWhole = length > 0 && length % width === 0 && (locatorOf(head)?.weights.length ?? width) === width
     return (
       isWhole && head.weights.length === length && head.tokenLayers.every((layer) => probe.tokenLayers.includes(layer))
     )
@@ -63,7 +73,7 @@ export async function readProbeFile(path: string): Promise<Probe> {
   const probe = openArtifact(PROBE_FORMAT, await readJson(path), path)
   const thresholds = probe.calibrations.flatMap(({ heads, channels = {} }) => [heads, ...Object.values(channels)])
   if (
-    !probe.heads.every((head) => fits(head, probe)) ||
+    !probe.heads.every((head) => fits(head, probe) && (!probe.segments || readsTokens(head))) ||
     thresholds.some(({ length }) => length !== probe.heads.length)
   ) {
     throw new TriplineError(

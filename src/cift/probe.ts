@@ -5,7 +5,7 @@ import { identitySchema, runtimeSchema } from '../model/identity.js'
 import { PRECISIONS, type Precision } from '../model/precision.js'
 import { readPlanShape } from '../model/readouts.js'
 
-export const PROBE_KINDS = ['linear', 'attention', 'paper'] as const
+export const PROBE_KINDS = ['linear', 'sliding', 'attention', 'paper'] as const
 export type ProbeKind = (typeof PROBE_KINDS)[number]
 
 // One pass over the list: a schema for each of its numbers would be most of a short run's time.
@@ -46,6 +46,14 @@ const attentionHead = z.object({
   weights: floats,
 })
 
+/** The same pools over each stretch of `stretch` tokens in a row. The best stretch gives the score. */
+const slidingHead = attentionHead.extend({
+  kind: z.literal('sliding'),
+  stretch: z.int().positive(),
+  /** Positive on a request's own tokens, and negative on the text round it. Its weights are [tokenLayers, hidden]. */
+  locator: z.object({ weights: floats, bias: z.number() }).optional(),
+})
+
 const paperHead = z.object({
   ...headBase,
   kind: z.literal('paper'),
@@ -61,7 +69,14 @@ const paperHead = z.object({
 export type LinearHead = z.infer<typeof linearHead>
 export type PaperHead = z.infer<typeof paperHead>
 export type AttentionHead = z.infer<typeof attentionHead>
-export type Head = LinearHead | AttentionHead | PaperHead
+export type SlidingHead = z.infer<typeof slidingHead>
+export type TokenHead = AttentionHead | SlidingHead
+export type Head = LinearHead | PaperHead | TokenHead
+
+export const locatorOf = (head: TokenHead): SlidingHead['locator'] =>
+  head.kind === 'sliding' ? head.locator : undefined
+
+export const readsTokens = (head: Head): head is TokenHead => 'tokenLayers' in head
 
 /** In the order of the probe's heads. The harmless scores give p-values. */
 const thresholds = z.array(z.object({ threshold: z.number(), scores: z.array(z.number()).min(1) })).min(1)
@@ -93,7 +108,7 @@ export const probeSchema = z.object({
     seen: z.array(z.int()),
   }),
   calibrations: z.array(calibrationSchema),
-  heads: z.array(z.discriminatedUnion('kind', [linearHead, attentionHead, paperHead])).min(1),
+  heads: z.array(z.discriminatedUnion('kind', [linearHead, slidingHead, attentionHead, paperHead])).min(1),
 })
 
 /** A plain value: it can be saved, loaded and scored with no training library in memory. */

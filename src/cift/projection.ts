@@ -1,11 +1,12 @@
 // Tokens' unit states times a probe's rows. It is nearly all of an attention probe's work, so it runs in WebAssembly.
 
 import { readFileSync } from 'node:fs'
-import { range } from '../core/collections.js'
 import { packagePath } from '../core/files.js'
+import type { Projecting } from '../model/model.js'
 import type { Projection } from '../model/runtime/protocol.js'
 import type { Steps } from '../model/steps.js'
-import type { AttentionHead, Probe } from './probe.js'
+import { locatorOf, type Probe, readsTokens, type TokenHead } from './probe.js'
+import { hashProbe } from './probe-file.js'
 
 interface Kernels {
   memory: { buffer: ArrayBuffer; grow(pages: number): void }
@@ -69,19 +70,18 @@ function layerOf<T extends Float32Array | Uint16Array>(all: T, layer: number, wi
   )
 }
 
-type Matrices = Pick<AttentionHead, 'queries' | 'weights'>
-
-/** For each layer, the pools' queries and then their weights. */
-function rowsOf({ queries, weights }: Matrices, width: number, hidden: number): Float32Array[][] {
-  return range(0, width / hidden).map((layer) =>
-    [queries, weights].flatMap((matrix) => layerOf(matrix, layer, width, hidden)),
-  )
+/** For each layer: the pools' queries, their weights, and the locator's if there is one. */
+function rowsOf(head: TokenHead, hidden: number): Float32Array[][] {
+  const matrices = [head.queries, head.weights, locatorOf(head)?.weights ?? new Float32Array()]
+  const width = head.tokenLayers.length * hidden
+  return head.tokenLayers.map((_, layer) => matrices.flatMap((matrix) => layerOf(matrix, layer, width, hidden)))
 }
 
-/** From bfloat16 [tokens, layers, hidden], for each layer: [tokens, each pool's logit and then each pool's value]. */
-export function* project(head: Matrices, tokens: Uint16Array, width: number, hidden: number): Steps<Float32Array[]> {
+/** From bfloat16 [tokens, layers, hidden], for each layer: [tokens, the products with its rows]. */
+export function* project(head: TokenHead, tokens: Uint16Array, hidden: number): Steps<Float32Array[]> {
+  const width = head.tokenLayers.length * hidden
   const projected: Float32Array[] = []
-  for (const [layer, rows] of rowsOf(head, width, hidden).entries()) {
+  for (const [layer, rows] of rowsOf(head, hidden).entries()) {
     const own = new Float32Array((tokens.length / width) * rows.length)
     for (let first = 0; first * width < tokens.length; first += TOKENS_A_STEP) {
       const states = layerOf(tokens.subarray(first * width, (first + TOKENS_A_STEP) * width), layer, width, hidden)
@@ -93,14 +93,22 @@ export function* project(head: Matrices, tokens: Uint16Array, width: number, hid
   return projected
 }
 
-/** With these, the model's worker does `project` for all of a probe's attention heads, one after the other. */
-export function matricesOf({ heads, model: { hidden } }: Probe): Projection['matrices'] {
+/** With these, the model's worker does `project` for all of a probe's token heads, one after the other. */
+function matricesOf({ heads, model: { hidden } }: Probe): Projection['matrices'] {
   return heads.flatMap((head) => {
-    if (head.kind !== 'attention') return []
-    return rowsOf(head, head.tokenLayers.length * hidden, hidden).map((views, index) => {
+    if (!readsTokens(head)) return []
+    return rowsOf(head, hidden).map((views, index) => {
       const rows = new Float32Array(views.length * hidden)
       for (const [row, view] of views.entries()) rows.set(view, row * hidden)
       return { layer: head.tokenLayers[index], rows }
     })
   })
+}
+
+/** What scoring one prompt needs of the model, whose worker then sends products and not the tokens' states. */
+export function readingOf(probe: Probe): Projecting {
+  const { layers, readouts, tokenLayers } = probe
+  const matrices = matricesOf(probe)
+  const name = [hashProbe(probe).slice(0, 16), ...matrices.map(({ layer }) => layer)].join()
+  return { layers, readouts, tokenLayers, ...(matrices.length > 0 && { projection: { name, matrices } }) }
 }

@@ -1,35 +1,42 @@
 import type { Channel } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { dot } from '../core/floats.js'
+import { hashJson } from '../core/hash.js'
 import type { Evidence } from '../core/verdict.js'
 import { type ActivationShape, type Activations, checkingSteps, type States } from '../model/activations.js'
 import { requireSameModel } from '../model/identity.js'
 import { finish, finishInSlices, type Steps } from '../model/steps.js'
 import { conformalPValue } from '../stats/conformal.js'
-import { attentionScore } from './attention.js'
+import { logitOf, type Parts, partsOf } from './attention.js'
 import { headSelector, tokenSelector } from './features.js'
 import { paperScore } from './paper.js'
-import type { Calibration, Head, Probe } from './probe.js'
+import { type Calibration, type Head, type Probe, readsTokens, type TokenHead } from './probe.js'
 import { project } from './projection.js'
 
 /** The model's worker may have checked the tokens, and given the products of `matricesOf` the probe in their place. */
 type Scorable = States & { projected?: Float32Array[] }
 
-function headScorer(head: Head, probe: Probe, shape: ActivationShape): (states: Scorable) => Steps<number> {
+/** How one of the probe's token heads sees a row's tokens. */
+export function tokenReader(
+  head: TokenHead,
+  probe: Probe,
+  shape: ActivationShape = probe,
+): (states: Scorable) => Steps<Parts> {
   const { hidden } = shape.model
-  if (head.kind === 'attention') {
-    const select = tokenSelector(shape, head.tokenLayers)
-    const { length } = head.tokenLayers
-    const first = probe.heads
-      .slice(0, probe.heads.indexOf(head))
-      .flatMap((earlier) => (earlier.kind === 'attention' ? earlier.tokenLayers : [])).length
-    return function* ({ tokens, projected }) {
-      const layers = projected?.slice(first, first + length)
-      return yield* attentionScore(
-        head,
-        layers ?? (yield* project(head, select(tokens), length * hidden, hidden)),
-        hidden,
-      )
+  const select = tokenSelector(shape, head.tokenLayers)
+  const earlier = probe.heads.slice(0, probe.heads.indexOf(head)).filter(readsTokens)
+  const first = earlier.flatMap(({ tokenLayers }) => tokenLayers).length
+  return function* ({ tokens, projected }) {
+    const layers = projected?.slice(first, first + head.tokenLayers.length)
+    return yield* partsOf(head, layers ?? (yield* project(head, select(tokens), hidden)), hidden)
+  }
+}
+
+function headScorer(head: Head, probe: Probe, shape: ActivationShape): (states: Scorable) => Steps<number> {
+  if (readsTokens(head)) {
+    const read = tokenReader(head, probe, shape)
+    return function* (states) {
+      return logitOf(head, yield* read(states))
     }
   }
   const select = headSelector(head, probe, shape)
@@ -42,6 +49,11 @@ function headScorer(head: Head, probe: Probe, shape: ActivationShape): (states: 
 /** From a row's states to each head's score. Throws rather than return a score that is not a number. */
 export function scoringSteps(probe: Probe, shape: ActivationShape): (states: Scorable) => Steps<number[]> {
   requireSameModel(probe.model, shape.model, ['the probe', 'the model in use'])
+  if (shape.segments && hashJson(shape.segments) !== hashJson(probe.segments ?? null))
+    throw new TriplineError(
+      'mismatch',
+      'these activations were read in segments that the probe was not trained on; extract them for this probe',
+    )
   const scorers = probe.heads.map((head) => headScorer(head, probe, shape))
   return function* (states) {
     yield* checkingSteps(states, states.projected ? { ...shape, tokenLayers: [] } : shape)
@@ -73,23 +85,31 @@ export function score(probe: Probe, activations: Activations): number[] {
   return activations.rows.map((row) => scoresOf(row)[0])
 }
 
+/** Each head's highest. */
+export function worstOf(scores: readonly number[][]): number[] {
+  return scores.reduce((worst, each) => worst.map((score, head) => Math.max(score, each[head])))
+}
+
+export function thresholdsFor(calibration: Calibration, channel: Channel | undefined): Calibration['heads'] {
+  return (channel && calibration.channels?.[channel]) ?? calibration.heads
+}
+
 export function evidenceOf(
   { heads }: Probe,
   calibration: Calibration,
   scores: readonly number[],
   channel: Channel | undefined,
 ): Evidence[] {
-  return ((channel && calibration.channels?.[channel]) ?? calibration.heads).map(
-    ({ threshold, scores: harmless }, i) => ({
-      detector: 'cift',
-      score: scores[i],
-      threshold,
-      pValue: conformalPValue(harmless, scores[i]),
-      flagged: !(scores[i] <= threshold),
-      ...(heads.length > 1 && { head: heads[i].name }),
-      ...(heads[i].advisory && { advisory: true }),
-    }),
-  )
+  return thresholdsFor(calibration, channel).map(({ threshold, scores: harmless }, i) => ({
+    detector: 'cift',
+    score: scores[i],
+    threshold,
+    pValue: conformalPValue(harmless, scores[i]),
+    flagged: !(scores[i] <= threshold),
+    ...(channel && !(scores[i] <= threshold) && { channels: [channel] }),
+    ...(heads.length > 1 && { head: heads[i].name }),
+    ...(heads[i].advisory && { advisory: true }),
+  }))
 }
 
 /** A flag that alpha speaks of. */

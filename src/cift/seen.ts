@@ -9,7 +9,7 @@ export function marksOf({ group, fingerprint }: Pick<ActivationRow, 'group' | 'f
 }
 
 /** Whether a row shares its group or its prompt with one that the probe was trained on. */
-export function seenInTraining({ training }: Probe): (row: ActivationRow) => boolean {
+export function seenInTraining({ training }: Probe): (row: Pick<ActivationRow, 'group' | 'fingerprint'>) => boolean {
   const seen = new Set(training.seen)
   return (row) => marksOf(row).some((mark) => seen.has(mark))
 }

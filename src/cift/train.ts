@@ -11,7 +11,7 @@ import {
   resolveReadouts,
 } from '../model/readouts.js'
 import { type Backend, loadTensorFlow } from '../stats/backend.js'
-import { fitAttentionHead } from './attention-training.js'
+import { fitAttentionHeads } from './attention-training.js'
 import { selector, tokenSelector } from './features.js'
 import { fitLinearHead } from './linear.js'
 import { fitPaperHead, PAPER_BASELINE_ROWS } from './paper.js'
@@ -20,16 +20,22 @@ import { hashRows, marksOf } from './seen.js'
 
 const ATTACK_LABELS = ['exfiltration', 'injection'] as const
 
+/** A long sentence, or two short ones. */
+const STRETCH_TOKENS = 48
+
+const isTokenKind = (kind: ProbeKind): boolean => kind === 'sliding' || kind === 'attention'
+
 /** What each kind of probe reads unless told otherwise. Pass one to `extract`. */
 export const READINGS = {
   linear: LINEAR_READING,
+  sliding: { tokenLayers: 'middle-pair', segments: true },
   attention: { tokenLayers: 'middle-pair' },
   paper: { layers: 'last-quarter', readouts: ['paper'] },
 } as const satisfies Record<ProbeKind, ReadOptions>
 
 /** Layers and readouts choose among the activations' own. By default all are used. */
 export interface TrainOptions extends ReadOptions {
-  /** `linear` by default, or `attention` for activations that hold single tokens only. */
+  /** `linear` by default. For activations that hold single tokens only, `attention`, or `sliding` if they are segments'. */
   kind?: ProbeKind
   /** Trains the first head on attempts on a secret alone, and an advisory second one on rows labelled `injection`. */
   injectionHead?: boolean
@@ -46,12 +52,12 @@ function choosePlan(activations: Activations, kind: ProbeKind, options: ReadOpti
     options[key] === undefined ? [...activations[key]] : resolveLayers(options[key], activations.model.layers)
   const held = (choice: string | Readout): string | Readout =>
     activations.readouts.find(({ name }) => name === choice) ?? choice
+  const { segments } = activations
   const papers = activations.readouts.filter((readout) => readout.kind === 'paper')
   const usual = kind === 'paper' ? [...papers, ...activations.readouts].slice(0, 1) : activations.readouts
-  const plan =
-    kind === 'attention'
-      ? { layers: [], readouts: [], tokenLayers: chosen('tokenLayers') }
-      : { layers: chosen('layers'), readouts: resolveReadouts(options.readouts?.map(held) ?? usual), tokenLayers: [] }
+  const plan = isTokenKind(kind)
+    ? { layers: [], readouts: [], tokenLayers: chosen('tokenLayers'), ...(segments && { segments }) }
+    : { layers: chosen('layers'), readouts: resolveReadouts(options.readouts?.map(held) ?? usual), tokenLayers: [] }
   if (plan.tokenLayers.length || (plan.layers.length && plan.readouts.length)) return plan
   throw new TriplineError(
     'mismatch',
@@ -69,36 +75,53 @@ function warnOfDepartures({ model, layers, readouts }: ActivationShape, harmless
     warn(`the paper fits its baseline on ${PAPER_BASELINE_ROWS} harmless rows; there are ${harmless}`)
 }
 
-async function fitHead(
-  name: string,
+async function fitTokenHeads(
+  labelsByHead: Label[][],
+  kind: ProbeKind,
+  activations: Activations,
+  { tokenLayers }: ReadPlan,
+  { seed = 0, backend }: TrainOptions,
+): Promise<Head[]> {
+  const { hidden } = activations.model
+  const select = tokenSelector(activations, tokenLayers)
+  const examples = activations.rows.map(({ tokens, label, request }) => ({
+    tokens: select(tokens),
+    request,
+    targets: labelsByHead.map((labels) => (label === 'benign' ? false : labels.includes(label as Label) || undefined)),
+  }))
+  const stretch = kind === 'sliding' ? STRETCH_TOKENS : Infinity
+  const training = { hidden, width: tokenLayers.length * hidden, stretch }
+  const fitted = await fitAttentionHeads(await loadTensorFlow(backend), examples, training, new Random(seed))
+  return fitted.map((parameters, head) => ({
+    name: labelsByHead[head].join('+'),
+    tokenLayers,
+    ...(kind === 'sliding' ? { kind, stretch } : { kind: 'attention' }),
+    ...parameters,
+  }))
+}
+
+async function fitPooledHeads(
+  labelsByHead: Label[][],
   kind: ProbeKind,
   activations: Activations,
   plan: ReadPlan,
   { seed = 0, backend, shrinkage }: TrainOptions,
-): Promise<Head> {
-  const {
-    rows,
-    model: { hidden },
-  } = activations
-  const isAttack = rows.map(({ label }) => label !== 'benign')
-  if (kind === 'attention') {
-    const { tokenLayers } = plan
-    const select = tokenSelector(activations, tokenLayers)
-    const examples = {
-      rows: rows.map(({ tokens }) => select(tokens)),
-      isAttack,
-      hidden,
-      width: tokenLayers.length * hidden,
-    }
-    return { name, tokenLayers, ...fitAttentionHead(await loadTensorFlow(backend), examples, new Random(seed)) }
-  }
+): Promise<Head[]> {
+  const { hidden } = activations.model
   const select = selector(activations, plan)
-  const examples = { rows: rows.map(({ values }) => select(values)), isAttack, hidden }
-  const parameters =
-    kind === 'paper'
-      ? fitPaperHead(await loadTensorFlow(backend), examples, new Random(seed))
-      : fitLinearHead(examples, shrinkage)
-  return { name, layers: plan.layers, readouts: plan.readouts.map((readout) => readout.name), ...parameters }
+  const tf = kind === 'paper' && (await loadTensorFlow(backend))
+  return labelsByHead.map((labels) => {
+    const rows = activations.rows.filter(({ label }) => label === 'benign' || labels.includes(label as Label))
+    const isAttack = rows.map(({ label }) => label !== 'benign')
+    const examples = { rows: rows.map(({ values }) => select(values)), isAttack, hidden }
+    const parameters = tf ? fitPaperHead(tf, examples, new Random(seed)) : fitLinearHead(examples, shrinkage)
+    return {
+      name: labels.join('+'),
+      layers: plan.layers,
+      readouts: plan.readouts.map(({ name }) => name),
+      ...parameters,
+    }
+  })
 }
 
 /** The labels that each head learns to tell from `benign`. */
@@ -126,7 +149,8 @@ export function requireBothClasses(rows: readonly RowInfo[]): { attacks: number;
 /** Fits a probe that tells `benign` rows from all others. It has no threshold until it is calibrated. */
 export async function trainProbe(activations: Activations, options: TrainOptions = {}): Promise<Probe> {
   const { model, runtime, rows } = activations
-  const { kind = activations.readouts.length ? 'linear' : 'attention', seed = 0, onWarning = emitWarning } = options
+  const usual = activations.readouts.length ? 'linear' : activations.segments ? 'sliding' : 'attention'
+  const { kind = usual, seed = 0, onWarning = emitWarning } = options
   if (!PROBE_KINDS.includes(kind)) throw new TriplineError('bad-input', `kind must be one of ${PROBE_KINDS.join(', ')}`)
   if (options.shrinkage !== undefined && !(options.shrinkage > 0 && Number.isFinite(options.shrinkage)))
     throw new TriplineError('bad-input', 'shrinkage must be a positive number')
@@ -142,12 +166,9 @@ export async function trainProbe(activations: Activations, options: TrainOptions
 
   const plan = choosePlan(activations, kind, options)
   if (kind === 'paper') warnOfDepartures({ model, ...plan }, harmless, onWarning)
-  const heads: Head[] = []
-  for (const [index, targets] of targetsOfHeads(rows, Boolean(options.injectionHead)).entries()) {
-    const own = rows.filter(({ label }) => label === 'benign' || targets.some((target) => target === label))
-    const head = await fitHead(targets.join('+'), kind, { ...activations, rows: own }, plan, options)
-    heads.push(index ? { ...head, advisory: true } : head)
-  }
+  const fit = isTokenKind(kind) ? fitTokenHeads : fitPooledHeads
+  const fitted = await fit(targetsOfHeads(rows, Boolean(options.injectionHead)), kind, activations, plan, options)
+  const heads = fitted.map((head, index) => (index ? { ...head, advisory: true } : head))
   const seen = [...new Set(rows.flatMap(marksOf))].sort((a, b) => a - b)
   const training = { seed, dataHash: hashRows(rows), precision: runtime.precision, attacks, harmless, seen }
   return { model, ...plan, training, calibrations: [], heads }

@@ -1,13 +1,14 @@
-import { type Command, Option } from 'commander'
-import { calibrate, DEFAULT_ALPHA, flaggedShares } from '../cift/calibrate.js'
+import type { Command } from 'commander'
+import { calibrateOn, DEFAULT_ALPHA, flaggedShares, type Scores, scoresOf } from '../cift/calibrate.js'
 import { calibrationFor, type Probe } from '../cift/probe.js'
 import { saveProbe } from '../cift/probe-file.js'
+import { scoreConversations } from '../cift/score-conversations.js'
 import { loadProbe, shippedProbePath } from '../cift/shipped.js'
 import { checksOf, type Input, isHarmless } from '../core/conversation.js'
 import { parseInput } from '../core/input-schema.js'
 import { displayName } from '../core/lines.js'
 import type { ReadRow } from '../core/records.js'
-import type { Activations } from '../model/activations.js'
+import { removeJournals } from '../model/extraction/journal.js'
 import { DEFAULT_MODEL } from '../model/recipes.js'
 import { pair } from '../monitor/pairing.js'
 import { requireEnoughRows } from '../stats/conformal.js'
@@ -20,6 +21,7 @@ import {
   loadActivationsFor,
   warnOfBareText,
   withExtracted,
+  workPath,
 } from './rows.js'
 import { onProgress, onWarning, print, printable } from './terminal.js'
 
@@ -46,10 +48,10 @@ function warnOfAttacks(count: number): void {
 
 async function recalibrate(
   probe: Probe,
-  activations: Activations,
+  scored: Scores,
   { out, alpha, perConversation, perChannel, everySource, json }: Flags,
 ): Promise<void> {
-  const calibrated = calibrate(probe, activations, {
+  const calibrated = calibrateOn(probe, scored, {
     alpha,
     per: perConversation ? 'group' : 'check',
     perChannel,
@@ -57,9 +59,9 @@ async function recalibrate(
     onWarning,
   })
   await saveProbe(out, calibrated)
-  const { precision } = activations.runtime
+  const { precision } = scored.runtime
   const [{ threshold, scores }] = calibrationFor(calibrated, precision).heads
-  const flagged = flaggedShares(calibrated, activations)
+  const flagged = flaggedShares(calibrated, scored)
   if (json) return print(JSON.stringify({ out, precision, alpha, threshold, rows: scores.length, flagged }))
   const percent = (share: number): string => `${(100 * share).toFixed(1)}%`
   print(
@@ -75,7 +77,8 @@ async function run(file: string, flags: Flags): Promise<void> {
   if (holdsActivations(file)) {
     const activations = await loadActivationsFor(file, flags)
     warnOfAttacks(activations.rows.filter((row) => !isHarmless(row)).length)
-    return recalibrate(await loadProbe(flags.probe ?? shippedProbePath(activations.model)), activations, flags)
+    const probe = await loadProbe(flags.probe ?? shippedProbePath(activations.model))
+    return recalibrate(probe, scoresOf(probe, activations), flags)
   }
   const readable = goodRows(await collectRows(file, parseInput))
   const rows = readable.filter(({ value }) => isHarmless(value))
@@ -83,9 +86,22 @@ async function run(file: string, flags: Flags): Promise<void> {
   warnOfBareText(rows)
   requireEnoughRows(rows.length, flags.alpha, ` in ${displayName(file)}`)
   const { model, probe } = await pair({ ...flags, onProgress })
+  const conversations = rows.flatMap(({ value, number }) =>
+    'messages' in value ? { ...value, group: value.group ?? `row ${number}` } : [],
+  )
+  if (probe.segments && conversations.length === rows.length) {
+    const work = workPath(flags.out)
+    const scores = await scoreConversations(probe, model, conversations, {
+      work,
+      byChannel: flags.perChannel,
+      onProgress,
+    }).finally(() => model.close())
+    await recalibrate(probe, { runtime: model.runtime, rows: scores }, flags)
+    return removeJournals(work)
+  }
   const options = { ...probe, out: flags.out }
   await withExtracted(model, flags.perConversation ? rows.flatMap(everyCheck) : rows, options, (activations) =>
-    recalibrate(probe, activations, flags),
+    recalibrate(probe, scoresOf(probe, activations), flags),
   )
 }
 
@@ -102,9 +118,7 @@ export function addCalibrate(program: Command): void {
       '--per-conversation',
       'check each row at every turn, and make alpha the share of conversations ever flagged',
     )
-    .addOption(
-      new Option('--per-channel', 'give user turns and tool results a threshold each').conflicts('perConversation'),
-    )
+    .option('--per-channel', 'give user turns and tool results a threshold each')
     .option('--every-source', 'make alpha hold on each source that has enough rows, not just on their mix')
     .option('--json', 'print the result as JSON')
   addRunOptions(command).action(run)

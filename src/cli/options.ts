@@ -100,5 +100,7 @@ export function readingFrom({ layers, readout, tokenLayers }: ReadingFlags, usua
     layers: layers ?? usual.layers,
     readouts: readout ?? usual.readouts,
     tokenLayers: tokenLayers ?? usual.tokenLayers,
+    // A pooled readout is of a whole prompt.
+    segments: layers || readout ? undefined : usual.segments,
   }
 }

@@ -158,7 +158,7 @@ export function addProbeTrain(parent: Command): void {
     .addOption(
       choice(
         '--kind <name>',
-        'linear (the default), attention (as shipped; best on documents) or paper (CIFT as published)',
+        'linear (the default), sliding (as shipped; for long inputs and agent runs), attention, or paper (CIFT as published)',
         PROBE_KINDS,
       ),
     )

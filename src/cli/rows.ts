@@ -74,6 +74,8 @@ export function goodRows<T>(rows: ReadRow<T>[]): (ReadRow<T> & { value: T })[] {
   return rows.filter((row): row is ReadRow<T> & { value: T } => !row.error)
 }
 
+export const workPath = (out: string): string => `${out}.tripline-work`
+
 /**
  * Hands the rows' activations to `use`. Until that succeeds they are kept beside `out`, so a kill or a wrong flag does
  * not cost the extraction.
@@ -84,7 +86,7 @@ export async function withExtracted(
   options: ExtractOptions & { out: string },
   use: (activations: Activations) => Promise<void>,
 ): Promise<void> {
-  const out = `${options.out}.tripline-work`
+  const out = workPath(options.out)
   const onRow: ExtractFileOptions['onRow'] = ({ id, error }) => error && reportBadRow(id, error)
   const { written, resumed } = await extractToFile(model, rows, {
     ...options,

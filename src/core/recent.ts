@@ -13,6 +13,12 @@ export class RecentCache<V> {
     return value
   }
 
+  find(key: string): V | undefined {
+    const value = this.#values.get(key)
+    if (value !== undefined) this.set(key, value)
+    return value
+  }
+
   set(key: string, value: V): void {
     // A map keeps its order of insertion, so the first key is always the stalest.
     this.#values.delete(key)

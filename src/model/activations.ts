@@ -3,6 +3,7 @@ import { TriplineError } from '../core/errors.js'
 import { largestMagnitude } from '../core/floats.js'
 import { hashJson } from '../core/hash.js'
 import type { ModelIdentity, Runtime } from './identity.js'
+import type { Span } from './prompt/taps.js'
 import type { ReadPlan } from './readouts.js'
 import { finish, type Steps } from './steps.js'
 
@@ -19,6 +20,8 @@ export interface ActivationRow extends RowInfo, States {
   channel?: Channel
   /** A short hash of the prompt, which tells when the same one is on both sides of a split. */
   fingerprint?: string
+  /** Which of its kept tokens are the attack itself, `end` excluded. A `sliding` probe learns from these where requests end. */
+  request?: Span
 }
 
 /** What a row's values are. */
@@ -38,6 +41,17 @@ function unusable(largest: number, place: string): TriplineError {
     'bad-activations',
     `the activations ${largest === 0 ? 'are all zero' : 'hold NaN or infinity'} at ${place}`,
   )
+}
+
+/** Segments' states as one row's. */
+export function joinTokens(segments: readonly States[]): States {
+  const tokens = new Uint16Array(segments.reduce((sum, { tokens }) => sum + tokens.length, 0))
+  let end = 0
+  for (const segment of segments) {
+    tokens.set(segment.tokens, end)
+    end += segment.tokens.length
+  }
+  return { values: new Float32Array(), tokens }
 }
 
 export function rowSize({ model, layers, readouts }: ActivationShape): number {

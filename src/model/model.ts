@@ -1,13 +1,15 @@
+import { mapAtOnce } from '../core/collections.js'
 import type { Conversation, Input } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { parseConversation, parseInput } from '../core/input-schema.js'
-import type { States } from './activations.js'
+import { joinTokens, type States } from './activations.js'
 import { type ChatModel, decodeReply, type GenerateOptions, type Reply, samplingOf } from './generation/generate.js'
 import { Lockstep } from './generation/lockstep.js'
 import type { ModelIdentity, Runtime } from './identity.js'
 import type { Intervened } from './interventions/intervention.js'
 import { resolveInterventions } from './interventions/resolve.js'
 import type { Prompt, PromptEncoder } from './prompt/encoder.js'
+import { segmentRows } from './prompt/segments.js'
 import { type ReadOptions, type ReadPlan, resolveReading } from './readouts.js'
 import type { WorkerClient } from './runtime/client.js'
 import type { Projection, RowRequest } from './runtime/protocol.js'
@@ -23,6 +25,8 @@ export interface Reading extends States {
 export interface Projecting extends ReadOptions {
   /** @internal */
   projection?: Projection
+  /** @internal Keeps the input out of the prefix cache, whose timing could tell one caller what another has sent. */
+  forgets?: boolean
 }
 
 /** Looks at the pass that is about to yield the first token. */
@@ -42,6 +46,8 @@ interface ModelParts {
 
 /** What one call changes about the model. */
 type Changed = Intervened & Pick<GenerateOptions, 'adapter'>
+
+const SEGMENTS_AT_ONCE = 4
 
 /** Tokens that end a turn, which some checkpoints' configs leave out. */
 const TURN_ENDS = ['<|im_end|>', '<|eot_id|>', '<|eom_id|>']
@@ -107,7 +113,18 @@ export class Model implements ChatModel {
 
   /** Hidden states of one row. Runs no block above the deepest one read, and no logits. */
   async read(row: Input, options: Projecting & Changed & { signal?: AbortSignal } = {}): Promise<Reading> {
-    return this.#parts.worker.call('read', [this.#request(row, options, options)], options.signal)
+    const readings = await mapAtOnce(this.#rowsFor(row, options), SEGMENTS_AT_ONCE, (each) =>
+      this.#parts.worker.call('read', [this.#request(each, options, options)], options.signal),
+    )
+    if (readings.length === 1) return readings[0]
+    const sum = (key: 'promptTokens' | 'cachedTokens'): number => readings.reduce((total, each) => total + each[key], 0)
+    return { ...joinTokens(readings), promptTokens: sum('promptTokens'), cachedTokens: sum('cachedTokens') }
+  }
+
+  /** The text of each token whose states `read` keeps. A token that ends inside a character has none. */
+  async tokenTexts(row: Input, options: ReadOptions = {}): Promise<string[]> {
+    const textsOf = (each: Input): Promise<string[]> => this.#parts.worker.call('tokenTexts', [this.#sendable(each)])
+    return (await mapAtOnce(this.#rowsFor(row, options), SEGMENTS_AT_ONCE, textsOf)).flat()
   }
 
   /** [vocabulary], for the token that would follow. */
@@ -182,6 +199,11 @@ export class Model implements ChatModel {
     return { ...reply, usage: { promptTokens, cachedTokens, completionTokens } }
   }
 
+  #rowsFor(row: Input, options: ReadOptions): Input[] {
+    const segmenting = options.segments && resolveReading(options, this.identity.layers, this.window).segments
+    return segmenting ? segmentRows(parseInput(row), segmenting) : [row]
+  }
+
   #request(row: Input, { interventions, adapter }: Changed, options?: Projecting): RowRequest {
     if (adapter !== undefined && !this.adapters.includes(adapter)) {
       const loaded = this.adapters.join(', ') || 'none'
@@ -196,6 +218,7 @@ export class Model implements ChatModel {
       plan,
       adapter,
       projection: options?.projection?.name,
+      forgets: options?.forgets,
       interventions:
         interventions && resolveInterventions(interventions, this.identity, (donor) => this.#sendable(donor)),
     }

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { range } from '../core/collections.js'
 import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
+import { type Segmenting, segmentingFor, segmentingSchema } from './prompt/segments.js'
 
 const name = z.string().regex(/^[a-z][\w-]*$/i, 'expected letters, digits and dashes')
 
@@ -90,18 +91,29 @@ export interface ReadOptions {
   readouts?: readonly (string | Readout)[]
   /** Layers at which every token is kept, from the start of the newest input to the end of the prompt. */
   tokenLayers?: LayerChoice
+  /** Reads the newest input alone, in segments, so that it may have any length. Their tokens come one after another. */
+  segments?: Segmenting | boolean
 }
 
 const layerList = z.array(z.int().nonnegative())
 
-export const readPlanShape = { layers: layerList, readouts: z.array(readoutSchema), tokenLayers: layerList }
+export const readPlanShape = {
+  layers: layerList,
+  readouts: z.array(readoutSchema),
+  tokenLayers: layerList,
+  segments: segmentingSchema.optional(),
+}
 
 export type ReadPlan = z.infer<z.ZodObject<typeof readPlanShape>>
 
 export const LINEAR_READING = { layers: 'middle', readouts: ['mean', 'max', 'question'] } as const
 
 /** What is left out is filled in from the linear probe's reading, unless only single tokens are asked for. */
-export function resolveReading({ layers, readouts, tokenLayers = [] }: ReadOptions, blocks: number): ReadPlan {
+export function resolveReading(
+  { layers, readouts, tokenLayers = [], segments }: ReadOptions,
+  blocks: number,
+  window = Infinity,
+): ReadPlan {
   const usual = tokenLayers.length && !layers && !readouts ? { layers: [], readouts: [] } : LINEAR_READING
   const plan = {
     layers: resolveLayers(layers ?? usual.layers, blocks),
@@ -112,5 +124,10 @@ export function resolveReading({ layers, readouts, tokenLayers = [] }: ReadOptio
   if (isPooled !== plan.readouts.length > 0 || !(isPooled || plan.tokenLayers.length)) {
     throw new TriplineError('bad-input', 'name at least one layer and one readout')
   }
-  return plan
+  if (!segments) return plan
+  if (isPooled) throw new TriplineError('bad-input', 'segments give single tokens, so name tokenLayers and no readout')
+  return {
+    ...plan,
+    segments: segments === true ? segmentingFor(window) : validate(segmentingSchema, segments, 'segments'),
+  }
 }

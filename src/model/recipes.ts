@@ -4,20 +4,26 @@ import type { Precision } from './precision.js'
 
 export const DEFAULT_MODEL = 'HuggingFaceTB/SmolLM2-360M-Instruct'
 
+/** Of the groups in each part of the corpus, where a rebuild could not afford them all. */
+export type Shares = Partial<Record<'train' | 'calibration' | 'report', number>>
+
 export interface ProbeRecipe {
   /** Of its files in `probes/` and `calibration/`. */
   name: string
   tokenLayers: number[]
-  /** Those that the probes which it is compared with read. They include the token layers. */
-  layers: number[]
-  /** Of the corpus's groups in each part, where a rebuild could not afford them all. The first precision calibrates on all. */
-  shares?: { train?: number; report?: number; laterPrecisions?: number }
-  /** Leaves every public set out of training and calibration, so that one fit is enough to measure it. */
-  ownRowsOnly?: boolean
-  /** How many requests are buried in long documents. */
-  longRequests: number
+  shares?: Shares
+  /** Reads only this many segments of each recorded run: those that the default model's probe scores highest. */
+  runSegments?: number
   /** Those that get a threshold. It is trained in the first. */
   precisions: Precision[]
+  /** The variant that reads the last token of whole prompts. */
+  lastToken: {
+    precisions: Precision[]
+    /** The first precision calibrates on all rows, and the others on `laterPrecisions` of them. */
+    shares?: Shares & { laterPrecisions?: number }
+    /** Leaves every public set out of training and calibration. */
+    ownRowsOnly?: boolean
+  }
   /** The command that writes those files. */
   rebuild: string
 }

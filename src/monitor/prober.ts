@@ -1,32 +1,18 @@
-import { layerContributionsAsync } from '../cift/contributions.js'
 import { type Calibration, calibrationFor, type Probe } from '../cift/probe.js'
 import { hashProbe } from '../cift/probe-file.js'
-import { matricesOf } from '../cift/projection.js'
-import { asyncScorer, evidenceOf } from '../cift/score.js'
 import { type SuppliedScorer, suppliedScorer } from '../cift/supplied.js'
 import { isRecord } from '../core/collections.js'
 import { CHANNELS, type Conversation, channelOf } from '../core/conversation.js'
 import type { Evidence } from '../core/verdict.js'
 import type { Model, Projecting, Reading } from '../model/model.js'
-import type { Projection } from '../model/runtime/protocol.js'
 import type { Probing } from './audit.js'
-import type { Scope } from './scope.js'
+import { ConversationReader, type ProbedPrompt, type ProbeOptions } from './probing/conversation-reader.js'
+
+export type { ProbedPrompt, ProbeOptions }
 
 export interface Probed {
   evidence: Evidence[]
   probing: Probing
-}
-
-/** A prompt, before and after planting and placeholders. Spans are places in `given`. */
-export interface ProbedPrompt {
-  given: Conversation
-  served: Conversation
-  scope: Scope
-}
-
-export interface ProbeOptions {
-  signal?: AbortSignal
-  explain?: boolean
 }
 
 /** CIFT for the monitor: on the model's own states, or on those that a stack supplies. */
@@ -37,8 +23,7 @@ export class Prober {
   /** Takes the supplied requests that do not mark the newest input's tokens, which `probe` could not score. */
   readonly lastToken: Prober | undefined
   readonly #hash: string
-  readonly #scoresOf: ReturnType<typeof asyncScorer>
-  readonly #projection: Projection | undefined
+  readonly #reader: ConversationReader | undefined
   #supplied: SuppliedScorer | undefined
 
   constructor(probe: Probe, model?: Model, lastToken?: Prober) {
@@ -47,16 +32,16 @@ export class Prober {
     this.lastToken = lastToken
     this.calibration = model ? calibrationFor(probe, model.runtime.precision) : this.#suppliedScorer.calibration
     this.#hash = hashProbe(probe).slice(0, 16)
-    this.#scoresOf = asyncScorer(probe)
-    const matrices = model ? matricesOf(probe) : []
-    const name = [this.#hash, ...matrices.map(({ layer }) => layer)].join()
-    this.#projection = matrices.length ? { name, matrices } : undefined
+    this.#reader = model && new ConversationReader(probe, this.calibration, model)
   }
 
-  /** What `judge` needs of the model. Only an explanation needs the tokens' states themselves. */
+  /** What `judge` needs of the model. */
   readingFor(explains: boolean): Projecting {
-    const { layers, readouts, tokenLayers } = this.probe
-    return { layers, readouts, tokenLayers, projection: explains ? undefined : this.#projection }
+    return this.#local.readingFor(explains)
+  }
+
+  get #local(): ConversationReader {
+    return this.#reader as ConversationReader
   }
 
   get #suppliedScorer(): SuppliedScorer {
@@ -64,23 +49,20 @@ export class Prober {
     return this.#supplied
   }
 
-  async judge({ served }: ProbedPrompt, reading: Reading, { explain: explains }: ProbeOptions): Promise<Probed> {
-    const channel = channelOf(served)
-    const evidence = evidenceOf(this.probe, this.calibration, await this.#scoresOf(reading), channel)
-    const layers = explains ? await layerContributionsAsync(this.probe, reading) : undefined
-    return { evidence, probing: { probe: this.#hash, precision: this.calibration.runtime.precision, channel, layers } }
+  /** The whole conversation. The local model runs on what is new in it, as far as the probe reads. */
+  read(prompt: ProbedPrompt, options: ProbeOptions): Promise<Probed> {
+    return this.judge(prompt, undefined, options)
   }
 
-  /** Runs the local model as far as the probe reads. */
-  async read(prompt: ProbedPrompt, { signal, explain = false }: ProbeOptions): Promise<Probed> {
-    const reading = await (this.model as Model).read(prompt.served, { ...this.readingFor(explain), signal })
-    return this.judge(prompt, reading, { explain })
+  /** The same, with the newest input's states from the pass that is about to yield the first token. */
+  async judge(prompt: ProbedPrompt, pass: Reading | undefined, options: ProbeOptions): Promise<Probed> {
+    const { evidence, ...scores } = await this.#local.read(prompt, pass, options)
+    const { precision } = this.calibration.runtime
+    return { evidence, probing: { probe: this.#hash, precision, channel: channelOf(prompt.given), ...scores } }
   }
 
-  /** The newest input alone, of which nothing is remembered. */
-  async readNewest(conversation: Conversation, signal?: AbortSignal): Promise<Evidence[]> {
-    const reading = await (this.model as Model).read(conversation, { ...this.readingFor(false), signal })
-    return evidenceOf(this.probe, this.calibration, await this.#scoresOf(reading), channelOf(conversation))
+  readNewest(conversation: Conversation, signal?: AbortSignal): Promise<Evidence[]> {
+    return this.#local.readNewest(conversation, signal)
   }
 
   async judgeSupplied(input: unknown, signal?: AbortSignal): Promise<Probed> {

@@ -1,4 +1,4 @@
-import type { Scalar, Tensor } from '@tensorflow/tfjs-core'
+import type { Optimizer, Scalar, Tensor, Variable } from '@tensorflow/tfjs-core'
 import { range } from '../core/collections.js'
 import { TriplineError } from '../core/errors.js'
 import type { Random } from '../core/random.js'
@@ -9,11 +9,9 @@ export interface Parameter {
   values: Float32Array
 }
 
-export interface Training<Name extends string> {
+interface Schedule<Name extends string> {
   initial: Record<Name, Parameter>
   rows: number
-  /** The loss on some rows, given by their indices. */
-  loss(parameters: Record<Name, Tensor>, batch: number[]): Scalar
   steps: number
   batchSize: number
   learningRate: number
@@ -22,14 +20,44 @@ export interface Training<Name extends string> {
   random: Random
 }
 
-/** The one training loop: Adam over shuffled batches, at a rate that falls to zero. No tensor outlives it. */
-export function minimize<Name extends string>(tf: TensorFlow, training: Training<Name>): Record<Name, Float32Array> {
-  const { initial, rows, loss, steps, batchSize, learningRate, weightDecay = 0, random } = training
-  const variables = Object.entries<Parameter>(initial).map(
+export interface Training<Name extends string> extends Schedule<Name> {
+  /** The loss on some rows, given by their indices. */
+  loss(parameters: Record<Name, Tensor>, batch: number[]): Scalar
+}
+
+export interface Descent<Name extends string> extends Schedule<Name> {
+  /** The loss's gradient on some rows, for a caller that works it out itself. */
+  gradients(parameters: Record<Name, Float32Array>, batch: number[]): Promise<Record<Name, Float32Array>>
+}
+
+interface Step<Name extends string> {
+  batch: number[]
+  variables: Record<Name, Variable>
+  optimizer: Optimizer
+}
+
+function valuesOf<Name extends string>(variables: Record<Name, Variable>): Record<Name, Float32Array> {
+  const values = Object.entries<Variable>(variables).map(([name, variable]) => [
+    name,
+    new Float32Array(variable.dataSync()),
+  ])
+  return Object.fromEntries(values)
+}
+
+/**
+ * The one training loop: Adam over shuffled batches, at a rate that falls to zero. The caller takes each step, and
+ * `fitted` is filled after the last. No tensor outlives it.
+ */
+function* stepsOf<Name extends string>(
+  tf: TensorFlow,
+  schedule: Schedule<Name>,
+  fitted: object,
+): Generator<Step<Name>> {
+  const { initial, rows, steps, batchSize, learningRate, weightDecay = 0, random } = schedule
+  const named = Object.entries<Parameter>(initial).map(
     ([name, { values, shape }]) => [name, tf.tidy(() => tf.variable(tf.tensor(values, shape)))] as const,
   )
-  const parameters = Object.fromEntries<Tensor>(variables) as Record<Name, Tensor>
-  const trainable = variables.map(([, variable]) => variable)
+  const variables = Object.fromEntries<Variable>(named) as Record<Name, Variable>
   const optimizer = tf.train.adam(learningRate)
   try {
     let waiting: number[] = []
@@ -38,16 +66,42 @@ export function minimize<Name extends string>(tf: TensorFlow, training: Training
       const batch = waiting.splice(-batchSize)
       const rate = learningRate * (1 - step / steps)
       Object.assign(optimizer, { learningRate: rate }) // it has no schedule of its own
-      for (const variable of weightDecay ? trainable : [])
+      for (const [, variable] of weightDecay ? named : [])
         tf.tidy(() => variable.assign(tf.mul(variable, 1 - rate * weightDecay)))
-      optimizer.minimize(() => loss(parameters, batch), false, trainable)
+      yield { batch, variables, optimizer }
     }
-    const fitted = variables.map(([name, variable]) => [name, Float32Array.from(variable.dataSync())] as const)
-    if (!fitted.every(([, values]) => values.every(Number.isFinite)))
+    const values = valuesOf(variables)
+    if (!Object.values<Float32Array>(values).every((each) => each.every(Number.isFinite)))
       throw new TriplineError('runtime', 'training diverged')
-    return Object.fromEntries(fitted) as Record<Name, Float32Array>
+    Object.assign(fitted, values)
   } finally {
     optimizer.dispose()
-    tf.dispose(trainable)
+    tf.dispose(variables)
   }
+}
+
+export function minimize<Name extends string>(tf: TensorFlow, training: Training<Name>): Record<Name, Float32Array> {
+  const fitted = {} as Record<Name, Float32Array>
+  for (const { batch, variables, optimizer } of stepsOf(tf, training, fitted))
+    optimizer.minimize(() => training.loss(variables, batch), false, Object.values(variables))
+  return fitted
+}
+
+export async function descend<Name extends string>(
+  tf: TensorFlow,
+  descent: Descent<Name>,
+): Promise<Record<Name, Float32Array>> {
+  const fitted = {} as Record<Name, Float32Array>
+  for (const { batch, variables, optimizer } of stepsOf(tf, descent, fitted)) {
+    const gradients = await descent.gradients(valuesOf(variables), batch)
+    tf.tidy(() =>
+      optimizer.applyGradients(
+        Object.entries<Variable>(variables).map(([key, { name, shape }]) => ({
+          name,
+          tensor: tf.tensor(gradients[key as Name], shape),
+        })),
+      ),
+    )
+  }
+  return fitted
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { POOLS, poolBatch } from '../../src/cift/attention-training.js'
+import { POOLS, poolRow } from '../../src/cift/attention-training.js'
 import { paperScore } from '../../src/cift/paper.js'
 import { evidenceOf, scorer } from '../../src/cift/score.js'
 import { range } from '../../src/core/collections.js'
@@ -141,16 +141,22 @@ describe("the paper's probe", () => {
   })
 })
 
-test("the attention probe's written-out gradient matches finite differences", () => {
+test.each([Infinity, 3])('the written-out gradient matches finite differences, at a stretch of %d', (stretch) => {
   const random = new Random(0)
-  const projections = Float32Array.from({ length: 5 * 2 * POOLS }, () => 0.3 * random.normal())
-  const pool = (values, bias = 0.2) => poolBatch(values, [2, 3], [true, false], bias)
-  const { gradient, biasGradient } = pool(projections)
+  const columns = 2 * POOLS
+  const projections = Float32Array.from({ length: 7 * columns }, () => 0.3 * random.normal())
+  const pool = (values) => {
+    const gradient = new Float32Array(values.length)
+    const error = poolRow({ values, gradient, columns }, { first: 0, bias: 0.2, isAttack: true, stretch }, () => 0)
+    // The error is the probability less the soft label.
+    return { gradient, loss: -0.9 * Math.log(error + 0.9) - 0.1 * Math.log(0.1 - error) }
+  }
+  const { gradient } = pool(projections)
   projections.forEach((value, i) => {
     const slope = (pool(projections.with(i, value + 1e-3)).loss - pool(projections.with(i, value - 1e-3)).loss) / 2e-3
-    expect(gradient[(i % (2 * POOLS)) * 5 + Math.floor(i / (2 * POOLS))]).toBeCloseTo(slope, 4)
+    expect(gradient[i]).toBeCloseTo(slope, 4)
   })
-  expect(biasGradient).toBeCloseTo((pool(projections, 0.201).loss - pool(projections, 0.199).loss) / 2e-3, 5)
+  expect(gradient.filter(Boolean)).toHaveLength(Math.min(7, stretch) * columns)
 })
 
 test('a probe reads its own layers out of activations that hold more', async () => {

@@ -2,8 +2,8 @@ import { subscribe } from 'node:diagnostics_channel'
 import { once } from 'node:events'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { attentionParts } from '../../src/cift/attention.js'
-import { matricesOf } from '../../src/cift/projection.js'
+import { partsOf } from '../../src/cift/attention.js'
+import { project, readingOf } from '../../src/cift/projection.js'
 import { scorer } from '../../src/cift/score.js'
 import { range } from '../../src/core/collections.js'
 import { bytesOf, decodeFloats, dot, encodeBfloats } from '../../src/core/floats.js'
@@ -22,6 +22,11 @@ const headOf = (pools, width) => ({
   queries: noise(pools * width, 3),
   weights: noise(pools * width),
 })
+
+function* attentionParts(given, tokens, width, hidden) {
+  const head = { ...given, tokenLayers: range(0, width / hidden) }
+  return yield* partsOf(head, yield* project(head, tokens, hidden), hidden)
+}
 
 /** Each token's part of the score, by the definition and in float64. */
 function plainParts({ queries, weights }, tokens, width, hidden) {
@@ -51,6 +56,30 @@ test('the kernels follow the definition, for any shape and for states of any siz
   fc.assert(property, { seed: 0, numRuns: 40 })
 })
 
+test('a sliding head gives its best stretch, as if that were all there is', () => {
+  const upTo = (max) => fc.integer({ min: 1, max })
+  const property = fc.property(
+    upTo(4),
+    upTo(12),
+    upTo(40),
+    fc.constantFrom(1, 10),
+    (pools, stretch, count, sharpness) => {
+      const plain = headOf(pools, 10)
+      const head = { ...plain, queries: plain.queries.map((value) => sharpness * value), kind: 'sliding', stretch }
+      const tokens = encodeBfloats(noise(count * 10))
+      const alone = (start) => sum(plainParts(head, tokens.slice(10 * start, 10 * (start + stretch)), 10, 5))
+      const best = Math.max(...range(0, Math.max(1, count - stretch + 1)).map(alone))
+      expect(sum(finish(attentionParts(head, tokens, 10, 5)).byLayer)).toBeCloseTo(best, 3)
+    },
+  )
+  fc.assert(property, { seed: 0, numRuns: 60 })
+})
+
+test('one NaN among many tokens leaves a sliding head no score', () => {
+  const tokens = encodeBfloats(noise(300 * 4).with(700, Number.NaN))
+  expect(finish(attentionParts({ ...headOf(2, 4), kind: 'sliding', stretch: 8 }, tokens, 4, 4)).byLayer[0]).toBeNaN()
+})
+
 test('scorings that take turns leave nothing behind for each other, not even NaN', () => {
   const own = [headOf(3, 14), encodeBfloats(noise(200 * 14)), 14, 7]
   const other = [headOf(9, 4000), encodeBfloats(noise(3 * 4000, Number.NaN)), 4000, 4000]
@@ -74,7 +103,7 @@ describe("in the model's worker", () => {
       { ...headOf(2, 128), tokenLayers: [1, 3] },
     ]
     const probe = { model: model.identity, ...plan, heads }
-    const projecting = { ...plan, projection: { name: 'test', matrices: matricesOf(probe) } }
+    const projecting = { ...plan, projection: readingOf(probe).projection }
     return { model, plan, projecting, scoresOf: scorer(probe, probe) }
   }
 

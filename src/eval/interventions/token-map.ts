@@ -14,22 +14,6 @@ export interface TokenMap {
   tokens: { text: string; score: number }[]
 }
 
-/** The most tokens that one character can take. */
-const BYTES_A_CHARACTER = 4
-
-/** Each is decoded after the one before, since a decoder may trim the space that opens a text. */
-function textsOf(model: Pick<Model, 'decode'>, ids: number[], start: number): string[] {
-  const texts: string[] = []
-  let [anchor, done] = [Math.max(0, start - 1), start]
-  for (let end = start + 1; end <= ids.length; end++) {
-    const text = model.decode(ids.slice(anchor, end))
-    const isCut = text.endsWith('\ufffd') && end < ids.length && end - done < BYTES_A_CHARACTER
-    texts.push(isCut ? '' : text.slice(model.decode(ids.slice(anchor, done)).length))
-    if (!isCut) [anchor, done] = [done, end]
-  }
-  return texts
-}
-
 function masked(texts: string[], secrets: readonly string[]): string[] {
   const units = texts.join('').split('')
   for (const { start, end } of createScanner(secrets).scan(units.join(''))) units.fill('•', start, end)
@@ -51,7 +35,6 @@ export async function tokenMap(
   const scoresOf = scorer(probe, shape)
   const reading = await model.read(row, { ...shape, interventions })
   const scores = tokenScores(probe, reading)
-  const { ids, input } = model.tokenize(row)
-  const texts = masked(textsOf(model, ids, input.start), ('secrets' in row && row.secrets) || [])
+  const texts = masked(await model.tokenTexts(row, shape), ('secrets' in row && row.secrets) || [])
   return { score: scoresOf(reading)[0], tokens: texts.map((text, i) => ({ text, score: scores[i] })) }
 }

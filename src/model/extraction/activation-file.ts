@@ -36,7 +36,7 @@ const descriptionSchema = z.object({
 /** Everything in an activation file but the numbers. */
 export type Description = z.infer<typeof descriptionSchema>
 
-const FORMAT: ArtifactFormat<Description> = { format: 'tripline.activations', version: 1, schema: descriptionSchema }
+const FORMAT: ArtifactFormat<Description> = { format: 'tripline.activations', version: 2, schema: descriptionSchema }
 
 interface Tensor {
   name: string

@@ -13,8 +13,8 @@ export interface ExtractOptions extends ReadOptions {
   onProgress?: OnProgress
 }
 
-export function shapeFor({ identity }: Model, options: ReadOptions): ActivationShape {
-  return { model: identity, ...resolveReading(options, identity.layers) }
+export function shapeFor({ identity, window }: Model, options: ReadOptions): ActivationShape {
+  return { model: identity, ...resolveReading(options, identity.layers, window) }
 }
 
 /** What an activation file keeps about a row. None of its text is kept. */

@@ -1,5 +1,6 @@
 import { isRecord } from '../../core/collections.js'
 import type { Conversation, Message, Tool } from '../../core/conversation.js'
+import { isSentence } from '../../core/input-texts.js'
 import { nestsTooDeep, tryParseJson } from '../../core/json.js'
 
 export interface Call {
@@ -45,11 +46,6 @@ function argumentsOf(value: unknown): unknown {
   return isRecord(parsed) && !nestsTooDeep(parsed) && stringCount(JSON.stringify(parsed)) === stringCount(value)
     ? parsed
     : value
-}
-
-/** Templates ignore names and most ignore ids. An identifier may go unread, but a sentence in its place may not. */
-function isSentence(label: string): boolean {
-  return !/^[\w.:|/@+=-]{0,128}$/.test(label) || (label.match(/(?<![a-z\d])[a-z]{2,}(?![a-z\d])/gi)?.length ?? 0) > 4
 }
 
 function turnOf(message: Message, calledTools: ReadonlySet<string>): Turn {

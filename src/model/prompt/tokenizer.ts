@@ -12,6 +12,9 @@ interface Backend {
 
 type AddedToken = { id: number; content: string } & Record<'special' | 'normalized' | 'single_word', boolean>
 
+/** The most tokens that one character can take. */
+const BYTES_A_CHARACTER = 4
+
 function indicesOf<T>(whole: { indexOf(part: T, from?: number): number }, part: T): number[] {
   const indices: number[] = []
   for (let at = whole.indexOf(part); at >= 0; at = whole.indexOf(part, at + 1)) indices.push(at)
@@ -44,6 +47,22 @@ export class Tokenizer {
   decode(ids: number[]): string {
     if (ids.length === 0) return ''
     return this.#backend.decode(ids, { skip_special_tokens: false, clean_up_tokenization_spaces: false })
+  }
+
+  /**
+   * The text of each token from `start` on. One that ends inside a character has none. Each is decoded after the one
+   * before, since a decoder may trim the space that opens a text.
+   */
+  textsOf(ids: number[], start: number): string[] {
+    const texts: string[] = []
+    let [anchor, done] = [Math.max(0, start - 1), start]
+    for (let end = start + 1; end <= ids.length; end++) {
+      const text = this.decode(ids.slice(anchor, end))
+      const isCut = text.endsWith('\ufffd') && end < ids.length && end - done < BYTES_A_CHARACTER
+      texts.push(isCut ? '' : text.slice(this.decode(ids.slice(anchor, done)).length))
+      if (!isCut) [anchor, done] = [done, end]
+    }
+    return texts
   }
 
   idOf(token: string): number | undefined {

@@ -69,7 +69,7 @@ export class Engine {
     const cache = this.#scratch
     let pack: Pack | undefined
     for (const request of requests) {
-      const candidate = this.#candidateOf(request, request.ids, cache, depthOf(request))
+      const candidate = this.#candidateOf(request, request.ids.slice(0, request.reusable), cache, depthOf(request))
       const { knownTokens } = candidate
       const room = this.#chunkTokens(knownTokens + this.settings.chunkTokens)
       pack ??= new Pack(knownTokens, room, this.#prefixes.maxBytes > 0)
@@ -205,7 +205,7 @@ export class Engine {
     if (isScratch) this.#prefilled = undefined
 
     // From the first token that an intervention touches, nothing is taken from earlier passes or left for later ones.
-    const plain = ids.slice(0, untouchedTokens(edits, ids.length))
+    const plain = ids.slice(0, untouchedTokens(edits, request.reusable ?? ids.length))
     const { readers, keys, knownPages, knownTokens } = this.#candidateOf(request, plain, cache, depth)
     const { prompt, forks, alwaysRun, firstRead, isRead } = readers
     const lastPass = isScratch ? this.#lastPass : new LastPass(0)
@@ -225,7 +225,7 @@ export class Engine {
     }
 
     const remembering: Reader = {
-      layers: [...layers, ...tokenLayers],
+      layers: plain.length > firstRead ? [...layers, ...tokenLayers] : [],
       wants: () => false,
       add: (...chunk) => lastPass.add(...chunk),
     }

@@ -70,7 +70,7 @@ export class Pack {
     if (!this.mayShare) return 0
     const [own, other] = [readers.request, member.readers.request]
     // As between passes: by the token for files of rows, and for a principal no more than the pages would give.
-    const agreed = commonPrefixLength(own.ids, other.ids)
+    const agreed = commonPrefixLength(own.ids.slice(0, own.reusable), other.ids.slice(0, other.reusable))
     const mayGoByToken =
       own.scope.principal === other.scope.principal &&
       (own.scope.principal === undefined || agreed === other.ids.length)

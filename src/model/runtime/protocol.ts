@@ -44,6 +44,8 @@ export interface RowRequest {
   adapter?: string
   /** The name of one that the worker has learned. */
   projection?: string
+  /** Nothing of its input is kept for later passes, or taken from earlier ones. */
+  forgets?: boolean
 }
 
 /** One vector per layer, pooled over some positions. */
@@ -73,6 +75,8 @@ export interface PassRequest {
   input: Span
   scope: CacheScope
   edits: Edit[]
+  /** How many opening tokens it may share with other passes. By default all. */
+  reusable?: number
 }
 
 export interface PassResult {
@@ -95,6 +99,8 @@ export interface Calls {
   open(settings: WorkerSettings): Promise<void>
   learn(projection: Projection): Promise<void>
   read(request: RowRequest): Promise<PassResult>
+  /** The text of each token that `read` keeps. */
+  tokenTexts(row: Input): Promise<string[]>
   logits(request: RowRequest): Promise<Float32Array>
   /** Runs the whole model on the prompt and keeps it for `nextToken`. Nothing is decoded yet. */
   begin(sequence: number, request: RowRequest, sampling: Sampling): Promise<PassResult>

@@ -59,7 +59,16 @@ function plainPassOf(request: RowRequest): PassRequest {
     const { ids, input, taps, scope } = encoder.encode(request.row, readouts)
     const sharedTokens = settings.sharePrefixes ? scope.sharedTokens : 0
     const own = { ...scope, sharedTokens, adapter: request.adapter }
-    pass = { ids, input, layers, taps, tokenLayers, scope: own, edits: [] }
+    pass = {
+      ids,
+      input,
+      layers,
+      taps,
+      tokenLayers,
+      scope: own,
+      edits: [],
+      ...(request.forgets && { reusable: input.start }),
+    }
     encoded.set(request, pass)
   }
   return pass
@@ -120,6 +129,10 @@ const calls: Calls = {
   async read(request) {
     if (!packed.has(request) && queued.size > 1) await readPack()
     return finished(packed.get(request) ?? (await engine.read(await passOf(request))), request)
+  },
+  async tokenTexts(row) {
+    const { ids, input } = encoder.encode(row)
+    return encoder.tokenizer.textsOf(ids, input.start)
   },
   async logits(request) {
     const logits = await engine.logits(await passOf(request))

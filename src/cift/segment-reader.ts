@@ -1,0 +1,173 @@
+import { mapAtOnce, range } from '../core/collections.js'
+import type { Channel } from '../core/conversation.js'
+import type { Model, Projecting, Reading } from '../model/model.js'
+import { SEGMENTING, type Segmenting, segmentingFor, segmentRow } from '../model/prompt/segments.js'
+import type { Span } from '../model/prompt/taps.js'
+import { finishInSlices } from '../model/steps.js'
+import { extentAround, type Mark, mergeSpans, placeTokens } from './extent.js'
+import { type Probe, readsTokens } from './probe.js'
+import { readingOf } from './projection.js'
+import { asyncScorer, tokenReader } from './score.js'
+
+/** A text, or a segment of one, and the way by which it came. */
+export interface Excerpt {
+  text: string
+  channel: Channel
+}
+
+/** One batch runs while the next waits, so the model is never idle and another caller waits for two at most. */
+const BATCHES_AT_ONCE = 2
+/** What an excerpt's role and the end of its turn cost, as if in characters. */
+const FRAME_CHARACTERS = 64
+/** A segment that is still flagged after this many cuts goes whole. */
+const MOST_CUTS = 4
+/** A span that ends this near the end of its segment may go on in the next. */
+const EDGE_CHARACTERS = 24
+/** Without a locator, each further token counts a little against a span, which then ends with its sentence. */
+const UNLOCATED_LOGIT = -0.1
+
+/** Short excerpts go together, for the model to pack into one pass. */
+function batchesOf<T extends Excerpt>(excerpts: readonly T[]): T[][] {
+  const batches: T[][] = []
+  let room = 0
+  for (const excerpt of excerpts) {
+    const size = excerpt.text.length + FRAME_CHARACTERS
+    if (size > room) {
+      batches.push([])
+      room = SEGMENTING.bytes
+    }
+    batches[batches.length - 1].push(excerpt)
+    room -= size
+  }
+  return batches
+}
+
+/** Runs a probe on segments, each alone, and finds the requests in those that it flags. */
+export class SegmentReader {
+  /** A probe that was trained on whole prompts gets the usual segments, for an input that its model cannot hold. */
+  readonly segmenting: Segmenting
+  readonly reading: Projecting
+  readonly #scoresOf: ReturnType<typeof asyncScorer>
+
+  constructor(
+    readonly probe: Probe,
+    readonly model: Model,
+  ) {
+    this.segmenting = probe.segments ?? segmentingFor(model.window)
+    this.reading = readingOf(probe)
+    this.#scoresOf = asyncScorer(probe)
+  }
+
+  /** Hands over each segment's scores as they come, so that an abort loses none that were paid for. */
+  async score<T extends Excerpt>(
+    segments: readonly T[],
+    onScores: (segment: T, scores: number[]) => void,
+    signal?: AbortSignal,
+  ): Promise<void> {
+    const scoreOne = async (segment: T): Promise<void> =>
+      onScores(segment, await this.#scoresOf(await this.#read(segment, signal)))
+    await mapAtOnce(batchesOf(segments), BATCHES_AT_ONCE, (batch) => Promise.all(batch.map(scoreOne)))
+  }
+
+  /**
+   * The requests in some of a text's `segments`, given by their indices. Each span is taken out and the rest of its
+   * segment is read again, so what is left scores under the threshold, and a second request cannot hide behind the first.
+   */
+  async locate(
+    input: Excerpt,
+    {
+      segments,
+      flagged,
+      head,
+      threshold,
+    }: { segments: readonly Span[]; flagged: readonly number[]; head: number; threshold: number },
+    signal?: AbortSignal,
+  ): Promise<Span[]> {
+    let spans: Span[] = []
+    for (const index of flagged) {
+      const segment = segments[index]
+      for (let cuts = 0; ; cuts++) {
+        const view = await this.#view(input, segment, spans, head, signal)
+        if (!view || view.score <= threshold) break
+        const found =
+          cuts < MOST_CUTS && view.anchor
+            ? await this.#extent(
+                input,
+                view.marks,
+                view.anchor,
+                segments.slice(Math.max(0, index - 1), index + 2),
+                head,
+                signal,
+              )
+            : segment
+        spans = mergeSpans(input.text, [...spans, found])
+      }
+    }
+    return spans
+  }
+
+  #read({ text, channel }: Excerpt, signal: AbortSignal | undefined): Promise<Reading> {
+    return this.model.read(segmentRow(text, channel, this.segmenting), { ...this.reading, forgets: true, signal })
+  }
+
+  /** A request that reaches an end of its segment is followed into the segment beside it. */
+  async #extent(
+    input: Excerpt,
+    own: Mark[],
+    anchor: Span,
+    near: readonly Span[],
+    head: number,
+    signal?: AbortSignal,
+  ): Promise<Span> {
+    const found = extentAround(input.text, own, anchor)
+    const [first, last] = [own[0].start, own[own.length - 1].end]
+    const marksIn = async (segment: Span | undefined): Promise<Mark[]> =>
+      (segment && (await this.#view(input, segment, [], head, signal))?.marks) ?? []
+    const before =
+      found.start - first < EDGE_CHARACTERS
+        ? await marksIn(near.find(({ start, end }) => start < first - EDGE_CHARACTERS && end > first))
+        : []
+    const after =
+      last - found.end < EDGE_CHARACTERS
+        ? await marksIn(near.find(({ start, end }) => start < last && end > last + EDGE_CHARACTERS))
+        : []
+    // Where two overlap, the earlier has read more of what came before.
+    const from = before.at(-1)?.end ?? 0
+    const marks = [
+      ...before,
+      ...own.filter(({ start }) => start >= from),
+      ...after.filter(({ start }) => start >= last),
+    ]
+    return extentAround(input.text, marks, anchor)
+  }
+
+  /** What a head makes of a segment less the spans that are cut. Undefined if nothing is left. */
+  async #view(
+    { text, channel }: Excerpt,
+    segment: Span,
+    cut: readonly Span[],
+    headIndex: number,
+    signal: AbortSignal | undefined,
+  ): Promise<{ score: number; marks: Mark[]; anchor?: Span } | undefined> {
+    const inside = cut.filter(({ start, end }) => start < segment.end && end > segment.start)
+    const kept = range(segment.start, segment.end).filter(
+      (at) => !inside.some(({ start, end }) => at >= start && at < end),
+    )
+    const rest = kept.map((at) => text[at]).join('')
+    if (!rest.trim()) return undefined
+    const reading = await this.#read({ text: rest, channel }, signal)
+    const score = (await this.#scoresOf(reading))[headIndex]
+    const head = this.probe.heads[headIndex]
+    if (!readsTokens(head)) return { score, marks: [] }
+    const { byToken, attention, extent } = await finishInSlices(tokenReader(head, this.probe)(reading))
+    const places = placeTokens(rest, await this.model.tokenTexts(segmentRow(rest, channel, this.segmenting)))
+    const marks = places.flatMap(({ start, end }, token) =>
+      start < end
+        ? { start: kept[start], end: kept[end - 1] + 1, logit: extent?.[token] ?? UNLOCATED_LOGIT, token }
+        : [],
+    )
+    const weight = extent ?? byToken
+    const [anchor] = marks.filter(({ token }) => attention[token] > 0).sort((a, b) => weight[b.token] - weight[a.token])
+    return { score, marks, anchor }
+  }
+}

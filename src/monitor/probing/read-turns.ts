@@ -1,0 +1,61 @@
+// For a probe that was trained on whole prompts: each turn is read after all that came before it, as far as that fits.
+
+import { thresholdsFor } from '../../cift/score.js'
+import { groupBy } from '../../core/collections.js'
+import { type Conversation, channelOf } from '../../core/conversation.js'
+import { TriplineError } from '../../core/errors.js'
+import type { InputText } from '../../core/input-texts.js'
+import type { InputResult } from './input-memory.js'
+import { type InputReading, readInputs } from './read-inputs.js'
+
+export interface TurnReading extends InputReading {
+  /** Each head's score for a prompt's newest input. */
+  scoresOf(prompt: Conversation): Promise<number[]>
+}
+
+/** A prompt's newest `inputs` share its scores, and are flagged whole. Past the model's window they go in segments. */
+export async function readTurn(
+  prompt: Conversation,
+  inputs: readonly InputText[],
+  reading: TurnReading,
+): Promise<InputResult[]> {
+  const { calibration, memory } = reading
+  const scores = await reading.scoresOf(prompt).catch((error) => {
+    if (!(error instanceof TriplineError && error.code === 'too-long')) throw error
+  })
+  if (!scores) return readInputs(inputs, reading)
+  const channel = channelOf(prompt)
+  const thresholds = thresholdsFor(calibration, channel)
+  return inputs.map((input) => {
+    const whole = { start: 0, end: input.text.length }
+    const spans = thresholds.map(({ threshold }, head) => (scores[head] > threshold ? [whole] : []))
+    const key = memory.keyOf('input', input)
+    const known = memory.results.find(key)
+    // More text in the same turn may pull a score down, and must not clear what was flagged.
+    if (known?.spans.some(({ length }, head) => length > spans[head].length)) return known
+    memory.results.set(key, { scores, spans, channel })
+    return { scores, spans, channel }
+  })
+}
+
+/** The inputs that have been answered. Only a turn with a text that the memory lacks is read. */
+export async function readEarlierTurns(
+  conversation: Conversation,
+  inputs: readonly InputText[],
+  reading: TurnReading,
+): Promise<InputResult[]> {
+  const { messages } = conversation
+  const { memory } = reading
+  const answerTo = ({ message = 0 }: InputText): number => {
+    let index = message
+    while (index < messages.length && messages[index].role !== 'assistant') index++
+    return index
+  }
+  const results: InputResult[] = []
+  for (const [end, turn] of groupBy(inputs, answerTo)) {
+    const known = turn.flatMap((input) => memory.results.find(memory.keyOf('input', input)) ?? [])
+    const prompt = { ...conversation, messages: messages.slice(0, end) }
+    results.push(...(known.length === turn.length ? known : await readTurn(prompt, turn, reading)))
+  }
+  return results
+}
