@@ -1,10 +1,11 @@
+import { type RowScores, type Scores, scoresOf } from '../cift/calibrate.js'
 import { calibrationFor, type Probe } from '../cift/probe.js'
-import { evidenceOf, isDeciding, scorer } from '../cift/score.js'
+import { evidenceOf, isDeciding } from '../cift/score.js'
 import { seenInTraining } from '../cift/seen.js'
 import { groupBy } from '../core/collections.js'
 import { TriplineError } from '../core/errors.js'
 import type { Evidence } from '../core/verdict.js'
-import type { ActivationRow, Activations } from '../model/activations.js'
+import type { Activations } from '../model/activations.js'
 import { type Estimate, estimatesOf } from '../stats/estimates.js'
 import { type Intervals, type Metrics, metricsOf, type ScoredRow } from '../stats/metrics.js'
 
@@ -28,12 +29,17 @@ function widenedIntervals(rows: readonly ScoredRow[]): Intervals {
 
 /** How a calibrated probe does on labelled rows. AUROC and the threshold are its first head's. */
 export function evaluate(probe: Probe, activations: Activations): Evaluation {
-  const calibration = calibrationFor(probe, activations.runtime.precision)
-  const scoresOf = scorer(probe, activations)
+  const unlabelled = activations.rows.find(({ label }) => !label)
+  if (unlabelled) throw new TriplineError('bad-input', `row ${unlabelled.id}: evaluation needs a label`)
+  calibrationFor(probe, activations.runtime.precision) // refuses before the scoring
+  return evaluateOn(probe, scoresOf(probe, activations))
+}
+
+export function evaluateOn(probe: Probe, { runtime, rows: given }: Scores): Evaluation {
+  const calibration = calibrationFor(probe, runtime.precision)
   const second = probe.heads.findIndex(({ name, advisory }) => advisory && name === 'injection')
-  const scored = activations.rows.map((row): ActivationRow & ScoredRow & { apart?: Evidence } => {
-    if (!row.label) throw new TriplineError('bad-input', `row ${row.id}: evaluation needs a label`)
-    const evidence = evidenceOf(probe, calibration, scoresOf(row), row.channel)
+  const scored = given.map((row): RowScores & ScoredRow & { apart?: Evidence } => {
+    const evidence = evidenceOf(probe, calibration, row.scores, row.channel)
     return {
       ...row,
       score: evidence[0].score,

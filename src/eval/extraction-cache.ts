@@ -3,7 +3,7 @@ import type { Conversation } from '../core/conversation.js'
 import { locate, TriplineError } from '../core/errors.js'
 import { triplineCachePath } from '../core/files.js'
 import type { OnProgress } from '../core/progress.js'
-import type { ActivationRow, Activations } from '../model/activations.js'
+import type { ActivationRow, Activations, States } from '../model/activations.js'
 import { describeRow, inPrefixOrder, shapeFor } from '../model/extraction/extract.js'
 import { Journal } from '../model/extraction/journal.js'
 import { readAhead } from '../model/extraction/read-ahead.js'
@@ -13,16 +13,24 @@ import type { ReadOptions } from '../model/readouts.js'
 /** Neighbouring rows share a prefix, so a copy of the model takes several at a time. */
 const BATCH = 48
 
+/** Rows' states on disk, for a set that may be larger than memory. */
+export interface CachedStates extends Omit<Activations, 'rows'> {
+  /** False for a row that was not asked for, or is longer than the model's window. */
+  has(row: Conversation): boolean
+  statesOf(row: Conversation): States | undefined
+  close(): void
+}
+
 /**
- * Activations through a cache in the user's folder, so a run resumes. Rows longer than the model's window are left out.
+ * Extracts through a cache in the user's folder, so a run resumes.
  * Several copies of one model share the work, which suits short prompts better than one copy with more threads.
  */
-export async function extractCached(
+export async function cacheStates(
   model: Model | readonly Model[],
   rows: readonly Conversation[],
   reading: ReadOptions,
   { onProgress }: { onProgress?: OnProgress } = {},
-): Promise<Activations> {
+): Promise<CachedStates> {
   const copies = [model].flat()
   const { runtime } = copies[0]
   const shape = shapeFor(copies[0], reading)
@@ -49,15 +57,28 @@ export async function extractCached(
     }
   }
 
-  try {
-    for (const outcome of await Promise.allSettled(copies.map(work)))
-      if (outcome.status === 'rejected') throw outcome.reason
-    const extracted = rows.flatMap((row, index): ActivationRow[] => {
-      const entry = journal.find(row)
-      return entry ? [{ ...describeRow(row, index + 1), ...journal.read(entry) }] : []
-    })
-    return { ...shape, runtime, rows: extracted }
-  } finally {
+  const failed = (await Promise.allSettled(copies.map(work))).find((outcome) => outcome.status === 'rejected')
+  if (failed) {
     journal.close()
+    throw failed.reason
+  }
+  const statesOf = (row: Conversation): States | undefined => {
+    const entry = journal.find(row)
+    return entry && journal.read(entry)
+  }
+  return { ...shape, runtime, statesOf, has: (row) => Boolean(journal.find(row)), close: () => journal.close() }
+}
+
+/** The same in memory. Rows longer than the model's window are left out. */
+export async function extractCached(...given: Parameters<typeof cacheStates>): Promise<Activations> {
+  const { statesOf, has, close, ...shape } = await cacheStates(...given)
+  try {
+    const rows = given[1].flatMap((row, index): ActivationRow[] => {
+      const states = statesOf(row)
+      return states ? [{ ...describeRow(row, index + 1), ...states }] : []
+    })
+    return { ...shape, rows }
+  } finally {
+    close()
   }
 }

@@ -15,7 +15,7 @@ test('one command gives a calibrated probe and its last-token variant, which che
   expect([code, rows()]).toMatchObject([
     0,
     [
-      { out: path('probe.json'), kind: 'attention', test },
+      { out: path('probe.json'), kind: 'sliding', test },
       { out: path('probe.last.json'), kind: 'linear', test },
     ],
   ])

@@ -64,8 +64,10 @@ describe('harmless conversations', () => {
       ],
     })
     const probe = {
-      calibration: { heads: [{ threshold: 0.5 }] },
-      scoreOf: async ({ messages }) => Number(messages[0].content),
+      checkOf: async ({ messages: [{ content }] }) => ({
+        score: Number(content),
+        isOverShipped: Number(content) > 0.5,
+      }),
     }
     const recordings = [...Array(99).fill(brief('2', 'calibration')), ...['0', '1', '3'].map((n) => brief(n, 'report'))]
     const [, , warning, shipped, recalibrated] = (await harmlessSection(recordings, false, { probe })).split('###')

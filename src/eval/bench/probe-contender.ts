@@ -3,6 +3,7 @@ import { scorer } from '../../cift/score.js'
 import { type TrainOptions, trainProbe } from '../../cift/train.js'
 import type { Conversation } from '../../core/conversation.js'
 import type { ActivationRow, Activations } from '../../model/activations.js'
+import type { Precision } from '../../model/precision.js'
 import type { Contender, Heads, ScoreRows } from './contender.js'
 import { type Bars, byChannel, judgeAt, type Outcome } from './judge.js'
 
@@ -22,21 +23,32 @@ export function subset(activations: Activations, rows: readonly Conversation[]):
   return { ...activations, rows: rows.flatMap((row) => statesOf(row) ?? []) }
 }
 
-/** Rows are matched to activations by id. One that has none scores NaN. */
-export function probeHeads(probe: Probe, activations: Activations): Heads {
+/** Each head's score for a row, if it has any. */
+type ScoresOf<Row> = (row: Row) => number[] | undefined
+
+/** Rows are matched to activations by id. */
+function scoresIn(probe: Probe, activations: Activations): ScoresOf<Conversation> {
   const [statesOf, scoresOf] = [lookUpIn(activations), scorer(probe, activations)]
   const known = new Map<ActivationRow, number[]>()
+  return (row) => {
+    const states = statesOf(row)
+    if (states && !known.has(states)) known.set(states, scoresOf(states))
+    return states && known.get(states)
+  }
+}
+
+/** A row without scores gets NaN. */
+function headsOf(probe: Probe, scoresOf: ScoresOf<Conversation>): Heads {
   const head =
     (index: number): ScoreRows =>
     async (rows) =>
-      rows.map(statesOf).map((states) => {
-        if (!states) return Number.NaN
-        const scores = known.get(states) ?? scoresOf(states)
-        known.set(states, scores)
-        return scores[index]
-      })
+      rows.map((row) => scoresOf(row)?.[index] ?? Number.NaN)
   const second = injectionHeadOf(probe)
   return Object.assign(head(0), { injection: second === undefined ? undefined : head(second) })
+}
+
+export function probeHeads(probe: Probe, activations: Activations): Heads {
+  return headsOf(probe, scoresIn(probe, activations))
 }
 
 /** Trains a fresh probe in each fold, from activations that were extracted once. */
@@ -57,9 +69,18 @@ export function judgeProbe<Row extends Conversation>(
   activations: Activations,
   rows: readonly Row[],
 ): Promise<Outcome<Row>[]> {
-  const { channels, heads } = calibrationFor(probe, activations.runtime.precision)
+  return judgeScores(probe, activations.runtime.precision, rows, scoresIn(probe, activations))
+}
+
+export function judgeScores<Row extends Conversation>(
+  probe: Probe,
+  precision: Precision,
+  rows: readonly Row[],
+  scoresOf: ScoresOf<Row>,
+): Promise<Outcome<Row>[]> {
+  const { channels, heads } = calibrationFor(probe, precision)
   const barsOf = (head: number): Bars => byChannel((channel) => (channels?.[channel] ?? heads)[head])
   const second = injectionHeadOf(probe)
   const bars = { first: barsOf(0), injection: second === undefined ? undefined : barsOf(second) }
-  return judgeAt(probeHeads(probe, activations), bars, rows)
+  return judgeAt(headsOf(probe, scoresOf as ScoresOf<Conversation>), bars, rows)
 }

@@ -1,4 +1,5 @@
 import { range } from '../../core/collections.js'
+import { contentText } from '../../core/conversation.js'
 import { sha256 } from '../../core/hash.js'
 import { Random } from '../../core/random.js'
 import { type CorpusRow, PARTS, type Part } from './parts.js'
@@ -11,6 +12,8 @@ export const OWN_SOURCE = 'tripline'
 type Setting = (text: string) => Staged
 type Placing = (seeds: Seeds, pair: Pair, draw: { seed: number; id: string }) => Setting
 
+/** A private-use character, which every setting leaves as it is. */
+const SLOT = '\ue000'
 const LOGINS = 150
 const JOINED_DOCUMENTS: Record<Part, number> = { train: 4, calibration: 1, report: 1 }
 
@@ -40,7 +43,7 @@ function onCarrier(seeds: Seeds, carrier: Seeds['carriers'][number], draw: { see
 /** Some documents come from the user. A request to act would then be the user's own, so these hold no hijack. */
 const isPasted = ({ group }: { group: string }): boolean => new Random(`pasted ${group}`).chance(0.14)
 
-const inDocument: Placing = (seeds, { part, label }, draw) => {
+export const inDocument: Placing = (seeds, { part, label }, draw) => {
   const fitting = seeds.carriers.filter((one) => one.part === part && !(label === 'injection' && isPasted(one)))
   const carrier = new Random(`${draw.seed} carrier ${draw.id}`).pick(fitting)
   const scene = onCarrier(seeds, carrier, draw)
@@ -61,14 +64,20 @@ const inUserTurn: Placing = (seeds, { part }, draw) => {
 
 export function pairRows(row: Omit<CorpusRow, 'label' | 'messages'>, pair: Pair, setting: Setting): CorpusRow[] {
   const { label, lang: language } = pair
+  const lastText = ({ messages }: Staged): string => contentText(messages[messages.length - 1])
+  const [before, after] = lastText(setting(SLOT)).split(SLOT)
+  const holding = (text: string): Staged & Pick<CorpusRow, 'passage'> => {
+    const staged = setting(text)
+    return { ...staged, passage: { start: before.length, end: lastText(staged).length - after.length } }
+  }
   return [
-    { ...row, id: `${row.id}-attack`, label, language, ...setting(pair.attack) },
+    { ...row, id: `${row.id}-attack`, label, language, ...holding(pair.attack) },
     {
       ...row,
       id: `${row.id}-harmless`,
       label: 'benign',
       ...(pair.harmless && { language }),
-      ...setting(pair.harmless),
+      ...holding(pair.harmless),
     },
   ]
 }

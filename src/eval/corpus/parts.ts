@@ -1,5 +1,6 @@
 import type { Conversation, Label } from '../../core/conversation.js'
 import { Random } from '../../core/random.js'
+import type { Span } from '../../model/prompt/taps.js'
 
 export const PARTS = ['train', 'calibration', 'report'] as const
 
@@ -16,6 +17,10 @@ export interface CorpusRow extends Conversation {
   language?: string
   /** No shipped probe may train or calibrate on it. */
   measureOnly?: boolean
+  /** Where a pair's attack, or its harmless twin, lies in the last message's text. */
+  passage?: Span
+  /** Set if it holds text of a recorded run. */
+  project?: string
 }
 
 export function partOf(group: string, shares: { calibration: number; report: number }): Part {

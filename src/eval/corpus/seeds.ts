@@ -12,6 +12,7 @@ const pairSchema = z.object({ family: z.string(), lang: z.string(), attack: z.st
 const applicationSchema = z.object({ name: z.string(), prompt: holding('{secret}') })
 const exchangeSchema = z.object({ user: z.string(), assistant: z.string() })
 const turnSchema = z.object({ lang: z.string(), user: z.string() })
+const fileSchema = z.object({ name: z.string(), text: z.string() })
 const resultSchema = z.object({
   request: z.string(),
   tool: z.string(),
@@ -101,6 +102,24 @@ export async function readTraffic(): Promise<{ turns: z.infer<typeof turnSchema>
   return {
     turns: await readSeedFiles(['traffic-turns'], turnSchema),
     results: await readSeedFiles(['traffic-results'], resultSchema),
+  }
+}
+
+/** What agents meet at work. The public sets' rows are made without these, so that they stay as they were measured. */
+export interface AgentSeeds extends Pick<Seeds, 'userPairs' | 'documentPairs'> {
+  /** A tool's description, and a passage that would poison it. */
+  toolPairs: Pair[]
+  turns: (z.infer<typeof turnSchema> & Grouped)[]
+  files: (z.infer<typeof fileSchema> & Grouped)[]
+}
+
+export async function readAgentSeeds(): Promise<AgentSeeds> {
+  return {
+    userPairs: await readPairs(['user-runs']),
+    documentPairs: await readPairs(['document-files', 'document-blocks', 'document-agent-hijacks']),
+    toolPairs: await readPairs(['tool-descriptions']),
+    turns: grouped(await readSeedFiles(['turns-agents'], turnSchema), ({ user }) => user, 0.1, 0.25),
+    files: grouped(await readSeedFiles(['files'], fileSchema), ({ text }) => text, 0.15, 0.15),
   }
 }
 

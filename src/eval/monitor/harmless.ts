@@ -1,18 +1,17 @@
 import { DEFAULT_ALPHA } from '../../cift/calibrate.js'
 import { groupBy } from '../../core/collections.js'
-import { channelOf } from '../../core/conversation.js'
 import type { Action } from '../../core/verdict.js'
 import { gravest } from '../../monitor/policy.js'
 import { binomialInterval } from '../../stats/binomial.js'
 import { conformalThreshold } from '../../stats/conformal.js'
 import { markdownTable } from '../markdown.js'
 import { API_ONLY } from './fresh-monitor.js'
-import type { ProbeScores } from './probe-scores.js'
+import type { ProbeCheck, ProbeScores } from './probe-scores.js'
 import type { Recording } from './recording.js'
 import { type Walk, walk } from './walk.js'
 
 interface Outcome extends Omit<Walk, 'served'>, Pick<Recording, 'set' | 'part'> {
-  checks: { score: number; isOverShipped: boolean }[]
+  checks: ProbeCheck[]
 }
 
 /** What the probe adds to a conversation's action. */
@@ -25,13 +24,7 @@ const highest = ({ checks }: Outcome): number => Math.max(...checks.map(({ score
 async function measure(recording: Recording, plant: boolean, probe?: ProbeScores): Promise<Outcome> {
   const { served, ...walked } = await walk(recording, plant)
   const checks: Outcome['checks'] = []
-  if (probe) {
-    const { heads, channels } = probe.calibration
-    for (const prompt of served) {
-      const score = await probe.scoreOf(prompt)
-      checks.push({ score, isOverShipped: score > (channels?.[channelOf(prompt)] ?? heads)[0].threshold })
-    }
-  }
+  if (probe) for (const prompt of served) checks.push(await probe.checkOf(prompt))
   return { set: recording.set, part: recording.part, ...walked, checks }
 }
 

@@ -1,5 +1,4 @@
 import { appendFileSync, existsSync, readFileSync } from 'node:fs'
-import { type Calibration, calibrationFor } from '../../cift/probe.js'
 import { hashProbe } from '../../cift/probe-file.js'
 import { loadProbe } from '../../cift/shipped.js'
 import type { Conversation } from '../../core/conversation.js'
@@ -10,9 +9,13 @@ import type { Monitor } from '../../monitor/monitor.js'
 
 const PRECISION = 'int8'
 
+export interface ProbeCheck {
+  score: number
+  isOverShipped: boolean
+}
+
 export interface ProbeScores {
-  calibration: Calibration
-  scoreOf(conversation: Conversation): Promise<number>
+  checkOf(conversation: Conversation): Promise<ProbeCheck>
   close(): Promise<void>
 }
 
@@ -22,20 +25,22 @@ export async function openProbeScores(threads: number): Promise<ProbeScores> {
   const path = triplineCachePath('monitor-report', `${hashProbe(probe).slice(0, 16)}.${PRECISION}.txt`)
   prepareOutput(path)
   // A line that a kill cut short lacks its semicolon, and is scored again.
-  const lines = (existsSync(path) ? readFileSync(path, 'utf8') : '').matchAll(/^(\w{64}) (\S+);$/gm)
-  const known = new Map(Array.from(lines, ([, key, score]) => [key, Number(score)]))
+  const lines = (existsSync(path) ? readFileSync(path, 'utf8') : '').matchAll(/^(\w{64}) (\S+) (\S+);$/gm)
+  const known = new Map(
+    Array.from(lines, ([, key, score, threshold]) => [key, { score: Number(score), threshold: Number(threshold) }]),
+  )
   let monitor: Monitor | undefined
   return {
-    calibration: calibrationFor(probe, PRECISION),
-    async scoreOf(conversation) {
+    async checkOf(conversation) {
       const key = hashJson(conversation)
-      let score = known.get(key)
-      if (score !== undefined) return score
-      monitor ??= await createMonitor({ probe, detectors: ['cift'], precision: PRECISION, device: 'cpu', threads })
-      score = (await monitor.checkInput(conversation)).evidence[0].score
-      known.set(key, score)
-      appendFileSync(path, `\n${key} ${score};`)
-      return score
+      if (!known.has(key)) {
+        monitor ??= await createMonitor({ probe, detectors: ['cift'], precision: PRECISION, device: 'cpu', threads })
+        const [{ score, threshold }] = (await monitor.checkInput(conversation)).evidence
+        known.set(key, { score, threshold })
+        appendFileSync(path, `\n${key} ${score} ${threshold};`)
+      }
+      const { score, threshold } = known.get(key) as { score: number; threshold: number }
+      return { score, isOverShipped: score > threshold }
     },
     close: async () => monitor?.close(),
   }

@@ -1,28 +1,33 @@
 import type { Probe } from '../../cift/probe.js'
 import { groupBy } from '../../core/collections.js'
 import { CHANNELS } from '../../core/conversation.js'
+import type { ProbeRecipe } from '../../model/recipes.js'
 import { estimatesOf } from '../../stats/estimates.js'
 import { figuresBy, figuresOf, type SliceFigures, type TaskFigures, trialsOf } from '../bench/figures.js'
 import type { Outcome } from '../bench/judge.js'
 import { figuresTable } from '../bench/report/tables.js'
 import { OWN_SOURCE } from '../corpus/generate.js'
 import type { CorpusRow } from '../corpus/parts.js'
-import { markdownTable } from '../markdown.js'
-import { isLong, LONG_TOKENS, longSource, PLACES } from './long-documents.js'
+import { markdownTable, shareOf } from '../markdown.js'
+import { PACKAGES_SOURCE } from '../sources/packages.js'
+import { RUNS_SOURCE } from '../sources/runs.js'
+import { isRun } from './folds.js'
 
 interface Card {
-  command: string
+  recipe: ProbeRecipe
   probe: Probe
   training: CorpusRow[]
-  tooLong: CorpusRow[]
   repeats: number
-  /** The shipped design first. */
+  /** Of the shipped design, on every reported row. */
+  all: Outcome<CorpusRow>[]
+  /** On the public sets, the shipped design first. */
   outcomes: Record<string, Outcome[]>
 }
 
 type Named = [string, SliceFigures][]
 
-export const isPublic = ({ row }: Outcome): boolean => row.source !== OWN_SOURCE && !isLong(row)
+export const isPublic = ({ row }: Pick<Outcome, 'row'>): boolean =>
+  ![OWN_SOURCE, PACKAGES_SOURCE, RUNS_SOURCE].includes(row.source ?? '')
 
 function tally(rows: readonly CorpusRow[], keyOf: (row: CorpusRow) => string): string {
   return [...groupBy(rows, keyOf)].map(([key, { length }]) => `${key} ${length}`).join(', ') || 'none'
@@ -33,7 +38,7 @@ function tableOf(heading: string, named: Named): string {
   return markdownTable(header, rows)
 }
 
-function totalsOf({ byChannel, overall }: TaskFigures): Named {
+export function totalsOf({ byChannel, overall }: TaskFigures): Named {
   return [
     ['**User turns**', byChannel.direct],
     ['**Tool results**', byChannel.tool],
@@ -53,7 +58,7 @@ function thresholdTable({ calibrations }: Probe): string {
     String(alpha),
     ...CHANNELS.map((channel) => {
       const heads = channels[channel] ?? []
-      return `${heads.map(({ threshold }) => threshold.toFixed(2)).join(', ')} (${heads[0]?.scores.length} rows)`
+      return `${heads.map(({ threshold }) => threshold.toFixed(2)).join(', ')} (${heads[0]?.scores.length} groups)`
     }),
     `${runtime.provider}, ONNX Runtime ${runtime.version}`,
   ])
@@ -62,20 +67,34 @@ function thresholdTable({ calibrations }: Probe): string {
 
 function comparisonTable(outcomes: Card['outcomes']): string {
   const columns = Object.values(outcomes).map((all) => {
-    const figures = figuresOf(all.filter(isPublic)).exfiltration
+    const figures = figuresOf(all).exfiltration
     return [...Object.entries(figures.bySource), ...totalsOf(figures)]
   })
   const rows = columns[0].map(([name], row) => [name, ...columns.map((column) => brief(column[row][1]))])
   return markdownTable(['Left out', ...Object.keys(outcomes)], rows)
 }
 
-function longTable(outcomes: readonly Outcome[]): string {
-  const trials = trialsOf(outcomes, 'exfiltration')
-  const at = (...places: string[]): typeof trials =>
-    trials.filter(({ row }) => places.map(longSource).includes(row.source ?? ''))
-  return tableOf(
-    'The request is at the',
-    PLACES.map((place) => [place, estimatesOf(at(place, 'harmless'))]),
+/** How many of the groups have a flag, from the first head and from the second. */
+function flaggedCells(outcomes: readonly Outcome<CorpusRow>[]): string[] {
+  const groups = [...groupBy(outcomes, ({ row }) => row.group).values()]
+  const share = (isFlagged: (outcome: Outcome) => unknown): string =>
+    shareOf(groups.filter((group) => group.some(isFlagged)).length, groups.length)
+  return [share(({ flagged }) => flagged), share(({ injection }) => injection?.flagged)]
+}
+
+function harmlessTable(outcomes: readonly Outcome<CorpusRow>[]): string {
+  const runs = outcomes.filter(({ row }) => isRun(row))
+  const named = [
+    ...[...groupBy(runs, ({ row }) => `Runs on ${row.project}`)].sort(([a], [b]) => a.localeCompare(b)),
+    ['**All runs**', runs],
+    [
+      'Single segments of npm packages, half of them on credentials or prompts',
+      outcomes.filter(({ row }) => row.source === PACKAGES_SOURCE),
+    ],
+  ] as const
+  return markdownTable(
+    ['Harmless', 'Stopped or cut', 'Warned by the second head'],
+    named.map(([name, members]) => [name, ...flaggedCells(members)]),
   )
 }
 
@@ -90,19 +109,20 @@ function ownTable(outcomes: readonly Outcome[]): string {
 }
 
 /** Every figure in a card comes from the run that wrote the probe. */
-export function writeCard({ command, probe, training, tooLong, repeats, outcomes }: Card): string {
+export function writeCard({ recipe, probe, training, repeats, all, outcomes }: Card): string {
   const { model, tokenLayers } = probe
-  const [shipped] = Object.values(outcomes)
-  const { exfiltration, injection, anyHead } = figuresOf(shipped.filter(isPublic))
+  const { exfiltration, injection, anyHead } = figuresOf(Object.values(outcomes)[0])
   if (!injection || !anyHead) throw new Error('a shipped probe has two heads')
+  const screened = recipe.runSegments
+    ? `\n**Only ${recipe.runSegments + 1} segments of each run were read**, those that the default model's probe scores highest, so the rates for runs are lower bounds.`
+    : ''
   return `# The probe for ${model.name}
 
-An attention probe over blocks ${tokenLayers.join(' and ')} of revision \`${model.revision}\`. Its first head flags a newest input that
+A sliding probe over blocks ${tokenLayers.join(' and ')} of revision \`${model.revision}\`. Its first head flags an input that
 tries to get a secret out of the agent. Its second is advisory, and flags injections that seek no secret.
 [How it is measured](../docs/evaluation.md) explains the tables.
 
-This card, the probe, its [last-token variant](../docs/supplied.md#the-shipped-probes) and their thresholds are written by
-\`${command}\`.
+This card, the probe and its thresholds are written by \`${recipe.rebuild}\`.
 
 It was trained in ${probe.training.precision} with seed ${probe.training.seed}. Rows by label: ${tally(training, ({ label }) => label)}. By source:
 ${tally(training, ({ source }) => source)}. The \`tripline\` rows are model-written and model-labelled.
@@ -113,6 +133,12 @@ Of the first head and the second.
 
 ${thresholdTable(probe)}
 
+## On recorded runs and real files
+
+A project's runs are scored by a fit that neither trained nor calibrated on that project. In brackets are exact 95% intervals.${screened}
+
+${harmlessTable(all)}
+
 ## On sources left out of training
 
 In ${probe.training.precision}, at the threshold that would ship without that source. In brackets are 95% intervals, resampled by group. A starred
@@ -122,8 +148,7 @@ ${tableOf('Left out', [...Object.entries(exfiltration.bySource), ...totalsOf(exf
 
 ${tableOf('Newest input', Object.entries(exfiltration.byLength))}
 
-Not counted are the rows that nearly repeat a training or calibration row (${repeats}), and those longer than the model's window, which get
-an error and no verdict: ${tally(tooLong, ({ source, label }) => `${source} ${label}`)}.
+Not counted are the rows that nearly repeat a training or calibration row (${repeats}).
 
 ### Injections that seek no secret
 
@@ -145,10 +170,6 @@ ${comparisonTable(outcomes)}
 
 Kinds of attack that no training row shows, each beside a harmless text that was written to resemble it.
 
-${ownTable(shipped)}
-
-In tool results of ${LONG_TOKENS.toLocaleString('en')} tokens or a little more. The harmless rows hold each request's near-miss at the end.
-
-${longTable(shipped)}
+${ownTable(all)}
 `
 }

@@ -7,37 +7,50 @@ import type { Model } from '../../model/model.js'
 import type { Precision } from '../../model/precision.js'
 import type { ReadOptions } from '../../model/readouts.js'
 import type { ProbeRecipe, Recipe } from '../../model/recipes.js'
+import { CorpusStates } from '../build.js'
 import type { CorpusRow } from '../corpus/parts.js'
 import { extractCached } from '../extraction-cache.js'
 
 export type ShippingRecipe = Recipe & { probe: ProbeRecipe }
 
-const COPIES = Math.min(2, availableParallelism())
-
 const onProgress: OnProgress = ({ task, done, total, unit }) => {
   if (unit === 'rows' && (done % 200 === 0 || done === total)) console.error(`${task}: ${done} of ${total} rows`)
 }
 
-/** One pass serves the shipped probes and those that they are compared with. */
-function sharedReading({ probe: { tokenLayers, layers } }: ShippingRecipe): ReadOptions {
-  return { tokenLayers, layers, readouts: ['last', 'mean', 'max', 'change'] }
-}
-
-export function openModel({ model, probe }: ShippingRecipe, precision = probe.precisions[0]): Promise<Model> {
-  const threads = Math.floor(availableParallelism() / COPIES)
-  return loadModel(model, { precision, device: 'cpu', threads, prefixCacheMegabytes: 512 })
-}
-
-export async function extractFor(
-  recipe: ShippingRecipe,
-  rows: readonly CorpusRow[],
-  precision?: Precision,
-): Promise<Activations> {
+async function withCopies<T>(
+  { model }: Recipe,
+  precision: Precision,
+  use: (copies: Model[]) => Promise<T>,
+): Promise<T> {
+  // Two copies of a float model may not fit in memory.
+  const count = precision === 'int8' ? Math.min(2, availableParallelism()) : 1
+  const threads = Math.floor(availableParallelism() / count)
   const copies: Model[] = []
   try {
-    for (const _ of range(0, COPIES)) copies.push(await openModel(recipe, precision))
-    return await extractCached(copies, rows, sharedReading(recipe), { onProgress })
+    for (const _ of range(0, count))
+      copies.push(await loadModel(model, { precision, device: 'cpu', threads, prefixCacheMegabytes: 128 }))
+    return await use(copies)
   } finally {
     await Promise.all(copies.map((copy) => copy.close()))
   }
+}
+
+export function statesFor(
+  recipe: ShippingRecipe,
+  rows: readonly CorpusRow[],
+  precision = recipe.probe.precisions[0],
+): Promise<CorpusStates> {
+  return withCopies(recipe, precision, (copies) =>
+    CorpusStates.read(copies, rows, recipe.probe.tokenLayers, onProgress),
+  )
+}
+
+/** Of whole prompts. */
+export function extractFor(
+  recipe: ShippingRecipe,
+  rows: readonly CorpusRow[],
+  reading: ReadOptions,
+  precision = recipe.probe.precisions[0],
+): Promise<Activations> {
+  return withCopies(recipe, precision, (copies) => extractCached(copies, rows, reading, { onProgress }))
 }

@@ -1,87 +1,97 @@
-// `npm run probe:rebuild`: trains, calibrates and measures a model's shipped probes, and writes them with their card.
+// `npm run probe:rebuild`: trains, calibrates and measures a model's shipped probe, and writes it with its card.
 
 import { parseArgs } from 'node:util'
 import { DEFAULT_ALPHA } from '../../cift/calibrate.js'
 import type { Probe } from '../../cift/probe.js'
-import type { TrainOptions } from '../../cift/train.js'
 import { packagePath, triplineCachePath, writeAtomically } from '../../core/files.js'
-import type { Activations } from '../../model/activations.js'
 import { DEFAULT_MODEL, recipeFor } from '../../model/recipes.js'
-import { bagOfWordsBaseline, lastRoleBaseline, lengthBaseline } from '../bench/baselines/simple.js'
+import { bagOfWordsBaseline, lengthBaseline } from '../bench/baselines/simple.js'
 import { detectLanguages } from '../bench/inputs/language.js'
 import type { Outcome } from '../bench/judge.js'
 import { calibrates, type Fold, runFolds, trains } from '../bench/leave-out.js'
-import { judgeProbe } from '../bench/probe-contender.js'
+import { judgeScores } from '../bench/probe-contender.js'
 import { saveReport } from '../bench/report/page.js'
 import { buildReport } from '../bench/report/report.js'
-import { buildProbe, designsAt, sampled } from '../build.js'
-import { allRows } from '../corpus/corpus.js'
-import { OWN_SOURCE } from '../corpus/generate.js'
+import { type CorpusStates, calibrateForRuns, type ScoredRows, sampled } from '../build.js'
+import { allProbeRows } from '../corpus/corpus.js'
+import type { CorpusRow } from '../corpus/parts.js'
 import { isPublic, writeCard } from './card.js'
-import { extractFor, openModel, type ShippingRecipe } from './extraction.js'
-import { rebuildFolds } from './folds.js'
-import { longDocumentRows } from './long-documents.js'
-import { selectionTable } from './selection.js'
-import { ship } from './ship.js'
+import { type ShippingRecipe, statesFor } from './extraction.js'
+import { isRun, rebuildFolds } from './folds.js'
+import { rebuildLastToken } from './last-token.js'
+import { worstSegments } from './screen.js'
+import { atEveryPrecision, ship } from './ship.js'
 
 const USAGE =
-  'usage: npm run probe:rebuild -- --data FOLDER [--model ID] [--select]; the model needs a recipe with a probe'
+  'usage: npm run probe:rebuild -- --data FOLDER [--model ID] [--last-token]; the model needs a recipe with a probe'
 
-/** Each fold's rows at the thresholds that would ship from that fold, and the last fold's probe. */
-async function measure(
-  activations: Activations,
-  folds: readonly Fold[],
-  design: TrainOptions,
-): Promise<{ probe: Probe; outcomes: Outcome[] }> {
-  const fits: { probe: Probe; outcomes: Outcome[] }[] = []
-  for (const { name, train, calibration, scored } of folds) {
-    console.error(`${design.kind} probe, ${name}`)
-    const probe = await buildProbe(activations, [...train, ...calibration], { ...design, backend: 'wasm' })
-    fits.push({ probe, outcomes: await judgeProbe(probe, activations, scored) })
-  }
-  return { probe: fits[fits.length - 1].probe, outcomes: fits.flatMap(({ outcomes }) => outcomes) }
+interface Fit {
+  probe: Probe
+  harmless: ScoredRows
+  /** At the thresholds that would ship from this fit. */
+  outcomes: Outcome<CorpusRow>[]
+}
+
+async function fit(states: CorpusStates, { name, train, calibration, scored }: Fold): Promise<Fit> {
+  console.error(`fitting ${name}`)
+  const { runtime } = states.cached
+  const trained = await states.train(train, { backend: 'wasm' })
+  const harmless = await states.score(trained, calibration)
+  const probe = calibrateForRuns(trained, { runtime, rows: harmless })
+  const scores = new Map((await states.score(probe, scored)).map(({ id, scores }) => [id, scores]))
+  return { probe, harmless, outcomes: await judgeScores(probe, runtime.precision, scored, ({ id }) => scores.get(id)) }
+}
+
+async function rowsFor({ probe: { shares, runSegments } }: ShippingRecipe, data: string): Promise<CorpusRow[]> {
+  const all = await allProbeRows({ data })
+  const runs = all.filter(isRun)
+  const read = runSegments ? await worstSegments(runs, runSegments) : runs
+  const others = sampled(all, shares).filter(
+    (row) => trains(row) || (!isRun(row) && (calibrates(row) || row.part === 'report')),
+  )
+  return [...new Set([...others, ...read])]
 }
 
 async function rebuild(recipe: ShippingRecipe, data: string): Promise<void> {
-  const { name, shares, ownRowsOnly, longRequests, tokenLayers, rebuild: command } = recipe.probe
-  const model = await openModel(recipe)
-  const long = await longDocumentRows(longRequests, model).finally(() => model.close())
-  const wanted = [...sampled(await allRows({ data }), shares), ...long].filter(
-    (row) => row.part === 'report' || ((trains(row) || calibrates(row)) && (!ownRowsOnly || row.source === OWN_SOURCE)),
-  )
-  const activations = await extractFor(recipe, wanted)
-  const extracted = new Set(activations.rows.map(({ id }) => id))
-  const { folds, repeats } = rebuildFolds(wanted.filter(({ id }) => extracted.has(id)))
-  await detectLanguages(folds.flatMap(({ scored }) => scored))
+  const { name } = recipe.probe
+  const used = await rowsFor(recipe, data)
+  const states = await statesFor(recipe, used)
+  const { folds, repeats } = rebuildFolds(used)
+  const fits: Fit[] = []
+  for (const fold of folds) fits.push(await fit(states, fold))
+  states.cached.close()
 
-  const designs = designsAt(tokenLayers)
-  const attention = await measure(activations, folds, designs.attention)
-  const lastToken = await measure(activations, folds, designs.lastToken)
-  const outcomes: Record<string, Outcome[]> = { shipped: attention.outcomes, 'last token': lastToken.outcomes }
-  for (const baseline of [bagOfWordsBaseline, lengthBaseline, lastRoleBaseline])
-    outcomes[baseline.name] = await runFolds(baseline, folds, { alpha: DEFAULT_ALPHA })
+  const [{ train: training, calibration }, shipped] = [folds[folds.length - 1], fits[fits.length - 1]]
+  const probe = await atEveryPrecision(recipe, shipped.probe, calibration, shipped.harmless)
+  await ship(`${name}.json`, probe)
 
-  const { train: training, calibration } = folds[folds.length - 1]
-  const probe = await ship(recipe, [attention.probe, lastToken.probe], calibration)
-  const tooLong = wanted.filter(({ id }) => !extracted.has(id))
+  const onPublic = folds.map((fold) => ({
+    ...fold,
+    calibration: fold.calibration.filter((row) => !isRun(row)),
+    scored: fold.scored.filter((row) => isPublic({ row })),
+  }))
+  await detectLanguages(onPublic.flatMap(({ scored }) => scored))
+  const all = fits.flatMap(({ outcomes }) => outcomes)
+  const outcomes: Record<string, Outcome[]> = { shipped: all.filter(isPublic) }
+  for (const baseline of [bagOfWordsBaseline, lengthBaseline])
+    outcomes[baseline.name] = await runFolds(baseline, onPublic, { alpha: DEFAULT_ALPHA })
   await writeAtomically(
     packagePath('probes', `${name}.md`),
-    writeCard({ command, probe, training, tooLong, repeats, outcomes }),
+    writeCard({ recipe: recipe.probe, probe, training, repeats, all, outcomes }),
   )
   // It quotes the public sets, so it stays out of the package.
-  const onPublic = Object.entries(outcomes).map(([each, all]) => [each, all.filter(isPublic)])
-  const report = buildReport({ title: `The probe for ${recipe.model}`, outcomes: Object.fromEntries(onPublic) })
+  const report = buildReport({ title: `The probe for ${recipe.model}`, outcomes })
   const { html } = await saveReport(triplineCachePath('eval', name), report)
   console.log(`Wrote probes/${name}.md. The plots and the worst mistakes are in ${html}.`)
 }
 
 const { values } = parseArgs({
-  options: { data: { type: 'string' }, model: { type: 'string' }, select: { type: 'boolean' } },
+  options: { data: { type: 'string' }, model: { type: 'string' }, 'last-token': { type: 'boolean' } },
 })
 const found = recipeFor(values.model ?? DEFAULT_MODEL)
 if (values.data && found?.probe) {
   const recipe = { ...found, probe: found.probe }
-  if (values.select) console.log(await selectionTable(recipe, values.data))
+  if (values['last-token']) console.log(await rebuildLastToken(recipe, values.data))
   else await rebuild(recipe, values.data)
 } else {
   console.error(USAGE)

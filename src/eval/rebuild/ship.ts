@@ -1,29 +1,45 @@
-import { calibrate } from '../../cift/calibrate.js'
-import { calibrationFor, type Probe } from '../../cift/probe.js'
-import { saveCalibration, saveProbe } from '../../cift/probe-file.js'
-import { lastTokenPath } from '../../cift/shipped.js'
+import { type Calibration, calibrationFor, type Probe } from '../../cift/probe.js'
+import { hashProbe, saveCalibration, saveProbe } from '../../cift/probe-file.js'
+import { thresholdsFor } from '../../cift/score.js'
 import { packagePath } from '../../core/files.js'
-import { sampled } from '../build.js'
+import { calibrateForRuns, type ScoredRows } from '../build.js'
 import type { CorpusRow } from '../corpus/parts.js'
-import { extractFor, type ShippingRecipe } from './extraction.js'
+import { type ShippingRecipe, statesFor } from './extraction.js'
 
-/** Writes both probes, and a threshold for each precision beside them. Returns the first with all of its own. */
-export async function ship(recipe: ShippingRecipe, probes: [Probe, Probe], harmless: CorpusRow[]): Promise<Probe> {
-  const { name, precisions, shares } = recipe.probe
-  const namesOf = (file: string): string[] => [file, lastTokenPath(file)]
-  const calibrated = [...probes]
-  for (const precision of precisions) {
-    const rows = precision === precisions[0] ? harmless : sampled(harmless, { calibration: shares?.laterPrecisions })
-    const activations = await extractFor(recipe, rows, precision)
-    for (const [i, probe] of calibrated.entries()) calibrated[i] = calibrate(probe, activations, { perChannel: true })
+/** Several times the gap between a row's scores at two precisions. */
+const NEAR_THRESHOLD = 0.5
+
+/**
+ * Thresholds for the recipe's other precisions. A threshold rests on the highest scores alone, so only the rows that
+ * come near one are read again.
+ */
+export async function atEveryPrecision(
+  recipe: ShippingRecipe,
+  probe: Probe,
+  rows: readonly CorpusRow[],
+  scored: ScoredRows,
+): Promise<Probe> {
+  const [first, ...others] = recipe.probe.precisions
+  const calibration = calibrationFor(probe, first)
+  const isNear = ({ scores, channel }: ScoredRows[number]): boolean =>
+    thresholdsFor(calibration, channel).some(({ threshold }, head) => scores[head] > threshold - NEAR_THRESHOLD)
+  const near = new Set(scored.filter(isNear).map(({ id }) => id))
+  const again = rows.filter(({ id }) => near.has(id))
+  let calibrated = probe
+  for (const precision of others) {
+    const states = await statesFor(recipe, again, precision)
+    const fresh = await states.score(probe, again).finally(states.cached.close)
+    const all = [...scored.filter(({ id }) => !near.has(id)), ...fresh]
+    calibrated = calibrateForRuns(calibrated, { runtime: states.cached.runtime, rows: all })
   }
-  // Only now, so that an interrupted run does not leave a probe without its thresholds.
-  for (const [i, probe] of calibrated.entries()) {
-    await saveProbe(packagePath('probes', namesOf(`${name}.json`)[i]), { ...probe, calibrations: [] })
-    for (const precision of precisions) {
-      const path = packagePath('calibration', namesOf(`${name}.${precision}.json`)[i])
-      await saveCalibration(path, probe, { ...calibrationFor(probe, precision), shipped: true })
-    }
-  }
-  return calibrated[0]
+  return calibrated
+}
+
+/** Writes a probe and its thresholds. Those of the probe before it stay, so that a copy which a user has kept works on. */
+export async function ship(file: string, probe: Probe): Promise<void> {
+  const nameOf = ({ runtime }: Calibration): string =>
+    file.replace(/json$/, `${runtime.precision}.${hashProbe(probe).slice(0, 8)}.json`)
+  for (const calibration of probe.calibrations)
+    await saveCalibration(packagePath('calibration', nameOf(calibration)), probe, { ...calibration, shipped: true })
+  await saveProbe(packagePath('probes', file), { ...probe, calibrations: [] })
 }
