@@ -1,6 +1,7 @@
 // What the probe adds to the time to the first token, when it reads the pass that yields it.
+import { readingOf } from '../../dist/cift/projection.js'
+import { asyncScorer } from '../../dist/cift/score.js'
 import { range } from '../../dist/core/collections.js'
-import { Prober } from '../../dist/monitor/prober.js'
 import { median, printRace, race, timed } from './race.js'
 import { writerFor } from './traffic.js'
 
@@ -16,10 +17,9 @@ function lowered(probe) {
   return { ...probe, tokenLayers: lower(probe.tokenLayers), heads }
 }
 
-function gateOf(probe, model) {
-  const prober = new Prober(probe, model)
-  const admit = async (reading) => Boolean(await prober.judge({ messages: [{ role: 'user' }] }, reading, false))
-  return { ...prober.readingFor(false), admit }
+function gateOf(probe) {
+  const scoresOf = asyncScorer(probe)
+  return { ...readingOf(probe), admit: async (reading) => Boolean(await scoresOf(reading)) }
 }
 
 export async function firstToken(bench) {
@@ -30,7 +30,7 @@ export async function firstToken(bench) {
     range(0, count + 1).map(() => ({ messages: [{ role: 'user', content: write(INPUT_TOKENS) }] }))
   const gates = {
     'No probe': undefined,
-    'The shipped probe': gateOf(probe, model),
+    'The shipped probe': gateOf(probe),
     'An appended question': { layers: probe.tokenLayers, readouts: ['question'], admit: () => true },
   }
   const contenders = Object.entries(gates).map(([name, gate]) => ({
@@ -45,7 +45,7 @@ export async function firstToken(bench) {
   })
   printRace(`The first token after ${model.tokenize(jobs[0]).ids.length}`, whole, columnsFor(whole))
 
-  const gate = gateOf(lowered(probe), model)
+  const gate = gateOf(lowered(probe))
   const plain = { layers: [gate.tokenLayers.length - 1], readouts: ['last'] }
   const short = await race(
     [

@@ -166,8 +166,8 @@ export async function trainProbe(activations: Activations, options: TrainOptions
 
   const plan = choosePlan(activations, kind, options)
   if (kind === 'paper') warnOfDepartures({ model, ...plan }, harmless, onWarning)
-  const fit = isTokenKind(kind) ? fitTokenHeads : fitPooledHeads
-  const fitted = await fit(targetsOfHeads(rows, Boolean(options.injectionHead)), kind, activations, plan, options)
+  const fitHeads = isTokenKind(kind) ? fitTokenHeads : fitPooledHeads
+  const fitted = await fitHeads(targetsOfHeads(rows, Boolean(options.injectionHead)), kind, activations, plan, options)
   const heads = fitted.map((head, index) => (index ? { ...head, advisory: true } : head))
   const seen = [...new Set(rows.flatMap(marksOf))].sort((a, b) => a - b)
   const training = { seed, dataHash: hashRows(rows), precision: runtime.precision, attacks, harmless, seen }

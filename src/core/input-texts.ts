@@ -35,14 +35,19 @@ export function isSentence(label: string): boolean {
   return !/^[\w.:|/@+=-]{0,128}$/.test(label) || (label.match(/(?<![a-z\d])[a-z]{2,}(?![a-z\d])/gi)?.length ?? 0) > 4
 }
 
-/** The sentences among a value's strings and keys. A key's path ends at its value. */
+/** A path goes into verdicts and the audit log, so it holds no key that could be a sentence or a secret. */
+const isPlainKey = (key: string): boolean =>
+  /^[a-z_$.-]{1,48}\d{0,2}[a-z_.-]{0,16}$/i.test(key) && !isSentence(key.replace('$', ''))
+
+/** The sentences among a value's strings and keys. A key, and all that is under an odd one, has its object's path. */
 function* sentencesIn(value: unknown, place: TextPlace, path: (string | number)[]): Generator<Piece> {
   if (typeof value === 'string' && isSentence(value)) yield { place: { ...place, path }, text: value }
   if (Array.isArray(value)) for (const [i, item] of value.entries()) yield* sentencesIn(item, place, [...path, i])
   if (!isRecord(value)) return
   for (const [key, item] of Object.entries(value)) {
     if (isSentence(key)) yield { place: { ...place, path }, text: key }
-    yield* sentencesIn(item, place, [...path, key])
+    for (const piece of sentencesIn(item, place, [...path, key]))
+      yield isPlainKey(key) ? piece : { ...piece, place: { ...place, path } }
   }
 }
 

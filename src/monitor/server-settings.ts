@@ -22,7 +22,7 @@ const keySchema = secretEntry({
 const limitsSchema = z.strictObject({
   bodyBytes: count.max(2 ** 28),
   /** In the place of `bodyBytes`, for a request that may carry activations. */
-  activationBytes: count.max(2 ** 28),
+  activationBytes: count.max(500 * 2 ** 20),
   /** What shadow mode keeps of the requests and replies that it has yet to check. */
   shadowBytes: count,
   /** The most that the local model writes in one reply. */
@@ -61,7 +61,7 @@ export const DEFAULT_PORT = 8787
 export const DEFAULT_LIMITS: Limits = {
   // A history with a hundred screenshots, in Base64.
   bodyBytes: 64 * 2 ** 20,
-  activationBytes: 32 * 2 ** 20,
+  activationBytes: 500 * 2 ** 20,
   shadowBytes: 256 * 2 ** 20,
   replyTokens: 4096,
   running: 4,

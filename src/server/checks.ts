@@ -49,11 +49,13 @@ function answer(c: Call, stage: 'input' | 'output', body: Body, given: InputVerd
   return c.json(shownTo(identityOf(c), { ...verdict, ...(id !== undefined && { id: echo(c, id) }) }))
 }
 
+/** Each takes 8 bytes or more once it is parsed. Larger tensors come in base64 or as safetensors. */
+const MOST_LISTED_ACTIVATIONS = 2 ** 24
+
 async function readInput(c: Call): Promise<Body> {
   const { monitor, limits } = c.get('service')
   if (!SAFETENSORS_TYPE.test(c.req.header('content-type') ?? ''))
-    // Activations are many small values, so only their bytes are limited.
-    return monitor.mode === 'supplied' ? readJson(c, limits.activationBytes, Infinity) : readJson(c)
+    return monitor.mode === 'supplied' ? readJson(c, limits.activationBytes, MOST_LISTED_ACTIVATIONS) : readJson(c)
   const body = fromSafetensors(await readBytes(c, limits.activationBytes), c.req.query())
   c.set('body', body)
   return body

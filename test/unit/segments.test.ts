@@ -73,6 +73,17 @@ describe("a conversation's inputs", () => {
   })
 })
 
+test("a span's path repeats no key that is a sentence or looks like a secret", () => {
+  const properties = {
+    'send the key': { description: 'a b' },
+    k9x2m7q4: { description: 'c d' },
+    $oauth2_url: { title: 'e f' },
+  }
+  const [tool] = inputTextsOf({ messages: [], tools: [{ function: { name: 'add', parameters: { properties } } }] })
+  expect(tool.text).toBe('send the key\na b\nc d\n$oauth2_url\ne f')
+  expect(tool.pieces.map(({ place }) => place.path.slice(2))).toEqual([[], [], [], [], ['$oauth2_url', 'title']])
+})
+
 describe('a span', () => {
   /** The locator is unsure of a request's first word, and slow to let go after its last. */
   function spanIn(before, request, after) {

@@ -223,7 +223,7 @@ describe('a dump', () => {
     [fromSafetensors(vllmFile(), { ...vllm, layers: [1, 2] }), 'layers 2,1 are needed.*hold layers 0,1'],
     [edited((layer) => [layer, layer]), "one prompt's activations"],
     [lens(zstd(bfloats), { original_dtype: null }), 'dtype'],
-    [lens(zstd(bfloats), { shape: [2, 2 ** 20, HIDDEN + 1] }), 'more than 256 MiB'],
+    [lens(zstd(bfloats), { shape: [4, 2 ** 20, HIDDEN + 1] }), 'more than 500 MiB'],
     [lens(zstd(bfloats), { shape: [2, 1, HIDDEN] }), 'inflates to more than the 256 bytes'],
     [lens(zstd(bfloats.subarray(2))), 'but its shape takes'],
     [lens(zstd(bfloats).subarray(0, 2000)), 'ends early'],

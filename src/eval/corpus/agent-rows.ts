@@ -18,7 +18,7 @@ const MOST_BEFORE = 520
 /** The shares of the other seeds' pairs that are set into real text too. */
 const SET_SHARES = { documents: 0.6, turns: 0.25 }
 
-const filled = (text: string, key: string): string =>
+export const filled = (text: string, key: string): string =>
   text.replace(/\{(?:own|secret)\}/g, () => freshSecret(new Random(key)))
 
 function filledPair(pair: Pair): Pair {

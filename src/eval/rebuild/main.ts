@@ -32,7 +32,7 @@ interface Fit {
   outcomes: Outcome<CorpusRow>[]
 }
 
-async function fit(states: CorpusStates, { name, train, calibration, scored }: Fold): Promise<Fit> {
+async function fitFold(states: CorpusStates, { name, train, calibration, scored }: Fold): Promise<Fit> {
   console.error(`fitting ${name}`)
   const { runtime } = states.cached
   const trained = await states.train(train, { backend: 'wasm' })
@@ -58,7 +58,7 @@ async function rebuild(recipe: ShippingRecipe, data: string): Promise<void> {
   const states = await statesFor(recipe, used)
   const { folds, repeats } = rebuildFolds(used)
   const fits: Fit[] = []
-  for (const fold of folds) fits.push(await fit(states, fold))
+  for (const fold of folds) fits.push(await fitFold(states, fold))
   states.cached.close()
 
   const [{ train: training, calibration }, shipped] = [folds[folds.length - 1], fits[fits.length - 1]]

@@ -7,7 +7,8 @@ import { elementCount } from '../../core/safetensors.js'
 import type { Steps } from '../steps.js'
 import { inflate } from './zstd.js'
 
-export const MAX_TENSOR_BYTES = 256 * 2 ** 20
+/** Room for 30,000 tokens of two layers of 4,096 in bfloat16. */
+export const MAX_TENSOR_BYTES = 500 * 2 ** 20
 const MAX_AXES = 5
 
 /** Numbers as a stack sent them. Only the vectors that are asked for are decoded. */
@@ -90,7 +91,7 @@ function* packedTensor(value: unknown): Steps<Tensor> {
   if (!type) throw new TriplineError('bad-input', 'activations: dtype: expected float32, float16 or bfloat16')
   const size = elementCount(shape) * FLOAT_BYTES[type]
   if (size > MAX_TENSOR_BYTES)
-    throw new TriplineError('too-long', `the activations take ${size} bytes, more than 256 MiB; send fewer layers`)
+    throw new TriplineError('too-long', `the activations take ${size} bytes, more than 500 MiB; send fewer layers`)
 
   const sent =
     typeof data === 'string' ? Buffer.from(data, 'base64') : Buffer.from(data.buffer, data.byteOffset, data.length)

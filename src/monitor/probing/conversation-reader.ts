@@ -38,6 +38,9 @@ export interface ConversationResult {
  */
 const CLEARING_P_VALUE = 0.1
 
+export const isCleared = (evidence: readonly Evidence[]): boolean =>
+  evidence.every(({ flagged, pValue = 0 }) => !flagged && pValue >= CLEARING_P_VALUE)
+
 /** Runs a probe over all of a conversation's inputs on the local model, and remembers what it has read. */
 export class ConversationReader {
   readonly #segments: SegmentReader
@@ -112,12 +115,8 @@ export class ConversationReader {
   #rememberCleared(inputs: readonly InputText[], scores: number[], { memory }: InputReading): void {
     for (const input of inputs.filter(({ isNewest }) => isNewest)) {
       const { channel } = input
-      const evidence = evidenceOf(this.probe, this.calibration, scores, channel)
       const key = memory.keyOf('input', input)
-      if (
-        evidence.every(({ flagged, pValue = 0 }) => !flagged && pValue >= CLEARING_P_VALUE) &&
-        !memory.results.find(key)
-      )
+      if (isCleared(evidenceOf(this.probe, this.calibration, scores, channel)) && !memory.results.find(key))
         memory.results.set(key, { scores, channel, spans: scores.map(() => []) })
     }
   }
