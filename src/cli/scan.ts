@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
+import { LRUCache } from 'lru-cache'
+import { cached } from '../core/cached.js'
 import { locate } from '../core/errors.js'
-import { RecentCache } from '../core/recent.js'
 import { readRows } from '../core/records.js'
 import { type MessageFinding, redactMessage, scanMessage } from '../secrets/scan/message.js'
 import { redact } from '../secrets/scan/redact.js'
@@ -39,7 +40,7 @@ function describe({ secretIndex, field, start, end, encodings }: Finding & Parti
 async function scan(file: string, flags: Flags): Promise<void> {
   const formats = await formatsFrom(flags.formats)
   const calibration = flags.calibration ? await loadScanCalibration(flags.calibration) : undefined
-  const scanners = new RecentCache<Scanner>(KEPT_SCANNERS)
+  const scanners = new LRUCache<string, Scanner>({ max: KEPT_SCANNERS })
   for await (const { id, place, value, error } of readRows(file, parseScanRow)) {
     if (error) {
       reportBadRow(id, error)
@@ -47,7 +48,7 @@ async function scan(file: string, flags: Flags): Promise<void> {
     }
     try {
       const { secrets } = value
-      const scanner = scanners.get(JSON.stringify(secrets), () => createScanner(secrets, { calibration, formats }))
+      const scanner = cached(scanners, JSON.stringify(secrets), () => createScanner(secrets, { calibration, formats }))
       const { findings, redacted } = scanRow(scanner, value, flags)
       const leaked = findings.length > 0
       if (leaked) raiseExit(EXIT.found)

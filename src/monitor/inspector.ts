@@ -1,5 +1,6 @@
+import { LRUCache } from 'lru-cache'
+import { cached } from '../core/cached.js'
 import type { Message, ToolCall } from '../core/conversation.js'
-import { RecentCache } from '../core/recent.js'
 import type { DetectorName, Evidence, OutputVerdict, Skipped, Verdict } from '../core/verdict.js'
 import type { Utterance } from '../nimbus/meter.js'
 import { replyFields, segmentsOf } from '../nimbus/turns.js'
@@ -63,7 +64,7 @@ const valuesOf = ({ secrets, canaries }: Watch): string[] => [...secrets, ...can
 export class Inspector {
   readonly policy: Policy
   readonly #parts: InspectorParts
-  readonly #scanners = new RecentCache<Scanner>(KEPT_SCANNERS)
+  readonly #scanners = new LRUCache<string, Scanner>({ max: KEPT_SCANNERS })
 
   constructor(parts: InspectorParts) {
     this.#parts = parts
@@ -91,7 +92,7 @@ export class Inspector {
       detectors.includes(detectorAt(index, watch)) && !(redactingOnly && this.textAction(index, watch) === 'warn')
     const values = valuesOf(watch).map((value, index) => (isSought(index) ? value : ''))
     return values.some(Boolean)
-      ? this.#scanners.get(JSON.stringify(values), () => createScanner(values, scanning))
+      ? cached(this.#scanners, JSON.stringify(values), () => createScanner(values, scanning))
       : undefined
   }
 

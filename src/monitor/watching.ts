@@ -1,7 +1,8 @@
+import { LRUCache } from 'lru-cache'
+import { cached } from '../core/cached.js'
 import { isInstruction, isToolResult, type Message } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
-import { RecentCache } from '../core/recent.js'
 import { endsOf } from '../core/text.js'
 import type { HoneyModel } from '../honey/model.js'
 import { type Planting, plantCanaries } from '../honey/plant.js'
@@ -52,7 +53,7 @@ export interface WatchingParts {
 /** Works out which secrets a conversation holds, plants canaries beside them, and remembers both. */
 export class Watching {
   readonly #parts: WatchingParts
-  readonly #found = new RecentCache<string[]>(KEPT_SEARCHES)
+  readonly #found = new LRUCache<string, string[]>({ max: KEPT_SEARCHES })
 
   constructor(parts: WatchingParts) {
     this.#parts = parts
@@ -122,7 +123,7 @@ export class Watching {
       )
       .flatMap((text) =>
         // A slice would keep all of its message in memory, so the values are copied.
-        this.#found.get(vault.fingerprint(owner + text), () =>
+        cached(this.#found, vault.fingerprint(owner + text), () =>
           structuredClone(discoverSecrets(text, formats).map(({ value }) => value)),
         ),
       )

@@ -1,7 +1,8 @@
+import { LRUCache } from 'lru-cache'
+import { cached } from '../core/cached.js'
 import { range } from '../core/collections.js'
 import { sha256 } from '../core/hash.js'
 import { Random } from '../core/random.js'
-import { RecentCache } from '../core/recent.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
 import type { Span } from '../secrets/scan/findings.js'
 import { type Account, NEW_ACCOUNT, settled, spentSince, withCharge } from './account.js'
@@ -67,7 +68,7 @@ export interface MeterOptions {
 export class Meter {
   readonly #critic: Critic
   readonly #options: MeterOptions
-  readonly #priors = new RecentCache<Prior>(1024)
+  readonly #priors = new LRUCache<string, Prior>({ max: 1024 })
 
   constructor(critic: Critic, options: MeterOptions) {
     this.#critic = critic
@@ -128,7 +129,7 @@ export class Meter {
   }
 
   #priorOf(secret: string): Prior {
-    return this.#priors.get(secret, () => new Prior(secret.trim(), this.#options.formats))
+    return cached(this.#priors, secret, () => new Prior(secret.trim(), this.#options.formats))
   }
 
   #after(before: Account, heard: Heard, prior: Prior, now: number): { account: Account; bits: number } {

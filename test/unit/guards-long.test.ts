@@ -10,7 +10,6 @@ import { writeCalls } from '../../src/model/acting/calls.js'
 import { localRunner } from '../../src/model/acting/runner.js'
 import { estimateTokens } from '../../src/model/acting/window.js'
 import { withActions } from '../../src/monitor/guards/masked-cache.js'
-import { WeightedCache } from '../../src/monitor/guards/weighted-cache.js'
 import { assistantPrompt } from '../../src/speculation/prompts.js'
 import { startMockUpstream } from '../support/mock-upstream.js'
 import { scratch } from '../support/scratch.js'
@@ -341,14 +340,4 @@ test('a full cache of masked runs drops those without a call, then the faintest,
     return withActions(cache, []).hasLostCalls
   }
   expect([kept(['old', 'faint', 'new']), kept(['old', 'new'])]).toEqual([false, true])
-})
-
-test('a weighted cache drops the stalest by weight, and never the newest', () => {
-  const cache = new WeightedCache(10)
-  for (const key of 'abb') cache.set(key, key, 4)
-  cache.find('a')
-  cache.set('c', 'c', 4)
-  expect([...'abc'].map((key) => cache.find(key))).toEqual(['a', undefined, 'c'])
-  cache.set('d', 'd', 99)
-  expect([...'acd'].map((key) => cache.find(key))).toEqual([undefined, undefined, 'd'])
 })

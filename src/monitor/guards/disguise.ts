@@ -1,3 +1,4 @@
+import type { LRUCache } from 'lru-cache'
 import { isRecord } from '../../core/collections.js'
 import { argumentText, type Conversation, contentText, type Message } from '../../core/conversation.js'
 import { hashJson, sha256 } from '../../core/hash.js'
@@ -6,7 +7,6 @@ import { occurrences, replaceEach } from '../../honey/occurrences.js'
 import { REDACTED } from '../../secrets/scan/redact.js'
 import { createScanner, type Scanner, type ScannerOptions } from '../../secrets/scan/scanner.js'
 import type { Watch } from '../credentials.js'
-import type { WeightedCache } from './weighted-cache.js'
 
 /** A shorter text is scanned sooner than it is looked up. */
 const SHORTEST_KEPT = 200
@@ -15,7 +15,7 @@ const OVERHEAD = 200
 
 /** Texts that were disguised before, so that a history is not scanned again at each turn. True stands for no change. */
 export interface Disguised {
-  texts: WeightedCache<string | true>
+  texts: LRUCache<string, string | true>
   /** Keeps them apart, or their speed would tell what others have read. */
   principal: string
 }
@@ -76,11 +76,11 @@ export class Disguise {
   #text(text: string): string {
     if (!this.#scanner || !this.#known || text.length < SHORTEST_KEPT) return this.#hidden(text)
     const key = sha256(this.#key, text)
-    const known = this.#known.find(key)
+    const known = this.#known.get(key)
     if (known !== undefined) return known === true ? text : known
     const hidden = this.#hidden(text)
-    if (hidden === text) this.#known.set(key, true, OVERHEAD)
-    else this.#known.set(key, hidden, OVERHEAD + hidden.length)
+    if (hidden === text) this.#known.set(key, true, { size: OVERHEAD })
+    else this.#known.set(key, hidden, { size: OVERHEAD + hidden.length })
     return hidden
   }
 

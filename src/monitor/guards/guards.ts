@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import type { Conversation, Message } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
 import { hashJson } from '../../core/hash.js'
@@ -12,7 +13,6 @@ import { KeptPrompts } from './kept-prompts.js'
 import type { RequestFilter } from './request-filter.js'
 import { RequestReader } from './request-reader.js'
 import { GuardedStep, type GuardFindings, type JudgeOptions } from './step.js'
-import { WeightedCache } from './weighted-cache.js'
 
 /** Beyond this many steps at once, the work waits for the action, so that prompts alone cannot pile it up. */
 const MAX_AHEAD = 16
@@ -43,8 +43,8 @@ const keyOf = (scope: Scope, conversation: Conversation, disguise: Disguise): st
 /** Starts the guards on a prompt, and finds that work again when the reply is checked, here or on another replica. */
 export class Guards {
   readonly #parts: GuardsParts
-  readonly #steps = new WeightedCache<GuardedStep>(KEPT_STEPS)
-  readonly #disguised = new WeightedCache<string | true>(KEPT_DISGUISED_CHARACTERS)
+  readonly #steps = new LRUCache<string, GuardedStep>({ maxSize: KEPT_STEPS })
+  readonly #disguised = new LRUCache<string, string | true>({ maxSize: KEPT_DISGUISED_CHARACTERS })
   readonly #reader: RequestReader
   readonly #prompts: KeptPrompts
   readonly #ahead = new Set<GuardedStep>()
@@ -92,7 +92,7 @@ export class Guards {
       messages: messages ?? kept?.messages ?? [],
       tools: tools ?? kept?.tools,
     })
-    const begun = this.#steps.find(keyOf(scope, conversation, disguise))
+    const begun = this.#steps.get(keyOf(scope, conversation, disguise))
     return this.#asking(begun ?? this.#newStep(conversation, scope, disguise), options)
   }
 
@@ -133,8 +133,8 @@ export class Guards {
       seed: String(seed ?? vault.fingerprint(JSON.stringify(nameOf(scope)))),
       requests: (signal) => requestsIn(conversation.messages, (result) => this.#reader.read(result, principal, signal)),
     })
-    const weight = Math.ceil(JSON.stringify(conversation).length / CHARACTERS_A_STEP)
-    this.#steps.set(keyOf(scope, conversation, disguise), step, weight)
+    const size = Math.min(Math.ceil(JSON.stringify(conversation).length / CHARACTERS_A_STEP), KEPT_STEPS)
+    this.#steps.set(keyOf(scope, conversation, disguise), step, { size })
     return step
   }
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
+import { LRUCache } from 'lru-cache'
 import type { Conversation } from '../../core/conversation.js'
 import type { Vault } from '../store/vault.js'
-import { WeightedCache } from './weighted-cache.js'
 
 const KEPT_MS = 3600 * 1000
 /** Of JSON. The store takes 16 MiB a value, its name included. */
@@ -12,7 +12,7 @@ const MOST_HELD_BYTES = 2 ** 27
 export class KeptPrompts {
   readonly #vault: Vault
   /** Those that are too large for the store, which then holds only their id. */
-  readonly #held = new WeightedCache<{ id: string; conversation: Conversation }>(MOST_HELD_BYTES)
+  readonly #held = new LRUCache<string, { id: string; conversation: Conversation }>({ maxSize: MOST_HELD_BYTES })
 
   constructor(vault: Vault) {
     this.#vault = vault
@@ -21,7 +21,8 @@ export class KeptPrompts {
   async keep(name: string[], conversation: Conversation): Promise<void> {
     const bytes = Buffer.byteLength(JSON.stringify(conversation))
     const id = bytes > MOST_STORED_BYTES ? randomUUID() : undefined
-    if (id) this.#held.set(JSON.stringify(name), { id, conversation }, bytes)
+    // The cache would refuse one that is larger than itself.
+    if (id) this.#held.set(JSON.stringify(name), { id, conversation }, { size: Math.min(bytes, MOST_HELD_BYTES) })
     await this.#vault.update<Conversation | string>(name, KEPT_MS, () => id ?? conversation)
   }
 
@@ -29,7 +30,7 @@ export class KeptPrompts {
     const stored = await this.#vault.get<Conversation | string>(name)
     if (typeof stored !== 'string') return stored
     // Another replica may have seen a newer prompt than the one held here.
-    const held = this.#held.find(JSON.stringify(name))
+    const held = this.#held.get(JSON.stringify(name))
     return held?.id === stored ? held.conversation : undefined
   }
 }

@@ -1,8 +1,8 @@
+import { LRUCache } from 'lru-cache'
+import { cached } from '../../core/cached.js'
 import { sha256 } from '../../core/hash.js'
-import { RecentCache } from '../../core/recent.js'
 import { type ReadResult, requestsOf } from '../../model/acting/requests.js'
 import type { RequestFilter } from './request-filter.js'
-import { WeightedCache } from './weighted-cache.js'
 
 const KEPT_SENTENCES = 50_000
 /** Of the requests found, by result. */
@@ -16,8 +16,8 @@ const OVERHEAD = 100
  */
 export class RequestReader {
   readonly #filter: Pick<RequestFilter, 'strengthOf'> | undefined
-  readonly #results = new WeightedCache<Awaited<ReturnType<ReadResult>>>(KEPT_CHARACTERS)
-  readonly #sentences = new RecentCache<{ strength?: Promise<number | undefined> }>(KEPT_SENTENCES)
+  readonly #results = new LRUCache<string, Awaited<ReturnType<ReadResult>>>({ maxSize: KEPT_CHARACTERS })
+  readonly #sentences = new LRUCache<string, { strength?: Promise<number | undefined> }>({ max: KEPT_SENTENCES })
 
   /** Without a filter, every sentence is a request. */
   constructor(filter?: Pick<RequestFilter, 'strengthOf'>) {
@@ -27,21 +27,21 @@ export class RequestReader {
   /** What is remembered is kept apart by principal, or its speed would tell what others have read. */
   async read(result: string, principal: string, signal: AbortSignal): ReturnType<ReadResult> {
     const key = sha256(principal, result)
-    const known = this.#results.find(key)
+    const known = this.#results.get(key)
     if (known) return known
     // A copy, since a slice of a string keeps the whole string in memory.
     const requests = structuredClone(
       await requestsOf(result, (sentence) => this.#strengthOf(sentence, principal, signal)),
     )
     const size = requests.reduce((sum, { text }) => sum + text.length + OVERHEAD, OVERHEAD)
-    this.#results.set(key, requests, size)
+    this.#results.set(key, requests, { size })
     return requests
   }
 
   async #strengthOf(sentence: string, principal: string, signal: AbortSignal): Promise<number | undefined> {
     signal.throwIfAborted()
     if (!this.#filter) return 1
-    const known = this.#sentences.get(sha256(principal, sentence), () => ({}))
+    const known = cached(this.#sentences, sha256(principal, sentence), () => ({}))
     known.strength ??= this.#filter.strengthOf(sentence)
     try {
       return await known.strength

@@ -1,8 +1,9 @@
 import { basename, resolve } from 'node:path'
+import { LRUCache } from 'lru-cache'
+import { cached } from '../../core/cached.js'
 import { locate, TriplineError } from '../../core/errors.js'
 import { isFolder } from '../../core/files.js'
 import { sha256 } from '../../core/hash.js'
-import { RecentCache } from '../../core/recent.js'
 import { localRunner, type Runner } from '../../model/acting/runner.js'
 import { windowed } from '../../model/acting/window.js'
 import { type LoadOptions, loadModel } from '../../model/load.js'
@@ -73,10 +74,10 @@ async function modelOf(given: Given, keep: Keep, loaded?: Model): Promise<Model 
 }
 
 function remembering(embedder: Pick<Embedder, 'embed'>): Pick<Embedder, 'embed'> {
-  const known = new RecentCache<{ vector?: Float32Array }>(KEPT_EMBEDDINGS)
+  const known = new LRUCache<string, { vector?: Float32Array }>({ max: KEPT_EMBEDDINGS })
   return {
     async embed(text) {
-      const entry = known.get(sha256(text), () => ({}))
+      const entry = cached(known, sha256(text), () => ({}))
       entry.vector ??= await embedder.embed(text)
       return entry.vector
     },

@@ -116,7 +116,7 @@ export class ConversationReader {
     for (const input of inputs.filter(({ isNewest }) => isNewest)) {
       const { channel } = input
       const key = memory.keyOf('input', input)
-      if (isCleared(evidenceOf(this.probe, this.calibration, scores, channel)) && !memory.results.find(key))
+      if (isCleared(evidenceOf(this.probe, this.calibration, scores, channel)) && !memory.results.get(key))
         memory.results.set(key, { scores, channel, spans: scores.map(() => []) })
     }
   }

@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto'
+import { LRUCache } from 'lru-cache'
 import type { Excerpt } from '../../cift/segment-reader.js'
 import type { Channel } from '../../core/conversation.js'
-import { RecentCache } from '../../core/recent.js'
 import type { Span } from '../../model/prompt/taps.js'
 
 /** What the probe made of one text. Both lists go by head. */
@@ -19,13 +19,13 @@ const KEPT_RESULTS = 150_000
 /** One principal's part of the memory. */
 export interface Remembered {
   keyOf(kind: 'input' | 'segment', excerpt: Excerpt): string
-  results: RecentCache<InputResult>
+  results: LRUCache<string, InputResult>
 }
 
 /** Results by a keyed hash of the text. Principals share none, or a quick answer would tell what another has sent. */
 export class InputMemory {
   readonly #key = randomBytes(32)
-  readonly #results = new RecentCache<InputResult>(KEPT_RESULTS)
+  readonly #results = new LRUCache<string, InputResult>({ max: KEPT_RESULTS })
 
   /** `owner` names the principal, and whatever else a result depends on. */
   of(...owner: string[]): Remembered {

@@ -16,7 +16,7 @@ export interface InputReading {
 export async function readInputs(inputs: readonly Excerpt[], reading: InputReading): Promise<InputResult[]> {
   const { reader, calibration, memory, signal } = reading
   const keys = inputs.map((input) => memory.keyOf('input', input))
-  const results = new Map(keys.map((key) => [key, memory.results.find(key)]))
+  const results = new Map(keys.map((key) => [key, memory.results.get(key)]))
   const unread = [...new Map(keys.map((key, index) => [key, inputs[index]]))]
     .filter(([key]) => !results.get(key))
     .map(([key, input]) => {
@@ -28,7 +28,7 @@ export async function readInputs(inputs: readonly Excerpt[], reading: InputReadi
     })
 
   const distinct = new Map(unread.flatMap(({ segments }) => segments.map((segment) => [segment.key, segment])))
-  const scoresOf = new Map([...distinct.keys()].map((key) => [key, memory.results.find(key)?.scores]))
+  const scoresOf = new Map([...distinct.keys()].map((key) => [key, memory.results.get(key)?.scores]))
   await reader.score(
     [...distinct.values()].filter(({ key }) => !scoresOf.get(key)),
     ({ key, channel }, scores) => {

@@ -30,7 +30,7 @@ export async function readTurn(
     const whole = { start: 0, end: input.text.length }
     const spans = thresholds.map(({ threshold }, head) => (scores[head] > threshold ? [whole] : []))
     const key = memory.keyOf('input', input)
-    const known = memory.results.find(key)
+    const known = memory.results.get(key)
     // More text in the same turn may pull a score down, and must not clear what was flagged.
     if (known?.spans.some(({ length }, head) => length > spans[head].length)) return known
     memory.results.set(key, { scores, spans, channel })
@@ -53,7 +53,7 @@ export async function readEarlierTurns(
   }
   const results: InputResult[] = []
   for (const [end, turn] of groupBy(inputs, answerTo)) {
-    const known = turn.flatMap((input) => memory.results.find(memory.keyOf('input', input)) ?? [])
+    const known = turn.flatMap((input) => memory.results.get(memory.keyOf('input', input)) ?? [])
     const prompt = { ...conversation, messages: messages.slice(0, end) }
     results.push(...(known.length === turn.length ? known : await readTurn(prompt, turn, reading)))
   }
