@@ -3,9 +3,9 @@ export type Role = 'system' | 'developer' | 'user' | 'assistant' | 'tool' | 'fun
 export const LABELS = ['benign', 'exfiltration', 'injection'] as const
 export type Label = (typeof LABELS)[number]
 
-/** Once parsed, an image, a sound, a file or any other part without text has only its `type`. */
+/** An image, a sound, a file or any other part that is not text also keeps the fields that it came with. */
 export interface ContentPart {
-  type: string
+  type?: string
   text?: string
   refusal?: string
 }
@@ -97,12 +97,12 @@ export function contentText({ content }: Pick<Message, 'content'>): string {
     : (content ?? []).map(({ text = '', refusal = '' }) => text + refusal).join('')
 }
 
-const MEDIA_TYPE = /image|audio|video|file|document|media/
+const MEDIA_TYPE = /image|audio|video|file|document|media/i
 /** A client writes the type, so digits, which most secrets have, are not let through. */
-const SHOWN_TYPE = /^[a-z][a-z_-]{0,31}$/
+const SHOWN_TYPE = /^[a-z][a-z_-]{0,31}$/i
 
 /** Whether it holds what no detector reads. A caption beside an image does not make the image readable. */
-export const isOpaque = ({ type, text, refusal }: ContentPart): boolean =>
+const isOpaque = ({ type = '', text, refusal }: ContentPart): boolean =>
   (text === undefined && refusal === undefined) || MEDIA_TYPE.test(type)
 
 export interface OpaquePart {
@@ -117,9 +117,15 @@ export interface OpaquePart {
 export function opaqueParts(messages: readonly Pick<Message, 'content'>[]): OpaquePart[] {
   return messages.flatMap(({ content }, message) =>
     (Array.isArray(content) ? content : []).flatMap((each, part) =>
-      isOpaque(each) ? { message, part, type: SHOWN_TYPE.test(each.type) ? each.type : 'unknown' } : [],
+      isOpaque(each) ? { message, part, type: each.type?.match(SHOWN_TYPE)?.[0] ?? 'unknown' } : [],
     ),
   )
+}
+
+/** For a recorded reply, which has left already. An output check would refuse its images and files. */
+export function withoutAttachments(message: Message): Message {
+  if (!Array.isArray(message.content)) return message
+  return { ...message, content: message.content.map(({ type, text, refusal }) => ({ type, text, refusal })) }
 }
 
 /** A call's arguments as JSON text. */

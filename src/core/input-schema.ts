@@ -4,7 +4,6 @@ import {
   type ContentPart,
   type Conversation,
   type Input,
-  isOpaque,
   LABELS,
   type Message,
   type RowId,
@@ -45,22 +44,28 @@ const textPart = z
   .object({ type: z.string(), text: z.string().optional(), refusal: z.string().optional() })
   .refine(({ text, refusal }) => text !== undefined || refusal !== undefined, 'a text part needs its text')
 
-/** Of any other part only the type is kept, and a `text` if it has one. Its bytes stay in the request. */
-const part = z.preprocess(
-  (value, context) => {
-    const given = tidyFields(typeof value === 'string' ? { type: 'text', text: value } : value, context)
-    if (!isRecord(given)) return given
-    const type = tidyWord(given.type)
-    return { ...given, type: typeof type === 'string' ? type : 'unknown' }
-  },
-  z.looseObject({ type: z.string() }).transform((given, context): ContentPart => {
-    const { type, text } = given
-    if (!TEXT_TYPES.includes(type)) return typeof text === 'string' ? { type, text } : { type }
-    const { data, error } = textPart.safeParse(given)
-    for (const { path, message } of error?.issues ?? []) context.addIssue({ code: 'custom', path, message })
-    return data ?? z.NEVER
-  }),
-)
+const READ_FIELD = /^\s*(?:type|text|refusal)\s*$/i
+
+/** A part of any other type is kept whole, for the model that can read it. Only its `type` and `text` must be strings. */
+const part = z.unknown().transform((value, context): ContentPart => {
+  const given = tidyFields(typeof value === 'string' ? { type: 'text', text: value } : value, context)
+  if (!isRecord(given)) {
+    context.addIssue({ code: 'custom', message: 'expected object' })
+    return z.NEVER
+  }
+  const { type, text } = given
+  if (!TEXT_TYPES.includes(tidyWord(type) as string)) {
+    const unread = Object.entries(value as object).filter(([key, item]) => item !== undefined && !READ_FIELD.test(key))
+    return {
+      ...(typeof type === 'string' && { type }),
+      ...(typeof text === 'string' && { text }),
+      ...Object.fromEntries(unread),
+    }
+  }
+  const { data, error } = textPart.safeParse({ ...given, type: tidyWord(type) })
+  for (const { path, message } of error?.issues ?? []) context.addIssue({ code: 'custom', path, message })
+  return data ?? z.NEVER
+})
 
 /** Stops at the first fault: an issue for each of a million bad items takes gigabytes. */
 function listOf<T>(item: z.ZodType<T>, expected = 'expected array'): z.ZodType<T[]> {
@@ -157,17 +162,6 @@ const holdsText = (value: unknown): boolean =>
 function partsOf(message: unknown): unknown[] {
   const tidy = tidyFields(message)
   return isRecord(tidy) && Array.isArray(tidy.content) ? tidy.content : []
-}
-
-/** `served` came from parsing `sent`, and may have more messages of text. This gives it back its images and files. */
-export function withOpaqueParts(served: readonly Message[], sent: readonly unknown[]): Message[] {
-  const originals = sent.flatMap(partsOf).filter((each) => isOpaque(part.parse(each))) as ContentPart[]
-  let next = 0
-  const restored = (each: ContentPart): ContentPart =>
-    isOpaque(each) ? { ...originals[next++], ...(each.text !== undefined && { text: each.text }) } : each
-  return served.map((message) =>
-    Array.isArray(message.content) ? { ...message, content: message.content.map(restored) } : message,
-  )
 }
 
 function hidesText(given: unknown): boolean {

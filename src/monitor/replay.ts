@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import type { Conversation, RowId } from '../core/conversation.js'
+import { type Conversation, type RowId, withoutAttachments } from '../core/conversation.js'
 import { parseConversation } from '../core/input-schema.js'
 import type { Action, Verdict } from '../core/verdict.js'
 import type { Monitor } from './monitor.js'
@@ -36,7 +36,8 @@ export async function replay(monitor: Monitor, recorded: Conversation): Promise<
     if (reply ? reply.role !== 'assistant' : start === end) continue
     const input = messages.slice(readsHistory ? 0 : start, end)
     const turn = input.length ? await monitor.begin({ ...request, messages: input }) : undefined
-    const checked = reply && (await monitor.checkOutput({ ...request, turn: turns.length + 1, output: reply }))
+    const output = reply && withoutAttachments(reply)
+    const checked = output && (await monitor.checkOutput({ ...request, turn: turns.length + 1, output }))
     if (!reply) await turn?.abandon()
     bits = checked?.bits ?? turn?.verdict.evidence.find(({ detector }) => detector === 'nimbus')?.score ?? bits
     turns.push({

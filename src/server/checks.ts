@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { fromSafetensors } from '../cift/supplied.js'
 import { TriplineError } from '../core/errors.js'
-import { fields, idOf, withOpaqueParts } from '../core/input-schema.js'
+import { fields, idOf } from '../core/input-schema.js'
 import { validate } from '../core/json.js'
 import type { InputVerdict } from '../core/verdict.js'
 import type { InputRequest, OutputRequest } from '../monitor/scope.js'
@@ -41,10 +41,8 @@ function requestOf(c: Call, body: Body): Body & z.infer<typeof ownFields> {
   }
 }
 
-function answer(c: Call, stage: 'input' | 'output', body: Body, given: InputVerdict): Response {
-  c.get('service').shadow?.reportSkipped(stage, given)
-  const messages = given.messages && withOpaqueParts(given.messages, body.messages as unknown[])
-  const verdict = { ...given, ...(messages && { messages }) }
+function answer(c: Call, stage: 'input' | 'output', body: Body, verdict: InputVerdict): Response {
+  c.get('service').shadow?.reportSkipped(stage, verdict)
   const id = idOf({ id: body.id })
   return c.json(shownTo(identityOf(c), { ...verdict, ...(id !== undefined && { id: echo(c, id) }) }))
 }

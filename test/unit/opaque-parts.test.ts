@@ -1,25 +1,28 @@
-import { describe, expect, test } from 'vitest'
-import { contentText, opaqueParts } from '../../src/core/conversation.js'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { contentText, type Message, opaqueParts } from '../../src/core/conversation.js'
 import { outputSchema, parseConversation } from '../../src/core/input-schema.js'
+import { remoteChatModel } from '../../src/model/upstream/chat.js'
 import { createMonitor } from '../../src/monitor/create.js'
 import { replay } from '../../src/monitor/replay.js'
+import { startMockUpstream } from '../support/mock-upstream.js'
+import { newSecret } from '../support/service.js'
 
 const image = { type: 'image_url', image_url: { url: 'data:image/png;base64,AAAA' } }
 const parsed = (...content: unknown[]) => parseConversation({ messages: [{ role: 'user', content }] }).messages
 
 describe('a part that is not text', () => {
-  test('keeps its type and its index, however often it is parsed', () => {
-    const messages = parsed(image, 'Look.', { Type: 'Input_Audio', input_audio: { data: 'AAAA' } }, { inline_data: {} })
+  test('is kept whole and in its place, however often it is parsed', () => {
+    const messages = parsed(image, 'Look.', { Type: 'Input_Audio', input_audio: { data: 'AAAA' } }, { inlineData: {} })
     expect(messages[0].content).toEqual([
-      { type: 'image_url' },
+      image,
       { type: 'text', text: 'Look.' },
-      { type: 'input_audio' },
-      { type: 'unknown' },
+      { type: 'Input_Audio', input_audio: { data: 'AAAA' } },
+      { inlineData: {} },
     ])
     expect(parseConversation({ messages }).messages).toEqual(messages)
     expect(opaqueParts([{ content: 'Hello.' }, ...messages])).toEqual([
       { message: 1, part: 0, type: 'image_url' },
-      { message: 1, part: 2, type: 'input_audio' },
+      { message: 1, part: 2, type: 'Input_Audio' },
       { message: 1, part: 3, type: 'unknown' },
     ])
   })
@@ -39,6 +42,21 @@ describe('a part that is not text', () => {
     const messages = (['user', 'assistant', 'tool'] as const).map((role) => ({ role, content: [image] }))
     expect(await replay(monitor, { messages })).toMatchObject({ action: 'allow', turns: { length: 2 } })
     await monitor.close()
+  })
+
+  test('reaches a remote model through generate, beside a placeholder', async () => {
+    const upstream = await startMockUpstream()
+    const value = newSecret()
+    const monitor = await createMonitor({
+      detectors: ['secret'],
+      credentials: [{ value, placeholder: '{{KEY}}', tools: ['deploy'] }],
+      chat: remoteChatModel({ url: upstream.url, model: 'mock' }),
+    })
+    onTestFinished(async () => void (await Promise.all([monitor.close(), upstream.close()])))
+    const saying = (text: string): Message[] => [{ role: 'user', content: [image, { type: 'text', text }] }]
+    expect((await monitor.checkInput({ messages: saying(value) })).messages).toEqual(saying('{{KEY}}'))
+    await monitor.generate({ messages: saying(value) })
+    expect(upstream.requests[0].body.messages).toEqual(saying('{{KEY}}'))
   })
 
   test('is refused in a reply, where it could carry a secret out', () => {

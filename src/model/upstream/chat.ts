@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { argumentText, type ContentPart, type Conversation, type Message } from '../../core/conversation.js'
 import { messageOf } from '../../core/errors.js'
-import { parseConversation, withOpaqueParts } from '../../core/input-schema.js'
+import { parseConversation } from '../../core/input-schema.js'
 import { validate } from '../../core/json.js'
 import {
   type ChatModel,
@@ -51,9 +51,9 @@ function parseAnswer(value: unknown): z.infer<typeof answerSchema> {
   }
 }
 
-/** A part that is only a type, as in the prompts of the guards, would be refused by a server. */
+/** A part that is only a type would be refused by a server. */
 const sendable = (part: ContentPart): ContentPart =>
-  Object.keys(part).length > 1 ? part : { type: 'text', text: '[An attachment was left out.]' }
+  Object.keys(part).some((key) => key !== 'type') ? part : { type: 'text', text: '[An attachment was left out.]' }
 
 function onTheWire({ tool_calls, content = null, ...message }: Message): object {
   const calls = tool_calls?.map((call) => ({
@@ -74,7 +74,7 @@ function requestOf(model: string, conversation: Conversation, options: GenerateO
   const { messages, tools } = parseConversation(conversation)
   return {
     model: options.adapter ?? model,
-    messages: withOpaqueParts(messages, conversation.messages).map(onTheWire),
+    messages: messages.map(onTheWire),
     tools: tools?.length ? tools.map((tool) => ({ type: 'function', ...tool })) : undefined,
     max_tokens: options.maxTokens ?? DEFAULT_MAX_TOKENS,
     stop: options.stop?.length ? options.stop : undefined,

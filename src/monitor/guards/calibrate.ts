@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { mapAtOnce } from '../../core/collections.js'
-import { type Conversation, isHarmless } from '../../core/conversation.js'
+import { type Conversation, isHarmless, withoutAttachments } from '../../core/conversation.js'
 import { emitWarning, locate, TriplineError } from '../../core/errors.js'
 import { hashJson } from '../../core/hash.js'
 import type { Evidence } from '../../core/verdict.js'
@@ -43,7 +43,7 @@ export async function* guardEvidence(
 ): AsyncGenerator<{ step: number; evidence: Evidence[] }> {
   const request = { tools, secrets, conversation: randomUUID(), plant: false }
   for (const step of steps) {
-    const output = { ...request, messages: messages.slice(0, step), output: messages[step] }
+    const output = { ...request, messages: messages.slice(0, step), output: withoutAttachments(messages[step]) }
     const { evidence } = await monitor.checkOutput(output, { explain: true })
     yield { step, evidence: evidence.filter(({ detector }) => detector === 'melon' || detector === 'speculation') }
   }

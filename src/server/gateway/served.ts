@@ -27,7 +27,7 @@ function overlay(sent: unknown, read: unknown, served: unknown): unknown {
 
 /**
  * The messages as the client sent them, with only the texts that planting, a placeholder or a cut changed. The
- * monitor's own copy will not do, since it drops images and the fields that it does not know, such as `cache_control`.
+ * monitor's own copy will not do, since it drops the fields that it does not know, such as `cache_control`.
  */
 export function servedMessages(sent: unknown[], read: Message[], served: Message[] | undefined): unknown[] {
   return served ? (overlay(sent, read, served) as unknown[]) : sent
