@@ -110,10 +110,13 @@ export class Watching {
     return context ?? { ...NO_CONTEXT, canaries, secrets: [...new Set(canaries.map(({ secret }) => secret))] }
   }
 
+  #discovered(messages: readonly Message[], scope: Scope): string[] {
+    return this.#parts.settings.discover === false ? [] : this.secretsIn(messages, scope)
+  }
+
   /** A history comes again at every turn, so each message is searched once. */
-  #discovered(messages: readonly Message[], { tenant, principal }: Scope): string[] {
-    const { settings, formats, vault } = this.#parts
-    if (settings.discover === false) return []
+  secretsIn(messages: readonly Message[], { tenant, principal }: Pick<Scope, 'tenant' | 'principal'>): string[] {
+    const { formats, vault } = this.#parts
     // Kept apart by principal, or a check's speed would tell what others have read.
     const owner = JSON.stringify([tenant, principal])
     return messages

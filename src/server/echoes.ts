@@ -1,8 +1,9 @@
 import { isRecord } from '../core/collections.js'
+import type { Message } from '../core/conversation.js'
 import { parseConversation } from '../core/input-schema.js'
 import { discoverSecrets } from '../secrets/discover.js'
 import { REDACTED } from '../secrets/scan/redact.js'
-import type { Call, Service } from './service.js'
+import { type Call, principalOf, type Service } from './service.js'
 
 // A caller may put a secret where a name belongs: in an id, a principal or a model. Names come back in verdicts, errors
 // and the admin routes, and so go through here.
@@ -20,12 +21,21 @@ function fieldOf(body: unknown, name: string): unknown {
   return body[Object.keys(body).find((key) => key.trim().toLowerCase() === name) ?? name]
 }
 
-function discoveredIn(messages: unknown): string[] {
+function parsedMessages(messages: unknown): Message[] {
   try {
-    return messages ? discoverSecrets(parseConversation({ messages })).map(({ value }) => value) : []
+    return messages ? parseConversation({ messages }).messages : []
   } catch {
     return [] // the monitor has refused them too
   }
+}
+
+/** Asks as the request's own principal, for whom the monitor remembers what it found in each message. */
+function discoveredIn(c: Call): string[] {
+  const [body, identity] = [c.get('body'), c.get('identity')]
+  if (!identity) return []
+  const named = fieldOf(body, 'principal') ?? c.req.header('x-tripline-principal')
+  const scope = { tenant: identity.tenant, principal: String(principalOf(c, typeof named === 'object' ? '' : named)) }
+  return c.get('service').monitor.parts.watching.secretsIn(parsedMessages(fieldOf(body, 'messages')), scope)
 }
 
 /** The config's secrets count only for a trusted key: another would see from the redaction that its guess was right. */
@@ -33,7 +43,7 @@ function secretsOf(c: Call): string[] {
   const [body, identity] = [c.get('body'), c.get('identity')]
   return [
     ...[fieldOf(body, 'secrets')].flat().map((value) => (typeof value === 'number' ? String(value) : value)),
-    ...discoveredIn(fieldOf(body, 'messages')),
+    ...discoveredIn(c),
     ...(identity?.isTrusted ? c.get('service').monitor.parts.credentials.secretsOf(identity.tenant) : []),
     ...[c.req.header('x-api-key'), c.req.header('authorization')].map((key) =>
       key?.split(' ').find(({ length }) => length >= SHORTEST_KEY),
