@@ -77,6 +77,8 @@ export interface Evidence {
 export interface Skipped {
   detector: DetectorName
   reason: string
+  /** It failed, and shadow mode went on without it. */
+  failed?: boolean
 }
 
 export interface Verdict {

@@ -93,7 +93,7 @@ export class Failures {
     // Only Tripline's own messages are known to quote no conversation.
     const reason = `failed: ${error instanceof TriplineError ? error.message : 'an unexpected error'}`
     if (!this.skipped.some((each) => each.detector === detector && each.reason === reason))
-      this.skipped.push({ detector, reason })
+      this.skipped.push({ detector, reason, failed: true })
   }
 
   listedIn<T extends Verdict>(verdict: T): T {

@@ -92,7 +92,9 @@ export const verdictSchema = z
     shadowAction: action.optional().describe('In shadow mode: what the action would have been.'),
     evidence: z.array(evidenceSchema),
     secretsWatched: z.int().optional(),
-    skipped: z.array(z.object({ detector, reason: z.string() })),
+    skipped: z.array(
+      z.object({ detector, reason: z.string(), failed: z.boolean().optional().describe('Only in shadow mode.') }),
+    ),
     reason: z.string().optional().describe('Why a call that would spoil a file was withheld, in words for the model.'),
     bits: z.number().optional().describe('The most that the principal has spent on any one secret.'),
   })

@@ -10,8 +10,7 @@ const [key, other] = [token(1), token(2)]
 const credentials = [{ value: key, placeholder: '{{KEY}}', tools: ['deploy'] }]
 const request = { messages: [{ role: 'system', content: `KEY=${key}\nOTHER=${other}` }, TASK] }
 const reply = { ...calling('deploy', { token: '{{KEY}}' }), content: 'Deploying.' }
-const failuresIn = ({ skipped }) =>
-  skipped.filter(({ reason }) => reason.startsWith('failed')).map(({ detector }) => detector)
+const failuresIn = ({ skipped }) => skipped.filter(({ failed }) => failed).map(({ detector }) => detector)
 
 function breakProbe(): never {
   throw new Error(`could not read ${key}`)

@@ -58,8 +58,8 @@ export class ShadowChecks {
 
   /** In shadow mode the monitor goes on without a detector that fails, and says so under `skipped`. */
   reportSkipped(stage: ShadowStage, { skipped }: Verdict): void {
-    for (const { detector, reason } of skipped)
-      if (reason.startsWith('failed: ')) this.#tell({ stage, code: detector, message: reason })
+    for (const { detector, reason, failed } of skipped)
+      if (failed) this.#tell({ stage, code: detector, message: reason })
   }
 
   /** Checks a prompt, and then its replies. Gives the check's place, unless there was no room for it. */
