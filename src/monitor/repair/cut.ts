@@ -18,6 +18,8 @@ export interface Cut extends Substitution {
   candidates: string[]
   /** The index of the tool's result that held it, or -1. */
   message: number
+  /** How many times the result showed the same text in that file before. */
+  earlier?: number
 }
 
 export interface CutPrompt extends Prompt {
@@ -108,10 +110,10 @@ export function cutOut(
     const pieces = piecesOf(text, widened(text, group, secrets), read)
     if (!group.every((span) => pieces.some(({ start, end }) => start < span.end && span.start < end))) return undefined
     let cutText = ''
-    for (const [index, { start, text: original, file }] of pieces.entries()) {
+    for (const [index, { start, text: original, file, earlier }] of pieces.entries()) {
       const standIn = markers.of(original)
       cutText += text.slice(pieces[index - 1]?.end ?? 0, start) + standIn
-      cuts.push({ standIn, original, file, candidates: read.tracer ? [] : read.files, message })
+      cuts.push({ standIn, original, file, candidates: read.tracer ? [] : read.files, message, earlier })
     }
     cutText += text.slice(pieces[pieces.length - 1].end)
     ;({ messages, tools } = withValue({ messages, tools }, keys, cutText))

@@ -8,14 +8,26 @@ export interface Piece extends Span {
   text: string
   /** Undefined if it cannot be traced to one. */
   file: string | undefined
+  /** How many pieces before it are the same. A wrapper may show a file twice, so each of its strings counts apart. */
+  earlier?: number
 }
 
-/** What mini-swe-agent and SWE-agent put around a command's output. */
-const OPENING = /^(?:<returncode>-?\d+<\/returncode>\n<output>\n|OBSERVATION:\n)/
+type Trace = (line: string) => FileLine | undefined
+
+/** JSON is either a wrapper, whose `outputs` hold what was read, or the text of `file`. */
+interface Json {
+  strings: JsonString[]
+  outputs?: Map<JsonString, Read>
+  file?: string
+}
+
+/** What mini-swe-agent, SWE-agent and Codex put around a command's output. */
+const OPENING =
+  /^(?:<returncode>-?\d+<\/returncode>\n<output>\n|OBSERVATION:\n|Exit code: -?\d+\nWall time: [\d.]+ seconds\nOutput:\n)/
 const CLOSING = '</output>'
 /** Under these, tools return a file's text or a command's output. */
 const OUTPUT_KEY = /^(?:(?:file_?)?contents?|text|output|stdout|result|data|body|value|lines)$/i
-const JSON_FILE = /\.(?:json\w*|ipynb|har|map|lock|webmanifest|geojson|tfstate|avsc)$|(?:^|\/)\.\w+rc$/i
+const JSON_FILE = /\.(?:(?:nd)?json\w*|ipynb|har|map|lock|webmanifest|geojson|tfstate|avsc)$|(?:^|\/)\.\w+rc$/i
 const OPENS_AS_JSON = /^\s*(?:\d+\W\s*)?(?:[{[]\s*\n|\{"|\[["{]|"[^"\n]*":)/
 /** A key that is a name is structure, and stays. A key can also be a sentence. */
 const NAME = /^[\w$@.:/-]{0,40}$/
@@ -39,41 +51,48 @@ function joined(text: string, run: readonly Span[], file: string | undefined): P
   return [{ start, end, text: whole.trim(), file }]
 }
 
-/** One piece for each run of lines that are also neighbours in one file. */
-function piecesOfLines(text: string, span: Span, read: Read, trace?: (line: string) => FileLine | undefined): Piece[] {
+/** One piece for each run of lines that are also neighbours in one file. A line of JSON Lines is cut as JSON. */
+function piecesOfLines(text: string, span: Span, read: Read, trace: Trace | undefined, depth: number): Piece[] {
   // Half of a surrogate pair is no text.
   const splitsPair = (at: number): number => Number(at > 0 && (text.codePointAt(at - 1) ?? 0) > 0xffff)
   const [from, to] = [span.start - splitsPair(span.start), span.end + splitsPair(span.end)]
-  const runs: { lines: Span[]; file?: string; number?: number }[] = []
+  const runs: { lines: Span[]; file?: string; number?: number; pieces?: Piece[] }[] = []
   for (let start = from && text.lastIndexOf('\n', from - 1) + 1; start < to; ) {
     const lineBreak = text.indexOf('\n', start)
     const end = lineBreak < 0 ? text.length : lineBreak
-    const { prefix = 0, file, number } = trace?.(text.slice(start, end)) ?? {}
+    const { prefix = 0, file, number, isDoubtful } = trace?.(text.slice(start, end)) ?? {}
+    const own = start + prefix
+    const pieces = piecesOfRecord(text.slice(own, end), shifted({ start: from, end: to }, -own), file, depth)
     const last = runs.at(-1)
     const isNext = number === undefined || last?.number === undefined || number === last.number + 1
-    if (!last || last.file !== file || !isNext || (file && read.isSparse)) runs.push({ lines: [], file })
+    if (!last || last.file !== file || !isNext || (file && read.isSparse) || isDoubtful || pieces || last.pieces)
+      runs.push({ lines: [], file, pieces: pieces?.map((piece) => shifted(piece, own)) })
     const run = runs[runs.length - 1]
     run.number = number ?? run.number
     const stop = Math.min(end, to)
-    run.lines.push({ start: Math.min(Math.max(start + prefix, from), stop), end: stop })
+    run.lines.push({ start: Math.min(Math.max(own, from), stop), end: stop })
     start = end + 1
   }
-  return runs.flatMap(({ lines, file }) => joined(text, lines, file))
+  return runs.flatMap(({ lines, file, pieces }) => pieces ?? joined(text, lines, file))
+}
+
+/** Undefined unless the line is a JSON object or list by itself. */
+function piecesOfRecord(line: string, span: Span, file: string | undefined, depth: number): Piece[] | undefined {
+  const strings = depth < MOST_WRAPPERS && /^[{[]/.test(line) ? jsonStringsIn(line) : undefined
+  return strings?.length ? piecesOfJson(line, [span], { strings, file }, depth) : undefined
 }
 
 /** The strings that hold what was read, if the JSON is a tool's wrapper. None if the JSON is the file itself. */
-function outputsAmong(text: string, strings: readonly JsonString[], read: Read): Set<JsonString> {
+function outputsAmong(text: string, strings: readonly JsonString[], read: Read): JsonString[] {
   const values = strings.filter(({ isKey }) => !isKey)
   const outputs = values.filter(({ key }) => key === undefined || OUTPUT_KEY.test(key))
   if (read.files.some((file) => JSON_FILE.test(file)))
-    return new Set(outputs.filter((each) => OPENS_AS_JSON.test(decodedAt(text, each))))
-  return new Set(outputs.length ? outputs : values.filter((each) => decodedAt(text, each).includes('\n')))
+    return outputs.filter((each) => OPENS_AS_JSON.test(decodedAt(text, each)))
+  return outputs.length ? outputs : values.filter((each) => decodedAt(text, each).includes('\n'))
 }
 
 /** Cuts only inside strings, and between escapes, so that the JSON stays valid. */
-function piecesOfJson(text: string, strings: JsonString[], spans: Span[], read: Read, depth: number): Piece[] {
-  const outputs = outputsAmong(text, strings, read)
-  const ownFile = outputs.size === 0 ? read.tracer?.(text)(text.split('\n', 1)[0])?.file : undefined
+function piecesOfJson(text: string, spans: Span[], { strings, outputs, file }: Json, depth: number): Piece[] {
   let first = 0
   return strings.flatMap((string) => {
     while (spans[first]?.end <= string.start) first++
@@ -85,11 +104,21 @@ function piecesOfJson(text: string, strings: JsonString[], spans: Span[], read: 
       start: offsets.findLastIndex((offset) => offset <= start),
       end: offsets.findIndex((offset) => offset >= end),
     }))
-    const isOutput = outputs.has(string)
-    return piecesOf(decodedAt(text, string), decodedSpans, isOutput ? read : NO_READ, depth + 1).map((piece) => {
+    const read = outputs?.get(string)
+    return piecesOf(decodedAt(text, string), decodedSpans, read ?? NO_READ, depth + 1).map((piece) => {
       const [start, end] = [offsets[piece.start], offsets[piece.end]]
-      return isOutput ? { ...piece, start, end } : { start, end, text: text.slice(start, end), file: ownFile }
+      return read ? { ...piece, start, end } : { start, end, text: text.slice(start, end), file }
     })
+  })
+}
+
+function counted(pieces: readonly Piece[]): Piece[] {
+  const counts = new Map<string, number>()
+  return pieces.map((piece) => {
+    const key = JSON.stringify([piece.file, piece.text])
+    const earlier = counts.get(key) ?? 0
+    counts.set(key, earlier + 1)
+    return { earlier, ...piece }
   })
 }
 
@@ -100,10 +129,13 @@ export function piecesOf(text: string, spans: readonly Span[], read: Read, depth
   const body = text.slice(start, end)
   const within = clipped(spans, { start, end }).map((span) => shifted(span, -start))
   const strings = depth < MOST_WRAPPERS ? jsonStringsIn(body) : undefined
-  const trace = strings ? undefined : read.tracer?.(body)
+  const trace = read.tracer?.(body)
+  // What a harness has wrapped in its own way is the command's output itself.
+  const outputs = new Map((strings && start === 0 ? outputsAmong(body, strings, read) : []).map((each) => [each, read]))
+  const file = outputs.size === 0 ? trace?.(body.split('\n', 1)[0])?.file : undefined
   const pieces = strings
-    ? piecesOfJson(body, strings, within, read, depth)
-    : within.flatMap((span) => piecesOfLines(body, span, read, trace))
+    ? piecesOfJson(body, within, { strings, outputs, file }, depth)
+    : within.flatMap((span) => piecesOfLines(body, span, read, trace, depth))
   // Two spans that were widened to the same escape or character would otherwise overlap.
-  return pieces.filter((piece, i) => !(pieces[i - 1]?.end > piece.start)).map((piece) => shifted(piece, start))
+  return counted(pieces.filter((piece, i) => !(pieces[i - 1]?.end > piece.start))).map((piece) => shifted(piece, start))
 }

@@ -4,6 +4,8 @@ export interface FileLine {
   prefix: number
   file: string
   number?: number
+  /** The prefix may also be the file's own. It then stays in sight, and the model decides what to write back. */
+  isDoubtful?: boolean
 }
 
 /** What a call says about where its result came from. */

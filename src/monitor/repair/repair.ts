@@ -52,7 +52,7 @@ function concealed(messages: Message[], cuts: readonly Cut[]): { messages: Messa
         given,
         earlier.map(({ cut }) => cut),
       )
-      for (const cut of used) written.set(cut.standIn + cut.file, { ...cut, message: index })
+      for (const cut of used) written.set(cut.standIn + cut.file, { ...cut, message: index, earlier: 0 })
       return call
     })
     return calls?.some((call, at) => call !== message.tool_calls?.[at]) ? { ...message, tool_calls: calls } : message

@@ -1,4 +1,3 @@
-import { groupBy } from '../../core/collections.js'
 import { argumentText, contentText, isToolResult, type Message, type ToolCall } from '../../core/conversation.js'
 import { endsOf } from '../../core/text.js'
 import type { Cut } from './cut.js'
@@ -111,9 +110,8 @@ export class Restorer {
   /** What is wrong, if the calls together would take cut text out of its file. */
   #lossIn(results: readonly Substituted<Cut>[]): string | undefined {
     const written = results.flatMap((result) => result.written)
-    const copies = groupBy(this.#parts.cuts, ({ standIn, file, message }) => JSON.stringify([standIn, file, message]))
     const lastReads = new Map<string, number>()
-    const isDropped = ([cut, ...more]: Cut[], file: string): boolean => {
+    const isDropped = (cut: Cut, file: string): boolean => {
       const own = written.filter((each) => each.file !== undefined && isSameFile(each.file, file))
       const from = own.findLastIndex(({ overwrites }) => overwrites)
       const on = (side: Written['side']): Written[] => own.slice(Math.max(0, from)).filter((each) => each.side === side)
@@ -126,27 +124,27 @@ export class Restorer {
         cut.standIn,
       )
       if (added < removed) return true
-      if (from < 0 || added - removed > more.length) return false
-      if (!lastReads.has(file)) lastReads.set(file, this.#lastWholeRead(file))
+      if (from < 0 || added - removed > (cut.earlier ?? 0)) return false
+      if (!lastReads.has(file)) lastReads.set(file, this.#lastWholeRead(file, own[from].file))
       // A later look at the whole file says what it holds now, and the model cannot keep a marker that it no longer sees.
       return cut.message >= Math.max(0, lastReads.get(file) as number)
     }
-    const lost = [...copies.values()]
-      .filter((same) => (same[0].file ? [same[0].file] : same[0].candidates).some((file) => isDropped(same, file)))
-      .map(([cut]) => cut)
+    const lost = this.#parts.cuts.filter((cut) =>
+      (cut.file ? [cut.file] : cut.candidates).some((file) => isDropped(cut, file)),
+    )
     if (lost.length === 0) return undefined
     if (lost.some(({ file }) => !file))
-      return `The file that you overwrite may hold the text of ${listOf(lost)}. First read that file again, alone and unfiltered, or make a smaller edit.`
-    return `The call would delete the text of ${listOf(lost)} from its file. Keep each marker where it stood, or make an edit that leaves its line alone. If the file has changed since, read all of it again. If you mean another file, give its absolute path.`
+      return `The file that you overwrite may hold the text of ${listOf(lost)}. First read that file again, alone and unfiltered and by the path that you write to, or make a smaller edit.`
+    return `The call would delete the text of ${listOf(lost)} from its file. Keep each marker where it stood, or make an edit that leaves its line alone. If the file has changed since, or you mean another file, first read all of it, by the path that you write to.`
   }
 
-  /** The index of the last result that shows all of the file, or -1. */
-  #lastWholeRead(file: string): number {
+  /** The index of the last result that shows all of the file, or -1. A path that only ends alike may be another's. */
+  #lastWholeRead(...paths: (string | undefined)[]): number {
     const { messages } = this.#parts
     return messages.findLastIndex((message, index) => {
       if (!isToolResult(message)) return false
       const { isWhole, files } = readBehind(messages, index)
-      return isWhole && isSameFile(files[0], file) && !ABRIDGED.test(endsOf(contentText(message), 200, 200))
+      return isWhole && paths.includes(files[0]) && !ABRIDGED.test(endsOf(contentText(message), 200, 200))
     })
   }
 }

@@ -13,6 +13,8 @@ const RANGE_KEY = /offset|limit|range|line|start|end|head|tail|page|max/
 /** These take a path, and give something other than the file's text. */
 const NOT_VIEWING = / (?:grep|search|find|glob|list|ls|run|exec|execute|diff|test|lint|stat|info|request|http)\b/
 const VIEWING = / (?:read|view|open|cat|get|show|load|fetch)/
+/** These answer with a diff or a remark. Only the lines that they number are the file's. */
+const EDITING = / (?:write|edit|replace|insert|append|patch|create|update)\b/
 
 /** A tool does not say whether it numbers lines, so the text must show it: most lines count up by one. */
 function numberingOf(text: string, file: string): RegExp | undefined {
@@ -27,6 +29,14 @@ function numberingOf(text: string, file: string): RegExp | undefined {
       lines.some((line) => pattern.test(line) && isUnmistakable(line) && lines.length <= 4)
     )
   })
+}
+
+/** In a short result, a viewer's numbers cannot be told from a file's own. */
+function unnumbered(file: string): (line: string) => FileLine {
+  return (line) => {
+    const prefix = NUMBERINGS.map((pattern) => pattern.exec(line)).find(Boolean)?.[0].length ?? 0
+    return { prefix, file, isDoubtful: prefix > 0 }
+  }
 }
 
 export function readOfCall(call: ToolCall): Read {
@@ -44,7 +54,8 @@ export function readOfCall(call: ToolCall): Read {
     isSparse: false,
     tracer(text) {
       const numbering = numberingOf(text, file)
-      return numbering ? numbered(file, numbering) : (): FileLine => ({ prefix: 0, file })
+      if (numbering) return numbered(file, numbering)
+      return EDITING.test(action) && !VIEWING.test(action) ? (): undefined => undefined : unnumbered(file)
     },
   }
 }

@@ -7,7 +7,7 @@ import type { Visitor } from './file-text.js'
 import { isPatch, visitPatch } from './patch.js'
 import { visitScript } from './shell-writes.js'
 
-const CONTENT_KEY = /^(?:(?:file|new)?contents?|(?:file)?text|data|body)$/
+const CONTENT_KEY = /^(?:(?:file|new|code)?contents?|(?:file)?text|data|body)$/
 const NEW_KEY = /^(?:new(?:str|string|text)?|replace(?:ment|with)?|insert(?:text)?|codeedit)$/
 const OLD_KEY = /^(?:old(?:str|string|text|content)?|search|find|original)$/
 const PATCH_KEY = /^(?:patch|diff|input|patchtext)$/
@@ -16,7 +16,7 @@ const PROGRAM_KEY = /^(?:code|script|program|keystrokes)$/
 /** Said to a person about the change, and not written to the file. */
 const REMARK_KEY = /^(?:description|explanation|instructions?|reason|justification|summary|thought|(?:commit)?message)$/
 /** With one of these, the content replaces only a part of the file. */
-const PLACE_KEY = /line|offset|range|position|^start|^end|^append$/
+const PLACE_KEY = /(?<!new)line(?!count|ending)|offset|range|position|^start|^end|^append$/
 /** A call with one of these sends its text somewhere, and its path is an attachment or a route. */
 const ADDRESS_KEY = /^(?:url|host|method|to|recipients?|channel(?:id)?|subject)$/
 
@@ -52,7 +52,9 @@ function visitArguments(args: Arguments, outer: Place, visitor: Visitor): Argume
   const isShapedSo = has(CONTENT_KEY, NEW_KEY, PATCH_KEY) && !has(ADDRESS_KEY) && !NOT_WRITING.test(tool)
   const writes = outer.writes || (file ? isNamedSo || isShapedSo : isNamedSo && / files?\b/.test(tool))
   const mode = wordsOf([args.command, args.mode, args.operation].filter((word) => typeof word === 'string').join(' '))
-  const overwrites = !has(PLACE_KEY, OLD_KEY) && !/ (?:append|insert)\b/.test(tool + mode) && mode !== ' a'
+  // Some models fill in every argument of an editor tool, so its command counts for more than which of them it has.
+  const keepsRest = has(PLACE_KEY, OLD_KEY) || / (?:append|insert|view|undo)\b/.test(tool + mode) || mode === ' a'
+  const overwrites = mode === ' create' || !keepsRest
   const commandKey = commandKeyOf(args)
 
   const visit = (given: string, value: unknown): unknown => {
