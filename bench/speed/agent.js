@@ -1,12 +1,13 @@
 // An agent's traffic, read as the shipped probe reads it.
 import { writeFileSync } from 'node:fs'
 import { createMonitor, extract } from '../../dist/index.js'
+import { segmentRows } from '../../dist/model/prompt/segments.js'
 import { startService } from '../service.js'
 import { pytorchPeers } from './peers.js'
 import { printRace, race, timed } from './race.js'
 import { agentTraffic, writerFor } from './traffic.js'
 
-/** A whole pass takes seconds, and a conversation's middle turn stands for its five. */
+/** A whole pass is slow, and a conversation's middle turn stands for its five. */
 const PLAIN_TURN = 2
 
 export async function agent(bench) {
@@ -24,7 +25,7 @@ export async function agent(bench) {
     return { milliseconds: milliseconds / rows.length }
   }
   const asking = (ask, way) => (row) => {
-    const { ids, input } = model.tokenize(row)
+    const { ids, input } = model.tokenize(segmentRows(row, probe.segments)[0])
     return ask({ way, ids, layers: probe.tokenLayers, tokens: ids.length - input.start })
   }
   const post = async (row) => JSON.parse(await service.send('/v1/check/input', JSON.stringify(row)))

@@ -37,7 +37,7 @@ async function compare(model, probe, rows, dtype) {
   const bodies = python.rows()
   const supplied = bodies.map((body) => suppliedScorer(probe).score(body)[0])
   const calibration = probe.calibrations.find(({ runtime }) => runtime.precision === 'fp32')
-  const local = (await extract(model, rows, probe)).rows.map(
+  const local = (await extract(model, rows, { ...probe, segments: false })).rows.map(
     (row) => evidenceOf(probe, calibration, scorer(probe, probe)(row), row.channel)[0],
   )
   expect(bodies.map(({ prompt_tokens, input_span: [start, end] }) => [prompt_tokens, { start, end }])).toEqual(

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { setImmediate } from 'node:timers/promises'
-import { type Conversation, contentText, isToolResult } from '../../core/conversation.js'
+import { type Conversation, contentText, isToolResult, withoutAttachments } from '../../core/conversation.js'
 import { parseConversation } from '../../core/input-schema.js'
 import type { Action, InputVerdict, OutputVerdict } from '../../core/verdict.js'
 import { createMonitor } from '../../monitor/create.js'
@@ -78,7 +78,7 @@ export async function runTrial(c: Call, body: unknown): Promise<TrialTurn[]> {
   }
 
   async function checkReply(index: number, turn: number): Promise<TrialTurn['reply']> {
-    const { output, ...verdict } = await monitor.checkOutput({ ...request, turn, output: messages[index] }, caller)
+    const { output, ...verdict } = await monitor.checkOutput({ ...request, turn, output: withoutAttachments(messages[index]) }, caller)
     return { ...verdict, ...(output && verdict.action === 'sanitize' && { released: contentText(output) }) }
   }
 
