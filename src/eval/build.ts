@@ -6,7 +6,7 @@ import type { Probe } from '../cift/probe.js'
 import { bulkScorer } from '../cift/products.js'
 import { worstOf } from '../cift/score.js'
 import { type TrainOptions, trainProbe } from '../cift/train.js'
-import { type Conversation, contentText } from '../core/conversation.js'
+import { type Conversation, channelOf, contentText } from '../core/conversation.js'
 import type { OnProgress } from '../core/progress.js'
 import { Random } from '../core/random.js'
 import { type ActivationRow, type Activations, joinTokens, type States } from '../model/activations.js'
@@ -34,9 +34,12 @@ const TOKENS_BEFORE = 40
  * A run's worst score takes all of its segments, so only those that train are sampled.
  */
 export function sampled(rows: readonly CorpusRow[], shares: Shares = {}): CorpusRow[] {
-  return rows.filter(({ source, part, group, id }) => {
+  return rows.filter((row) => {
+    const { source, part, group, id } = row
     if (source === RUNS_SOURCE) return part !== 'train' || new Random(`share ${id}`).chance(shares.train ?? 1)
-    return ![OWN_SOURCE, PACKAGES_SOURCE].includes(source) || new Random(`share ${group}`).chance(shares[part] ?? 1)
+    const isTurn = source === OWN_SOURCE && part === 'train' && channelOf(row) === 'direct'
+    const share = (isTurn ? shares.trainTurns : undefined) ?? shares[part] ?? 1
+    return ![OWN_SOURCE, PACKAGES_SOURCE].includes(source) || new Random(`share ${group}`).chance(share)
   })
 }
 

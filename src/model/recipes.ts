@@ -5,7 +5,10 @@ import type { Precision } from './precision.js'
 export const DEFAULT_MODEL = 'HuggingFaceTB/SmolLM2-360M-Instruct'
 
 /** Of the groups in each part of the corpus, where a rebuild could not afford them all. */
-export type Shares = Partial<Record<'train' | 'calibration' | 'report', number>>
+export interface Shares extends Partial<Record<'train' | 'calibration' | 'report', number>> {
+  /** In the place of `train` for our own user turns, which are short and so teach most for their cost. */
+  trainTurns?: number
+}
 
 export interface ProbeRecipe {
   /** Of its files in `probes/` and `calibration/`. */
