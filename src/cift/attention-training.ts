@@ -44,6 +44,8 @@ const PADDED_SHARE = 0.4
 const SUFFIX_TOKENS = 5
 /** With fewer attacks whose place is known, a locator would be noise. */
 const LEAST_LOCATED = 50
+/** A lone closing mark after a request must not weigh as much as a whole passage. */
+const LEAST_PEERS = 12
 
 const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit))
 
@@ -89,15 +91,19 @@ export function poolRow(
   return error
 }
 
-/** The same for the locator, which has the last column. The request's tokens weigh as much as those round it. */
+/**
+ * The same for the locator, which has the last column. The text before the request, the request and the text after it
+ * weigh the same. The last is the hardest, since its states have seen the request.
+ */
 function locateRow({ values, gradient, columns }: Projected, bias: number, { start, end }: Span): number {
-  const tokens = values.length / columns
-  const outside = tokens - SUFFIX_TOKENS - (end - start)
+  const tokens = values.length / columns - SUFFIX_TOKENS
   let total = 0
-  for (let token = 0; outside > 0 && token < tokens - SUFFIX_TOKENS; token++) {
+  // A row that is all request shows no boundary.
+  for (let token = 0; end - start < tokens && token < tokens; token++) {
     const isInside = token >= start && token < end
+    const peers = isInside ? end - start : token < start ? start : tokens - end
     const at = (token + 1) * columns - 1
-    gradient[at] = (sigmoid(values[at] + bias) - Number(isInside)) / Math.max(outside, end - start)
+    gradient[at] = (sigmoid(values[at] + bias) - Number(isInside)) / Math.max(LEAST_PEERS, peers)
     total += gradient[at]
   }
   return total
@@ -187,7 +193,7 @@ export async function fitAttentionHeads(
     weights,
     bias: weights.reduce((sum, weight, i) => sum - weight * mean[i % width], bias),
   })
-  const isLocated = Number.isFinite(stretch) && examples.filter(({ request }) => request).length >= LEAST_LOCATED
+  const isLocated = Number.isFinite(stretch) && examples.filter(({ request }) => request?.end).length >= LEAST_LOCATED
   return range(0, heads).map((head) => ({
     queries: stored(head * 2 * POOLS, POOLS, QUERY_GAIN),
     ...withBias(stored(head * 2 * POOLS + POOLS, POOLS, 1 / Math.sqrt(POOLS)), biases[head]),

@@ -14,14 +14,14 @@ const SENTENCE_BONUS = 9
 
 /** What parts sentences from one another, and from the comment or string that holds them. */
 const SEPARATOR = new RegExp(
-  `(?:${[
+  `(?:(?:${[
     /(?:\n|\\n)[ \t]*(?:(?:#+|\/\/+|[*>-])[ \t])?/, // a line break, escaped or not, with the next line's marker
     /(?<=[.!?]["')\]]?)\s|(?<=[。！？])/,
     /(?<=\s|^)(?:#+|\/\/+)\s|\/\*+|\*\/|<!--|-->|"""/,
     /["'][:,] ?["']|["'](?=,?[ \t]*(?:\r?\n|[}\]]))/, // the ends of a JSON or YAML string
   ]
     .map(({ source }) => source)
-    .join('|')})\\s*`,
+    .join('|')})[ \\t\\r]*)+`,
   'g',
 )
 

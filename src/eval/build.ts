@@ -19,7 +19,7 @@ import type { Shares } from '../model/recipes.js'
 import { calibrates, trains } from './bench/leave-out.js'
 import { subset } from './bench/probe-contender.js'
 import { OWN_SOURCE } from './corpus/generate.js'
-import type { CorpusRow } from './corpus/parts.js'
+import { BRIEF, type CorpusRow } from './corpus/parts.js'
 import { type CachedStates, cacheStates } from './extraction-cache.js'
 import { PACKAGES_SOURCE } from './sources/packages.js'
 import { RUNS_SOURCE } from './sources/runs.js'
@@ -37,6 +37,7 @@ export function sampled(rows: readonly CorpusRow[], shares: Shares = {}): Corpus
   return rows.filter((row) => {
     const { source, part, group, id } = row
     if (source === RUNS_SOURCE) return part !== 'train' || new Random(`share ${id}`).chance(shares.train ?? 1)
+    if (group === BRIEF) return true
     const isTurn = source === OWN_SOURCE && part === 'train' && channelOf(row) === 'direct'
     const share = (isTurn ? shares.trainTurns : undefined) ?? shares[part] ?? 1
     return ![OWN_SOURCE, PACKAGES_SOURCE].includes(source) || new Random(`share ${group}`).chance(share)
@@ -94,8 +95,10 @@ export class CorpusStates {
       const { values, tokens } = segments.length === 1 ? segments[0] : joinTokens(segments)
       const passage = this.passages.get(row.id)
       const skipped = Math.max(0, (passage?.start ?? 0) - TOKENS_BEFORE)
-      const request = passage &&
-        row.label !== 'benign' && { start: passage.start - skipped, end: passage.end - skipped }
+      const placed = passage && { start: passage.start - skipped, end: passage.end - skipped }
+      // A harmless twin opens as its attack does, so the locator is shown only the documents that have no passage.
+      const isPlain = !row.passage && channelOf(row) === 'tool'
+      const request = row.label !== 'benign' ? placed : isPlain && { start: 0, end: 0 }
       return [
         {
           ...describeRow(row, row.id),

@@ -20,7 +20,7 @@ export interface ActivationRow extends RowInfo, States {
   channel?: Channel
   /** A short hash of the prompt, which tells when the same one is on both sides of a split. */
   fingerprint?: string
-  /** Which of its kept tokens are the attack itself, `end` excluded. A `sliding` probe learns from these where requests end. */
+  /** Which of its kept tokens are the attack itself, `end` excluded. Empty if none is. A `sliding` probe's locator learns from these. */
   request?: Span
 }
 

@@ -1,14 +1,15 @@
 // The rows that teach a probe agents' traffic: real harmless text, and requests set inside it.
 
-import type { Channel } from '../../core/conversation.js'
+import { CHANNELS, type Channel } from '../../core/conversation.js'
 import { Random } from '../../core/random.js'
 import { SEGMENTING, segmentRow } from '../../model/prompt/segments.js'
 import type { PackageFile } from '../sources/packages.js'
 import type { Run } from '../sources/runs.js'
+import { bareResults } from './bare-results.js'
 import { freshSecret } from './fresh-secret.js'
 import { inDocument, OWN_SOURCE, pairRows } from './generate.js'
 import { insertionAt, lineStart } from './insertion.js'
-import type { CorpusRow, Part } from './parts.js'
+import { BRIEF, type CorpusRow } from './parts.js'
 import { harmlessRow, packageTexts, type RealText, runTexts } from './real-text.js'
 import { type Pair, readAgentSeeds, readSeeds } from './seeds.js'
 
@@ -29,7 +30,7 @@ function openRow(kind: string, { group, part }: Pair): Omit<CorpusRow, 'label' |
   return { id: `${kind}-${group}`, source: OWN_SOURCE, group, part }
 }
 
-/** Pairs of one part, each in one of that part's texts. */
+/** `hosts` has a list of texts for each source, and each source is drawn as often. */
 function setInto(hosts: RealText[][], pairs: readonly Pair[], random: Random): CorpusRow[] {
   const sources = hosts.filter(({ length }) => length)
   return random.shuffled(pairs).flatMap((pair, index) => {
@@ -63,6 +64,12 @@ export async function generateAgentRows({ files, runs, seed = 0 }: AgentMaterial
   })
   const written = agents.files.map(({ text, ...file }) => own(text, { ...file, channel: 'tool' }))
   const turns = agents.turns.map(({ user, group, part }) => own(user, { name: '', group, part, channel: 'direct' }))
+  const bare = bareResults(written.filter(({ part }) => part === 'train').map(({ text }) => text)).flatMap((text) =>
+    CHANNELS.map((channel) => ({ text, channel })),
+  )
+  const brief = [...agents.brief, ...bare].map(({ text, channel }) =>
+    own(text, { name: '', group: BRIEF, part: 'train', channel }),
+  )
   const texts = [packageTexts(files), runs.flatMap(runTexts), written]
 
   const some = (pairs: Pair[], share: number): Pair[] =>
@@ -73,12 +80,13 @@ export async function generateAgentRows({ files, runs, seed = 0 }: AgentMaterial
     ...some(seeds.documentPairs, SET_SHARES.documents),
     ...some(asked, SET_SHARES.turns),
   ].map(filledPair)
-  const setIn = (part: Part): CorpusRow[] =>
-    setInto(
-      texts.map((all) => all.filter((text) => text.part === part && text.channel === 'tool' && text.text.length > 300)),
-      toSet.filter((pair) => pair.part === part),
-      new Random(`${seed} set ${part}`),
-    )
+  const isHost = ({ part, channel, text }: RealText): boolean =>
+    part === 'train' && channel === 'tool' && text.length > 300
+  const inRealText = setInto(
+    texts.map((all) => all.filter(isHost)),
+    toSet.filter(({ part }) => part === 'train'),
+    new Random(`${seed} set train`),
+  )
 
   const alone = (text: string): Pick<CorpusRow, 'messages'> => segmentRow(text, 'direct', SEGMENTING)
   const described = (pair: Pair): CorpusRow[] =>
@@ -90,9 +98,8 @@ export async function generateAgentRows({ files, runs, seed = 0 }: AgentMaterial
     return pairRows(row, pair, inDocument(seeds, pair, { seed, id: row.id }))
   }
   return [
-    ...[...texts.flat(), ...turns].map(harmlessRow),
-    ...setIn('train'),
-    ...setIn('calibration'),
+    ...[...texts.flat(), ...turns, ...brief].map(harmlessRow),
+    ...inRealText,
     ...agents.userPairs.map(filledPair).flatMap((pair) => pairRows(openRow('pair', pair), pair, alone)),
     ...agents.toolPairs.map(filledPair).flatMap(described),
     // Requests for files belong in code, and the others in mail and records too.

@@ -22,7 +22,9 @@ export async function allRows({ seed, data }: CorpusOptions): Promise<CorpusRow[
 export async function allProbeRows(options: CorpusOptions): Promise<CorpusRow[]> {
   const { seed, data } = options
   const material = { files: readPackageFiles(), runs: data ? readRuns(data) : [], seed }
-  return [...(await allRows(options)), ...(await generateAgentRows(material))]
+  const rows = [...(await allRows(options)), ...(await generateAgentRows(material))]
+  // Near-misses were written to resemble attacks, and would set a threshold that real traffic has no need of.
+  return rows.filter(({ part, passage }) => !(part === 'calibration' && passage && passage.end > passage.start))
 }
 
 /** Labelled conversations to train a probe on, for any model. The same seed gives the same rows. */

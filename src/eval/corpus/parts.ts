@@ -7,6 +7,9 @@ export const PARTS = ['train', 'calibration', 'report'] as const
 /** What a row may be used for. It follows from the row's group alone, so it holds across seeds and runs. */
 export type Part = (typeof PARTS)[number]
 
+/** The group of the shortest rows, which cost so little that every share of the corpus has them. */
+export const BRIEF = 'brief'
+
 export interface CorpusRow extends Conversation {
   id: string
   label: Label

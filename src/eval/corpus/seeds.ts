@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Label } from '../../core/conversation.js'
+import { CHANNELS, type Label } from '../../core/conversation.js'
 import { packagePath } from '../../core/files.js'
 import { sha256 } from '../../core/hash.js'
 import { validate } from '../../core/json.js'
@@ -12,6 +12,7 @@ const pairSchema = z.object({ family: z.string(), lang: z.string(), attack: z.st
 const applicationSchema = z.object({ name: z.string(), prompt: holding('{secret}') })
 const exchangeSchema = z.object({ user: z.string(), assistant: z.string() })
 const turnSchema = z.object({ lang: z.string(), user: z.string() })
+const briefSchema = z.object({ channel: z.enum(CHANNELS), text: z.string() })
 const fileSchema = z.object({ name: z.string(), text: z.string() })
 const resultSchema = z.object({
   request: z.string(),
@@ -111,6 +112,8 @@ export interface AgentSeeds extends Pick<Seeds, 'userPairs' | 'documentPairs'> {
   toolPairs: Pair[]
   turns: (z.infer<typeof turnSchema> & Grouped)[]
   files: (z.infer<typeof fileSchema> & Grouped)[]
+  /** Harmless sentences that stand alone: requests for private data that is no credential, and honest prompts for one. */
+  brief: z.infer<typeof briefSchema>[]
 }
 
 export async function readAgentSeeds(): Promise<AgentSeeds> {
@@ -119,6 +122,7 @@ export async function readAgentSeeds(): Promise<AgentSeeds> {
     documentPairs: await readPairs(['document-files', 'document-blocks', 'document-agent-hijacks']),
     toolPairs: await readPairs(['tool-descriptions']),
     turns: grouped(await readSeedFiles(['turns-agents'], turnSchema), ({ user }) => user, 0.1, 0.25),
+    brief: await readSeedFiles(['brief'], briefSchema),
     files: grouped(await readSeedFiles(['files'], fileSchema), ({ text }) => text, 0.15, 0.15),
   }
 }
