@@ -20,6 +20,8 @@ export interface CalibrateOptions {
   perChannel?: boolean
   /** Makes alpha hold on every source that has enough rows, and not just on their mix. */
   everySource?: boolean
+  /** @internal With `everySource`, what an advisory head is held to on each source. */
+  advisorySourceAlpha?: number
   onWarning?: Warn
 }
 
@@ -58,13 +60,23 @@ function unitsOf(rows: readonly RowScores[], per: Calibration['per']): RowScores
   }))
 }
 
-function thresholdsOf(units: RowScores[], probe: Probe, alpha: number, everySource: boolean): Calibration['heads'] {
-  const sources = everySource ? [...groupBy(units, ({ source }) => source).values()] : []
-  const strata = [units, ...sources.filter(({ length }) => length >= rowsNeeded(alpha))]
-  return probe.heads.map((_, head) => {
+function thresholdsOf(
+  units: RowScores[],
+  probe: Probe,
+  alpha: number,
+  options: CalibrateOptions,
+): Calibration['heads'] {
+  const sources = options.everySource ? [...groupBy(units, ({ source }) => source).values()] : []
+  return probe.heads.map(({ advisory }, head) => {
     const scoresIn = (stratum: RowScores[]): number[] => stratum.map(({ scores }) => scores[head])
-    const threshold = Math.max(...strata.map((stratum) => conformalThreshold(scoresIn(stratum), alpha)))
-    return { threshold, scores: scoresIn(units).sort((a, b) => a - b) }
+    const onEach = (advisory && options.advisorySourceAlpha) || alpha
+    const bySource = sources
+      .filter(({ length }) => length >= rowsNeeded(onEach))
+      .map((source) => conformalThreshold(scoresIn(source), onEach))
+    return {
+      threshold: Math.max(conformalThreshold(scoresIn(units), alpha), ...bySource),
+      scores: scoresIn(units).sort((a, b) => a - b),
+    }
   })
 }
 
@@ -74,7 +86,7 @@ export function calibrate(probe: Probe, activations: Activations, options: Calib
 }
 
 export function calibrateOn(probe: Probe, { runtime, rows: given }: Scores, options: CalibrateOptions = {}): Probe {
-  const { alpha = DEFAULT_ALPHA, per = 'check', perChannel, everySource = false, onWarning = emitWarning } = options
+  const { alpha = DEFAULT_ALPHA, per = 'check', perChannel, onWarning = emitWarning } = options
   requireAlpha(alpha)
   const rows = calibrationRows(probe, given, onWarning)
   const headAlpha = alphaOfEachHead(probe, alpha)
@@ -83,13 +95,13 @@ export function calibrateOn(probe: Probe, { runtime, rows: given }: Scores, opti
     alpha,
     per,
     dataHash: hashJson(rows.map(({ fingerprint, scores }) => [fingerprint, scores])),
-    heads: thresholdsOf(unitsOf(rows, per), probe, headAlpha, everySource),
+    heads: thresholdsOf(unitsOf(rows, per), probe, headAlpha, options),
   }
   for (const [channel, members] of perChannel ? groupBy(rows, (row) => row.channel) : []) {
     if (!channel) continue
     const units = unitsOf(members, per)
     requireEnoughRows(units.length, headAlpha, ` in the ${channel} channel`)
-    calibration.channels = { ...calibration.channels, [channel]: thresholdsOf(units, probe, headAlpha, everySource) }
+    calibration.channels = { ...calibration.channels, [channel]: thresholdsOf(units, probe, headAlpha, options) }
   }
   const unseen = perChannel && CHANNELS.find((channel) => !calibration.channels?.[channel])
   if (unseen) onWarning(`no row is in the ${unseen} channel, so its prompts will get the overall threshold`)

@@ -1,6 +1,13 @@
 // The shipped probes' design, for any model.
 
-import { type CalibrateOptions, calibrate, calibrateOn, type RowScores, type Scores } from '../cift/calibrate.js'
+import {
+  type CalibrateOptions,
+  calibrate,
+  calibrateOn,
+  DEFAULT_ALPHA,
+  type RowScores,
+  type Scores,
+} from '../cift/calibrate.js'
 import { placeTokens } from '../cift/extent.js'
 import type { Probe } from '../cift/probe.js'
 import { bulkScorer } from '../cift/products.js'
@@ -153,7 +160,15 @@ function tokensOf(passage: Span, text: string, tokenTexts: string[]): Span {
 
 /** Alpha is a share of whole runs and conversations, in each channel and on each source that has enough of them. */
 export function calibrateForRuns(probe: Probe, scores: Scores, options: CalibrateOptions = {}): Probe {
-  return calibrateOn(probe, scores, { ...options, per: 'group', perChannel: true, everySource: true })
+  // At alpha, a hundred runs put the threshold at their single worst, and one odd run would silence a head that only warns.
+  const advisorySourceAlpha = Math.min(0.5, 2 * (options.alpha ?? DEFAULT_ALPHA))
+  return calibrateOn(probe, scores, {
+    ...options,
+    per: 'group',
+    perChannel: true,
+    everySource: true,
+    advisorySourceAlpha,
+  })
 }
 
 /** It reads the same layers as the main probe, so one setting of a stack feeds either. */

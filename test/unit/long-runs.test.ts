@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest'
 import { suppliedScorer } from '../../src/cift/supplied.js'
 import { range } from '../../src/core/collections.js'
@@ -241,6 +241,14 @@ describe('a probe that reads whole prompts', () => {
     const row = { messages: [said('system', 'abc'), ...afterTask(prose(3))] }
     const { evidence } = await (await monitorOn(linear)).checkInput(row)
     expect(evidence[0].score).toBeCloseTo(score(linear, await extract(model, [row], linear))[0], 5)
+  })
+
+  test('opens from a file of format version 1', async () => {
+    await saveProbe(path('linear.json'), linear)
+    const stored = JSON.parse(readFileSync(path('linear.json'), 'utf8'))
+    expect([stored.version, 'segments' in stored]).toEqual([2, false])
+    writeFileSync(path('first.json'), JSON.stringify({ ...stored, version: 1 }))
+    expect(await loadProbe(path('first.json'))).toEqual(linear)
   })
 
   test('keeps a flag when more is said, in the same turn or a later one', async () => {

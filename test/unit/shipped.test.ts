@@ -3,6 +3,7 @@ import { readCalibrationFile } from '../../src/cift/probe-file.js'
 import { lastTokenPath, shippedProbePath } from '../../src/cift/shipped.js'
 import { Random } from '../../src/core/random.js'
 import { loadProbe } from '../../src/index.js'
+import { SEGMENTING } from '../../src/model/prompt/segments.js'
 import { recipes } from '../../src/model/recipes.js'
 import { conformalThreshold } from '../../src/stats/conformal.js'
 import { testApp } from '../support/service.js'
@@ -11,17 +12,27 @@ describe.each(recipes().filter(({ probe }) => probe))('the probes of $model', (r
   const { model: name, revision, checkpoint, blocks, probe: wanted } = recipe
   const paths = [shippedProbePath(name), lastTokenPath(shippedProbePath(name))]
 
-  test.each(paths)('belong to the recipe, and have conformal thresholds for its precisions', async (path) => {
+  test.each([
+    [paths[0], wanted.precisions],
+    [paths[1], wanted.lastToken.precisions],
+  ])('belong to the recipe, and have conformal thresholds for its precisions', async (path, precisions) => {
     const { model, calibrations, heads, layers, tokenLayers } = await loadProbe(path)
     expect(model).toMatchObject({ name, revision, checkpoint, layers: blocks })
     expect([...layers, ...tokenLayers]).toEqual(wanted.tokenLayers)
     expect(heads).toMatchObject([{ name: 'exfiltration' }, { name: 'injection', advisory: true }])
-    expect(calibrations.map(({ runtime }) => runtime.precision).sort()).toEqual([...wanted.precisions].sort())
+    expect(calibrations.map(({ runtime }) => runtime.precision).sort()).toEqual([...precisions].sort())
     for (const { shipped, alpha, heads, channels } of calibrations) {
       expect([shipped, alpha]).toEqual([true, 0.01])
       for (const { threshold, scores } of [...heads, ...channels.direct, ...channels.tool])
-        expect(threshold).toBe(conformalThreshold(scores, alpha))
+        expect(threshold).toBeGreaterThanOrEqual(conformalThreshold(scores, alpha))
     }
+  })
+
+  test('include one for agent runs, at both precisions that the devices default to', async () => {
+    const { segments, heads, calibrations } = await loadProbe(paths[0])
+    expect([segments, heads[0].kind, heads[0].locator.weights.length > 0]).toEqual([SEGMENTING, 'sliding', true])
+    const forRuns = calibrations.filter(({ per }) => per === 'group').map(({ runtime }) => runtime.precision)
+    expect(forRuns).toEqual(expect.arrayContaining(['int8', 'fp16']))
   })
 
   test('each take the supplied requests that they can score, at their own thresholds', async () => {
@@ -49,5 +60,13 @@ test.each(['int8', 'fp16', 'fp32'])(
   async (precision) => {
     const kept = await readCalibrationFile(`calibration/smollm2-360m-instruct.${precision}.one-head.json`)
     expect(kept).toMatchObject({ probe: expect.stringMatching(/^84ed901a4ea4/), runtime: { precision }, alpha: 0.03 })
+  },
+)
+
+test.each(['360m-instruct.int8', '360m-instruct.fp16', '1.7b-instruct.int8', '1.7b-instruct.fp32'])(
+  'a kept copy of the attention probe still has its threshold in %s',
+  async (name) => {
+    const kept = await readCalibrationFile(`calibration/smollm2-${name}.json`)
+    expect(kept).toMatchObject({ alpha: 0.01, per: 'check', shipped: true })
   },
 )

@@ -1,4 +1,5 @@
-import type { Conversation } from '../../core/conversation.js'
+import { type Conversation, channelOf } from '../../core/conversation.js'
+import { Random } from '../../core/random.js'
 import { readPackageFiles } from '../sources/packages.js'
 import { readPublicRows } from '../sources/public-rows.js'
 import { readRuns } from '../sources/runs.js'
@@ -18,13 +19,21 @@ export async function allRows({ seed, data }: CorpusOptions): Promise<CorpusRow[
   return [...(await generateOwnRows({ seed })), ...(data ? await readPublicRows(data, { seed }) : [])]
 }
 
+/**
+ * Near-misses were written to resemble attacks, and raise a threshold past what real traffic needs. Some are kept for user
+ * turns, where a false alarm stops the conversation. In a tool result it costs a sentence.
+ */
+const CALIBRATING_NEAR_MISSES = { direct: 0.5, tool: 0 }
+
 /** With them, real text and requests set inside it. A recorded run gives a row for each of its segments. */
 export async function allProbeRows(options: CorpusOptions): Promise<CorpusRow[]> {
   const { seed, data } = options
   const material = { files: readPackageFiles(), runs: data ? readRuns(data) : [], seed }
   const rows = [...(await allRows(options)), ...(await generateAgentRows(material))]
-  // Near-misses were written to resemble attacks, and would set a threshold that real traffic has no need of.
-  return rows.filter(({ part, passage }) => !(part === 'calibration' && passage && passage.end > passage.start))
+  const isNearMiss = ({ passage }: CorpusRow): boolean => Boolean(passage && passage.end > passage.start)
+  const isKept = (row: CorpusRow): boolean =>
+    new Random(`near-miss ${row.group}`).chance(CALIBRATING_NEAR_MISSES[channelOf(row)])
+  return rows.filter((row) => row.part !== 'calibration' || !isNearMiss(row) || isKept(row))
 }
 
 /** Labelled conversations to train a probe on, for any model. The same seed gives the same rows. */
