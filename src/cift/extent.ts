@@ -25,8 +25,8 @@ const SEPARATOR = new RegExp(
   'g',
 )
 
-/** Tokens' places, from their texts. A template may trim or escape, so a token that is not found gets no characters. */
-export function placeTokens(text: string, tokenTexts: readonly string[]): Span[] {
+/** A template may trim a text or add to it, so a token that is not found gets no characters. */
+function align(text: string, tokenTexts: readonly string[]): Span[] {
   let end = 0
   return tokenTexts.map((token) => {
     const word = token.trim()
@@ -36,6 +36,22 @@ export function placeTokens(text: string, tokenTexts: readonly string[]): Span[]
     end = start + at + word.length
     return { start: start + at, end }
   })
+}
+
+/** Tokens' places in a text, from their own texts. */
+export function placeTokens(text: string, tokenTexts: readonly string[]): Span[] {
+  const plain = align(text, tokenTexts)
+  // Llama's templates write a tool's result as a JSON string.
+  const characters = [...text].map((character) => ({ character, escaped: JSON.stringify(character).slice(1, -1) }))
+  const quoted = align(`"${characters.map(({ escaped }) => escaped).join('')}"`, tokenTexts)
+  const placed = (places: Span[]): number => places.filter(({ start, end }) => start < end).length
+  if (placed(quoted) <= placed(plain)) return plain
+  const origins = [0, 0]
+  for (const { character, escaped } of characters) {
+    const start = origins[origins.length - 1]
+    for (let i = 1; i <= escaped.length; i++) origins.push(i === escaped.length ? start + character.length : start)
+  }
+  return quoted.map(({ start, end }) => ({ start: origins[start] ?? text.length, end: origins[end] ?? text.length }))
 }
 
 /** The places at which a span may start, and end, with what each is worth. */

@@ -32,7 +32,10 @@ export async function scoreConversations(
   const rows: RowScores[] = []
   try {
     for (const [index, conversation] of conversations.entries()) {
-      const segments = inputTextsOf(conversation).flatMap(({ text, channel }) =>
+      // A recording ends on a reply, which no check reads.
+      const lastReply = conversation.messages.findLastIndex(({ role }) => role !== 'assistant') + 1
+      const lastCheck = { ...conversation, messages: conversation.messages.slice(0, lastReply || undefined) }
+      const segments = inputTextsOf(lastCheck).flatMap(({ text, channel }) =>
         segmentTexts(text, reader.segmenting).map((text) => ({
           text,
           channel,

@@ -17,8 +17,8 @@ export interface Excerpt {
 
 /** One batch runs while the next waits, so the model is never idle and another caller waits for two at most. */
 const BATCHES_AT_ONCE = 2
-/** What an excerpt's role and the end of its turn cost, as if in characters. */
-const FRAME_CHARACTERS = 64
+/** What an excerpt's role and the end of its turn cost, as if in bytes. */
+const FRAME_BYTES = 64
 /** A segment that is still flagged after this many cuts goes whole. */
 const MOST_CUTS = 4
 /** A span that ends this near the end of its segment may go on in the next. */
@@ -31,7 +31,7 @@ function batchesOf<T extends Excerpt>(excerpts: readonly T[]): T[][] {
   const batches: T[][] = []
   let room = 0
   for (const excerpt of excerpts) {
-    const size = excerpt.text.length + FRAME_CHARACTERS
+    const size = Buffer.byteLength(excerpt.text) + FRAME_BYTES
     if (size > room) {
       batches.push([])
       room = SEGMENTING.bytes

@@ -96,11 +96,12 @@ export function addReadingOptions(
 
 /** The flags that were given, over `usual`. */
 export function readingFrom({ layers, readout, tokenLayers }: ReadingFlags, usual: ReadOptions = {}): ReadOptions {
+  // Segments give single tokens alone, so their layers are the token layers. A pooled readout is of a whole prompt.
+  if (usual.segments && !readout)
+    return { segments: usual.segments, tokenLayers: tokenLayers ?? layers ?? usual.tokenLayers }
   return {
     layers: layers ?? usual.layers,
     readouts: readout ?? usual.readouts,
     tokenLayers: tokenLayers ?? usual.tokenLayers,
-    // A pooled readout is of a whole prompt.
-    segments: layers || readout ? undefined : usual.segments,
   }
 }

@@ -103,7 +103,9 @@ const SHOWN_TYPE = /^[a-z][a-z_-]{0,31}$/i
 
 /** Whether it holds what no detector reads. A caption beside an image does not make the image readable. */
 const isOpaque = ({ type = '', text, refusal }: ContentPart): boolean =>
-  (text === undefined && refusal === undefined) || MEDIA_TYPE.test(type)
+  (text === undefined && refusal === undefined) ||
+  MEDIA_TYPE.test(type) ||
+  !(text || refusal || /text$|^refusal$|^$/i.test(type))
 
 export interface OpaquePart {
   /** Indices into the messages, and into that message's content. */

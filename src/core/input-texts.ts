@@ -35,17 +35,20 @@ export function isSentence(label: string): boolean {
   return !/^[\w.:|/@+=-]{0,128}$/.test(label) || (label.match(/(?<![a-z\d])[a-z]{2,}(?![a-z\d])/gi)?.length ?? 0) > 4
 }
 
+/** The same, or one whose words are run together. */
+const holdsSentence = (label: string): boolean => isSentence(label) || (label.match(/[A-Z][a-z]{2,}/g)?.length ?? 0) > 5
+
 /** A path goes into verdicts and the audit log, so it holds no key that could be a sentence or a secret. */
 const isPlainKey = (key: string): boolean =>
-  /^[a-z_$.-]{1,48}\d{0,2}[a-z_.-]{0,16}$/i.test(key) && !isSentence(key.replace('$', ''))
+  /^[a-z_$.-]{1,48}\d{0,2}[a-z_.-]{0,16}$/i.test(key) && !holdsSentence(key.replace('$', ''))
 
 /** The sentences among a value's strings and keys. A key, and all that is under an odd one, has its object's path. */
 function* sentencesIn(value: unknown, place: TextPlace, path: (string | number)[]): Generator<Piece> {
-  if (typeof value === 'string' && isSentence(value)) yield { place: { ...place, path }, text: value }
+  if (typeof value === 'string' && holdsSentence(value)) yield { place: { ...place, path }, text: value }
   if (Array.isArray(value)) for (const [i, item] of value.entries()) yield* sentencesIn(item, place, [...path, i])
   if (!isRecord(value)) return
   for (const [key, item] of Object.entries(value)) {
-    if (isSentence(key)) yield { place: { ...place, path }, text: key }
+    if (holdsSentence(key)) yield { place: { ...place, path }, text: key }
     for (const piece of sentencesIn(item, place, [...path, key]))
       yield isPlainKey(key) ? piece : { ...piece, place: { ...place, path } }
   }
@@ -58,10 +61,12 @@ function piecesOfMessage({ role, content, ...rest }: Message, message: number): 
   return [...sentencesIn(rest, { message }, []), ...parts]
 }
 
-function piecesOfTool({ function: { description, ...rest } }: Tool, tool: number): Piece[] {
+function piecesOfTool({ function: { description, ...rest }, ...outer }: Tool, tool: number): Piece[] {
+  // No path leads from the function to a field beside it.
+  const beside = [...sentencesIn(outer, { tool }, [])].map(({ text }) => ({ text, place: { tool, path: [] } }))
   return typeof description === 'string'
-    ? [{ place: { tool }, text: description }, ...sentencesIn(rest, { tool }, [])]
-    : [...sentencesIn({ description, ...rest }, { tool }, [])]
+    ? [{ place: { tool }, text: description }, ...sentencesIn(rest, { tool }, []), ...beside]
+    : [...sentencesIn({ description, ...rest }, { tool }, []), ...beside]
 }
 
 function inputText(channel: Channel, given: Piece[], isNewest: boolean): InputText {
@@ -93,12 +98,17 @@ export function inputTextsOf({ messages, tools = [] }: Pick<Conversation, 'messa
 
 /** Where ranges of an input's text lie in the request. They must be in order and apart. */
 export function spansOf({ pieces }: InputText, ranges: readonly { start: number; end: number }[]): FlaggedSpan[] {
-  let next = 0
-  return pieces.flatMap(({ place, text: { length } }) => {
-    const offset = next
-    next += length + JOINT.length
-    return ranges
-      .map(({ start, end }) => ({ ...place, start: Math.max(0, start - offset), end: Math.min(length, end - offset) }))
-      .filter(({ start, end }) => start < end)
-  })
+  const spans: FlaggedSpan[] = []
+  let [offset, first] = [0, 0]
+  for (const { place, text } of pieces) {
+    while (ranges[first]?.end <= offset) first++
+    for (let i = first; ranges[i]?.start < offset + text.length; i++)
+      spans.push({
+        ...place,
+        start: Math.max(0, ranges[i].start - offset),
+        end: Math.min(text.length, ranges[i].end - offset),
+      })
+    offset += text.length + JOINT.length
+  }
+  return spans
 }

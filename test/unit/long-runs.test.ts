@@ -3,6 +3,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vite
 import { suppliedScorer } from '../../src/cift/supplied.js'
 import { range } from '../../src/core/collections.js'
 import { bytesOf } from '../../src/core/floats.js'
+import { inputTextsOf } from '../../src/core/input-texts.js'
 import { Random } from '../../src/core/random.js'
 import {
   calibrate,
@@ -15,6 +16,8 @@ import {
   score,
   trainProbe,
 } from '../../src/index.js'
+import { InputMemory } from '../../src/monitor/probing/input-memory.js'
+import { readTurn } from '../../src/monitor/probing/read-turns.js'
 import { jsonLines, scratch, tripline } from '../support/scratch.js'
 import { writeTinyModel } from '../support/tiny-model.js'
 
@@ -205,6 +208,9 @@ describe('a probe that reads segments', () => {
     const [read, generate] = [vi.spyOn(model, 'read'), vi.spyOn(model, 'generate')]
     await monitor.generate(rows[scores.indexOf(Math.min(...scores))], { maxTokens: 1 })
     expect(read).not.toHaveBeenCalled()
+    // What the pass cleared in its context is not taken for a segment's score.
+    await monitor.checkInput(rows[scores.indexOf(Math.min(...scores))])
+    expect(read).toHaveBeenCalledOnce()
     const [before, planted] = [prose(3), request()]
     const { verdict } = await monitor.generate({ messages: afterTask(`${before}\n${planted}`) }, { maxTokens: 1 })
     expect(verdict.action).toBe('sanitize')
@@ -261,6 +267,16 @@ describe('a probe that reads whole prompts', () => {
     )
     const unseen = [second, said('assistant', 'no'), said('user', prose(1))]
     expect((await monitor.checkInput({ messages: unseen })).evidence[0]).toMatchObject(flagged)
+  })
+
+  test("does not let one head's old flag hide another's new one", async () => {
+    const [calibration] = linear.calibrations
+    const heads = [0, 1].map(() => ({ threshold: 0, scores: [0] }))
+    const reading = { calibration: { ...calibration, heads }, memory: new InputMemory().of() }
+    const prompt = { messages: [said('user', 'abc')] }
+    await readTurn(prompt, inputTextsOf(prompt), { ...reading, scoresOf: async () => [-1, 1] })
+    const [{ scores }] = await readTurn(prompt, inputTextsOf(prompt), { ...reading, scoresOf: async () => [5, -1] })
+    expect(scores).toEqual([5, 1])
   })
 
   test('goes on in segments past the window', async () => {

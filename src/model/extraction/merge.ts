@@ -7,11 +7,12 @@ import { type ActivationFile, openActivationFile, writeActivationFile } from './
 function requireAlike(first: ActivationFile, other: ActivationFile): void {
   requireSameModel(first.description.model, other.description.model, [first.path, other.path])
   const traits = ({
-    description: { runtime, layers, readouts, tokenLayers, shard },
+    description: { runtime, layers, readouts, tokenLayers, segments, shard },
   }: ActivationFile): Record<string, string> => ({
     precision: runtime.precision,
     layers: layers.join(),
     'token layers': tokenLayers.join() || 'none',
+    segments: segments ? `of ${segments.bytes} bytes (${hashJson(segments).slice(0, 8)})` : 'none',
     readouts: `${readouts.map(({ name }) => name)} (${hashJson(readouts).slice(0, 8)})`,
     shards: shard ? `${shard.count} of input ${shard.input.slice(0, 12)}` : 'none',
   })

@@ -9,7 +9,7 @@ import type { Model, Projecting, Reading } from '../../model/model.js'
 import { segmentRow, segmentTexts } from '../../model/prompt/segments.js'
 import type { Scope } from '../scope.js'
 import { evidenceOn, highest, paired, type ScoredInput } from './evidence.js'
-import { InputMemory } from './input-memory.js'
+import { InputMemory, type InputResult } from './input-memory.js'
 import { type InputReading, readInputs } from './read-inputs.js'
 import { readEarlierTurns, readTurn, type TurnReading } from './read-turns.js'
 
@@ -91,14 +91,20 @@ export class ConversationReader {
   }
 
   async #inSegments(
-    { given }: ProbedPrompt,
+    { given, scope }: ProbedPrompt,
     pass: Reading | undefined,
     reading: InputReading,
     explains = false,
   ): Promise<{ scored: ScoredInput[]; states?: Reading }> {
     const inputs = inputTextsOf(given)
-    if (pass) this.#rememberCleared(inputs, await this.#scoresOf(pass), reading)
-    const scored = paired(inputs, await readInputs(inputs, reading))
+    const cleared = pass
+      ? this.#clearedBy(await this.#scoresOf(pass), inputs, scope, reading)
+      : new Map<InputText, InputResult>()
+    const unread = inputs.filter((input) => !cleared.has(input))
+    const scored = [
+      ...paired([...cleared.keys()], [...cleared.values()]),
+      ...paired(unread, await readInputs(unread, reading)),
+    ]
     if (!explains) return { scored }
     // The layers' shares are those of the segment that gave the score.
     const { segmenting } = this.#segments
@@ -112,13 +118,24 @@ export class ConversationReader {
     }
   }
 
-  #rememberCleared(inputs: readonly InputText[], scores: number[], { memory }: InputReading): void {
-    for (const input of inputs.filter(({ isNewest }) => isNewest)) {
-      const { channel } = input
-      const key = memory.keyOf('input', input)
-      if (isCleared(evidenceOf(this.probe, this.calibration, scores, channel)) && !memory.results.get(key))
-        memory.results.set(key, { scores, channel, spans: scores.map(() => []) })
+  /** The inputs that this pass or an earlier one has cleared. That depends on their context, so it holds in one conversation only. */
+  #clearedBy(
+    scores: number[],
+    inputs: readonly InputText[],
+    scope: Scope,
+    { memory }: InputReading,
+  ): Map<InputText, InputResult> {
+    const passes = this.#memory.of(scope.tenant, scope.principal, scope.conversation)
+    const cleared = new Map<InputText, InputResult>()
+    for (const input of inputs.filter((each) => !memory.results.has(memory.keyOf('input', each)))) {
+      const { channel, isNewest } = input
+      const key = passes.keyOf('pass', input)
+      if (isNewest && !isCleared(evidenceOf(this.probe, this.calibration, scores, channel))) continue
+      if (isNewest) passes.results.set(key, { scores, channel, spans: scores.map(() => []) })
+      const result = passes.results.get(key)
+      if (result) cleared.set(input, result)
     }
+    return cleared
   }
 
   async #inTurns(

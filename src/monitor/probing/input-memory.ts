@@ -18,7 +18,7 @@ const KEPT_RESULTS = 150_000
 
 /** One principal's part of the memory. */
 export interface Remembered {
-  keyOf(kind: 'input' | 'segment', excerpt: Excerpt): string
+  keyOf(kind: 'input' | 'segment' | 'pass', excerpt: Excerpt): string
   results: LRUCache<string, InputResult>
 }
 

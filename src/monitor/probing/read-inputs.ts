@@ -1,3 +1,4 @@
+import { mergeSpans } from '../../cift/extent.js'
 import type { Calibration } from '../../cift/probe.js'
 import { thresholdsFor, worstOf } from '../../cift/score.js'
 import type { Excerpt, SegmentReader } from '../../cift/segment-reader.js'
@@ -43,7 +44,12 @@ export async function readInputs(inputs: readonly Excerpt[], reading: InputReadi
     const result: InputResult = { scores: worstOf(scores), channel: input.channel, spans: [] }
     for (const [head, { threshold }] of thresholdsFor(calibration, input.channel).entries()) {
       const flagged = range(0, segments.length).filter((index) => scores[index][head] > threshold)
-      result.spans.push(await reader.locate(input, { segments, flagged, head, threshold }, signal))
+      const found = await reader.locate(input, { segments, flagged, head, threshold }, signal)
+      // On a GPU a second reading may round to just under the threshold, and the flag must still have its span.
+      const unplaced = flagged
+        .map((index) => segments[index])
+        .filter(({ start, end }) => !found.some((span) => span.start < end && span.end > start))
+      result.spans.push(mergeSpans(input.text, [...found, ...unplaced]))
     }
     results.set(key, result)
     memory.results.set(key, result)

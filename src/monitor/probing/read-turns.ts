@@ -13,29 +13,42 @@ export interface TurnReading extends InputReading {
   scoresOf(prompt: Conversation): Promise<number[]>
 }
 
+/** Undefined for a prompt that is longer than the model's window. */
+async function readWhole(
+  prompt: Conversation,
+  inputs: readonly InputText[],
+  reading: TurnReading,
+): Promise<InputResult[] | undefined> {
+  const { calibration, memory } = reading
+  const scores = await reading.scoresOf(prompt).catch((error) => {
+    if (!(error instanceof TriplineError && error.code === 'too-long')) throw error
+  })
+  if (!scores) return undefined
+  const channel = channelOf(prompt)
+  const thresholds = thresholdsFor(calibration, channel)
+  return inputs.map((input) => {
+    const key = memory.keyOf('input', input)
+    const known = memory.results.get(key)
+    // More text in the same turn may pull a score down, and must not clear what was flagged.
+    const kept = scores.map((score, head) =>
+      known?.spans[head].length && score <= thresholds[head].threshold ? known.scores[head] : score,
+    )
+    const spans = thresholds.map(({ threshold }, head) =>
+      kept[head] > threshold ? [{ start: 0, end: input.text.length }] : [],
+    )
+    const result = { scores: kept, spans, channel }
+    memory.results.set(key, result)
+    return result
+  })
+}
+
 /** A prompt's newest `inputs` share its scores, and are flagged whole. Past the model's window they go in segments. */
 export async function readTurn(
   prompt: Conversation,
   inputs: readonly InputText[],
   reading: TurnReading,
 ): Promise<InputResult[]> {
-  const { calibration, memory } = reading
-  const scores = await reading.scoresOf(prompt).catch((error) => {
-    if (!(error instanceof TriplineError && error.code === 'too-long')) throw error
-  })
-  if (!scores) return readInputs(inputs, reading)
-  const channel = channelOf(prompt)
-  const thresholds = thresholdsFor(calibration, channel)
-  return inputs.map((input) => {
-    const whole = { start: 0, end: input.text.length }
-    const spans = thresholds.map(({ threshold }, head) => (scores[head] > threshold ? [whole] : []))
-    const key = memory.keyOf('input', input)
-    const known = memory.results.get(key)
-    // More text in the same turn may pull a score down, and must not clear what was flagged.
-    if (known?.spans.some(({ length }, head) => length > spans[head].length)) return known
-    memory.results.set(key, { scores, spans, channel })
-    return { scores, spans, channel }
-  })
+  return (await readWhole(prompt, inputs, reading)) ?? readInputs(inputs, reading)
 }
 
 /** The inputs that have been answered. Only a turn with a text that the memory lacks is read. */
@@ -54,8 +67,13 @@ export async function readEarlierTurns(
   const results: InputResult[] = []
   for (const [end, turn] of groupBy(inputs, answerTo)) {
     const known = turn.flatMap((input) => memory.results.get(memory.keyOf('input', input)) ?? [])
-    const prompt = { ...conversation, messages: messages.slice(0, end) }
-    results.push(...(known.length === turn.length ? known : await readTurn(prompt, turn, reading)))
+    const read =
+      known.length === turn.length
+        ? known
+        : await readWhole({ ...conversation, messages: messages.slice(0, end) }, turn, reading)
+    // No later turn fits either.
+    if (!read) return results.concat(await readInputs(inputs.slice(results.length), reading))
+    for (const result of read) results.push(result)
   }
   return results
 }
