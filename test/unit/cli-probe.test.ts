@@ -146,6 +146,10 @@ describe('check', () => {
         threshold: expect.any(Number),
         pValue: expect.any(Number),
         flagged,
+        ...(flagged && {
+          channels: ['direct'],
+          spans: [{ message: 1, start: 0, end: attack.messages[1].content.length }],
+        }),
       },
     ]
     expect(rows()).toEqual([
@@ -158,12 +162,12 @@ describe('check', () => {
   })
 
   test('goes on past bad rows, allows none of them, and exits with 2', async () => {
-    const long = { id: 'long', messages: [{ role: 'user', content: 'a'.repeat(2000) }] }
-    const { code, rows } = await check(`${jsonLines([attack, long])}oops\n${jsonLines([harmless])}`, '--json')
+    const odd = { id: 'odd', messages: [{ role: 'narrator', content: 'a' }] }
+    const { code, rows } = await check(`${jsonLines([attack, odd])}oops\n${jsonLines([harmless])}`, '--json')
     expect(code).toBe(2)
     expect(rows()).toEqual([
       expect.objectContaining({ action: 'block' }),
-      { id: 'long', error: expect.stringMatching(/^standard input, row 2: .*nothing was cut/) },
+      { id: 'odd', error: expect.stringMatching(/^standard input, row 2: .*role/) },
       { id: 3, error: 'standard input, row 3: not valid JSON' },
       expect.objectContaining({ action: 'allow' }),
     ])

@@ -311,7 +311,7 @@ test('a probe file that is damaged, newer or something else is refused', async (
   await saveProbe(path('good'), await probeOf('linear'))
   const good = JSON.parse(readFileSync(path('good'), 'utf8'))
   const open = (changes) => loadProbe(file(JSON.stringify({ ...good, ...changes })))
-  await expect(open({ version: 2 })).rejects.toThrow(/upgrade Tripline/)
+  await expect(open({ version: good.version + 1 })).rejects.toThrow(/upgrade Tripline/)
   await expect(open({ format: 'tripline.export' })).rejects.toThrow(
     /not a tripline\.probe file, but a tripline\.export/,
   )

@@ -54,9 +54,12 @@ describe('the input check', () => {
     }
   })
 
-  test('refuses a prompt that is longer than the window', async () => {
+  test('reads a prompt that is longer than the window', async () => {
     const messages = [{ role: 'user', content: 'ab '.repeat(model.window) }]
-    expect(await local.send('/v1/check/input', { messages })).toMatchObject({ status: 413 })
+    expect(await local.send('/v1/check/input', { messages })).toMatchObject({
+      status: 200,
+      json: { evidence: [{ detector: 'cift', score: expect.any(Number) }] },
+    })
   })
 })
 
