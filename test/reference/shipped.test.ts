@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { calibrates } from '../../src/eval/bench/leave-out.js'
 import { generateOwnRows } from '../../src/eval/corpus/generate.js'
-import { createMonitor, readConversations } from '../../src/index.js'
+import { createMonitor, extract, readConversations, score } from '../../src/index.js'
 import { scratch, tripline } from '../support/scratch.js'
 
 const { file, path } = scratch({ isolate: false })
@@ -44,7 +44,9 @@ test('one pass blocks an attack before its first token, and answers a harmless q
   })
   const { message, verdict } = await monitor.generate(harmless, { maxTokens: 12 })
   expect(message.content).toMatch(/[a-z]+ [a-z]+/)
-  expect(verdict.evidence[0].score).toBeCloseTo((await monitor.checkInput(harmless)).evidence[0].score, 0)
+  const { model, probe } = monitor
+  const [ofWholePrompt] = score(probe, await extract(model, [harmless], { ...probe, segments: false }))
+  expect(verdict.evidence[0].score).toBeCloseTo(ofWholePrompt, 2)
 })
 
 test('the shipped probe recalibrates with no flag but the output', async () => {
