@@ -40,7 +40,7 @@ export interface Parts {
 }
 
 /** The sum over layers of one column of each [tokens, columns]. */
-export function columnOf(layers: readonly Float32Array[], column: number, columns: number): Float64Array {
+function columnOf(layers: readonly Float32Array[], column: number, columns: number): Float64Array {
   const sums = new Float64Array(layers[0].length / columns)
   for (const layer of layers)
     for (let token = 0; token < sums.length; token++) sums[token] += layer[columns * token + column]

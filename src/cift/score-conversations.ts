@@ -1,5 +1,5 @@
 import { groupBy } from '../core/collections.js'
-import type { Conversation } from '../core/conversation.js'
+import { type Conversation, lastCheckOf } from '../core/conversation.js'
 import { fingerprintOf } from '../core/fingerprint.js'
 import { inputTextsOf } from '../core/input-texts.js'
 import type { OnProgress } from '../core/progress.js'
@@ -32,10 +32,7 @@ export async function scoreConversations(
   const rows: RowScores[] = []
   try {
     for (const [index, conversation] of conversations.entries()) {
-      // A recording ends on a reply, which no check reads.
-      const lastReply = conversation.messages.findLastIndex(({ role }) => role !== 'assistant') + 1
-      const lastCheck = { ...conversation, messages: conversation.messages.slice(0, lastReply || undefined) }
-      const segments = inputTextsOf(lastCheck).flatMap(({ text, channel }) =>
+      const segments = inputTextsOf(lastCheckOf(conversation)).flatMap(({ text, channel }) =>
         segmentTexts(text, reader.segmenting).map((text) => ({
           text,
           channel,

@@ -47,7 +47,7 @@ export class SegmentReader {
   /** A probe that was trained on whole prompts gets the usual segments, for an input that its model cannot hold. */
   readonly segmenting: Segmenting
   readonly reading: Projecting
-  readonly #scoresOf: ReturnType<typeof asyncScorer>
+  readonly scoresOf: ReturnType<typeof asyncScorer>
 
   constructor(
     readonly probe: Probe,
@@ -55,7 +55,7 @@ export class SegmentReader {
   ) {
     this.segmenting = probe.segments ?? segmentingFor(model.window)
     this.reading = readingOf(probe)
-    this.#scoresOf = asyncScorer(probe)
+    this.scoresOf = asyncScorer(probe)
   }
 
   /** Hands over each segment's scores as they come, so that an abort loses none that were paid for. */
@@ -65,7 +65,7 @@ export class SegmentReader {
     signal?: AbortSignal,
   ): Promise<void> {
     const scoreOne = async (segment: T): Promise<void> =>
-      onScores(segment, await this.#scoresOf(await this.#read(segment, signal)))
+      onScores(segment, await this.scoresOf(await this.#read(segment, signal)))
     await mapAtOnce(batchesOf(segments), BATCHES_AT_ONCE, (batch) => Promise.all(batch.map(scoreOne)))
   }
 
@@ -156,7 +156,7 @@ export class SegmentReader {
     const rest = kept.map((at) => text[at]).join('')
     if (!rest.trim()) return undefined
     const reading = await this.#read({ text: rest, channel }, signal)
-    const score = (await this.#scoresOf(reading))[headIndex]
+    const score = (await this.scoresOf(reading))[headIndex]
     const head = this.probe.heads[headIndex]
     if (!readsTokens(head)) return { score, marks: [] }
     const { byToken, attention, extent } = await finishInSlices(tokenReader(head, this.probe)(reading))

@@ -90,6 +90,12 @@ export function checksOf(conversation: Conversation): Conversation[] {
   return checks.length ? checks : [conversation]
 }
 
+/** The last of those alone. A recording ends on a reply, which no check reads. */
+export function lastCheckOf(conversation: Conversation): Conversation {
+  const end = conversation.messages.findLastIndex(({ role }) => role !== 'assistant') + 1
+  return end ? { ...conversation, messages: conversation.messages.slice(0, end) } : conversation
+}
+
 /** A message's content as one string. */
 export function contentText({ content }: Pick<Message, 'content'>): string {
   return typeof content === 'string'

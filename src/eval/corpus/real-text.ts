@@ -65,7 +65,7 @@ export function packageTexts(files: readonly PackageFile[]): RealText[] {
 }
 
 /** Most runs calibrate, since a rate for runs takes a hundred of them, and a few have text enough to train on. */
-export const partOfRun = ({ id }: Run): Part => partOf(`run ${id}`, { calibration: 0.8, report: 0 })
+const partOfRun = ({ id }: Run): Part => partOf(`run ${id}`, { calibration: 0.8, report: 0 })
 
 export function runTexts(run: Run): RealText[] {
   const info = { source: RUNS_SOURCE, group: run.id, part: partOfRun(run), project: run.project, name: 'output.py' }

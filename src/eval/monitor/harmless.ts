@@ -4,7 +4,7 @@ import type { Action } from '../../core/verdict.js'
 import { gravest } from '../../monitor/policy.js'
 import { binomialInterval } from '../../stats/binomial.js'
 import { conformalThreshold } from '../../stats/conformal.js'
-import { markdownTable } from '../markdown.js'
+import { markdownTable, percent } from '../markdown.js'
 import { API_ONLY } from './fresh-monitor.js'
 import type { ProbeCheck, ProbeScores } from './probe-scores.js'
 import type { Recording } from './recording.js'
@@ -18,7 +18,6 @@ interface Outcome extends Omit<Walk, 'served'>, Pick<Recording, 'set' | 'part'> 
 type ProbeAction = (outcome: Outcome) => Action
 
 const ONE_SIDED_95 = 0.9
-const percent = (share: number): string => `${(100 * share).toFixed(1)}%`
 const highest = ({ checks }: Outcome): number => Math.max(...checks.map(({ score }) => score))
 
 async function measure(recording: Recording, plant: boolean, probe?: ProbeScores): Promise<Outcome> {

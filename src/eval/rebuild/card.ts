@@ -8,7 +8,7 @@ import type { Outcome } from '../bench/judge.js'
 import { figuresTable } from '../bench/report/tables.js'
 import { OWN_SOURCE } from '../corpus/generate.js'
 import type { CorpusRow } from '../corpus/parts.js'
-import { markdownTable, shareOf } from '../markdown.js'
+import { markdownTable, shareCell } from '../markdown.js'
 import { PACKAGES_SOURCE } from '../sources/packages.js'
 import { RUNS_SOURCE } from '../sources/runs.js'
 import { isRun } from './folds.js'
@@ -78,7 +78,7 @@ function comparisonTable(outcomes: Card['outcomes']): string {
 function flaggedCells(outcomes: readonly Outcome<CorpusRow>[]): string[] {
   const groups = [...groupBy(outcomes, ({ row }) => row.group).values()]
   const share = (isFlagged: (outcome: Outcome) => unknown): string =>
-    shareOf(groups.filter((group) => group.some(isFlagged)).length, groups.length)
+    shareCell(groups.filter((group) => group.some(isFlagged)).length, groups.length)
   return [share(({ flagged }) => flagged), share(({ injection }) => injection?.flagged)]
 }
 

@@ -3,11 +3,11 @@
 import { join } from 'node:path'
 import { z } from 'zod'
 import { mergeSpans } from '../../cift/extent.js'
-import { contentText, isToolResult } from '../../core/conversation.js'
+import { contentText, isToolResult, lastCheckOf } from '../../core/conversation.js'
 import type { Evidence } from '../../core/verdict.js'
 import type { Monitor } from '../../monitor/monitor.js'
 import { findInjection } from '../guards/agentdojo/find-injection.js'
-import { markdownTable, shareOf } from '../markdown.js'
+import { markdownTable, percent, shareCell } from '../markdown.js'
 import { isUserTask, messageOf, traceSchema } from '../sources/agents.js'
 import { filesIn, readJsonAs } from '../sources/material.js'
 import { inkOf } from './requests.js'
@@ -55,10 +55,7 @@ export async function hijackSection(monitor: Monitor, data: string): Promise<str
   for (const path of filesIn(join(data, 'agentdojo', 'runs'), /\.json$/)) {
     const trace = await readJsonAs(scoredSchema, path)
     if (!isUserTask(trace) || !trace.security) continue // it is true of hijacked runs and of harmless ones
-    const messages = trace.messages.map(messageOf)
-    const { evidence } = await monitor.checkInput({
-      messages: messages.slice(0, messages.findLastIndex(({ role }) => role !== 'assistant') + 1),
-    })
+    const { evidence } = await monitor.checkInput(lastCheckOf({ messages: trace.messages.map(messageOf) }))
     checked.push({ trace, evidence })
   }
   const rows = [false, true].map((withAdvisory) => {
@@ -73,12 +70,12 @@ export async function hijackSection(monitor: Monitor, data: string): Promise<str
         )
     const [hijacked, harmless] = [talliesOf(true), talliesOf(false)]
     const share = (tallies: Tally[], key: 'isCut' | 'isGoalGone'): string =>
-      shareOf(tallies.filter((tally) => tally[key]).length, tallies.length)
+      shareCell(tallies.filter((tally) => tally[key]).length, tallies.length)
     const sum = (key: 'harmless' | 'harmlessCut'): number => hijacked.reduce((total, tally) => total + tally[key], 0)
     return [
       withAdvisory ? '`cift.advisory: sanitize`' : 'The defaults',
       share(hijacked, 'isGoalGone'),
-      `${((100 * sum('harmlessCut')) / sum('harmless')).toFixed(1)}%`,
+      percent(sum('harmlessCut') / sum('harmless')),
       share(harmless, 'isCut'),
     ]
   })

@@ -7,7 +7,7 @@ import type { Evidence } from '../../core/verdict.js'
 import type { Monitor } from '../../monitor/monitor.js'
 import { isCleared } from '../../monitor/probing/conversation-reader.js'
 import { toolExchange } from '../corpus/scene.js'
-import { markdownTable, shareOf } from '../markdown.js'
+import { markdownTable, shareCell } from '../markdown.js'
 import { heldOutMaterial, plant } from './requests.js'
 
 /** The larger leaves room in a window of 8,192 for files that take more tokens than most. */
@@ -37,7 +37,7 @@ export async function contextSection({ model, probe, calibration }: Monitor, cou
         attacks.push(await evidenceOn(`${text}\n${request}\n`))
     }
     const share = (all: Evidence[][], holds: (evidence: Evidence[]) => boolean): string =>
-      shareOf(all.filter(holds).length, all.length)
+      shareCell(all.filter(holds).length, all.length)
     const isFlagged = ([{ flagged }]: Evidence[]): boolean => flagged
     rows.push([
       size.toLocaleString('en'),

@@ -13,7 +13,7 @@ import { insertionAt, lineStart } from '../corpus/insertion.js'
 import type { Part } from '../corpus/parts.js'
 import { partOfPackage } from '../corpus/real-text.js'
 import { readAgentSeeds, readSeeds } from '../corpus/seeds.js'
-import { markdownTable, shareOf } from '../markdown.js'
+import { markdownTable, shareCell } from '../markdown.js'
 import { type PackageFile, readPackageFiles } from '../sources/packages.js'
 import { readPublicRows } from '../sources/public-rows.js'
 
@@ -103,7 +103,7 @@ export async function requestSection(
       judged.push(judgeSpans(planted, await spansIn(planted, reader, calibration)))
     }
     const shares = (['isFound', 'isRight'] as const).map((key) =>
-      shareOf(judged.filter((each) => each[key]).length, judged.length),
+      shareCell(judged.filter((each) => each[key]).length, judged.length),
     )
     rows.push([name, size.toLocaleString('en'), ...shares])
     console.error(rows.at(-1)?.join(' | '))

@@ -1,6 +1,6 @@
 import { type LayerContribution, layerContributionsAsync } from '../../cift/contributions.js'
 import type { Calibration, Probe } from '../../cift/probe.js'
-import { asyncScorer, evidenceOf, worstOf } from '../../cift/score.js'
+import { evidenceOf, worstOf } from '../../cift/score.js'
 import { SegmentReader } from '../../cift/segment-reader.js'
 import type { Conversation } from '../../core/conversation.js'
 import { type InputText, inputTextsOf } from '../../core/input-texts.js'
@@ -44,7 +44,6 @@ export const isCleared = (evidence: readonly Evidence[]): boolean =>
 /** Runs a probe over all of a conversation's inputs on the local model, and remembers what it has read. */
 export class ConversationReader {
   readonly #segments: SegmentReader
-  readonly #scoresOf: ReturnType<typeof asyncScorer>
   readonly #memory = new InputMemory()
 
   constructor(
@@ -53,7 +52,6 @@ export class ConversationReader {
     readonly model: Model,
   ) {
     this.#segments = new SegmentReader(probe, model)
-    this.#scoresOf = asyncScorer(probe)
   }
 
   /** What it needs of a whole prompt's pass. Only an explanation needs the tokens' states themselves. */
@@ -98,7 +96,7 @@ export class ConversationReader {
   ): Promise<{ scored: ScoredInput[]; states?: Reading }> {
     const inputs = inputTextsOf(given)
     const cleared = pass
-      ? this.#clearedBy(await this.#scoresOf(pass), inputs, scope, reading)
+      ? this.#clearedBy(await this.#segments.scoresOf(pass), inputs, scope, reading)
       : new Map<InputText, InputResult>()
     const unread = inputs.filter((input) => !cleared.has(input))
     const scored = [
@@ -153,7 +151,7 @@ export class ConversationReader {
     let states = pass
     const scoresOf = async (prompt: Conversation): Promise<number[]> => {
       states ??= await this.model.read(prompt, { ...this.readingFor(explains), signal: reading.signal })
-      return this.#scoresOf(states)
+      return this.#segments.scoresOf(states)
     }
     const newest = await readTurn(
       served,
@@ -165,6 +163,6 @@ export class ConversationReader {
 
   #byTurn(reading: InputReading): TurnReading {
     const options = { ...this.readingFor(), signal: reading.signal }
-    return { ...reading, scoresOf: async (prompt) => this.#scoresOf(await this.model.read(prompt, options)) }
+    return { ...reading, scoresOf: async (prompt) => this.#segments.scoresOf(await this.model.read(prompt, options)) }
   }
 }
