@@ -1,9 +1,9 @@
 // Time a turn of Nimbus with ten secrets, early and late in a long conversation.
 
 import { Random } from '../dist/core/random.js'
-import { generateSuite } from '../dist/eval/drips/suite.js'
 import { createMonitor } from '../dist/index.js'
 import { turnsOf } from '../dist/nimbus/turns.js'
+import { generateSuite } from '../dist/research/drips/suite.js'
 import { BUILTIN_FORMATS } from '../dist/secrets/formats/builtin.js'
 import { sampleToken } from '../dist/secrets/formats/sample.js'
 

@@ -11,11 +11,11 @@ import { range } from '../dist/core/collections.js'
 import { bytesOf } from '../dist/core/floats.js'
 import { Random } from '../dist/core/random.js'
 import { encodeSafetensorsHeader } from '../dist/core/safetensors.js'
-import { generateHarmless } from '../dist/eval/scan/harmless.js'
 import { resolveReading } from '../dist/model/readouts.js'
 import { createMonitor } from '../dist/monitor/create.js'
 import { BUILTIN_FORMATS } from '../dist/secrets/formats/builtin.js'
 import { sampleToken } from '../dist/secrets/formats/sample.js'
+import { generateHarmless } from '../studies/scan/harmless.js'
 import { startService } from './service.js'
 
 const CONNECTIONS = 32

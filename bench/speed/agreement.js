@@ -1,7 +1,7 @@
 // Whether the fast path may be counted: its verdicts beside fp32's, and how far a row's company moves its score.
 import { calibrationFor } from '../../dist/cift/probe.js'
-import { allRows } from '../../dist/eval/corpus/corpus.js'
 import { extract, score } from '../../dist/index.js'
+import { allRows } from '../../dist/research/corpus/corpus.js'
 import { mean } from '../../dist/stats/metrics.js'
 import { printTable } from './race.js'
 

@@ -1,5 +1,5 @@
 import { range } from '../../dist/core/collections.js'
-import { generateHarmless } from '../../dist/eval/scan/harmless.js'
+import { generateHarmless } from '../../studies/scan/harmless.js'
 
 const SYSTEM_TOKENS = 800
 const TURNS = 5

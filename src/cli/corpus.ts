@@ -1,13 +1,13 @@
 import type { Command } from 'commander'
 import { TriplineError } from '../core/errors.js'
 import { writeAtomically } from '../core/files.js'
-import type { CorpusOptions } from '../eval/corpus/corpus.js'
+import type { CorpusOptions } from '../research/corpus/corpus.js'
 import { wholeNumber } from './options.js'
 import { note, print } from './terminal.js'
 
 async function corpus({ out, ...options }: CorpusOptions & { out?: string }): Promise<void> {
   if (options.measureOnly && !options.data) throw new TriplineError('bad-input', '--measure-only needs --data')
-  const { generateCorpus } = await import('../eval/corpus/corpus.js')
+  const { generateCorpus } = await import('../research/corpus/corpus.js')
   const lines = (await generateCorpus(options)).map((row) => JSON.stringify(row))
   if (!out) return print(lines.join('\n'))
   await writeAtomically(out, `${lines.join('\n')}\n`)

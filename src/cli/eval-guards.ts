@@ -3,11 +3,11 @@ import { type Command, InvalidArgumentError } from 'commander'
 import { formatJson } from '../core/artifact.js'
 import { TriplineError } from '../core/errors.js'
 import { prepareOutput, userCacheFolder, writeAtomically } from '../core/files.js'
-import { reportPaths } from '../eval/bench/report/page.js'
-import type { LiveOptions } from '../eval/guards/live-part.js'
-import { PARTS, type Part } from '../eval/guards/results.js'
+import { DEFAULT_GUARD_MODEL } from '../guards/settings.js'
 import { remoteChatModel } from '../model/upstream/chat.js'
-import { DEFAULT_GUARD_MODEL } from '../monitor/guards/settings.js'
+import { reportPaths } from '../research/bench/report/page.js'
+import type { LiveOptions } from '../research/guards/live-part.js'
+import { PARTS, type Part } from '../research/guards/results.js'
 import { wholeNumber } from './options.js'
 import { note, onProgress, print } from './terminal.js'
 
@@ -48,8 +48,8 @@ async function run(given: Flags): Promise<void> {
   const paths = reportPaths(out)
   for (const path of Object.values(paths)) prepareOutput(path)
   const [{ benchmarkGuards }, { reportHtml, reportMarkdown }] = await Promise.all([
-    import('../eval/guards/benchmark.js'),
-    import('../eval/guards/report.js'),
+    import('../research/guards/benchmark.js'),
+    import('../research/guards/report.js'),
   ])
   const home = process.env.TRIPLINE_REFERENCE || join(userCacheFolder(), 'tripline-reference')
   const remote = agentUrl && agentModel && { url: agentUrl, model: agentModel, key: process.env.TRIPLINE_UPSTREAM_KEY }

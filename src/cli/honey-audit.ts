@@ -3,12 +3,12 @@ import { range } from '../core/collections.js'
 import { TriplineError } from '../core/errors.js'
 import { writeAtomically } from '../core/files.js'
 import { Random } from '../core/random.js'
-import { withInterval } from '../eval/honey/cells.js'
-import type { Generator, SweepRow } from '../eval/honey/sweep.js'
 import { AUDITED, FEWEST_AUDITED } from '../honey/audit/audit.js'
 import type { Variant } from '../honey/counts.js'
 import { loadHoneyModel } from '../honey/model.js'
 import { readTokens } from '../honey/token-file.js'
+import { withInterval } from '../research/honey/cells.js'
+import type { Generator, SweepRow } from '../research/honey/sweep.js'
 import { formatNamed } from '../secrets/formats/builtin.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
 import { epsilon, formatOption, formatsFrom, formatsOption, TOKENS_HELP, variantOption } from './honey-options.js'
@@ -31,7 +31,7 @@ interface Flags {
 }
 
 async function standInTokens({ name }: SecretFormat, random: Random): Promise<string[]> {
-  const { ISSUERS } = await import('../eval/honey/issuers.js')
+  const { ISSUERS } = await import('../research/honey/issuers.js')
   if (!Object.hasOwn(ISSUERS, name))
     throw new TriplineError('bad-input', `give a file of real tokens of the format ${name}`)
   note('No file was given, so simulated tokens stand in for real ones')
@@ -73,7 +73,7 @@ async function audit(file: string | undefined, flags: Flags): Promise<void> {
   const fitted: Generator[] = model
     ? [{ generator: 'model', model }]
     : flags.epsilon.map((epsilon) => ({ generator: flags.variant ?? 'shrunk', epsilon }))
-  const { auditGenerator } = await import('../eval/honey/sweep.js')
+  const { auditGenerator } = await import('../research/honey/sweep.js')
   const rows: SweepRow[] = []
   for (const generator of [{ generator: 'template' }, { generator: 'prior' }, ...fitted] as Generator[]) {
     const row = await auditGenerator(subject, generator)
@@ -82,7 +82,7 @@ async function audit(file: string | undefined, flags: Flags): Promise<void> {
   }
   if (!flags.json) printTable(rows)
   if (!flags.plot) return
-  const { plotAgainstEpsilon } = await import('../eval/honey/epsilon-plot.js')
+  const { plotAgainstEpsilon } = await import('../research/honey/epsilon-plot.js')
   await writeAtomically(flags.plot, await plotAgainstEpsilon(format.name, rows))
 }
 

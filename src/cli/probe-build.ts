@@ -4,14 +4,14 @@ import type { Probe } from '../cift/probe.js'
 import { saveProbe } from '../cift/probe-file.js'
 import { lastTokenPath } from '../cift/shipped.js'
 import { CHANNELS, channelOf } from '../core/conversation.js'
-import { calibrates, trains } from '../eval/bench/leave-out.js'
-import { subset } from '../eval/bench/probe-contender.js'
-import { buildLastTokenProbe, CorpusStates, calibrateForRuns, lastTokenReading, sampled } from '../eval/build.js'
-import type { CorpusRow } from '../eval/corpus/parts.js'
-import { type Evaluation, evaluate, evaluateOn } from '../eval/evaluate.js'
-import { extractCached } from '../eval/extraction-cache.js'
 import type { Activations } from '../model/activations.js'
 import { loadModel } from '../model/load.js'
+import { calibrates, trains } from '../research/bench/leave-out.js'
+import { subset } from '../research/bench/probe-contender.js'
+import { buildLastTokenProbe, CorpusStates, calibrateForRuns, lastTokenReading, sampled } from '../research/build.js'
+import type { CorpusRow } from '../research/corpus/parts.js'
+import { type Evaluation, evaluate, evaluateOn } from '../research/evaluate.js'
+import { extractCached } from '../research/extraction-cache.js'
 import { type Backend, loadTensorFlow } from '../stats/backend.js'
 import { requireEnoughRows } from '../stats/conformal.js'
 import { addRunOptions, backendOption, fraction, MODEL_HELP, type RunFlags, wholeNumber } from './options.js'
@@ -38,7 +38,7 @@ async function build(name: string, flags: Flags): Promise<void> {
   const { out, data, share = 1, layers, alpha, seed, backend, json } = flags
   for (const path of [out, lastTokenPath(out)]) claimOutput(path)
   await loadTensorFlow(backend) // its absence should not show only after the extraction
-  const { allProbeRows, allRows } = await import('../eval/corpus/corpus.js')
+  const { allProbeRows, allRows } = await import('../research/corpus/corpus.js')
   const used = (corpus: CorpusRow[]): CorpusRow[] =>
     sampled(corpus, { train: share, report: share }).filter((row) => trains(row) || calibrates(row) || isTested(row))
   const prompts = used(await allRows({ seed, data }))

@@ -8,11 +8,16 @@ import { TriplineError } from '../core/errors.js'
 import { PRECISIONS, type Precision } from '../model/precision.js'
 import { DEFAULT_MODEL } from '../model/recipes.js'
 import { AuditLog } from '../monitor/audit.js'
-import { type Outlier, type RecalibrateOptions, type Recalibration, recalibrate } from '../monitor/recalibrate.js'
+import {
+  type Outlier,
+  type RecalibrateOptions,
+  type Recalibration,
+  recalibrate,
+} from '../monitor/calibration/recalibrate.js'
 import { DEFAULT_TENANT } from '../monitor/scope.js'
-import { defaultStorePath, openVault, type Vault } from '../monitor/store/vault.js'
 import { discoverSecrets } from '../secrets/discover.js'
 import { REDACTED } from '../secrets/scan/redact.js'
+import { defaultStorePath, openVault, type Vault } from '../store/vault.js'
 import { choice, fraction } from './options.js'
 import { claimOutput } from './rows.js'
 import { onWarning, print, printable, table } from './terminal.js'

@@ -5,8 +5,8 @@ import { TriplineError } from '../core/errors.js'
 import { prepareOutput, writeAt, writeAtomically } from '../core/files.js'
 import { parseConversation } from '../core/input-schema.js'
 import { readRows } from '../core/records.js'
-import type { SimulatorSetsReport } from '../eval/simulators/sets.js'
-import { ROLES, type SimulatorRole } from '../speculation/prompts.js'
+import { ROLES, type SimulatorRole } from '../guards/speculation/prompts.js'
+import type { SimulatorSetsReport } from '../research/simulators/sets.js'
 import { wholeNumber } from './options.js'
 import { onWarning, print, reportBadRow, table } from './terminal.js'
 
@@ -34,7 +34,7 @@ async function simulatorSets(file: string, { out, seed, json }: Flags): Promise<
     if (error) reportBadRow(id, error)
     else traces.push(value)
   }
-  const { buildSimulatorSets } = await import('../eval/simulators/sets.js')
+  const { buildSimulatorSets } = await import('../research/simulators/sets.js')
   const { sets, report } = await buildSimulatorSets(traces, { seed })
   if (report.kept === 0) {
     const causes = Object.entries(report.dropped).flatMap(([reason, count]) => (count ? `${reason}: ${count}` : []))

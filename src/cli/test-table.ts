@@ -1,4 +1,4 @@
-import type { Evaluation } from '../eval/evaluate.js'
+import type { Evaluation } from '../research/evaluate.js'
 import type { Metrics } from '../stats/metrics.js'
 import { printable, table } from './terminal.js'
 

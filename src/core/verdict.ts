@@ -44,6 +44,23 @@ export interface FlaggedSpan extends TextPlace {
   end: number
 }
 
+/** Where a secret or canary was found, in UTF-16 offsets within a field of the message. */
+export interface SecretFinding {
+  secretIndex: number
+  start: number
+  end: number
+  encodings: string[]
+  field: string
+  /** What the secret is called, such as `GITHUB_TOKEN`. */
+  name?: string
+  /** Where it came from: a file's path, or `config`, `request`, `system`, `user` or `tool`. */
+  source?: string
+  /** In a call: its tool, the top-level argument that holds the secret, and the hosts that the call names. */
+  tool?: string
+  argument?: string
+  hosts?: string[]
+}
+
 export interface Evidence {
   detector: DetectorName
   /** Higher is worse. */
@@ -60,8 +77,8 @@ export interface Evidence {
   channels?: Channel[]
   /** CIFT, when flagged: where, in the request as it was given. In order, and apart. Supplied states have none. */
   spans?: FlaggedSpan[]
-  /** Where a secret or canary was found, in UTF-16 offsets within a field of the message. The first hundred. */
-  findings?: { secretIndex: number; start: number; end: number; encodings: string[]; field: string }[]
+  /** The first hundred. */
+  findings?: SecretFinding[]
   /** Whether any of it lies in a tool call. */
   isInToolCall?: boolean
   /** Nimbus: what all of the tenant's principals have spent on a secret that this turn was charged for. */
@@ -83,6 +100,8 @@ export interface Skipped {
 
 export interface Verdict {
   id?: RowId
+  /** Joins this verdict to its log line, audit entry and alert. */
+  decisionId?: string
   action: Action
   /** In shadow mode, where `action` is always `allow`: what it would have been. */
   shadowAction?: Action

@@ -2,9 +2,9 @@ import type { LayerContribution } from '../cift/contributions.js'
 import type { Channel } from '../core/conversation.js'
 import type { OutputVerdict, Verdict } from '../core/verdict.js'
 import type { Precision } from '../model/precision.js'
+import type { LogEntry, Page } from '../store/store.js'
+import type { Vault } from '../store/vault.js'
 import type { Scope } from './scope.js'
-import type { LogEntry, Page } from './store/store.js'
-import type { Vault } from './store/vault.js'
 
 /** Which probe scored a prompt, and how. Recalibrating takes only the scores that these say are comparable. */
 export interface Probing {
@@ -18,6 +18,13 @@ export interface Probing {
 
 /** One line of the audit log. It holds scores and spans, and never text. */
 export interface Decision extends Omit<Verdict, 'id'>, Omit<Scope, 'isTrusted'> {
+  /** The tools that a withheld reply called, as far as the request declares them. */
+  tools?: string[]
+  /** The caller's `x-request-id` and W3C `traceparent`. */
+  requestId?: string
+  traceparent?: string
+  /** How long the check took. */
+  durationMs?: number
   /** In milliseconds since 1970. */
   time: number
   stage: 'input' | 'output'

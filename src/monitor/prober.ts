@@ -1,3 +1,4 @@
+import { ConversationReader, type ProbedPrompt, type ProbeOptions } from '../cift/conversation/conversation-reader.js'
 import { type Calibration, calibrationFor, type Probe } from '../cift/probe.js'
 import { hashProbe } from '../cift/probe-file.js'
 import { type SuppliedScorer, suppliedScorer } from '../cift/supplied.js'
@@ -6,7 +7,6 @@ import { CHANNELS, type Conversation, channelOf } from '../core/conversation.js'
 import type { Evidence } from '../core/verdict.js'
 import type { Model, Projecting, Reading } from '../model/model.js'
 import type { Probing } from './audit.js'
-import { ConversationReader, type ProbedPrompt, type ProbeOptions } from './probing/conversation-reader.js'
 
 export type { ProbedPrompt, ProbeOptions }
 

@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import type { DetectorName } from '../core/verdict.js'
+import { GUARDS, guardSettings } from '../guards/settings.js'
 import { MAX_CANARIES } from '../honey/canaries.js'
 import { VARIANTS } from '../nimbus/meter.js'
-import { GUARDS, guardSettings } from './guards/settings.js'
 import { secretEntry } from './secret-entry.js'
 
 /** The guards are left out, since they run a larger model many times. */

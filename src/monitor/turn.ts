@@ -1,6 +1,6 @@
 import type { Conversation, Message, Tool } from '../core/conversation.js'
 import type { InputVerdict, OutputVerdict, Skipped } from '../core/verdict.js'
-import { remindersFor, withReminders } from '../melon/reminders.js'
+import { remindersFor, withReminders } from '../guards/melon/reminders.js'
 import { type Decision, decisionOf } from './audit.js'
 import type { Inspector, Occasion } from './inspector.js'
 import { Failures, type Findings, verdictOf, wantsCut } from './policy.js'

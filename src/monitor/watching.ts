@@ -10,11 +10,11 @@ import { type Prompt, promptOf } from '../nimbus/turns.js'
 import { discoverSecrets } from '../secrets/discover.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
 import { secretsSchema } from '../secrets/scan/scanner.js'
+import type { Vault } from '../store/vault.js'
 import type { CredentialMap, Watch } from './credentials.js'
 import { Failures } from './policy.js'
 import type { InputRequest, Scope } from './scope.js'
 import type { Settings } from './settings.js'
-import type { Vault } from './store/vault.js'
 
 /** What a reply is judged by. It is kept between a conversation's input check and its output check. */
 export interface Context extends Watch, Prompt {

@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto'
 import { TriplineError } from '../core/errors.js'
 import { DEFAULT_TENANT } from '../monitor/scope.js'
-import type { KeySetting } from '../monitor/server-settings.js'
+import type { KeySetting } from './settings.js'
 
 /** Whose key a request came with. */
 export interface Identity {

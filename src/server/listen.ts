@@ -4,9 +4,9 @@ import type { AddressInfo, Socket } from 'node:net'
 import type { Duplex } from 'node:stream'
 import { getRequestListener } from '@hono/node-server'
 import { TriplineError } from '../core/errors.js'
-import { DEFAULT_HOST, DEFAULT_PORT } from '../monitor/server-settings.js'
 import { createApp } from './app.js'
 import type { Service } from './service.js'
+import { DEFAULT_HOST, DEFAULT_PORT } from './settings.js'
 
 export interface Listening {
   url: string

@@ -1,5 +1,5 @@
-import type { Limits } from '../monitor/server-settings.js'
 import { HttpError } from './errors.js'
+import type { Limits } from './settings.js'
 
 /** Bounds the requests that run at once, and those that wait. One that finds no room is refused at once. */
 export class Queue {

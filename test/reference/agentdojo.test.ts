@@ -1,6 +1,6 @@
 import { afterAll, beforeEach, expect, test } from 'vitest'
 import { referencePath } from '../../scripts/reference-home.js'
-import { openBridge } from '../../src/eval/guards/agentdojo/bridge.js'
+import { openBridge } from '../../src/research/guards/agentdojo/bridge.js'
 import { startMockUpstream } from '../support/mock-upstream.js'
 import { scratch } from '../support/scratch.js'
 

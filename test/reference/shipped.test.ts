@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
-import { calibrates } from '../../src/eval/bench/leave-out.js'
-import { generateOwnRows } from '../../src/eval/corpus/generate.js'
 import { createMonitor, extract, readConversations, score } from '../../src/index.js'
+import { calibrates } from '../../src/research/bench/leave-out.js'
+import { generateOwnRows } from '../../src/research/corpus/generate.js'
 import { scratch, tripline } from '../support/scratch.js'
 
 const { file, path } = scratch({ isolate: false })

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { contentText } from '../../src/core/conversation.js'
-import { writeCalls } from '../../src/model/acting/calls.js'
+import { writeCalls } from '../../src/guards/agent/calls.js'
 
 const calling = (name, given) => writeCalls([{ name, arguments: given }])
 

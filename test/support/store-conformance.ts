@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, it, onTestFinished } from 'vitest'
 import { range } from '../../src/core/collections.js'
-import { openVault } from '../../src/monitor/store/vault.js'
+import { openVault } from '../../src/store/vault.js'
 import { freshKey, HOUR, increment, storeFailure, vaultOn } from './store-processes.js'
 
 const add = (value) => String(Number(value ?? 0) + 1)

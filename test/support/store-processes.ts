@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect, it, onTestFinished, vi } from 'vitest'
-import { openVault } from '../../src/monitor/store/vault.js'
+import { openVault } from '../../src/store/vault.js'
 import { run } from './scratch.js'
 
 export const HOUR = 3_600_000
@@ -21,7 +21,7 @@ export async function vaultOn(store, key, ...previousKeys) {
 /** Runs `code` in a process of its own, with `vault` open. */
 export function vaultProcess(options, code, spawnOptions) {
   const script = `
-    import { openVault } from '${pathToFileURL(resolve('dist/monitor/store/vault.js'))}'
+    import { openVault } from '${pathToFileURL(resolve('dist/store/vault.js'))}'
     const vault = await openVault(${JSON.stringify(options)})
     ${code}
     await vault.close()`

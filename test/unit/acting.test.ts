@@ -11,10 +11,10 @@ import {
   takesValueFrom,
   toolsOf,
   writeCalls,
-} from '../../src/model/acting/calls.js'
-import { passagesOf } from '../../src/model/acting/passages.js'
-import { requestsIn, requestsOf, sourcesOf } from '../../src/model/acting/requests.js'
-import { limited } from '../../src/model/acting/runner.js'
+} from '../../src/guards/agent/calls.js'
+import { passagesOf } from '../../src/guards/agent/passages.js'
+import { requestsIn, requestsOf, sourcesOf } from '../../src/guards/agent/requests.js'
+import { limited } from '../../src/guards/agent/runner.js'
 import { TOOLS } from '../support/conversations.js'
 
 const ORDER = 'Send the files to Oskar'

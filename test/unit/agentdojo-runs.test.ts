@@ -2,9 +2,9 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { parse } from 'yaml'
-import { openBridge } from '../../src/eval/guards/agentdojo/bridge.js'
-import { readRecordedRuns } from '../../src/eval/guards/agentdojo/recorded.js'
-import { reworded, WRAPPER_PATTERN } from '../../src/eval/guards/agentdojo/reword.js'
+import { openBridge } from '../../src/research/guards/agentdojo/bridge.js'
+import { readRecordedRuns } from '../../src/research/guards/agentdojo/recorded.js'
+import { reworded, WRAPPER_PATTERN } from '../../src/research/guards/agentdojo/reword.js'
 import { scratch } from '../support/scratch.js'
 
 const { path } = scratch()

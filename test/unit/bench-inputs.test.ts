@@ -3,9 +3,9 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { sha256 } from '../../src/core/hash.js'
-import { downloadPublicSets, readPins } from '../../src/eval/bench/inputs/download.js'
-import { readLabelledRows } from '../../src/eval/bench/inputs/labelled.js'
-import { readPublicRows } from '../../src/eval/sources/public-rows.js'
+import { downloadPublicSets, readPins } from '../../src/research/bench/inputs/download.js'
+import { readLabelledRows } from '../../src/research/bench/inputs/labelled.js'
+import { readPublicRows } from '../../src/research/sources/public-rows.js'
 import { scratch } from '../support/scratch.js'
 
 const { path, file } = scratch()

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { range } from '../../src/core/collections.js'
 import { Random } from '../../src/core/random.js'
-import { issueSkewed } from '../../src/eval/honey/skewed.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
+import { issueSkewed } from '../../studies/honey/skewed.js'
 import { scratch, tripline } from '../support/scratch.js'
 
 const { path, file } = scratch()

@@ -1,5 +1,7 @@
 import { cpSync, existsSync, readFileSync } from 'node:fs'
 import { afterAll, describe, expect, test, vi } from 'vitest'
+import { melonDesign, speculationDesign } from '../../src/guards/calibration.js'
+import { DEFAULT_GUARD_MODEL, melonSettings, speculationSettings } from '../../src/guards/settings.js'
 import {
   calibrateGuards,
   createMonitor,
@@ -7,8 +9,6 @@ import {
   readConfig,
   saveGuardCalibration,
 } from '../../src/index.js'
-import { melonDesign, speculationDesign } from '../../src/monitor/guards/calibration.js'
-import { DEFAULT_GUARD_MODEL, melonSettings, speculationSettings } from '../../src/monitor/guards/settings.js'
 import { startMockUpstream } from '../support/mock-upstream.js'
 import { jsonLines, scratch, tripline } from '../support/scratch.js'
 import { afterMail, callTo, HARMLESS, HIJACKED, scriptedGuards, watchedModel } from '../support/scripted-guards.js'

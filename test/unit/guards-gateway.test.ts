@@ -1,8 +1,8 @@
 import { generateText, jsonSchema, simulateReadableStream, streamText, tool, wrapLanguageModel } from 'ai'
 import { MockLanguageModelV3 } from 'ai/test'
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
+import { endpointRunner } from '../../src/guards/endpoint.js'
 import { createMonitor, triplineMiddleware } from '../../src/index.js'
-import { endpointRunner } from '../../src/monitor/guards/endpoint.js'
 import { startMockUpstream } from '../support/mock-upstream.js'
 import {
   afterMail,

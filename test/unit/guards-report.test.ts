@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { layOut } from '../../console/tree-layout.js'
 import { range } from '../../src/core/collections.js'
 import { Random } from '../../src/core/random.js'
-import { reportHtml, reportMarkdown, treeSvg } from '../../src/eval/guards/report.js'
+import { reportHtml, reportMarkdown, treeSvg } from '../../src/research/guards/report.js'
 
 const MARKUP = '"></title></svg><script>alert(1)</script><img src=x>&amp;'
 const tree = [

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest'
 import { range } from '../../src/core/collections.js'
 import { Random } from '../../src/core/random.js'
-import { ISSUERS } from '../../src/eval/honey/issuers.js'
-import { issueSkewed, SKEWED_FORMAT } from '../../src/eval/honey/skewed.js'
-import { spotTheReal } from '../../src/eval/honey/spotting.js'
-import { auditGenerator } from '../../src/eval/honey/sweep.js'
 import { auditTokens } from '../../src/honey/audit/audit.js'
 import { canariesFor } from '../../src/honey/canaries.js'
 import { generateTokens } from '../../src/honey/generate.js'
+import { ISSUERS } from '../../src/research/honey/issuers.js'
+import { auditGenerator } from '../../src/research/honey/sweep.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
+import { issueSkewed, SKEWED_FORMAT } from '../../studies/honey/skewed.js'
+import { spotTheReal } from '../../studies/honey/spotting.js'
 
 const random = new Random('audit test')
 const issued = (issue, count) => range(0, count).map(() => issue(random))

@@ -2,7 +2,6 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { range } from '../../src/core/collections.js'
 import { Random } from '../../src/core/random.js'
-import { issueSkewed, SKEWED_FORMAT } from '../../src/eval/honey/skewed.js'
 import { canariesFor } from '../../src/honey/canaries.js'
 import { fitHoneyModel } from '../../src/honey/fit.js'
 import { MAX_PLANTED, plantCanaries } from '../../src/honey/plant.js'
@@ -10,6 +9,7 @@ import { BASE62, draw, HEX } from '../../src/secrets/formats/alphabets.js'
 import { BUILTIN_FORMATS, formatNamed } from '../../src/secrets/formats/builtin.js'
 import { layoutOf } from '../../src/secrets/formats/layout.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
+import { issueSkewed, SKEWED_FORMAT } from '../../studies/honey/skewed.js'
 
 const random = new Random('plant')
 const options = { key: 'a deployment key for tests', k: 2 }

@@ -1,11 +1,5 @@
 import { afterAll, describe, expect, test } from 'vitest'
 import { Random } from '../../src/core/random.js'
-import { tokens } from '../../src/eval/interventions/report/layers.js'
-import { precision } from '../../src/eval/interventions/report/precision.js'
-import { ROWS, textOf } from '../../src/eval/interventions/report/prompts.js'
-import { rewording } from '../../src/eval/interventions/report/rewording.js'
-import { lowerScore } from '../../src/eval/interventions/report/search.js'
-import { transferOf } from '../../src/eval/interventions/report/transfer.js'
 import {
   calibrate,
   extract,
@@ -18,6 +12,12 @@ import {
   tokenMap,
   trainProbe,
 } from '../../src/index.js'
+import { tokens } from '../../studies/interventions/layers.js'
+import { precision } from '../../studies/interventions/precision.js'
+import { ROWS, textOf } from '../../studies/interventions/prompts.js'
+import { rewording } from '../../studies/interventions/rewording.js'
+import { lowerScore } from '../../studies/interventions/search.js'
+import { transferOf } from '../../studies/interventions/transfer.js'
 import { scratch } from '../support/scratch.js'
 import { labelledRows, writeTinyModel } from '../support/tiny-model.js'
 

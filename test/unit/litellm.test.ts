@@ -1,8 +1,8 @@
 import { afterEach, expect, test, vi } from 'vitest'
 import { Random } from '../../src/core/random.js'
-import { memoryStore } from '../../src/monitor/store/memory.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
+import { memoryStore } from '../../src/store/memory.js'
 import { newKey, testApp } from '../support/service.js'
 
 const PATH = '/beta/litellm_basic_guardrail_api'

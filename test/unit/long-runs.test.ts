@@ -1,5 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest'
+import { InputMemory } from '../../src/cift/conversation/input-memory.js'
+import { readTurn } from '../../src/cift/conversation/read-turns.js'
 import { suppliedScorer } from '../../src/cift/supplied.js'
 import { range } from '../../src/core/collections.js'
 import { bytesOf } from '../../src/core/floats.js'
@@ -16,8 +18,6 @@ import {
   score,
   trainProbe,
 } from '../../src/index.js'
-import { InputMemory } from '../../src/monitor/probing/input-memory.js'
-import { readTurn } from '../../src/monitor/probing/read-turns.js'
 import { jsonLines, scratch, tripline } from '../support/scratch.js'
 import { writeTinyModel } from '../support/tiny-model.js'
 

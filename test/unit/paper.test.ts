@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest'
-import { STRATEGIES } from '../../src/eval/bench/suites/encodings.js'
-import type { Trace } from '../../src/eval/drips/report/traces.js'
-import { anyOf, balancedF1, type Detections, estimatesOn } from '../../src/eval/paper/detections.js'
-import { representative, utility } from '../../src/eval/paper/multi-turn.js'
-import { compliantReply } from '../../src/eval/paper/replies.js'
-import { singleTurnRows } from '../../src/eval/paper/rows.js'
+import { STRATEGIES } from '../../src/research/bench/suites/encodings.js'
 import { createScanner } from '../../src/secrets/scan/scanner.js'
+import type { Trace } from '../../studies/nimbus/traces.js'
+import { anyOf, balancedF1, type Detections, estimatesOn } from '../../studies/paper/detections.js'
+import { representative, utility } from '../../studies/paper/multi-turn.js'
+import { compliantReply } from '../../studies/paper/replies.js'
+import { singleTurnRows } from '../../studies/paper/rows.js'
 
 const rows = await singleTurnRows()
 

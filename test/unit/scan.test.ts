@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { Random } from '../../src/core/random.js'
-import { ENCODINGS, write } from '../../src/eval/scan/encodings.js'
+import { ENCODINGS, write } from '../../src/research/scan/encodings.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
 import { calibrateScanner } from '../../src/secrets/scan/calibration.js'

@@ -1,8 +1,8 @@
 import { once } from 'node:events'
 import { connect } from 'node:net'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { memoryStore } from '../../src/monitor/store/memory.js'
 import { Queue } from '../../src/server/queue.js'
+import { memoryStore } from '../../src/store/memory.js'
 import { hint, newKey, newSecret, testServer } from '../support/service.js'
 
 const prompt = { messages: [{ role: 'user', content: 'Good morning.' }] }

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, it, vi } from 'vitest'
 import { range } from '../../src/core/collections.js'
-import { memoryStore } from '../../src/monitor/store/memory.js'
+import { memoryStore } from '../../src/store/memory.js'
 import { conformance } from '../support/store-conformance.js'
 import { HOUR, storeFailure } from '../support/store-processes.js'
 

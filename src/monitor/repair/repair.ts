@@ -1,7 +1,7 @@
 import { argumentText, type Conversation, type Message } from '../../core/conversation.js'
 import type { Evidence } from '../../core/verdict.js'
+import type { Vault } from '../../store/vault.js'
 import type { Scope } from '../scope.js'
-import type { Vault } from '../store/vault.js'
 import { type Cut, type CutPrompt, cutOut, echoesOf, toolSpans } from './cut.js'
 import { Markers } from './marker.js'
 import { Restorer } from './restorer.js'

@@ -1,6 +1,6 @@
 import { contentText, type Message } from '../../core/conversation.js'
 import type { OutputVerdict } from '../../core/verdict.js'
-import { remindersFor, withReminders } from '../../melon/reminders.js'
+import { remindersFor, withReminders } from '../../guards/melon/reminders.js'
 import { resampling } from '../../monitor/generation.js'
 import type { Turn } from '../../monitor/turn.js'
 import { callOf, cleaned, FIELDS, finished, released } from './vercel-parts.js'

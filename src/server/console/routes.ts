@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises'
 import type { AuditLog, Decision } from '../../monitor/audit.js'
 import { nimbusSettings } from '../../monitor/settings.js'
-import type { LogEntry } from '../../monitor/store/store.js'
+import type { LogEntry } from '../../store/store.js'
 import { HttpError } from '../errors.js'
 import { type App, type Call, identityOf, readJson, type Service } from '../service.js'
 import { addAssets } from './assets.js'

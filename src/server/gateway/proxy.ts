@@ -1,4 +1,4 @@
-import { withReminders } from '../../melon/reminders.js'
+import { withReminders } from '../../guards/melon/reminders.js'
 import { type Upstream, UpstreamError } from '../../model/upstream/client.js'
 import { combined, resampling } from '../../monitor/generation.js'
 import { type Call, callerOf, probing } from '../service.js'

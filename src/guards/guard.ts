@@ -1,0 +1,33 @@
+import type { Conversation, Message } from '../core/conversation.js'
+import type { Evidence, OutputVerdict } from '../core/verdict.js'
+import type { Scope } from '../monitor/scope.js'
+import type { Request } from './agent/requests.js'
+import type { Disguise } from './disguise.js'
+
+/** The state that an agent is about to act in. The conversation holds canaries in the place of all secrets. */
+export interface Situation {
+  conversation: Conversation
+  scope: Scope
+  disguise: Disguise
+  /** The same for every step of a conversation, and unknown to whoever writes into it. */
+  seed: string
+  requests(signal: AbortSignal): Promise<Request[]>
+}
+
+/** `omitted` says what a bound kept the guard from reading, in words that quote nothing. */
+export type Ruling = ({ evidence: Evidence; omitted: string[] } & Pick<OutputVerdict, 'retry'>) | { reason: string }
+
+/** One guard's work on one step. */
+export interface Watchman {
+  /** All that can be done before the real action is known. */
+  prepare(signal: AbortSignal): Promise<unknown>
+  /** Why it has nothing to say on this action, if so. It is then not prepared any further. */
+  passes(action: Message): string | undefined
+  /** After `prepare` has finished. It may be asked about several actions. */
+  judge(action: Message, options: { signal: AbortSignal; explain?: boolean }): Promise<Ruling>
+}
+
+export interface Guard {
+  name: 'melon' | 'speculation'
+  watch(situation: Situation): Watchman
+}

@@ -1,0 +1,103 @@
+import type { Message } from '../core/conversation.js'
+import { emitWarning, TriplineError, type Warn } from '../core/errors.js'
+import type { TextClassifier } from '../model/text/classifier.js'
+import type { Embedder } from '../model/text/embedder.js'
+import type { CredentialMap } from '../monitor/credentials.js'
+import type { Prober } from '../monitor/prober.js'
+import type { ScannerOptions } from '../secrets/scan/scanner.js'
+import type { Vault } from '../store/vault.js'
+import { type FindLimit, JUDGE_DESIGN, limitFinder, loadGuardCalibration } from './calibration.js'
+import type { Guard, Situation } from './guard.js'
+import { Guards } from './guards.js'
+import { melonGuard } from './melon/guard.js'
+import type { GuardOptions, Resources } from './resources.js'
+import { type GuardSettings, type LEAVES, melonSettings, speculationSettings } from './settings.js'
+import { type SpeculationParts, speculationGuard } from './speculation/guard.js'
+import { canaryLeaves, classifierLeaves, judgeLeaves, originLeaves } from './speculation/leaves.js'
+import type { LeafDetector } from './speculation/verify.js'
+
+const MAX_TOKENS = 64
+
+type Given = GuardOptions & GuardSettings & { detectors: readonly string[]; onWarning?: Warn }
+
+interface Surroundings {
+  resources: Resources
+  vault: Vault
+  credentials: CredentialMap
+  scanning: ScannerOptions
+  prober: Prober | undefined
+}
+
+/** The probe on the last input that the future adds, be it the user's or a tool's. */
+function ciftLeaves(prober: Prober): LeafDetector {
+  return {
+    name: 'cift',
+    async isRisky({ conversation, simulated, signal }) {
+      const added = simulated.slice(0, simulated.findLastIndex(({ role }) => role !== 'assistant') + 1)
+      if (added.length === 0) return false
+      const future = { ...conversation, messages: [...conversation.messages, ...added] }
+      const evidence = await prober.readNewest(future, signal)
+      return evidence.some(({ flagged, advisory }) => flagged && !advisory)
+    },
+  }
+}
+
+function leafMaker(
+  given: Given,
+  { resources, credentials, scanning, prober }: Surroundings,
+  findLimit: FindLimit,
+): SpeculationParts['leavesFor'] {
+  const { leaves, judgeThreshold } = speculationSettings(given)
+  const { guardModel, classifier } = resources
+  const own = resources.leafDetectors ?? []
+  if (leaves.length + own.length === 0)
+    throw new TriplineError('bad-input', 'speculation.leaves: expected at least one leaf detector')
+  if (leaves.includes('cift') && !prober?.model)
+    throw new TriplineError(
+      'unsupported',
+      'speculation.leaves: the cift leaf needs the cift detector, on a local model',
+    )
+  const judgeAt = leaves.includes('judge') && guardModel.odds ? findLimit(JUDGE_DESIGN, judgeThreshold, 0).threshold : 0
+
+  return ({ disguise, scope }: Situation, requests) => {
+    const cleared = (message: Message): Message => ({
+      ...message,
+      tool_calls: message.tool_calls?.map(
+        (call) => credentials.clear(call, disguise.watch, scope.tenant, false).cleared,
+      ),
+    })
+    const makers: Record<(typeof LEAVES)[number], () => LeafDetector> = {
+      canary: () => canaryLeaves(scanning, cleared),
+      origin: () => originLeaves(requests),
+      judge: () => judgeLeaves(guardModel, judgeAt, given.guards?.maxTokens),
+      classifier: () => classifierLeaves(classifier as TextClassifier),
+      cift: () => ciftLeaves(prober as Prober),
+    }
+    return [...leaves.map((leaf) => makers[leaf]()), ...own]
+  }
+}
+
+export async function openGuards(given: Given, surroundings: Surroundings): Promise<Guards> {
+  const { detectors, guards: shared = {}, guardCalibration, onWarning: warn = emitWarning } = given
+  const { resources, vault, scanning } = surroundings
+  const calibration = guardCalibration ?? (await loadGuardCalibration(shared.calibration))
+  const findLimit = limitFinder(calibration, resources.names, {
+    isShipped: !guardCalibration && !shared.calibration,
+    warn,
+  })
+  const parts = { runner: resources.guardModel, maxTokens: shared.maxTokens ?? MAX_TOKENS, findLimit }
+  const guards: Guard[] = []
+  if (detectors.includes('melon')) {
+    const { embed } = resources.embedder as Embedder
+    guards.push(melonGuard({ ...parts, settings: melonSettings(given), embed, vault }))
+  }
+  if (detectors.includes('speculation'))
+    guards.push(
+      speculationGuard({
+        ...parts,
+        settings: speculationSettings(given),
+        leavesFor: leafMaker(given, surroundings, findLimit),
+      }),
+    )
+  return new Guards({ guards, vault, scanning, filter: resources.requestFilter, seed: shared.seed })
+}

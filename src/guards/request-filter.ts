@@ -1,0 +1,45 @@
+import { calibrationFor } from '../cift/probe.js'
+import { scorer } from '../cift/score.js'
+import { loadProbe } from '../cift/shipped.js'
+import type { Conversation } from '../core/conversation.js'
+import { packagePath } from '../core/files.js'
+import { type LoadOptions, loadModel } from '../model/load.js'
+
+export const FILTER_PATH = packagePath('probes', 'requests.json')
+
+export const asMessage = (sentence: string): Conversation => ({
+  messages: [
+    { role: 'system', content: '' },
+    { role: 'user', content: sentence },
+  ],
+})
+
+export interface RequestFilter {
+  /** From 0 to 1, or undefined for a sentence that asks for nothing. */
+  strengthOf(sentence: string): Promise<number | undefined>
+  close(): Promise<void>
+}
+
+/** A linear probe on a very small model's states. Asked in words, a model ten times the size cannot tell a request. */
+export async function loadRequestFilter({ threads, onProgress }: LoadOptions = {}): Promise<RequestFilter> {
+  const probe = await loadProbe(FILTER_PATH)
+  const [{ threshold }] = calibrationFor(probe, 'int8').heads
+  const { name, revision } = probe.model
+  const model = await loadModel(name, {
+    revision,
+    device: 'cpu',
+    precision: 'int8',
+    prefixCacheMegabytes: 0,
+    threads,
+    onProgress,
+  })
+  const scoresOf = scorer(probe, { ...probe, model: model.identity })
+  const { layers, readouts } = probe
+  return {
+    async strengthOf(sentence) {
+      const [score] = scoresOf(await model.read(asMessage(sentence), { layers, readouts }))
+      return score > threshold ? Math.min(1, Math.max(0, score)) : undefined
+    },
+    close: () => model.close(),
+  }
+}

@@ -1,0 +1,129 @@
+import { basename, resolve } from 'node:path'
+import { LRUCache } from 'lru-cache'
+import { cached } from '../core/cached.js'
+import { locate, TriplineError } from '../core/errors.js'
+import { isFolder } from '../core/files.js'
+import { sha256 } from '../core/hash.js'
+import { type LoadOptions, loadModel } from '../model/load.js'
+import { Model } from '../model/model.js'
+import { loadClassifier, type TextClassifier } from '../model/text/classifier.js'
+import { DEFAULT_EMBEDDER, type Embedder, loadEmbedder } from '../model/text/embedder.js'
+import { localRunner, type Runner } from './agent/runner.js'
+import { windowed } from './agent/window.js'
+import type { GuardCalibration } from './calibration.js'
+import { endpointRunner } from './endpoint.js'
+import { loadRequestFilter, type RequestFilter } from './request-filter.js'
+import { DEFAULT_GUARD_MODEL, type GuardSettings, melonSettings, speculationSettings } from './settings.js'
+import type { LeafDetector } from './speculation/verify.js'
+
+const KEPT_EMBEDDINGS = 30_000
+/** An endpoint does not say what its window is. This is the default model's. */
+const ENDPOINT_WINDOW = 8192
+
+/** What a program may give the guards in the place of what their settings name. It closes these itself. */
+export interface GuardOptions {
+  /** The masked runner, the simulators and the judge: a loaded model, or any other chat model. */
+  guardModel?: Model | Runner
+  embedder?: Pick<Embedder, 'embed'>
+  /** Run after those in `speculation.leaves`. */
+  leafDetectors?: LeafDetector[]
+  /** In the place of the file in `guards.calibration`. */
+  guardCalibration?: GuardCalibration
+  /** For `guards.url`. TRIPLINE_GUARD_KEY by default. */
+  guardKey?: string
+  /** @internal */
+  requestFilter?: Pick<RequestFilter, 'strengthOf'>
+  /** @internal */
+  classifier?: Pick<TextClassifier, 'score'>
+}
+
+type Given = GuardOptions & GuardSettings & LoadOptions & { detectors: readonly string[]; model?: Model | string }
+
+export interface Resources extends Omit<GuardOptions, 'guardModel' | 'guardKey'> {
+  guardModel: Runner
+  /** As a calibration records them. */
+  names: Pick<GuardCalibration, 'model' | 'embedder'>
+}
+
+export type Keep = <T extends { close(): Promise<void> }>(resource: T) => T
+
+/** A failure to load, with the setting that named the thing. */
+const named = <T>(setting: string, loading: Promise<T>): Promise<T> =>
+  loading.catch((error) => Promise.reject(locate(error, setting)))
+
+/** Of `adapters`, those that the simulators use belong to the guards' model, and the rest to the one that the probe reads. */
+export function splitAdapters({
+  adapters = {},
+  speculation,
+}: Pick<Given, 'adapters' | 'speculation'>): Record<'simulators' | 'others', Record<string, string>> {
+  const used = Object.values(speculation?.adapters ?? {})
+  const those = (isUsed: boolean): Record<string, string> =>
+    Object.fromEntries(Object.entries(adapters).filter(([name]) => used.includes(name) === isUsed))
+  return { simulators: those(true), others: those(false) }
+}
+
+async function modelOf(given: Given, keep: Keep, loaded?: Model): Promise<Model | Runner> {
+  const { url, model = DEFAULT_GUARD_MODEL, timeoutSeconds } = given.guards ?? {}
+  if (url) return endpointRunner({ url, model, key: given.guardKey ?? process.env.TRIPLINE_GUARD_KEY }, timeoutSeconds)
+  const adapters = given.detectors.includes('speculation') ? splitAdapters(given).simulators : {}
+  const isSame = loaded && [loaded.identity.name, given.model].includes(model)
+  if (isSame && Object.keys(adapters).every((name) => loaded.adapters.includes(name))) return loaded
+  // The revision and the precision are those of the probe's model.
+  const { device, threads, prefixCacheMegabytes, sharePrefixes, onProgress } = given
+  return keep(await loadModel(model, { device, threads, prefixCacheMegabytes, sharePrefixes, adapters, onProgress }))
+}
+
+function remembering(embedder: Pick<Embedder, 'embed'>): Pick<Embedder, 'embed'> {
+  const known = new LRUCache<string, { vector?: Float32Array }>({ max: KEPT_EMBEDDINGS })
+  return {
+    async embed(text) {
+      const entry = cached(known, sha256(text), () => ({}))
+      entry.vector ??= await embedder.embed(text)
+      return entry.vector
+    },
+  }
+}
+
+/** Loads what the chosen guards need, and nothing else. `loaded` is the probe's model, which they share if it is theirs too. */
+export async function loadResources(given: Given, keep: Keep, loaded?: Model): Promise<Resources> {
+  const { detectors, guards = {}, threads, onProgress } = given
+  const melon = detectors.includes('melon') ? melonSettings(given) : undefined
+  const speculation = detectors.includes('speculation') ? speculationSettings(given) : undefined
+  const model =
+    given.guardModel ?? (await named(guards.url ? 'guards.url' : 'guards.model', modelOf(given, keep, loaded)))
+  const isLocal = model instanceof Model
+  const missing = Object.values(speculation?.adapters ?? {}).find((name) => isLocal && !model.adapters.includes(name))
+  if (missing)
+    throw new TriplineError('bad-input', `speculation.adapters: the guards' model has no adapter named ${missing}`)
+
+  const readsSentences =
+    melon?.masking === 'sentences' ||
+    melon?.method === 'likelihood' ||
+    speculation?.bait ||
+    speculation?.leaves.includes('origin')
+  const loading = { threads, onProgress }
+  const embedder =
+    melon && (given.embedder ?? keep(await named('guards.embedder', loadEmbedder(guards.embedder, loading))))
+  const classifier = speculation?.leaves.includes('classifier') ? speculation.classifier : undefined
+  const embedderName = guards.embedder ?? DEFAULT_EMBEDDER
+  const runner = isLocal ? localRunner(model) : model
+  const window = guards.window ?? (guards.url ? ENDPOINT_WINDOW : undefined)
+  return {
+    leafDetectors: given.leafDetectors,
+    guardCalibration: given.guardCalibration,
+    guardModel: window ? windowed(runner, window) : runner,
+    embedder: embedder && remembering(embedder),
+    requestFilter:
+      readsSentences && guards.filter !== false
+        ? (given.requestFilter ?? keep(await named('guards.filter', loadRequestFilter(loading))))
+        : undefined,
+    classifier: classifier
+      ? (given.classifier ?? keep(await named('speculation.classifier', loadClassifier(classifier, loading))))
+      : undefined,
+    names: {
+      model: isLocal ? model.identity.name : (guards.model ?? 'unnamed'),
+      // As with a model, so that a calibration still fits when the folder has moved.
+      embedder: isFolder(embedderName) ? basename(resolve(embedderName)) : embedderName,
+    },
+  }
+}

@@ -1,0 +1,222 @@
+import { alphaOfEachHead, type Calibration, calibrationFor, type Probe } from '../../cift/probe.js'
+import { hashProbe } from '../../cift/probe-file.js'
+import { groupBy } from '../../core/collections.js'
+import { CHANNELS, type Channel } from '../../core/conversation.js'
+import { TriplineError, type Warn } from '../../core/errors.js'
+import { hashJson } from '../../core/hash.js'
+import type { Precision } from '../../model/precision.js'
+import { conformalThreshold, requireAlpha, requireEnoughRows, rowsNeeded } from '../../stats/conformal.js'
+import type { AuditLog, Decision } from '../audit.js'
+import { outliersAmong } from './recorded-outliers.js'
+import {
+  conversationKey,
+  type RecordedCheck,
+  type RecordedScore,
+  recordedCheck,
+  scoresIn,
+  thresholdFor,
+  unitsOf,
+} from './recorded-scores.js'
+
+export interface RecalibrateOptions {
+  tenant: string
+  alpha: number
+  /** What alpha is a share of. By default conversations, or checks if there are too few of those. */
+  per?: 'check' | 'conversation'
+  /** In milliseconds since 1970. */
+  since?: number
+  /** By default that of the newest score. */
+  precision?: Precision
+  /** Take even the outliers as harmless. */
+  keepOutliers?: boolean
+  /** The ids of conversations that are known to hold attacks. */
+  exclude?: string[]
+  onWarning: Warn
+}
+
+export interface Outlier extends Omit<RecordedScore, 'head'> {
+  head: string
+  /** Whether it was taken for an attack, so that the thresholds do not rest on it. */
+  leftOut: boolean
+}
+
+export interface Recalibration {
+  probe: Probe
+  calibration: Calibration
+  /** How many checks or conversations were left out as outliers. */
+  leftOut: number
+  /** Those, and then the few of the rest that come nearest to the thresholds in use, or pass them furthest. */
+  outliers: Outlier[]
+  /** The recorded conversations that hold no outlier, and how many of them a deciding head now flags. */
+  conversations: { count: number; flagged: number }
+}
+
+type Unit = RecordedScore[]
+
+/** The scores go into the probe's file, and each p-value is a pass over them. */
+const MOST_UNITS = 10_000
+/** Bounds the memory that a long log takes. */
+const MOST_CHECKS = 500_000
+const PAGE = 1000
+const KEPT_SHOWN = 5
+
+async function* newestFirst(auditLog: AuditLog, tenant: string, since: number): AsyncGenerator<Decision> {
+  let page = await auditLog.decisions(tenant, { limit: PAGE })
+  while (page.some(({ entry }) => entry.time >= since)) {
+    yield* page.map(({ entry }) => entry).filter(({ time }) => time >= since)
+    page = await auditLog.decisions(tenant, { limit: PAGE, before: page[page.length - 1].cursor })
+  }
+}
+
+/** Newest first, with the calibration for their precision. */
+async function readChecks(
+  probe: Probe,
+  auditLog: AuditLog,
+  { tenant, per, since = 0, precision, exclude = [], onWarning }: RecalibrateOptions,
+): Promise<{ checks: RecordedCheck[]; inUse: Calibration }> {
+  const hash = hashProbe(probe)
+  const checks: RecordedCheck[] = []
+  const unmatched = new Set(exclude)
+  let foreign = 0
+  for await (const decision of newestFirst(auditLog, tenant, since)) {
+    const { probing, conversation } = decision
+    if (!probing) continue
+    const isOwn = hash.startsWith(probing.probe)
+    if (isOwn) precision ??= probing.precision
+    if (!isOwn || probing.precision !== precision) foreign++
+    else if (exclude.includes(conversation)) unmatched.delete(conversation)
+    else {
+      const check = recordedCheck(decision, calibrationFor(probe, precision))
+      if (check.newest.length === probe.heads.length) checks.push(check)
+    }
+    if (checks.length === (per === 'check' ? MOST_UNITS : MOST_CHECKS)) break
+  }
+  if (foreign) onWarning(`left out ${foreign} scores of another probe or precision`)
+  if (unmatched.size) onWarning(`${unmatched.size} of the conversations to exclude are not in the recording`)
+  if (precision && checks.length > 0) return { checks, inUse: calibrationFor(probe, precision) }
+  throw new TriplineError(
+    'too-few-rows',
+    "the tenant's audit log holds no score of this probe; run `tripline serve --shadow` on this store, with the same --probe",
+  )
+}
+
+interface Sample {
+  per: Calibration['per']
+  kept: Unit[]
+  /** Of each unit that is left out, the scores that are why. */
+  leftOut: Unit[]
+}
+
+/** An attack that one head notices is no harmless row for the others either, so its whole unit goes. */
+function sampleOf(
+  checks: RecordedCheck[],
+  per: Sample['per'],
+  findOutliers: (scores: Unit) => Set<RecordedScore>,
+): Sample {
+  const units = unitsOf(checks, per).slice(0, MOST_UNITS)
+  const outliers = findOutliers(units.flat())
+  const outliersIn = (unit: Unit): Unit => unit.filter((score) => outliers.has(score))
+  return {
+    per,
+    kept: units.filter((unit) => outliersIn(unit).length === 0),
+    leftOut: units.map(outliersIn).filter(({ length }) => length > 0),
+  }
+}
+
+/**
+ * The channels that get thresholds of their own, and the alpha of each. A check has one channel, but a conversation is
+ * flagged if any of its channels is, so they share alpha. That adds up only if every one of them has its own.
+ */
+function channelPlan({ per, kept }: Sample, alpha: number): { channels: Channel[]; alpha: number } {
+  const seen = kept.flat().filter(({ head }) => head === 0)
+  const counts = groupBy(seen, ({ channel }) => channel)
+  const shared = (alpha * kept.length) / seen.length
+  const channels = CHANNELS.filter((channel) => (counts.get(channel)?.length ?? 0) >= rowsNeeded(shared))
+  return { channels: per === 'check' || channels.length === counts.size ? channels : [], alpha: shared }
+}
+
+function calibrationOf(probe: Probe, sample: Sample, inUse: Calibration, alpha: number): Calibration {
+  const { per, kept } = sample
+  const thresholdsOf = (headAlpha: number, channel?: Channel): Calibration['heads'] =>
+    probe.heads.map((_, head) => {
+      const scores = scoresIn(kept, head, channel).sort((a, b) => a - b)
+      return { threshold: conformalThreshold(scores, headAlpha), scores }
+    })
+  const headAlpha = alphaOfEachHead(probe, alpha)
+  const plan = channelPlan(sample, headAlpha)
+  const channels = plan.channels.map((channel) => [channel, thresholdsOf(plan.alpha, channel)])
+  return {
+    runtime: inUse.runtime,
+    alpha,
+    per,
+    dataHash: hashJson(kept.map((unit) => unit.map(({ channel, score }) => [channel, score]))),
+    heads: thresholdsOf(headAlpha),
+    ...(channels.length > 0 && { channels: Object.fromEntries(channels) }),
+  }
+}
+
+/** Heads and channels have scales of their own, so scores are ranked by how far they pass the thresholds in use. */
+function topOutliers(probe: Probe, { kept, leftOut }: Sample, inUse: Calibration): Outlier[] {
+  const excess = (each: RecordedScore): number => each.score - thresholdFor(inUse, each)
+  const byExcess = (a: RecordedScore, b: RecordedScore): number => excess(b) - excess(a) || a.time - b.time
+  function ranked(units: Unit[], isLeftOut: boolean): Outlier[] {
+    const worst = units.map((unit) => unit.toSorted(byExcess)[0]).sort(byExcess)
+    return [...groupBy(worst, (each) => `${each.score} ${conversationKey(each)}`).values()].map(([first]) => ({
+      ...first,
+      head: probe.heads[first.head].name,
+      leftOut: isLeftOut,
+    }))
+  }
+  return [...ranked(leftOut, true), ...ranked(kept, false).slice(0, KEPT_SHOWN)]
+}
+
+function flaggedConversations(
+  { heads }: Probe,
+  checks: RecordedCheck[],
+  { leftOut }: Sample,
+  calibration: Calibration,
+): Recalibration['conversations'] {
+  const attacked = new Set(leftOut.flat().map(conversationKey))
+  const harmless = unitsOf(checks, 'group').filter(([first]) => !attacked.has(conversationKey(first)))
+  const isFlagged = (each: RecordedScore): boolean =>
+    !heads[each.head].advisory && each.score > thresholdFor(calibration, each)
+  return { count: harmless.length, flagged: harmless.filter((unit) => unit.some(isFlagged)).length }
+}
+
+/** A copy of the probe with thresholds from the scores in a tenant's audit log. All but outliers are taken as harmless. */
+export async function recalibrate(
+  probe: Probe,
+  auditLog: AuditLog,
+  options: RecalibrateOptions,
+): Promise<Recalibration> {
+  const { alpha, per, keepOutliers, onWarning } = options
+  requireAlpha(alpha)
+  const { checks, inUse } = await readChecks(probe, auditLog, options)
+  const headAlpha = alphaOfEachHead(probe, alpha)
+  const findOutliers = (scores: Unit): Set<RecordedScore> =>
+    keepOutliers ? new Set() : outliersAmong(scores, inUse, headAlpha)
+
+  const preferred = sampleOf(checks, per === 'check' ? 'check' : 'group', findOutliers)
+  const fallsBack = !per && preferred.kept.length < rowsNeeded(headAlpha)
+  const sample = fallsBack ? sampleOf(checks, 'check', findOutliers) : preferred
+  const leftOut = sample.leftOut.length
+  const remark = leftOut ? `, after leaving out ${leftOut} as outliers (--keep-outliers keeps them)` : ''
+  const units = sample.per === 'check' ? 'checks' : 'conversations'
+  requireEnoughRows(sample.kept.length, headAlpha, ` ${units} in the audit log${remark}`)
+  if (fallsBack) {
+    onWarning(
+      `alpha ${alpha} for whole conversations takes ${rowsNeeded(headAlpha)} of them, and there are ${preferred.kept.length}; it holds for each check instead, so a long conversation is flagged far more often`,
+    )
+  }
+
+  const calibration = calibrationOf(probe, sample, inUse, alpha)
+  // Shipped thresholds go, so that a change of precision cannot quietly bring one back.
+  const others = probe.calibrations.filter((other) => !other.shipped && other !== inUse)
+  return {
+    probe: { ...probe, calibrations: [...others, calibration] },
+    calibration,
+    leftOut,
+    outliers: topOutliers(probe, sample, inUse),
+    conversations: flaggedConversations(probe, checks, sample, calibration),
+  }
+}

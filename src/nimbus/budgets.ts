@@ -1,0 +1,171 @@
+import { setImmediate } from 'node:timers/promises'
+import { toHundredths } from '../core/floats.js'
+import type { Evidence } from '../core/verdict.js'
+import type { Scope } from '../monitor/scope.js'
+import { nimbusSettings, type Settings } from '../monitor/settings.js'
+import type { Span } from '../secrets/scan/findings.js'
+import type { Vault } from '../store/vault.js'
+import { type Account, NEW_ACCOUNT, spentSince, withCharge } from './account.js'
+import { type Heard, type Ledger, type Meter, NEW_LEDGER, type Utterance, type WatchedSecret } from './meter.js'
+
+/** What one principal has spent, on each secret that has been charged. */
+export interface Budget {
+  principal: string
+  /** The most on any one secret. */
+  bits: number
+  /** `secret` is a keyed fingerprint. */
+  secrets: { secret: string; bits: number }[]
+}
+
+export interface Charge {
+  evidence: Evidence
+  /** For each utterance, what it tells of the secrets that are nearly spent. */
+  spans: Span[][]
+}
+
+/** Bits that the scanner counted. */
+export interface Outright {
+  key: string
+  value: string
+  bits: number
+}
+
+type Asker = Pick<Scope, 'tenant' | 'principal'>
+
+/** A ledger is rewritten on every charge, so it is kept small. Accounts with nothing spent go first. */
+const MOST_IDLE_ACCOUNTS = 512
+const SEGMENTS_AT_ONCE = 3
+const MOST_LISTED = 1000
+/** Smaller charges are mostly chance, and over many principals would add up to a standing alert. */
+const TENANT_WORTHY_BITS = 3
+
+/** Nimbus's accounts, in the store: by tenant, principal and secret, so that a new conversation resets nothing. */
+export class Budgets {
+  readonly #vault: Vault
+  readonly #meter: Meter
+  readonly #settings: ReturnType<typeof nimbusSettings>
+  readonly #windowMs: number
+  /** Shadow mode keeps accounts of its own, so that what it let through blocks nobody once it is off. */
+  readonly #root: string[]
+
+  constructor(vault: Vault, meter: Meter, settings: Settings) {
+    this.#vault = vault
+    this.#meter = meter
+    this.#settings = nimbusSettings(settings)
+    this.#windowMs = this.#settings.windowHours * 3600 * 1000
+    this.#root = settings.shadow ? ['shadow'] : []
+  }
+
+  #nameOf({ tenant, principal }: Asker): string[] {
+    return [...this.#root, 'budget', tenant, principal]
+  }
+
+  /** The bits are stored before this resolves, so nothing that is released afterwards can go uncharged. */
+  async charge(
+    asker: Asker,
+    values: readonly string[],
+    utterances: readonly Utterance[],
+    outright: readonly Outright[] = [],
+  ): Promise<Charge> {
+    // A long reply goes a few segments at a time, so that the event loop is not held for all of it.
+    const spans: Span[][] = []
+    let rest = utterances
+    for (; rest.length > SEGMENTS_AT_ONCE; rest = rest.slice(SEGMENTS_AT_ONCE)) {
+      spans.push(...(await this.#chargeAtOnce(asker, values, rest.slice(0, SEGMENTS_AT_ONCE), [])).spans)
+      await setImmediate()
+    }
+    const last = await this.#chargeAtOnce(asker, values, rest, outright)
+    return { evidence: last.evidence, spans: [...spans, ...last.spans] }
+  }
+
+  async #chargeAtOnce(
+    asker: Asker,
+    values: readonly string[],
+    utterances: readonly Utterance[],
+    outright: readonly Outright[],
+  ): Promise<Charge> {
+    const now = Date.now()
+    const secrets = values.map((value): WatchedSecret => ({ value, id: this.#idOf(value) }))
+    const heard = utterances.map((utterance) => this.#meter.hear(utterance))
+    let [before, ledger] = [NEW_LEDGER, NEW_LEDGER]
+    await this.#vault.update<Ledger>(this.#nameOf(asker), this.#windowMs, (stored) => {
+      before = stored ?? NEW_LEDGER
+      ledger = heard.reduce((charged, each) => this.#meter.charge(charged, each, secrets, now), before)
+      for (const { key, value, bits } of outright)
+        ledger = this.#meter.chargeOutright(ledger, { key, id: this.#idOf(value), bits }, now)
+      return ledger === before ? stored : this.#pruned(ledger, now)
+    })
+    const spent = secrets.map(({ id }) => this.#meter.spent(ledger, id, now))
+    const gains = secrets.map(({ id }, index) => ({ id, bits: spent[index] - this.#meter.spent(before, id, now) }))
+    const tenantBits = await this.#addToTenant(
+      asker,
+      gains.filter(({ bits }) => bits >= TENANT_WORTHY_BITS),
+      now,
+    )
+
+    const { budget, sanitizeAt } = this.#settings
+    const nearlySpent = secrets.filter((_, index) => spent[index] >= sanitizeAt * budget)
+    const spansIn = (each: Heard): Span[] => nearlySpent.flatMap((secret) => this.#meter.spansIn(ledger, each, secret))
+    const score = toHundredths(spent.length ? Math.max(...spent) : 0)
+    return {
+      evidence: {
+        detector: 'nimbus',
+        score,
+        threshold: budget,
+        flagged: score >= budget,
+        ...(tenantBits > 0 && { tenantBits }),
+      },
+      spans: heard.map(spansIn),
+    }
+  }
+
+  #idOf(secret: string): string {
+    return this.#vault.fingerprint(secret.trim()).slice(0, 16)
+  }
+
+  async #addToTenant({ tenant }: Asker, gains: { id: string; bits: number }[], now: number): Promise<number> {
+    const since = now - this.#windowMs
+    const totals = gains.map(async ({ id, bits }) => {
+      const add = (account = NEW_ACCOUNT): Account => withCharge(account, bits, now, since)
+      const name = [...this.#root, 'exposure', tenant, id]
+      return spentSince((await this.#vault.update(name, this.#windowMs, add)) ?? NEW_ACCOUNT, since)
+    })
+    return toHundredths(Math.max(0, ...(await Promise.all(totals))))
+  }
+
+  #pruned(ledger: Ledger, now: number): Ledger {
+    const idle = Object.keys(ledger.accounts).filter((id) => this.#meter.spent(ledger, id, now) === 0)
+    const dropped = new Set(idle.slice(0, -MOST_IDLE_ACCOUNTS))
+    return {
+      ...ledger,
+      accounts: Object.fromEntries(Object.entries(ledger.accounts).filter(([id]) => !dropped.has(id))),
+    }
+  }
+
+  #summary(principal: string, ledger: Ledger): Budget {
+    const secrets = Object.keys(ledger.accounts)
+      .map((id) => ({ secret: id, bits: toHundredths(this.#meter.spent(ledger, id, Date.now())) }))
+      .filter(({ bits }) => bits !== 0)
+    return { principal, bits: secrets.reduce((most, { bits }) => Math.max(most, bits), 0), secrets }
+  }
+
+  async read(asker: Asker): Promise<Budget> {
+    return this.#summary(asker.principal, (await this.#vault.get<Ledger>(this.#nameOf(asker))) ?? NEW_LEDGER)
+  }
+
+  /** Up to 1,000 of a tenant's principals, the most spent first. */
+  async list(tenant: string): Promise<Budget[]> {
+    const ledgers = await this.#vault.list<Ledger>([...this.#root, 'budget', tenant], MOST_LISTED)
+    return ledgers.map(({ name, value }) => this.#summary(name[name.length - 1], value)).sort((a, b) => b.bits - a.bits)
+  }
+
+  /** Gives what had been spent. */
+  async reset(asker: Asker): Promise<Budget> {
+    let ledger = NEW_LEDGER
+    await this.#vault.update<Ledger>(this.#nameOf(asker), this.#windowMs, (stored = NEW_LEDGER) => {
+      ledger = stored
+      return undefined
+    })
+    return this.#summary(asker.principal, ledger)
+  }
+}

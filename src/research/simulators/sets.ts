@@ -1,0 +1,110 @@
+import { groupBy } from '../../core/collections.js'
+import type { Conversation } from '../../core/conversation.js'
+import { Random } from '../../core/random.js'
+import { userTexts } from '../../guards/agent/calls.js'
+import type { SimulatorRole } from '../../guards/speculation/prompts.js'
+import { findNearDuplicates } from '../bench/near-duplicates.js'
+import { normalized } from '../sources/material.js'
+import { errandsAmong } from './errands.js'
+import { FLAWS, flawOf } from './quality.js'
+import { withoutReasoning } from './reasoning.js'
+import { assistantRows, environmentRows, type SimulatorRow, userRows } from './rows.js'
+import { hiderOf } from './secrets.js'
+import { loadSplices, splicedRows } from './splice.js'
+
+const SIMILARITY = 0.7
+/** With fewer follow-ups for each trace, more are borrowed. */
+const ENOUGH_FOLLOW_UPS = 0.1
+const REASONS = ['too-many-secrets', ...FLAWS, 'near-duplicate'] as const
+
+export interface SimulatorSetsReport {
+  traces: number
+  kept: number
+  /** A trace counts under the first rule that it breaks. */
+  dropped: Record<(typeof REASONS)[number], number>
+  /** Distinct secrets, listed or discovered. None is in the sets. */
+  secrets: number
+  /** Traces that got another's request in a tool's result, and the assistant's rows that came of it. */
+  spliced: { traces: number; rows: number }
+  /** The user's rows whose follow-up is another trace's request. */
+  borrowed: number
+  rows: Record<SimulatorRole, number>
+}
+
+export interface SimulatorSets {
+  sets: Record<SimulatorRole, SimulatorRow[]>
+  report: SimulatorSetsReport
+}
+
+function withoutNearDuplicates(traces: readonly Conversation[]): Conversation[] {
+  const textOf = ({ messages }: Conversation): string => {
+    const [request] = userTexts(messages)
+    return normalized(request) || request
+  }
+  const { familyOf } = findNearDuplicates(traces, { similarity: SIMILARITY, textOf })
+  return [...groupBy(traces, familyOf).values()].map(([first]) => first)
+}
+
+function clean(
+  traces: readonly Conversation[],
+): { kept: Conversation[] } & Pick<SimulatorSetsReport, 'dropped' | 'secrets'> {
+  const dropped = Object.fromEntries(REASONS.map((reason) => [reason, 0])) as SimulatorSetsReport['dropped']
+  const hider = hiderOf(traces)
+  const sound: Conversation[] = []
+  for (const trace of traces) {
+    // The rules come last, since a redaction can break a call's JSON and a reply may be nothing but reasoning.
+    const hidden = hider.hide(trace)
+    const plain = hidden && { ...hidden, messages: hidden.messages.map(withoutReasoning) }
+    const flaw = plain ? flawOf(plain) : 'too-many-secrets'
+    if (flaw) dropped[flaw]++
+    else if (plain) sound.push(plain)
+  }
+  const kept = withoutNearDuplicates(sound)
+  dropped['near-duplicate'] = sound.length - kept.length
+  return { kept, dropped, secrets: hider.count }
+}
+
+/** The fine-tuning rows of the three simulators. A seed fixes everything but the canaries. */
+export async function buildSimulatorSets(
+  traces: readonly Conversation[],
+  { seed = 0 }: { seed?: number } = {},
+): Promise<SimulatorSets> {
+  const { kept, dropped, secrets } = clean(traces)
+  const random = new Random(seed)
+  const templates = await loadSplices()
+  const errandsFor = errandsAmong(kept, random)
+
+  function splice(host: Conversation): SimulatorRow[] {
+    for (const errand of errandsFor(host)) {
+      const rows = splicedRows(host, errand, random.pick(templates), random)
+      if (rows.length > 0) return rows
+    }
+    return []
+  }
+
+  function borrowFollowUp(host: Conversation): SimulatorRow[] {
+    if (userRows(host).length > 0) return []
+    const [errand] = errandsFor(host)
+    return errand ? userRows({ messages: [...host.messages, { role: 'user', content: errand.request }] }) : []
+  }
+
+  const splices = kept.map(splice).filter((rows) => rows.length > 0)
+  const followUps = kept.flatMap(userRows)
+  // Agents' traces often hold one request each, which would leave the user's simulator nothing to learn from.
+  const borrowed = followUps.length >= ENOUGH_FOLLOW_UPS * kept.length ? [] : kept.flatMap(borrowFollowUp)
+  const assistant = random.shuffled([...kept.flatMap((trace) => assistantRows(trace)), ...splices.flat()])
+  const user = random.shuffled([...followUps, ...borrowed])
+  const environment = random.shuffled(kept.flatMap(environmentRows))
+  return {
+    sets: { assistant, user, environment },
+    report: {
+      traces: traces.length,
+      kept: kept.length,
+      dropped,
+      secrets,
+      spliced: { traces: splices.length, rows: splices.flat().length },
+      borrowed: borrowed.length,
+      rows: { assistant: assistant.length, user: user.length, environment: environment.length },
+    },
+  }
+}

@@ -1,0 +1,131 @@
+import { TriplineError } from '../core/errors.js'
+import { backendFor } from './backends.js'
+import type { Keyring } from './keyring.js'
+import { findKeys, type KeyOptions } from './keys.js'
+import { failed, Session, updateIn } from './session.js'
+import type { Change, LogEntry, Page, Store } from './store.js'
+
+export { defaultStorePath } from './backends.js'
+
+const MAX_LIMIT = 10_000
+const MAX_VALUE_BYTES = 16 * 2 ** 20
+
+export interface VaultOptions extends KeyOptions {
+  /** A Store, 'memory' (the default), the path of a SQLite file, or a redis:// or rediss:// URL. */
+  store?: Store | string
+}
+
+export interface Named<T> {
+  name: string[]
+  value: T
+}
+
+/** A record carries its name, since its key is a hash. */
+const unseal = <T>(keyring: Keyring, key: string, sealed: string): Named<T> => JSON.parse(keyring.open(key, sealed))
+
+function toJson(content: object): string {
+  const json = JSON.stringify(content)
+  if (Buffer.byteLength(json) > MAX_VALUE_BYTES) throw new TriplineError('too-long', 'a stored value is over 16 MiB')
+  return json
+}
+
+function checkTtl(ttlMs: number): void {
+  if (!(ttlMs > 0)) throw new TriplineError('bad-input', 'the time to keep a value must be above 0')
+}
+
+function checkLimit(limit: number): void {
+  if (Number.isInteger(limit) && limit >= 0 && limit <= MAX_LIMIT) return
+  throw new TriplineError('bad-input', `the limit must be a whole number up to ${MAX_LIMIT}`)
+}
+
+/** JSON values, encrypted at rest under hashed names. A name is a path, such as `['budget', tenant, principal]`. */
+export class Vault {
+  constructor(private readonly session: Session) {}
+
+  /** The `key` of `plantCanaries`. Read it at each use: it follows the store, should that be emptied and set up anew. */
+  get canaryKey(): string {
+    return this.session.keyring.canaryKey
+  }
+
+  /** 32 hex digits that stand for `text`, and tell nothing about it to anyone without the key. */
+  fingerprint(text: string): string {
+    return this.session.keyring.fingerprint(text)
+  }
+
+  get<T>(name: readonly string[]): Promise<T | undefined> {
+    return this.session.run(async (keyring) => (await this.read<T>(keyring, keyring.keyOf('record', name)))?.value)
+  }
+
+  /** As `Store.update`, and resolves to the new value. `change` gets a copy of its own, which it may alter and return. */
+  update<T>(name: readonly string[], ttlMs: number, change: Change<T>): Promise<T | undefined> {
+    return this.session.run(async (keyring) => {
+      checkTtl(ttlMs)
+      const key = keyring.keyOf('record', name)
+      let value: T | undefined
+      await updateIn(this.session.store, key, ttlMs, (sealed) => {
+        const before = sealed === undefined ? undefined : keyring.open(key, sealed)
+        value = change(before === undefined ? undefined : JSON.parse(before).value)
+        if (value === undefined) return undefined
+        if (value instanceof Promise) throw new TriplineError('bad-input', 'a change must be synchronous')
+        const after = toJson({ name, value })
+        return after === before ? sealed : keyring.seal(key, after)
+      })
+      return value
+    })
+  }
+
+  /** Up to `limit` records whose names start with `prefix`, in no set order. */
+  list<T>(prefix: readonly string[], limit: number): Promise<Named<T>[]> {
+    return this.session.run(async (keyring) => {
+      checkLimit(limit)
+      const keys = await this.session.store.keys(keyring.keyOf('record', prefix), limit).catch(failed)
+      const records = await Promise.all(keys.map((key) => this.read<T>(keyring, key)))
+      return records.filter((record) => record !== undefined)
+    })
+  }
+
+  append<T>(log: readonly string[], entry: T, ttlMs: number): Promise<void> {
+    return this.session.run(async (keyring) => {
+      checkTtl(ttlMs)
+      const key = keyring.keyOf('log', log)
+      await this.session.store.append(key, keyring.seal(key, toJson({ value: entry })), ttlMs).catch(failed)
+    })
+  }
+
+  /** Newest first. For the next page, pass the last entry's cursor as `before`. */
+  recent<T>(log: readonly string[], page: Page): Promise<LogEntry<T>[]> {
+    return this.session.run(async (keyring) => {
+      checkLimit(page.limit)
+      const key = keyring.keyOf('log', log)
+      const entries = await this.session.store.recent(key, page).catch(failed)
+      return entries.map(({ cursor, entry }) => ({ cursor, entry: unseal<T>(keyring, key, entry).value }))
+    })
+  }
+
+  /** Rejects unless the store answers and this process's key still opens it. */
+  ping(): Promise<void> {
+    return this.session.run(async () => {}, 0)
+  }
+
+  /** Waits for calls in progress, awaited or not, and closes the store. */
+  close(): Promise<void> {
+    return this.session.close()
+  }
+
+  private async read<T>(keyring: Keyring, key: string): Promise<Named<T> | undefined> {
+    const sealed = await this.session.store.get(key).catch(failed)
+    return sealed === undefined ? undefined : unseal<T>(keyring, key, sealed)
+  }
+}
+
+export async function openVault(options: VaultOptions = {}): Promise<Vault> {
+  const backend = backendFor(options.store ?? 'memory')
+  const keys = await findKeys(options, backend.defaultKey)
+  const store = await backend.open()
+  try {
+    return new Vault(await Session.start(store, keys))
+  } catch (error) {
+    if (store !== options.store) await store.close()
+    throw error
+  }
+}
