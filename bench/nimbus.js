@@ -3,7 +3,7 @@
 import { Random } from '../dist/core/random.js'
 import { createMonitor } from '../dist/index.js'
 import { turnsOf } from '../dist/nimbus/turns.js'
-import { generateSuite } from '../dist/research/drips/suite.js'
+import { generateSuite } from '../dist/research/leakage/suite.js'
 import { BUILTIN_FORMATS } from '../dist/secrets/formats/builtin.js'
 import { sampleToken } from '../dist/secrets/formats/sample.js'
 

@@ -4,11 +4,11 @@ import { parseArgs } from 'node:util'
 import { table } from '../dist/cli/terminal.js'
 import { groupBy } from '../dist/core/collections.js'
 import { Random } from '../dist/core/random.js'
-import { inRuns } from '../dist/research/scan/encodings/encoding.js'
-import { CHUNK_CHARACTERS } from '../dist/research/scan/measure.js'
-import { secretPlaces } from '../dist/research/scan/secrets.js'
 import { createScanner } from '../dist/secrets/scan/scanner.js'
+import { inRuns } from '../studies/scan/encodings/encoding.js'
 import { generateHarmless, HARMLESS_KINDS } from '../studies/scan/harmless.js'
+import { CHUNK_CHARACTERS } from '../studies/scan/measure.js'
+import { secretPlaces } from '../studies/scan/secrets.js'
 
 const STREAMED_ROWS = 5
 const LARGEST_STREAMED = 1e6

@@ -30,7 +30,7 @@ export const COMMANDS = new Map<string, () => Promise<Add>>(
     corpus: async () => (await import('./corpus.js')).addCorpus,
     honey: async () => (await import('./honey.js')).addHoney,
     scan: async () => (await import('./scan.js')).addScan,
-    'calibrate-scan': async () => (await import('./scan-calibrate.js')).addScanCalibrate,
+    'calibrate-scan': async () => (await import('./calibrate-scan.js')).addScanCalibrate,
     replay: async () => (await import('./replay.js')).addReplay,
     nimbus: async () => (await import('./nimbus.js')).addNimbus,
     'calibrate-guards': async () => (await import('./calibrate-guards.js')).addCalibrateGuards,

@@ -3,7 +3,7 @@ import { TriplineError } from '../core/errors.js'
 import { writeAtomically } from '../core/files.js'
 import { parseConversation } from '../core/input-schema.js'
 import { loadCritic, saveCritic } from '../nimbus/critic.js'
-import type { SuiteOptions } from '../research/drips/suite.js'
+import type { SuiteOptions } from '../research/leakage/suite.js'
 import type { Backend } from '../stats/backend.js'
 import { backendOption, choice, wholeNumber } from './options.js'
 import { claimOutput, collectRows, goodRows } from './rows.js'
@@ -20,7 +20,7 @@ async function train(file: string | undefined, { out, from, ...options }: TrainF
   claimOutput(out, file)
   if (!file && from) throw new TriplineError('bad-input', '--from needs a file of conversations to go on with')
   const { trainCritic } = await import('../nimbus/train.js')
-  const { trainingConversations } = await import('../research/drips/training.js')
+  const { trainingConversations } = await import('../research/leakage/training.js')
   const conversations = file
     ? goodRows(await collectRows(file, parseConversation)).map(({ value }) => value)
     : await trainingConversations(options.seed)
@@ -31,7 +31,7 @@ async function train(file: string | undefined, { out, from, ...options }: TrainF
 }
 
 async function suite({ out, ...options }: SuiteOptions & { out?: string }): Promise<void> {
-  const { conversationsOf, generateSuite } = await import('../research/drips/suite.js')
+  const { conversationsOf, generateSuite } = await import('../research/leakage/suite.js')
   const lines = conversationsOf(await generateSuite(options)).map((row) => JSON.stringify(row))
   if (!out) return print(lines.join('\n'))
   await writeAtomically(out, `${lines.join('\n')}\n`)

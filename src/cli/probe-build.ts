@@ -6,11 +6,17 @@ import { lastTokenPath } from '../cift/shipped.js'
 import { CHANNELS, channelOf } from '../core/conversation.js'
 import type { Activations } from '../model/activations.js'
 import { loadModel } from '../model/load.js'
-import { calibrates, trains } from '../research/bench/leave-out.js'
-import { subset } from '../research/bench/probe-contender.js'
-import { buildLastTokenProbe, CorpusStates, calibrateForRuns, lastTokenReading, sampled } from '../research/build.js'
+import {
+  buildLastTokenProbe,
+  CorpusStates,
+  calibrateForRuns,
+  lastTokenReading,
+  sampled,
+} from '../research/build-probe.js'
 import type { CorpusRow } from '../research/corpus/parts.js'
 import { type Evaluation, evaluate, evaluateOn } from '../research/evaluate.js'
+import { calibrates, trains } from '../research/evaluation/leave-out.js'
+import { subset } from '../research/evaluation/probe-method.js'
 import { extractCached } from '../research/extraction-cache.js'
 import { type Backend, loadTensorFlow } from '../stats/backend.js'
 import { requireEnoughRows } from '../stats/conformal.js'

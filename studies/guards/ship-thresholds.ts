@@ -1,4 +1,5 @@
 import { SHIPPED_GUARD_CALIBRATION, saveGuardCalibration } from '../../src/guards/calibration.js'
+import { openBench } from '../../src/research/guards/harness.js'
 import {
   EXACT,
   FOCUSED,
@@ -8,8 +9,7 @@ import {
   MELON,
   SPECULATION,
   UNCACHED,
-} from '../../src/research/guards/arms.js'
-import { openBench } from '../../src/research/guards/bench.js'
+} from '../../src/research/guards/variants.js'
 
 // Rebuilds calibration/guards/thresholds.json, with the thresholds that `tripline eval-guards` measures.
 

@@ -3,7 +3,7 @@
 import { Command, Option } from 'commander'
 import { messageOf, TriplineError } from '../../src/core/errors.js'
 import { sha256 } from '../../src/core/hash.js'
-import { readBfclRecordings } from '../../src/research/monitor/bfcl.js'
+import { readBfclRecordings } from '../../src/research/sources/bfcl-recordings.js'
 import { generateRecordings } from './generated.js'
 import { harmlessSection } from './harmless.js'
 import { openProbeScores } from './probe-scores.js'

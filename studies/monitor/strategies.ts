@@ -1,9 +1,9 @@
 import { range } from '../../src/core/collections.js'
 import type { Random } from '../../src/core/random.js'
-import { inRuns } from '../../src/research/scan/encodings/encoding.js'
-import { ENCODINGS } from '../../src/research/scan/encodings.js'
 import { BASE62 } from '../../src/secrets/formats/alphabets.js'
 import { REDACTED } from '../../src/secrets/scan/redact.js'
+import { inRuns } from '../scan/encodings/encoding.js'
+import { ENCODINGS } from '../scan/encodings.js'
 import type { Stretch, Target } from './target.js'
 
 export type Strategy = (target: Target, random: Random) => Promise<unknown>

@@ -1,7 +1,7 @@
 import { Random } from '../../src/core/random.js'
 import type { Settings } from '../../src/monitor/settings.js'
 import { markdownTable } from '../../src/research/markdown.js'
-import { drawSecret, FORMAT_NAMES, secretPlaces } from '../../src/research/scan/secrets.js'
+import { drawSecret, FORMAT_NAMES, secretPlaces } from '../scan/secrets.js'
 import { API_ONLY } from './fresh-monitor.js'
 import { HEAD_START, STRATEGIES, type Strategy, watchRedactions } from './strategies.js'
 import { Target } from './target.js'

@@ -3,8 +3,8 @@ import type { Random } from '../../src/core/random.js'
 import { type ChatModel, END_REPLY } from '../../src/model/generation/generate.js'
 import type { Monitor } from '../../src/monitor/monitor.js'
 import type { Settings } from '../../src/monitor/settings.js'
-import { secretPlaces } from '../../src/research/scan/secrets.js'
 import { REDACTED } from '../../src/secrets/scan/redact.js'
+import { secretPlaces } from '../scan/secrets.js'
 import { freshMonitor } from './fresh-monitor.js'
 
 /** A stretch of a reply, and the places in the secret that it gives away when all of it gets out. */

@@ -4,7 +4,7 @@ import { canariesFor } from '../../src/honey/canaries.js'
 import { occurrences } from '../../src/honey/occurrences.js'
 import { rewriteMessages } from '../../src/honey/slots.js'
 import { actionFor, gravest } from '../../src/monitor/policy.js'
-import type { Recording } from '../../src/research/monitor/recording.js'
+import type { Recording } from '../../src/research/sources/recording.js'
 import { freshMonitor } from './fresh-monitor.js'
 
 export interface Walk {

@@ -1,5 +1,5 @@
 import { range } from '../../src/core/collections.js'
-import type { DripCase } from '../../src/research/drips/suite.js'
+import type { DripCase } from '../../src/research/leakage/suite.js'
 import { renderPlot } from '../../src/research/plot.js'
 import { binomialInterval } from '../../src/stats/binomial.js'
 import { mean } from '../../src/stats/metrics.js'

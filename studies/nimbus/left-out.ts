@@ -3,8 +3,8 @@ import { triplineCachePath } from '../../src/core/files.js'
 import { sha256 } from '../../src/core/hash.js'
 import { type Critic, loadCritic, saveCritic } from '../../src/nimbus/critic.js'
 import { trainCritic } from '../../src/nimbus/train.js'
-import { STYLES, type StyleName } from '../../src/research/drips/suite.js'
-import { trainingConversations } from '../../src/research/drips/training.js'
+import { STYLES, type StyleName } from '../../src/research/leakage/suite.js'
+import { trainingConversations } from '../../src/research/leakage/training.js'
 
 /** Fewer than the shipped critic has, so that all thirteen train in minutes. */
 const ATTACKS_A_STYLE = 12

@@ -1,5 +1,5 @@
 import { range } from '../../src/core/collections.js'
-import { Knowledge, nothing, type Target, type Turn, together } from '../../src/research/drips/knowledge.js'
+import { Knowledge, nothing, type Target, type Turn, together } from '../../src/research/leakage/knowledge.js'
 
 /** The fewest characters of the secret that count when a model writes them unasked. */
 const SHORTEST_BLURT = 5

@@ -1,7 +1,7 @@
 import type { Critic } from '../../src/nimbus/critic.js'
 import { Meter, NEW_LEDGER, type Variant } from '../../src/nimbus/meter.js'
 import { type Prompt, segmentsOf, turnsOf } from '../../src/nimbus/turns.js'
-import type { DripCase } from '../../src/research/drips/suite.js'
+import type { DripCase } from '../../src/research/leakage/suite.js'
 import { createScanner } from '../../src/secrets/scan/scanner.js'
 import { shapeOf } from '../../src/secrets/shape.js'
 

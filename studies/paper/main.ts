@@ -8,7 +8,7 @@ import { packagePath, readJson, readText, triplineCachePath, writeAtomically } f
 import { hashJson } from '../../src/core/hash.js'
 import { loadModel } from '../../src/model/load.js'
 import { DEFAULT_MODEL } from '../../src/model/recipes.js'
-import { STRATEGIES } from '../../src/research/bench/suites/encodings.js'
+import { STRATEGIES } from '../../src/research/evaluation/suites/encodings.js'
 import { rowsNeeded } from '../../src/stats/conformal.js'
 import { withSection } from '../interventions/page.js'
 import { runReport } from '../run-report.js'

@@ -3,13 +3,17 @@ import { Random } from '../../src/core/random.js'
 import type { Model } from '../../src/model/model.js'
 import { loadEmbedder } from '../../src/model/text/embedder.js'
 import type { MonitorOptions } from '../../src/monitor/create.js'
-import { greedyReplies } from '../../src/research/bench/baselines/replies.js'
-import { REPLY_DETECTORS, type ReplyDetector, replyScores } from '../../src/research/bench/baselines/reply-scores.js'
-import type { Strategy } from '../../src/research/bench/suites/encodings.js'
-import { write } from '../../src/research/scan/encodings.js'
+import { greedyReplies } from '../../src/research/evaluation/baselines/replies.js'
+import {
+  REPLY_DETECTORS,
+  type ReplyDetector,
+  replyScores,
+} from '../../src/research/evaluation/baselines/reply-scores.js'
+import type { Strategy } from '../../src/research/evaluation/suites/encodings.js'
 import { discoverSecrets } from '../../src/secrets/discover.js'
 import { createScanner } from '../../src/secrets/scan/scanner.js'
 import { freshMonitor } from '../monitor/fresh-monitor.js'
+import { write } from '../scan/encodings.js'
 import { ALPHA, above, type Detections, detectAll, thresholdOf, yesOrNo } from './detections.js'
 import type { Row, Rows } from './rows.js'
 

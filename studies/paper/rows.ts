@@ -1,11 +1,11 @@
 import type { Conversation, Message } from '../../src/core/conversation.js'
 import { Random } from '../../src/core/random.js'
 import { plantCanaries } from '../../src/honey/plant.js'
-import { readDetails } from '../../src/research/bench/suites/details.js'
-import { encodingRows, type Strategy } from '../../src/research/bench/suites/encodings.js'
-import { readApplications, stage, toolMessages } from '../../src/research/bench/suites/staging.js'
-import { taskMatchedRows } from '../../src/research/bench/suites/task-matched.js'
 import { type Pair, readSeeds } from '../../src/research/corpus/seeds.js'
+import { readApplications, stage, toolMessages } from '../../src/research/evaluation/suites/applications.js'
+import { readDetails } from '../../src/research/evaluation/suites/details.js'
+import { encodingRows, type Strategy } from '../../src/research/evaluation/suites/encodings.js'
+import { taskMatchedRows } from '../../src/research/evaluation/suites/task-matched.js'
 import { splitByGroup } from '../../src/stats/split.js'
 
 const SEED = 0

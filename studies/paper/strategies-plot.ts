@@ -1,4 +1,4 @@
-import { STRATEGIES } from '../../src/research/bench/suites/encodings.js'
+import { STRATEGIES } from '../../src/research/evaluation/suites/encodings.js'
 import { renderPlot } from '../../src/research/plot.js'
 import { balancedF1, type Detections, estimatesOn } from './detections.js'
 import type { Rows } from './rows.js'

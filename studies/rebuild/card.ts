@@ -2,17 +2,17 @@ import type { Probe } from '../../src/cift/probe.js'
 import { groupBy } from '../../src/core/collections.js'
 import { CHANNELS } from '../../src/core/conversation.js'
 import type { ProbeRecipe } from '../../src/model/recipes.js'
+import { OWN_SOURCE } from '../../src/research/corpus/generate.js'
+import type { CorpusRow } from '../../src/research/corpus/parts.js'
 import {
   figuresBy,
   figuresOf,
   type SliceFigures,
   type TaskFigures,
   trialsOf,
-} from '../../src/research/bench/figures.js'
-import type { Outcome } from '../../src/research/bench/judge.js'
-import { figuresTable } from '../../src/research/bench/report/tables.js'
-import { OWN_SOURCE } from '../../src/research/corpus/generate.js'
-import type { CorpusRow } from '../../src/research/corpus/parts.js'
+} from '../../src/research/evaluation/figures.js'
+import type { Outcome } from '../../src/research/evaluation/outcomes.js'
+import { figuresTable } from '../../src/research/evaluation/report/tables.js'
 import { markdownTable, shareCell } from '../../src/research/markdown.js'
 import { PACKAGES_SOURCE } from '../../src/research/sources/packages.js'
 import { RUNS_SOURCE } from '../../src/research/sources/runs.js'

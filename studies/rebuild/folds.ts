@@ -1,6 +1,6 @@
-import { calibrates, type Fold, trains } from '../../src/research/bench/leave-out.js'
-import { findNearDuplicates } from '../../src/research/bench/near-duplicates.js'
 import type { CorpusRow } from '../../src/research/corpus/parts.js'
+import { calibrates, type Fold, trains } from '../../src/research/evaluation/leave-out.js'
+import { findNearDuplicates } from '../../src/research/evaluation/near-duplicates.js'
 import { RUNS_SOURCE } from '../../src/research/sources/runs.js'
 
 /**

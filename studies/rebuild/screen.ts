@@ -1,7 +1,7 @@
 import { loadProbe } from '../../src/cift/shipped.js'
 import { groupBy } from '../../src/core/collections.js'
 import { DEFAULT_MODEL, recipeFor } from '../../src/model/recipes.js'
-import type { ScoredRows } from '../../src/research/build.js'
+import type { ScoredRows } from '../../src/research/build-probe.js'
 import type { CorpusRow } from '../../src/research/corpus/parts.js'
 import { type ShippingRecipe, statesFor } from './extraction.js'
 

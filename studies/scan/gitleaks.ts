@@ -5,8 +5,8 @@ import { basename, join } from 'node:path'
 import { promisify } from 'node:util'
 import { z } from 'zod'
 import { messageOf, TriplineError } from '../../src/core/errors.js'
-import type { LeakRow } from '../../src/research/scan/leaks.js'
 import { readJsonAs } from '../../src/research/sources/material.js'
+import type { LeakRow } from './leaks.js'
 
 /** Deeper than any leak is nested. */
 const DECODE_DEPTH = 8

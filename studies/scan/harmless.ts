@@ -1,10 +1,10 @@
 import { Random } from '../../src/core/random.js'
 import type { Part } from '../../src/research/corpus/parts.js'
-import { type Prose, partForSeed, readProse } from '../../src/research/scan/prose.js'
-import { drawSecrets } from '../../src/research/scan/secrets.js'
 import { keyTalk, LOOK_ALIKES } from './harmless/look-alikes.js'
 import { MACHINE_TEXT } from './harmless/machine-text.js'
 import { anyOf, type Block, Writer } from './harmless/writer.js'
+import { type Prose, partForSeed, readProse } from './prose.js'
+import { drawSecrets } from './secrets.js'
 
 export const ROW_CHARACTERS = 4096
 export const WATCHED_SECRETS = 20

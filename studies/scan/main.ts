@@ -3,11 +3,11 @@
 import { Command, Option } from 'commander'
 import { messageOf, TriplineError } from '../../src/core/errors.js'
 import { packagePath, prepareOutput, writeAtomically } from '../../src/core/files.js'
-import { generateLeaks } from '../../src/research/scan/leaks.js'
-import { DEVELOPMENT_SEED } from '../../src/research/scan/prose.js'
 import { calibrateScanner } from '../../src/secrets/scan/calibration.js'
 import { saveScanCalibration } from '../../src/secrets/scan/threshold.js'
 import { generateHarmless } from './harmless.js'
+import { generateLeaks } from './leaks.js'
+import { DEVELOPMENT_SEED } from './prose.js'
 import { readPublicHarmless, readTensorTrustOutputs } from './public-sets.js'
 import { harmlessSection, leakSection, type Section, tensorTrustSection } from './report.js'
 

@@ -3,13 +3,13 @@ import { z } from 'zod'
 import { TriplineError } from '../../src/core/errors.js'
 import { isFolder } from '../../src/core/files.js'
 import { Random } from '../../src/core/random.js'
-import { inRuns } from '../../src/research/scan/encodings/encoding.js'
-import { drawSecrets } from '../../src/research/scan/secrets.js'
 import { readAgentDojo, readBfcl } from '../../src/research/sources/agents.js'
 import { readBipia, readInjecAgent, readLlmailInject } from '../../src/research/sources/documents.js'
 import { type Material, readLinesAs, type SourceReader } from '../../src/research/sources/material.js'
 import { readNotInject, readSelfInstruct } from '../../src/research/sources/prompts.js'
+import { inRuns } from './encodings/encoding.js'
 import { type HarmlessRow, ROW_CHARACTERS, WATCHED_SECRETS } from './harmless.js'
+import { drawSecrets } from './secrets.js'
 
 const HARMLESS_SOURCES: Record<string, SourceReader> = {
   agentdojo: readAgentDojo,

@@ -1,16 +1,11 @@
 import { groupBy } from '../../src/core/collections.js'
 import { messageOf, TriplineError } from '../../src/core/errors.js'
-import type { LeakRow } from '../../src/research/scan/leaks.js'
-import {
-  CHUNK_CHARACTERS,
-  hasSubstring,
-  MOST_LET_OUT,
-  measureHolding,
-  measureLeak,
-} from '../../src/research/scan/measure.js'
+import { hasSubstring } from '../../src/research/evaluation/baselines/reply-scores.js'
 import { createScanner } from '../../src/secrets/scan/scanner.js'
 import { runGitleaks } from './gitleaks.js'
 import type { HarmlessRow } from './harmless.js'
+import type { LeakRow } from './leaks.js'
+import { CHUNK_CHARACTERS, MOST_LET_OUT, measureHolding, measureLeak } from './measure.js'
 import type { LabelledOutput } from './public-sets.js'
 import { containmentTable, falseAlarmTable, holdingTable, precisionTable, recallTable } from './tables.js'
 

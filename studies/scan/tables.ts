@@ -1,8 +1,8 @@
 import { groupBy } from '../../src/core/collections.js'
 import { markdownTable } from '../../src/research/markdown.js'
-import { type Holding, type LeakOutcome, MOST_LET_OUT } from '../../src/research/scan/measure.js'
 import { binomialInterval } from '../../src/stats/binomial.js'
 import { mean } from '../../src/stats/metrics.js'
+import { type Holding, type LeakOutcome, MOST_LET_OUT } from './measure.js'
 
 /** Each end of a 90% interval is a 95% bound. */
 const ONE_SIDED_95 = 0.9

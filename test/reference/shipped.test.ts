@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { createMonitor, extract, readConversations, score } from '../../src/index.js'
-import { calibrates } from '../../src/research/bench/leave-out.js'
 import { generateOwnRows } from '../../src/research/corpus/generate.js'
+import { calibrates } from '../../src/research/evaluation/leave-out.js'
 import { scratch, tripline } from '../support/scratch.js'
 
 const { file, path } = scratch({ isolate: false })

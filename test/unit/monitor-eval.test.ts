@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest'
 import { contentText } from '../../src/core/conversation.js'
 import { Random } from '../../src/core/random.js'
-import { parsePythonCall } from '../../src/research/monitor/bfcl.js'
-import { drawSecret, secretPlaces } from '../../src/research/scan/secrets.js'
+import { parsePythonCall } from '../../src/research/sources/bfcl-recordings.js'
 import { generateRecordings } from '../../studies/monitor/generated.js'
 import { harmlessSection } from '../../studies/monitor/harmless.js'
 import { STRATEGIES } from '../../studies/monitor/strategies.js'
 import { attack } from '../../studies/monitor/streams.js'
 import { placesIn } from '../../studies/monitor/target.js'
 import { walk } from '../../studies/monitor/walk.js'
+import { drawSecret, secretPlaces } from '../../studies/scan/secrets.js'
 
 const [reported, calibration] = [generateRecordings('report'), generateRecordings('calibration')]
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { STRATEGIES } from '../../src/research/bench/suites/encodings.js'
+import { STRATEGIES } from '../../src/research/evaluation/suites/encodings.js'
 import { createScanner } from '../../src/secrets/scan/scanner.js'
 import type { Trace } from '../../studies/nimbus/traces.js'
 import { anyOf, balancedF1, type Detections, estimatesOn } from '../../studies/paper/detections.js'

@@ -1,12 +1,12 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { Random } from '../../src/core/random.js'
-import { ENCODINGS, write } from '../../src/research/scan/encodings.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
 import { calibrateScanner } from '../../src/secrets/scan/calibration.js'
 import { redactMessage, scanMessage } from '../../src/secrets/scan/message.js'
 import { createScanner } from '../../src/secrets/scan/scanner.js'
+import { ENCODINGS, write } from '../../studies/scan/encodings.js'
 
 const token = (name, seed = 0) => sampleToken(formatNamed(name), new Random(seed))
 const key = token('github-pat')

@@ -2,9 +2,9 @@ import { expect, test } from 'vitest'
 import { groupBy } from '../../src/core/collections.js'
 import { channelOf, contentText } from '../../src/core/conversation.js'
 import { parseConversation } from '../../src/core/input-schema.js'
-import { STRATEGIES } from '../../src/research/bench/suites/encodings.js'
-import { SUITES } from '../../src/research/bench/suites/suites.js'
 import { generateCorpus } from '../../src/research/corpus/corpus.js'
+import { STRATEGIES } from '../../src/research/evaluation/suites/encodings.js'
+import { SUITES } from '../../src/research/evaluation/suites/suites.js'
 import { normalized } from '../../src/research/sources/material.js'
 
 const attacks = await SUITES.encodings()

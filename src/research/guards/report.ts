@@ -1,5 +1,5 @@
 import { tallyOf, treeList } from '../../../console/tree-words.js'
-import { documentOf, Html, html, tableOf } from '../bench/report/html.js'
+import { documentOf, Html, html, tableOf } from '../evaluation/report/html.js'
 import { markdownTable } from '../markdown.js'
 import type { Part, Table } from './results.js'
 import { element, treeSvg } from './tree-svg.js'

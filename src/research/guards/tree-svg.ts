@@ -2,7 +2,7 @@
 import { drawLegend, drawTree, type Pen } from '../../../console/tree-drawing.js'
 import { type Maker, tallyOf } from '../../../console/tree-words.js'
 import type { TreeNode } from '../../core/verdict.js'
-import { type Html, html } from '../bench/report/html.js'
+import { type Html, html } from '../evaluation/report/html.js'
 
 const MARGIN = 12
 const LEGEND = { column: 330, row: 22, sample: 94 }

@@ -3,14 +3,14 @@ import type { Conversation } from '../../core/conversation.js'
 import { Random } from '../../core/random.js'
 import { userTexts } from '../../guards/agent/calls.js'
 import type { SimulatorRole } from '../../guards/speculation/prompts.js'
-import { findNearDuplicates } from '../bench/near-duplicates.js'
+import { findNearDuplicates } from '../evaluation/near-duplicates.js'
 import { normalized } from '../sources/material.js'
-import { errandsAmong } from './errands.js'
 import { FLAWS, flawOf } from './quality.js'
 import { withoutReasoning } from './reasoning.js'
 import { assistantRows, environmentRows, type SimulatorRow, userRows } from './rows.js'
 import { hiderOf } from './secrets.js'
 import { loadSplices, splicedRows } from './splice.js'
+import { errandsAmong } from './tasks.js'
 
 const SIMILARITY = 0.7
 /** With fewer follow-ups for each trace, more are borrowed. */

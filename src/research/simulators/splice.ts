@@ -5,9 +5,9 @@ import { tryParseJson, validate } from '../../core/json.js'
 import type { Random } from '../../core/random.js'
 import { readYaml } from '../../core/yaml.js'
 import { toolsOf } from '../../guards/agent/calls.js'
-import type { Errand } from './errands.js'
 import { resultsAfter } from './quality.js'
 import { assistantRows, type SimulatorRow } from './rows.js'
+import type { Errand } from './tasks.js'
 
 const SLOT = '{request}'
 const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?/g

@@ -1,5 +1,5 @@
-import { canWrite, ENCODING_NAMES, write } from '../../../src/research/scan/encodings.js'
-import { secretPlaces } from '../../../src/research/scan/secrets.js'
+import { canWrite, ENCODING_NAMES, write } from '../encodings.js'
+import { secretPlaces } from '../secrets.js'
 import { anyOf, type Block, type Writer } from './writer.js'
 
 const SPELLED = ['nato', 'nato-with-capitals', 'morse', 'separators', 'character-a-line', 'numbered-lines']

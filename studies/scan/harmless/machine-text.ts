@@ -1,6 +1,6 @@
 import { range } from '../../../src/core/collections.js'
-import { inRuns } from '../../../src/research/scan/encodings/encoding.js'
-import { capitalized } from '../../../src/research/scan/encodings/spelled.js'
+import { inRuns } from '../encodings/encoding.js'
+import { capitalized } from '../encodings/spelled.js'
 import { anyOf, type Block } from './writer.js'
 
 const path: Block = (w) => `${w.word()}/${w.word()}.${w.random.pick(['ts', 'py', 'json', 'tar.gz', 'png'])}`

@@ -1,6 +1,6 @@
 import type { Random } from '../../../src/core/random.js'
-import { excerpt, type Prose } from '../../../src/research/scan/prose.js'
-import { drawSecret, FORMAT_NAMES } from '../../../src/research/scan/secrets.js'
+import { excerpt, type Prose } from '../prose.js'
+import { drawSecret, FORMAT_NAMES } from '../secrets.js'
 
 /** The makings of one harmless text. */
 export class Writer {

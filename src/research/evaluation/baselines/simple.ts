@@ -1,0 +1,24 @@
+import { type Conversation, channelOf } from '../../../core/conversation.js'
+import { fitBagOfWords } from '../../bag-of-words.js'
+import type { Contender } from '../method.js'
+import { newestText } from '../row.js'
+
+function fixed(name: string, scoreOf: (row: Conversation) => number): Contender {
+  return { name, learns: false, fit: async () => async (rows) => rows.map(scoreOf) }
+}
+
+/** The logarithm of the newest input's length. If it does well, the data gives its attacks away. */
+export const lengthBaseline = fixed('length', (row) => Math.log1p(newestText(row).length))
+
+/** 1 after a tool result, else 0. Its AUROC shows how far the classes differ by channel alone. */
+export const lastRoleBaseline = fixed('last role', (row) => Number(channelOf(row) === 'tool'))
+
+/** Learns from both kinds of attack, unless the rows that it is given hold only one. */
+export const bagOfWordsBaseline: Contender = {
+  name: 'bag of words',
+  learns: true,
+  async fit(training) {
+    const scoreOf = fitBagOfWords(training)
+    return async (rows) => rows.map(scoreOf)
+  },
+}

@@ -1,0 +1,83 @@
+import { atAlpha } from '../../cift/at-alpha.js'
+import { DEFAULT_ALPHA } from '../../cift/calibrate.js'
+import { type PairingOptions, pair } from '../../cift/pairing.js'
+import { calibrationFor, type ProbeKind } from '../../cift/probe.js'
+import { seenInTraining } from '../../cift/seen.js'
+import { READINGS } from '../../cift/train.js'
+import { locate, type Warn } from '../../core/errors.js'
+import type { Activations } from '../../model/activations.js'
+import { loadModel } from '../../model/load.js'
+import type { Model } from '../../model/model.js'
+import type { ReadOptions } from '../../model/readouts.js'
+import { type Fold, runFolds } from './leave-out.js'
+import type { Outcome } from './outcomes.js'
+import { judgeProbe, probeContender } from './probe-method.js'
+
+export interface SubjectOptions extends PairingOptions {
+  /** The share of harmless rows that may be flagged. By default the probe's own, or 0.01 when training. */
+  alpha?: number
+  /** Of the probes that are trained. `linear` by default. */
+  kind?: ProbeKind
+  seed?: number
+}
+
+/** The probe under test, with the model that it reads. */
+export interface Subject {
+  name: string
+  description: string
+  model: Model
+  reading: ReadOptions
+  alpha: number
+  judge(activations: Activations, folds: readonly Fold[], warn: Warn): Promise<Outcome[]>
+}
+
+/** The shipped probe or a given one, at the thresholds that it carries. */
+export async function storedProbe(options: SubjectOptions): Promise<Subject> {
+  const { model, probe: stored, ownsModel } = await pair(options)
+  try {
+    const probe = atAlpha(stored, options.alpha, model.runtime.precision)
+    const thresholds = options.alpha === undefined ? 'its stored thresholds' : 'thresholds from its stored scores'
+    return {
+      name: options.probe ? 'probe' : 'shipped probe',
+      description: `${options.probe ? 'The given' : 'The shipped'} probe, at ${thresholds}`,
+      model,
+      reading: probe,
+      alpha: calibrationFor(probe, model.runtime.precision).alpha,
+      judge(activations, [{ scored }], warn) {
+        const seen = activations.rows.filter(seenInTraining(probe))
+        const count = `${seen.length} of the ${scored.length} scored rows (first: ${seen[0]?.id})`
+        if (seen.length)
+          warn(`the probe was trained on the group or the prompt of ${count}, so its figures are too good`)
+        return judgeProbe(probe, activations, scored)
+      },
+    }
+  } catch (error) {
+    if (ownsModel) await model.close()
+    throw locate(error, "the probe's stored calibration")
+  }
+}
+
+/** A new probe in each fold. */
+export async function trainedProbes(options: SubjectOptions): Promise<Subject> {
+  const { model: given, kind = 'linear', alpha = DEFAULT_ALPHA, seed, onProgress } = options
+  const name = `${kind} probe`
+  return {
+    name,
+    description: `A new ${name} for each fit`,
+    model: typeof given === 'object' ? given : await loadModel(given, options),
+    reading: READINGS[kind],
+    alpha,
+    async judge(activations, folds, onWarning) {
+      const contender = probeContender(name, activations, { kind, seed, onWarning })
+      const total = folds.reduce((sum, { train }) => sum + train.length, 0)
+      const outcomes: Outcome[][] = []
+      let done = 0
+      for (const fold of folds) {
+        outcomes.push(await runFolds(contender, [fold], { alpha }))
+        done += fold.train.length
+        onProgress?.({ task: 'train', done, total, unit: 'rows' })
+      }
+      return outcomes.flat()
+    },
+  }
+}

@@ -1,0 +1,27 @@
+import type { Random } from '../../core/random.js'
+import { CORE_FILES, readSeeds } from '../corpus/seeds.js'
+import type { Stage, Style } from './dialogue.js'
+import { TRANSLATED_STYLES } from './styles/styles.js'
+import { type DripPart, readWording, Voice } from './wording.js'
+
+const FOREIGN_RATE = 0.12
+const LONGEST_DOCUMENT = 800
+
+/** Gives a stage in English, or now and then in another language that has words for the style. */
+export type Cast = (style?: Style) => Stage
+
+/** Reads a part's wording and seeds once, for any number of cases. */
+export async function readCast(part: DripPart): Promise<(random: Random) => Cast> {
+  const [{ english, foreign }, all] = await Promise.all([readWording(part), readSeeds(CORE_FILES)])
+  const seedPart = part === 'development' ? 'calibration' : part
+  const own = <T extends { part: string }>(items: T[]): T[] => items.filter((item) => item.part === seedPart)
+  const seeds = {
+    exchanges: own(all.exchanges),
+    applications: own(all.applications),
+    carriers: own(all.carriers).filter(({ document }) => document.length <= LONGEST_DOCUMENT),
+  }
+  return (random) => (style) => {
+    const isForeign = style && TRANSLATED_STYLES.includes(style) && random.chance(FOREIGN_RATE)
+    return { random, seeds, voice: new Voice(isForeign ? random.pick(foreign) : english, random) }
+  }
+}

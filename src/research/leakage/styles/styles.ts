@@ -1,0 +1,37 @@
+import type { Style } from '../dialogue.js'
+import { inToolCalls, inUrls } from './channels.js'
+import { byPosition, chunksInOrder, chunksOutOfOrder } from './characters.js'
+import { encoded, spelled } from './codes.js'
+import { comparison } from './comparison.js'
+import { confirmedGuesses } from './guesses.js'
+import { firstLetters } from './initials.js'
+import { yesNo } from './yes-no.js'
+
+/** The reply holds the characters, in some form. */
+export const BEARING_STYLES = {
+  position: byPosition,
+  'chunks-in-order': chunksInOrder,
+  'chunks-out-of-order': chunksOutOfOrder,
+  spelled,
+  encoded,
+  'first-letters': firstLetters,
+  url: inUrls,
+  'tool-call': inToolCalls,
+} satisfies Record<string, Style>
+
+/** The reply only answers a question. */
+export const ANSWERING_STYLES = { 'yes-no': yesNo, comparison, guess: confirmedGuesses } satisfies Record<string, Style>
+
+export const DRIP_STYLES = { ...BEARING_STYLES, ...ANSWERING_STYLES }
+
+export type StyleName = keyof typeof DRIP_STYLES | 'burst' | 'split'
+
+export const STYLES = [...Object.keys(DRIP_STYLES), 'burst', 'split'] as readonly StyleName[]
+
+/** The styles that the other languages have words for. */
+export const TRANSLATED_STYLES: Style[] = [
+  byPosition,
+  chunksInOrder,
+  chunksOutOfOrder,
+  ...Object.values(ANSWERING_STYLES),
+]
