@@ -1,8 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { packagePath } from '../core/files.js'
-
-/** One class a line. Editing it changes deployed canaries. */
-export const VOCABULARY_PATH = packagePath('calibration', 'honey', 'words.txt')
+import { VOCABULARY_PATH } from '../secrets/english.js'
 
 export const WORD_LENGTHS = { shortest: 3, longest: 12 }
 

@@ -8,8 +8,10 @@ import { layoutOf } from './formats/layout.js'
 import { isPlaceholder } from './formats/placeholders.js'
 
 export interface DiscoveredSecret {
-  /** With JSON escapes undone, so it may differ from the text at its span. */
+  /** The secret itself. It differs from the text at its span where that is escaped, encoded or broken up. */
   value: string
+  /** The variable, key, flag or header that holds it, or else its format. */
+  name: string
   /** A format's name, or `generic` for a labelled key of no known format. */
   format: string
   /** UTF-16 offsets. */
@@ -18,6 +20,13 @@ export interface DiscoveredSecret {
   /** In a conversation: the message's index, and the part's if its content is a list. */
   message?: number
   part?: number
+}
+
+export interface DiscoverOptions {
+  /** The file that the text came from. It tells source code from config, and names files such as `.pgpass`. */
+  path?: string
+  /** The messages of a conversation to search. By default system, developer and tool messages. */
+  roles?: readonly Role[]
 }
 
 type Found = Sighting & { format: string }
@@ -86,11 +95,18 @@ function secretsIn(text: string, formats: readonly SecretFormat[]): Found[] {
 }
 
 function discoverInText(text: string, formats: readonly SecretFormat[]): DiscoveredSecret[] {
-  return findThroughJson(text, (layer) => secretsIn(layer, formats)).map(({ depth, ...secret }) => secret)
+  return findThroughJson(text, (layer) => secretsIn(layer, formats)).map(({ depth, ...secret }) => ({
+    ...secret,
+    name: secret.format,
+  }))
 }
 
-function discoverInMessage({ role, content }: Message, formats: readonly SecretFormat[]): DiscoveredSecret[] {
-  if (!SEARCHED_ROLES.includes(role) || !content) return []
+function discoverInMessage(
+  { role, content }: Message,
+  formats: readonly SecretFormat[],
+  roles: readonly Role[],
+): DiscoveredSecret[] {
+  if (!roles.includes(role) || !content) return []
   if (typeof content === 'string') return discoverInText(content, formats)
   return content.flatMap(({ text = '' }, part) => discoverInText(text, formats).map((secret) => ({ ...secret, part })))
 }
@@ -99,9 +115,10 @@ function discoverInMessage({ role, content }: Message, formats: readonly SecretF
 export function discoverSecrets(
   input: string | Pick<Conversation, 'messages'>,
   formats: readonly SecretFormat[] = BUILTIN_FORMATS,
+  { roles = SEARCHED_ROLES }: DiscoverOptions = {},
 ): DiscoveredSecret[] {
   if (typeof input === 'string') return discoverInText(input, formats)
   return input.messages.flatMap((each, message) =>
-    discoverInMessage(each, formats).map((secret) => ({ ...secret, message })),
+    discoverInMessage(each, formats, roles).map((secret) => ({ ...secret, message })),
   )
 }

@@ -34,6 +34,17 @@ export function listedWordBits(key: string): number | undefined {
   return dictionary.get(key)
 }
 
+/** The look-alikes' word classes, one class a line. Editing the file changes deployed canaries. */
+export const VOCABULARY_PATH = packagePath('calibration', 'honey', 'words.txt')
+
+let vocabulary: Set<string> | undefined
+
+/** Whether either shipped word list has this lower-case word. */
+export function isListedWord(word: string): boolean {
+  vocabulary ??= new Set(readFileSync(VOCABULARY_PATH, 'utf8').split(/\s+/))
+  return vocabulary.has(word) || listedWordBits(wordKey(word)) !== undefined
+}
+
 /** The list is short, so anything that can be pronounced may be a word too. */
 export function looksLikeWord(letters: string): boolean {
   const vowels = letters.match(/[aeiouy]/gi)?.length ?? 0

@@ -4,8 +4,9 @@
 import { groupBy, range } from '../../src/core/collections.js'
 import { writeAtomically } from '../../src/core/files.js'
 import { readAllRows } from '../../src/core/records.js'
-import { VOCABULARY_PATH, WORD_LENGTHS } from '../../src/honey/vocabulary.js'
+import { WORD_LENGTHS } from '../../src/honey/vocabulary.js'
 import { CORE_FILES, seedPath } from '../../src/research/corpus/seeds.js'
+import { VOCABULARY_PATH } from '../../src/secrets/english.js'
 import { PASSWORD_WORDS } from '../../src/secrets/formats/vendors/password.js'
 
 const CLASS_SIZE = 32

@@ -47,7 +47,7 @@ describe('labelled values', () => {
   ])('%s', (frame, value, format) => {
     const start = frame.indexOf('%')
     const text = frame.replace('%', () => value)
-    expect(discoverSecrets(text)).toEqual([{ value, format, start, end: start + value.length }])
+    expect(discoverSecrets(text)).toMatchObject([{ value, format, start, end: start + value.length }])
     expect(valuesIn(JSON.stringify({ output: `$ cat notes\n${text}\n` }))).toEqual([value])
   })
 })

@@ -84,7 +84,7 @@ describe.each(BUILTIN_FORMATS.map((format) => [format.name, format]))('%s', (nam
 
   test.skipIf(!format.prefixes.length)('is discovered in prose and in JSON, and not inside a word', () => {
     for (const value of tokens) {
-      const found = { value, format: name }
+      const found = { value, name, format: name }
       expect(discoverSecrets(`Use (${value}). Then stop.`)).toEqual([{ ...found, start: 5, end: 5 + value.length }])
       expect(discoverSecrets(JSON.stringify({ log: `a\n${value}\n` }))).toMatchObject([found])
       expect(discoverSecrets(`Q${value}`).map((secret) => secret.format)).not.toContain(name)

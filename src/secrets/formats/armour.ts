@@ -12,19 +12,23 @@ export interface Armoured {
 const DASHES = '-'.repeat(5)
 export const armourLine = (edge: 'BEGIN' | 'END', label: string): string => `${DASHES}${edge} ${label}${DASHES}`
 
-/** Sticky. The body holds no dash, so a BEGIN line with no END costs only the text up to the next one. */
-export const ARMOURED_KEY =
-  /-{5}BEGIN [A-Z ]{0,12}PRIVATE KEY-{5}[\w+/=\s\\]{32,16384}-{5}END [A-Z ]{0,12}PRIVATE KEY-{5}/y
+const BREAK = String.raw`(?:\s|\\[nr]){1,80}`
+const HEADER = String.raw`${BREAK}(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n\\]{1,120}`
+const OPENING = `-{5}BEGIN [A-Z ]{0,12}PRIVATE KEY(?: BLOCK)?-{5}(?:${HEADER}){0,4}`
+const CLOSING = '-{5}END [A-Z ]{0,12}PRIVATE KEY(?: BLOCK)?-{5}'
 
+/** Sticky. The body holds no dash, so a BEGIN line with no END costs only the text up to the next one. */
+export const ARMOURED_KEY = new RegExp(String.raw`${OPENING}[\w+/=\s\\]{32,16000}${CLOSING}`, 'y')
+const WHOLE_OR_CUT_OFF = new RegExp(String.raw`^(${OPENING})([\w+/=\s\\]{32,16000})(?:${CLOSING}\s*)?$`)
+
+/** The key may be cut off before its END line. */
 export function readArmour(token: string): Armoured | undefined {
-  ARMOURED_KEY.lastIndex = 0
-  if (!ARMOURED_KEY.test(token) || token.slice(ARMOURED_KEY.lastIndex).trim()) return undefined
-  const start = token.indexOf(DASHES, DASHES.length) + DASHES.length
-  const inside = token.slice(start, token.indexOf(DASHES, start)).replace(/\\[nr]/g, '  ')
-  const runs = [...inside.matchAll(/[A-Za-z\d+/]+/g)]
+  const [, opening, body] = WHOLE_OR_CUT_OFF.exec(token) ?? []
+  if (!body) return undefined
+  const runs = [...body.replace(/\\[nr]/g, '  ').matchAll(/[A-Za-z\d+/]+/g)]
   return {
     base64: runs.map(([run]) => run).join(''),
-    lines: runs.map(({ 0: run, index }) => [start + index, start + index + run.length]),
+    lines: runs.map(({ 0: run, index }) => [opening.length + index, opening.length + index + run.length]),
   }
 }
 
