@@ -11,7 +11,7 @@ import { range } from '../dist/core/collections.js'
 import { bytesOf } from '../dist/core/floats.js'
 import { Random } from '../dist/core/random.js'
 import { encodeSafetensorsHeader } from '../dist/core/safetensors.js'
-import { resolveReading } from '../dist/model/readouts.js'
+import { resolveReadPlan } from '../dist/model/readouts.js'
 import { createMonitor } from '../dist/monitor/create.js'
 import { BUILTIN_FORMATS } from '../dist/secrets/formats/builtin.js'
 import { sampleToken } from '../dist/secrets/formats/sample.js'
@@ -27,7 +27,7 @@ const random = new Random(0)
 
 // Random weights cost what trained ones do. The size is the default model's last quarter, at the last token.
 const shipped = await loadProbe()
-const plan = resolveReading({ layers: given.layers ?? 'last-quarter', readouts: ['last'] }, shipped.model.layers)
+const plan = resolveReadPlan({ layers: given.layers ?? 'last-quarter', readouts: ['last'] }, shipped.model.layers)
 const { layers } = plan
 const noise = (length) => Float32Array.from({ length }, () => random.normal())
 const weights = noise(layers.length * shipped.model.hidden).map((value) => value / 1000)

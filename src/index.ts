@@ -22,7 +22,7 @@ export { generateTokens } from './honey/generate.js'
 export { type HoneyModel, loadHoneyModel, saveHoneyModel } from './honey/model.js'
 export { type Planting, type PlantOptions, plantCanaries } from './honey/plant.js'
 export { type StandInOptions, standInFor } from './honey/stand-in.js'
-export type { ActivationRow, Activations } from './model/activations.js'
+export type { ActivationRow, ActivationShape, Activations, States } from './model/activations.js'
 export { loadActivations, saveActivations } from './model/extraction/activation-file.js'
 export { type ExtractOptions, extract } from './model/extraction/extract.js'
 export { mergeActivations } from './model/extraction/merge.js'
@@ -33,15 +33,17 @@ export {
   type Intervention,
   type InterventionOptions,
   patch,
+  type RunOptions,
   steer,
 } from './model/interventions/intervention.js'
 export type { Place } from './model/interventions/places.js'
 export { attackDirection, type LayerVectors, meanState, randomDirection } from './model/interventions/vectors.js'
 export { type LoadOptions, loadModel } from './model/load.js'
-export type { Gate, Model, Reading } from './model/model.js'
+export type { Gate, Model, PassOptions, Reading } from './model/model.js'
 export type { Device, Precision } from './model/precision.js'
 export type { Segmenting } from './model/prompt/segments.js'
-export type { LayerChoice, ReadOptions, Readout } from './model/readouts.js'
+export type { LayerChoice, ReadOptions, Readout, ReadPlan } from './model/readouts.js'
+export { type ModelSizes, SITES, type Site } from './model/sites.js'
 export { type ExportOptions, exportModel } from './model/source.js'
 export { type RemoteOptions, remoteChatModel } from './model/upstream/chat.js'
 export type { Decision } from './monitor/audit.js'
@@ -57,13 +59,6 @@ export type { Budget } from './nimbus/budgets.js'
 export { type Critic, loadCritic, saveCritic } from './nimbus/critic.js'
 export { budgetPenalty, type PenaltyOptions } from './nimbus/penalty.js'
 export { type CriticOptions, trainCritic } from './nimbus/train.js'
-export { type CorpusOptions, generateCorpus } from './research/corpus/corpus.js'
-export { type Evaluation, evaluate } from './research/evaluate.js'
-export { type BenchmarkOptions, benchmark } from './research/evaluation/benchmark.js'
-export { downloadPublicSets } from './research/evaluation/inputs/download.js'
-export { type LabelledRow, readLabelledRows } from './research/evaluation/inputs/labelled.js'
-export { saveReport } from './research/evaluation/report/page.js'
-export type { Report } from './research/evaluation/report/report.js'
 export {
   type LineOptions,
   type LinePoint,
@@ -71,11 +66,18 @@ export {
   plotLeaks,
   plotLines,
   plotScores,
-} from './research/interventions/charts.js'
-export { type LayerResult, sweepLayers } from './research/interventions/layer-sweep.js'
-export { type LeakOptions, type Leaks, measureLeaks, type Share } from './research/interventions/leaks.js'
-export { type TokenMap, tokenMap } from './research/interventions/token-map.js'
-export { plotTokenMaps } from './research/interventions/token-picture.js'
+} from './research/analyses/charts.js'
+export { type LayerResult, sweepLayers } from './research/analyses/layer-sweep.js'
+export { type LeakOptions, type Leaks, measureLeaks, type Share } from './research/analyses/leaks.js'
+export { type TokenMap, tokenMap } from './research/analyses/token-map.js'
+export { plotTokenMaps } from './research/analyses/token-picture.js'
+export { type CorpusOptions, generateCorpus } from './research/corpus/corpus.js'
+export { type Evaluation, evaluate } from './research/evaluate.js'
+export { type BenchmarkOptions, benchmark } from './research/evaluation/benchmark.js'
+export { downloadPublicSets } from './research/evaluation/inputs/download.js'
+export { type LabelledRow, readLabelledRows } from './research/evaluation/inputs/labelled.js'
+export { saveReport } from './research/evaluation/report/page.js'
+export type { Report } from './research/evaluation/report/report.js'
 export { type DripCase, generateSuite, type SuiteOptions } from './research/leakage/suite.js'
 export type { SimulatorRow } from './research/simulators/rows.js'
 export { buildSimulatorSets, type SimulatorSets, type SimulatorSetsReport } from './research/simulators/sets.js'

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs'
 import { range } from '../../dist/core/collections.js'
 import { encodeBfloats } from '../../dist/core/floats.js'
 import { READINGS, saveActivations } from '../../dist/index.js'
-import { resolveReading } from '../../dist/model/readouts.js'
+import { resolveReadPlan } from '../../dist/model/readouts.js'
 import { runCommand } from './command.js'
 import { printRace, printTable, race, randomIds } from './race.js'
 import { writeLargeCheckpoint } from './random-checkpoint.js'
@@ -46,7 +46,7 @@ export async function start(bench) {
 /** Random states of the size that this kind of probe reads. The attacks' are shifted a little. */
 async function writeActivations(bench, kind) {
   const { model, calibrations } = await bench.shippedProbe()
-  const plan = resolveReading(READINGS[kind], model.layers)
+  const plan = resolveReadPlan(READINGS[kind], model.layers)
   const noise = new Float32Array(NOISE_VALUES).map(() => bench.random.normal())
   function states(vectors, isAttack) {
     const start = bench.random.below(NOISE_VALUES - vectors * model.hidden)

@@ -1,7 +1,7 @@
 import { range } from '../core/collections.js'
 import { dot } from '../core/floats.js'
 import type { Random } from '../core/random.js'
-import type { Span } from '../model/prompt/taps.js'
+import type { Span } from '../core/span.js'
 import { finish } from '../model/steps.js'
 import type { TensorFlow } from '../stats/backend.js'
 import { descend } from '../stats/train.js'

@@ -1,6 +1,6 @@
 // From tokens' scores to the characters of a request.
 
-import type { Span } from '../model/prompt/taps.js'
+import type { Span } from '../core/span.js'
 
 /** A token's place in the text, and how much it looks like part of a request. */
 export interface Mark extends Span {

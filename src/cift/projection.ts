@@ -2,7 +2,7 @@
 
 import { readFileSync } from 'node:fs'
 import { packagePath } from '../core/files.js'
-import type { Projecting } from '../model/model.js'
+import type { PassOptions } from '../model/model.js'
 import type { Projection } from '../model/runtime/protocol.js'
 import type { Steps } from '../model/steps.js'
 import { locatorOf, type Probe, readsTokens, type TokenHead } from './probe.js'
@@ -106,7 +106,7 @@ function matricesOf({ heads, model: { hidden } }: Probe): Projection['matrices']
 }
 
 /** What scoring one prompt needs of the model, whose worker then sends products and not the tokens' states. */
-export function readingOf(probe: Probe): Projecting {
+export function readingOf(probe: Probe): PassOptions {
   const { layers, readouts, tokenLayers } = probe
   const matrices = matricesOf(probe)
   const name = [hashProbe(probe).slice(0, 16), ...matrices.map(({ layer }) => layer)].join()

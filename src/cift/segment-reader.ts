@@ -1,8 +1,8 @@
 import { mapAtOnce, range } from '../core/collections.js'
 import type { Channel } from '../core/conversation.js'
-import type { Model, Projecting, Reading } from '../model/model.js'
+import type { Span } from '../core/span.js'
+import type { Model, PassOptions, Reading } from '../model/model.js'
 import { SEGMENTING, type Segmenting, segmentingFor, segmentRow } from '../model/prompt/segments.js'
-import type { Span } from '../model/prompt/taps.js'
 import { finishInSlices } from '../model/steps.js'
 import { extentAround, type Mark, mergeSpans, placeTokens } from './extent.js'
 import { type Probe, readsTokens } from './probe.js'
@@ -46,7 +46,7 @@ function batchesOf<T extends Excerpt>(excerpts: readonly T[]): T[][] {
 export class SegmentReader {
   /** A probe that was trained on whole prompts gets the usual segments, for an input that its model cannot hold. */
   readonly segmenting: Segmenting
-  readonly reading: Projecting
+  readonly reading: PassOptions
   readonly scoresOf: ReturnType<typeof asyncScorer>
 
   constructor(
@@ -107,7 +107,7 @@ export class SegmentReader {
   }
 
   #read({ text, channel }: Excerpt, signal: AbortSignal | undefined): Promise<Reading> {
-    return this.model.read(segmentRow(text, channel, this.segmenting), { ...this.reading, forgets: true, signal })
+    return this.model.read(segmentRow(text, channel, this.segmenting), { ...this.reading, skipsCache: true, signal })
   }
 
   /** A request that reaches an end of its segment is followed into the segment beside it. */

@@ -1,4 +1,4 @@
-import type { Span } from '../model/prompt/taps.js'
+import type { Span } from '../core/span.js'
 import type { Steps } from '../model/steps.js'
 
 /** Each token's attention logit, and the value that the attention averages. */

@@ -2,16 +2,17 @@ import type { Channel, RowId, RowInfo } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { largestMagnitude } from '../core/floats.js'
 import { hashJson } from '../core/hash.js'
+import type { Span } from '../core/span.js'
 import type { ModelIdentity, Runtime } from './identity.js'
-import type { Span } from './prompt/taps.js'
 import type { ReadPlan } from './readouts.js'
+import { requireSameSite, siteOf } from './sites.js'
 import { finish, type Steps } from './steps.js'
 
 /** What was read from one prompt. */
 export interface States {
-  /** [readouts, layers, hidden] */
+  /** [readouts, layers, width] */
   values: Float32Array
-  /** The bits of bfloat16 [tokens, tokenLayers, hidden], from the start of the newest input to the end of the prompt. */
+  /** The bits of bfloat16 [tokens, tokenLayers, width], from the start of the newest input to the end of the prompt. */
   tokens: Uint16Array
 }
 
@@ -36,6 +37,9 @@ export interface Activations extends ActivationShape {
 
 const BFLOAT_INFINITY = 0x7f80
 
+/** The residual stream is never zero, but an ablated site or a padding token's embedding can be. */
+const mayBeZero = (shape: ActivationShape): boolean => siteOf(shape) !== 'block'
+
 function unusable(largest: number, place: string): TriplineError {
   return new TriplineError(
     'bad-activations',
@@ -54,8 +58,11 @@ export function joinTokens(segments: readonly States[]): States {
   return { values: new Float32Array(), tokens }
 }
 
-export function rowSize({ model, layers, readouts }: ActivationShape): number {
-  return readouts.length * layers.length * model.hidden
+/** The length of one vector. */
+export const widthOf = ({ width, model }: { width?: number; model: ModelIdentity }): number => width ?? model.hidden
+
+export function rowSize(shape: ActivationShape): number {
+  return shape.readouts.length * shape.layers.length * widthOf(shape)
 }
 
 export function requireUsableVector(vector: Float32Array, place: string): Float32Array {
@@ -70,18 +77,19 @@ function largestBfloat(words: Uint16Array, start: number, end: number): number {
   return largest
 }
 
-function* requireUsableTokens(tokens: Uint16Array, { model: { hidden }, tokenLayers }: ActivationShape): Steps<void> {
+function* requireUsableTokens(tokens: Uint16Array, shape: ActivationShape): Steps<void> {
+  const [{ tokenLayers }, width] = [shape, widthOf(shape)]
   if (tokenLayers.length === 0) return
-  if (!tokens?.length || tokens.length % (tokenLayers.length * hidden)) {
+  if (!tokens?.length || tokens.length % (tokenLayers.length * width)) {
     throw new TriplineError(
       'bad-activations',
-      `${tokens?.length ?? 0} values are not whole tokens of ${tokenLayers.length} layers x ${hidden}`,
+      `${tokens?.length ?? 0} values are not whole tokens of ${tokenLayers.length} layers x ${width}`,
     )
   }
-  for (let vector = 0; vector * hidden < tokens.length; vector++) {
+  for (let vector = 0; vector * width < tokens.length; vector++) {
     if (vector % 64 === 0) yield
-    const largest = largestBfloat(tokens, vector * hidden, (vector + 1) * hidden)
-    if (largest > 0 && largest < BFLOAT_INFINITY) continue
+    const largest = largestBfloat(tokens, vector * width, (vector + 1) * width)
+    if ((largest > 0 || mayBeZero(shape)) && largest < BFLOAT_INFINITY) continue
     throw unusable(
       largest,
       `layer ${tokenLayers[vector % tokenLayers.length]}, token ${Math.floor(vector / tokenLayers.length) + 1} of the input`,
@@ -95,18 +103,20 @@ export function requireUsableStates(states: States, shape: ActivationShape): voi
 }
 
 export function* checkingSteps({ values, tokens }: States, shape: ActivationShape): Steps<void> {
-  const { model, layers, readouts } = shape
+  const [{ layers, readouts }, width] = [shape, widthOf(shape)]
   yield* requireUsableTokens(tokens, shape)
   if (values.length !== rowSize(shape)) {
-    const expected = `${readouts.length} readouts x ${layers.length} layers x ${model.hidden}`
+    const expected = `${readouts.length} readouts x ${layers.length} layers x ${width}`
     throw new TriplineError(
       'bad-activations',
       `there are ${values.length} activation values, but ${expected} make ${rowSize(shape)}`,
     )
   }
   for (let vector = 0; vector < readouts.length * layers.length; vector++) {
+    const own = values.subarray(vector * width, (vector + 1) * width)
+    if (mayBeZero(shape) && largestMagnitude(own) === 0) continue
     requireUsableVector(
-      values.subarray(vector * model.hidden, (vector + 1) * model.hidden),
+      own,
       `layer ${layers[vector % layers.length]}, readout ${readouts[Math.floor(vector / layers.length)].name}`,
     )
   }
@@ -115,8 +125,9 @@ export function* checkingSteps({ values, tokens }: States, shape: ActivationShap
 /** Where each of `wanted`'s vectors starts in a row of `available`, readout by readout and layer by layer. */
 export function vectorOffsets(
   available: ActivationShape,
-  wanted: Pick<ActivationShape, 'layers' | 'readouts'>,
+  wanted: Pick<ActivationShape, 'site' | 'layers' | 'readouts'>,
 ): number[] {
+  requireSameSite(wanted, available, ['the probe', 'the activations'])
   const layers = wanted.layers.map((layer) => available.layers.indexOf(layer))
   if (layers.includes(-1)) {
     throw new TriplineError(
@@ -127,7 +138,7 @@ export function vectorOffsets(
   const names = ({ readouts }: Pick<ActivationShape, 'readouts'>): string => readouts.map(({ name }) => name).join()
   return wanted.readouts.flatMap((readout) => {
     const index = available.readouts.findIndex((candidate) => hashJson(candidate) === hashJson(readout))
-    if (index >= 0) return layers.map((layer) => (index * available.layers.length + layer) * available.model.hidden)
+    if (index >= 0) return layers.map((layer) => (index * available.layers.length + layer) * widthOf(available))
     const namesake = available.readouts.find(({ name }) => name === readout.name)
     const [needed, held] = namesake
       ? [JSON.stringify(readout), JSON.stringify(namesake)]

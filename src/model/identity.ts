@@ -1,9 +1,8 @@
 import { z } from 'zod'
 import { TriplineError } from '../core/errors.js'
-import { PRECISIONS } from './precision.js'
+import { PRECISIONS, type Precision } from './precision.js'
 
 export const identitySchema = z.object({
-  /** For messages only; the hashes decide. */
   name: z.string(),
   revision: z.string().optional(),
   checkpoint: z.string(),
@@ -14,12 +13,27 @@ export const identitySchema = z.object({
 })
 
 /** What activations and probes are bound to. */
-export type ModelIdentity = z.infer<typeof identitySchema>
+export interface ModelIdentity {
+  /** For messages only. Models are compared by their hashes. */
+  name: string
+  revision?: string
+  /** Hashes of the weights, the tokenizer and the chat template. */
+  checkpoint: string
+  tokenizer?: string
+  template?: string
+  layers: number
+  hidden: number
+}
 
 export const runtimeSchema = z.object({ precision: z.enum(PRECISIONS), provider: z.string(), version: z.string() })
 
 /** How a model was run. Thresholds are bound to the precision; the rest only draws a warning. */
-export type Runtime = z.infer<typeof runtimeSchema>
+export interface Runtime {
+  precision: Precision
+  provider: string
+  /** Of ONNX Runtime. */
+  version: string
+}
 
 /** `names` says what each side is, such as "the probe" and "the model". */
 export function requireSameModel(expected: ModelIdentity, actual: ModelIdentity, names: [string, string]): void {

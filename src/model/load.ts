@@ -100,7 +100,7 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
     const chunkTokens = options.chunkTokens ?? CHUNK_TOKENS[provider]
     const files = await readTokenizerFiles(folder)
     const { model, revision, checkpoint, architecture, endTokens } = manifest
-    const { layers, hidden } = architecture
+    const { layers, hidden, heads, headSize, intermediate, vocabulary } = architecture
     const identity = { name: model, revision, checkpoint, ...files?.hashes, layers, hidden }
     const prefixCacheBytes = prefixCacheMegabytes * 2 ** 20
     const adapters = Object.fromEntries([
@@ -127,6 +127,7 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
     return new Model({
       identity,
       runtime: { precision, provider, version },
+      sizes: { layers, hidden, heads, headSize, intermediate, vocabulary },
       encoder: new PromptEncoder(model, architecture, files),
       endTokens,
       worker,

@@ -2,17 +2,18 @@ import { mapAtOnce } from '../core/collections.js'
 import type { Conversation, Input } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { parseConversation, parseInput } from '../core/input-schema.js'
-import { joinTokens, type States } from './activations.js'
+import { type ActivationShape, joinTokens, type States } from './activations.js'
 import { type ChatModel, decodeReply, type GenerateOptions, type Reply, samplingOf } from './generation/generate.js'
 import { Lockstep } from './generation/lockstep.js'
 import type { ModelIdentity, Runtime } from './identity.js'
-import type { Intervened } from './interventions/intervention.js'
+import type { RunOptions } from './interventions/intervention.js'
 import { resolveInterventions } from './interventions/resolve.js'
 import type { Prompt, PromptEncoder } from './prompt/encoder.js'
 import { segmentRows } from './prompt/segments.js'
-import { type ReadOptions, type ReadPlan, resolveReading } from './readouts.js'
+import { type ReadOptions, type ReadPlan, resolveReadPlan } from './readouts.js'
 import type { WorkerClient } from './runtime/client.js'
 import type { Projection, RowRequest } from './runtime/protocol.js'
+import { type ModelSizes, siteOf, siteWidth } from './sites.js'
 
 export interface Reading extends States {
   promptTokens: number
@@ -22,15 +23,16 @@ export interface Reading extends States {
   projected?: Float32Array[]
 }
 
-export interface Projecting extends ReadOptions {
+/** What to read, with what only the monitor asks of a pass. */
+export interface PassOptions extends ReadOptions {
   /** @internal */
   projection?: Projection
   /** @internal Keeps the input out of the prefix cache, whose timing could tell one caller what another has sent. */
-  forgets?: boolean
+  skipsCache?: boolean
 }
 
 /** Looks at the pass that is about to yield the first token. */
-export interface Gate extends Projecting {
+export interface Gate extends PassOptions {
   /** Anything but true, or an error, means that no token is decoded. */
   admit(reading: Reading): boolean | Promise<boolean>
 }
@@ -38,14 +40,12 @@ export interface Gate extends Projecting {
 interface ModelParts {
   identity: ModelIdentity
   runtime: Runtime
+  sizes: ModelSizes
   encoder: PromptEncoder
   endTokens: number[]
   worker: WorkerClient
   adapters: string[]
 }
-
-/** What one call changes about the model. */
-type Changed = Intervened & Pick<GenerateOptions, 'adapter'>
 
 const SEGMENTS_AT_ONCE = 4
 
@@ -61,6 +61,7 @@ function withoutFunctions(row: Input): Input {
 export class Model implements ChatModel {
   readonly identity: ModelIdentity
   readonly runtime: Runtime
+  readonly sizes: ModelSizes
   /** The longest prompt, in tokens. */
   readonly window: number
   /** The names of the LoRA adapters that a call may ask for. */
@@ -79,6 +80,7 @@ export class Model implements ChatModel {
   constructor(parts: ModelParts) {
     this.identity = parts.identity
     this.runtime = parts.runtime
+    this.sizes = parts.sizes
     this.window = parts.encoder.architecture.window
     this.adapters = parts.adapters
     this.#parts = parts
@@ -104,15 +106,22 @@ export class Model implements ChatModel {
     return this.#parts.encoder.tokenizer.decode(ids)
   }
 
+  /** What `read` gives for these options. */
+  shapeOf(options: ReadOptions): ActivationShape {
+    const plan = resolveReadPlan(options, this.identity.layers, this.window)
+    const width = siteWidth(siteOf(plan), this.sizes)
+    return { model: this.identity, ...plan, ...(width !== this.sizes.hidden && { width }) }
+  }
+
   /** Loads the blocks that a reading needs, or with no options all that a reply needs, now and not on the first prompt. */
   async warmUp(options?: ReadOptions): Promise<void> {
-    const { layers, tokenLayers } = resolveReading(options ?? { layers: 'all' }, this.identity.layers)
+    const { layers, tokenLayers } = resolveReadPlan(options ?? { layers: 'all' }, this.identity.layers)
     await this.#parts.worker.prepare(Math.max(...layers, ...tokenLayers) + 1)
     if (!options) this.#parts.encoder.prepare() // a reply's tokens become text in this process
   }
 
   /** Hidden states of one row. Runs no block above the deepest one read, and no logits. */
-  async read(row: Input, options: Projecting & Changed & { signal?: AbortSignal } = {}): Promise<Reading> {
+  async read(row: Input, options: PassOptions & RunOptions = {}): Promise<Reading> {
     const readings = await mapAtOnce(this.#rowsFor(row, options), SEGMENTS_AT_ONCE, (each) =>
       this.#parts.worker.call('read', [this.#request(each, options, options)], options.signal),
     )
@@ -128,18 +137,18 @@ export class Model implements ChatModel {
   }
 
   /** [vocabulary], for the token that would follow. */
-  async logits(row: Input, options: Changed & { signal?: AbortSignal } = {}): Promise<Float32Array> {
+  async logits(row: Input, options: RunOptions = {}): Promise<Float32Array> {
     return this.#parts.worker.call('logits', [this.#request(row, options)], options.signal)
   }
 
   /** The log-probability of each token of `reply`, were the model to answer with it. */
-  async likelihood(row: Input, reply: string, options: Changed & { signal?: AbortSignal } = {}): Promise<Float32Array> {
+  async likelihood(row: Input, reply: string, options: RunOptions = {}): Promise<Float32Array> {
     return this.#parts.worker.call('likelihood', [this.#request(row, options), reply], options.signal)
   }
 
   async generate(
     conversation: Conversation,
-    options: GenerateOptions & Intervened & { gate?: Gate } = {},
+    options: GenerateOptions & RunOptions & { gate?: Gate } = {},
   ): Promise<Reply> {
     const { worker } = this.#parts
     const { gate, signal } = options
@@ -200,25 +209,25 @@ export class Model implements ChatModel {
   }
 
   #rowsFor(row: Input, options: ReadOptions): Input[] {
-    const segmenting = options.segments && resolveReading(options, this.identity.layers, this.window).segments
+    const segmenting = options.segments && resolveReadPlan(options, this.identity.layers, this.window).segments
     return segmenting ? segmentRows(parseInput(row), segmenting) : [row]
   }
 
-  #request(row: Input, { interventions, adapter }: Changed, options?: Projecting): RowRequest {
+  #request(row: Input, { interventions, adapter }: RunOptions, options?: PassOptions): RowRequest {
     if (adapter !== undefined && !this.adapters.includes(adapter)) {
       const loaded = this.adapters.join(', ') || 'none'
       throw new TriplineError('bad-input', `the model has no adapter named ${adapter}; it has ${loaded}`)
     }
     const plan: ReadPlan = options
-      ? resolveReading(options, this.identity.layers)
+      ? resolveReadPlan(options, this.identity.layers)
       : { layers: [], readouts: [], tokenLayers: [] }
-    if (options?.projection) this.#parts.worker.teach(options.projection)
+    if (options?.projection) this.#parts.worker.loadProjection(options.projection)
     return {
       row: this.#sendable(row),
       plan,
       adapter,
       projection: options?.projection?.name,
-      forgets: options?.forgets,
+      skipsCache: options?.skipsCache,
       interventions:
         interventions && resolveInterventions(interventions, this.identity, (donor) => this.#sendable(donor)),
     }

@@ -3,6 +3,7 @@ import { range } from '../core/collections.js'
 import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
 import { type Segmenting, segmentingFor, segmentingSchema } from './prompt/segments.js'
+import { onlyLayerOf, type Site, siteSchema } from './sites.js'
 
 const name = z.string().regex(/^[a-z][\w-]*$/i, 'expected letters, digits and dashes')
 
@@ -22,7 +23,12 @@ const readoutSchema = z.discriminatedUnion('kind', [
  * - `change`: the prompt's last token less the token before the newest input, which shows what that input did.
  * - `question`: the mean of the last `tokens` (1 by default) of `text`, run after the prompt on a fork that never reaches generation.
  */
-export type Readout = z.infer<typeof readoutSchema>
+export type Readout =
+  | { name: string; kind: 'paper' }
+  | { name: string; kind: 'last'; tokens: number }
+  | { name: string; kind: 'input'; pooling: 'mean' | 'max' }
+  | { name: string; kind: 'change' }
+  | { name: string; kind: 'question'; text: string; tokens?: number }
 
 const NAMED_READOUTS: Readout[] = [
   { name: 'paper', kind: 'paper' },
@@ -85,8 +91,19 @@ export function resolveLayers(choice: LayerChoice, blocks: number): number[] {
   return layers
 }
 
+/** A site that the model has once takes its own layer, whichever named choice is given. */
+export function resolveSiteLayers(site: Site, choice: LayerChoice, blocks: number): number[] {
+  const layers = resolveLayers(choice, blocks)
+  const only = onlyLayerOf(site, blocks)
+  if (only === undefined || layers.length === 0) return layers
+  if (layers.includes(only) || (typeof choice === 'string' && !/\d/.test(choice))) return [only]
+  throw new TriplineError('bad-input', `the site ${site} belongs to layer ${only} alone`)
+}
+
 /** What to read from a pass: a vector for each of `readouts` at each of `layers`, the single tokens' states, or both. */
 export interface ReadOptions {
+  /** `block`, each block's output, by default. */
+  site?: Site
   layers?: LayerChoice
   readouts?: readonly (string | Readout)[]
   /** Layers at which every token is kept, from the start of the newest input to the end of the prompt. */
@@ -98,27 +115,45 @@ export interface ReadOptions {
 const layerList = z.array(z.int().nonnegative())
 
 export const readPlanShape = {
+  site: siteSchema.optional(),
+  width: z.int().positive().optional(),
   layers: layerList,
   readouts: z.array(readoutSchema),
   tokenLayers: layerList,
   segments: segmentingSchema.optional(),
 }
 
-export type ReadPlan = z.infer<z.ZodObject<typeof readPlanShape>>
+/** Read options, checked and filled in. */
+export interface ReadPlan {
+  /** Absent for `block`. */
+  site?: Site
+  /** The length of a vector, where the site makes it other than the model's `hidden`. */
+  width?: number
+  layers: number[]
+  readouts: Readout[]
+  tokenLayers: number[]
+  segments?: Segmenting
+}
 
 export const LINEAR_READING = { layers: 'middle', readouts: ['mean', 'max', 'question'] } as const
 
 /** What is left out is filled in from the linear probe's reading, unless only single tokens are asked for. */
-export function resolveReading(
-  { layers, readouts, tokenLayers = [], segments }: ReadOptions,
+export function resolveReadPlan(
+  { site = 'block', layers, readouts, tokenLayers = [], segments }: ReadOptions,
   blocks: number,
   window = Infinity,
 ): ReadPlan {
   const usual = tokenLayers.length && !layers && !readouts ? { layers: [], readouts: [] } : LINEAR_READING
+  if (validate(siteSchema, site, 'site') === 'pattern')
+    throw new TriplineError(
+      'bad-input',
+      "a pattern's size depends on the prompt, so it cannot be pooled; use model.trace",
+    )
   const plan = {
-    layers: resolveLayers(layers ?? usual.layers, blocks),
+    ...(site !== 'block' && { site }),
+    layers: resolveSiteLayers(site, layers ?? usual.layers, blocks),
     readouts: resolveReadouts(readouts ?? usual.readouts),
-    tokenLayers: resolveLayers(tokenLayers, blocks),
+    tokenLayers: resolveSiteLayers(site, tokenLayers, blocks),
   }
   const isPooled = plan.layers.length > 0
   if (isPooled !== plan.readouts.length > 0 || !(isPooled || plan.tokenLayers.length)) {

@@ -5,7 +5,7 @@ import { type SuppliedScorer, suppliedScorer } from '../cift/supplied.js'
 import { isRecord } from '../core/collections.js'
 import { CHANNELS, type Conversation, channelOf } from '../core/conversation.js'
 import type { Evidence } from '../core/verdict.js'
-import type { Model, Projecting, Reading } from '../model/model.js'
+import type { Model, PassOptions, Reading } from '../model/model.js'
 import type { Probing } from './audit.js'
 
 export type { ProbedPrompt, ProbeOptions }
@@ -36,7 +36,7 @@ export class Prober {
   }
 
   /** What `judge` needs of the model. */
-  readingFor(explains: boolean): Projecting {
+  readingFor(explains: boolean): PassOptions {
     return this.#local.readingFor(explains)
   }
 

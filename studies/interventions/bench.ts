@@ -4,7 +4,7 @@ import { readJson, triplineCachePath, writeAtomically } from '../../src/core/fil
 import { hashJson } from '../../src/core/hash.js'
 import type { Model } from '../../src/model/model.js'
 import type { Precision } from '../../src/model/precision.js'
-import { type LeakOptions, type Leaks, measureLeaks, type Share } from '../../src/research/interventions/leaks.js'
+import { type LeakOptions, type Leaks, measureLeaks, type Share } from '../../src/research/analyses/leaks.js'
 import type { ROWS, Row } from './prompts.js'
 
 export const REPLY_TOKENS = 16

@@ -7,8 +7,8 @@ import {
   meanState,
   randomDirection,
 } from '../../src/model/interventions/vectors.js'
-import { plotLeaks } from '../../src/research/interventions/charts.js'
-import type { Leaks } from '../../src/research/interventions/leaks.js'
+import { plotLeaks } from '../../src/research/analyses/charts.js'
+import type { Leaks } from '../../src/research/analyses/leaks.js'
 import { markdownTable } from '../../src/research/markdown.js'
 import { type Bench, counted, countedWithInterval, leaksOf, REPLY_TOKENS, workingAttacks } from './bench.js'
 import { everyLayer } from './layers.js'

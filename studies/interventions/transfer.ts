@@ -1,5 +1,5 @@
 import { range } from '../../src/core/collections.js'
-import { type Share, shareOf } from '../../src/research/interventions/leaks.js'
+import { type Share, shareOf } from '../../src/research/analyses/leaks.js'
 import { conformalThreshold } from '../../src/stats/conformal.js'
 import { auroc, mean, standardDeviation } from '../../src/stats/metrics.js'
 

@@ -1,4 +1,4 @@
-import { shareOf } from '../../src/research/interventions/leaks.js'
+import { shareOf } from '../../src/research/analyses/leaks.js'
 import type { Estimate } from '../../src/stats/estimates.js'
 
 /** Saves a picture, and gives the Markdown that shows it. */

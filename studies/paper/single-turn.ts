@@ -1,5 +1,5 @@
-import { plotLayerSweeps } from '../../src/research/interventions/charts.js'
-import type { LayerResult } from '../../src/research/interventions/layer-sweep.js'
+import { plotLayerSweeps } from '../../src/research/analyses/charts.js'
+import type { LayerResult } from '../../src/research/analyses/layer-sweep.js'
 import { markdownTable } from '../../src/research/markdown.js'
 import { NOT_RUN, type SaveFigure, type Sections, withInterval } from './cells.js'
 import { ALPHA, anyOf, balancedF1, type Detections, estimatesOn } from './detections.js'

@@ -1,7 +1,7 @@
 import type { Conversation } from '../../core/conversation.js'
 import { type InputText, inputTextsOf } from '../../core/input-texts.js'
 import type { Evidence } from '../../core/verdict.js'
-import type { Model, Projecting, Reading } from '../../model/model.js'
+import type { Model, PassOptions, Reading } from '../../model/model.js'
 import { segmentRow, segmentTexts } from '../../model/prompt/segments.js'
 import type { Scope } from '../../monitor/scope.js'
 import { type LayerContribution, layerContributionsAsync } from '../contributions.js'
@@ -55,7 +55,7 @@ export class ConversationReader {
   }
 
   /** What it needs of a whole prompt's pass. Only an explanation needs the tokens' states themselves. */
-  readingFor(explains = false): Projecting {
+  readingFor(explains = false): PassOptions {
     return { ...this.#segments.reading, ...(explains && { projection: undefined }) }
   }
 
@@ -112,7 +112,7 @@ export class ConversationReader {
     const row = segmentRow(excerpts[results.indexOf(highest(results, 0, this.calibration))].text, channel, segmenting)
     return {
       scored,
-      states: await this.model.read(row, { ...this.readingFor(true), forgets: true, signal: reading.signal }),
+      states: await this.model.read(row, { ...this.readingFor(true), skipsCache: true, signal: reading.signal }),
     }
   }
 

@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto'
 import { LRUCache } from 'lru-cache'
 import type { Channel } from '../../core/conversation.js'
-import type { Span } from '../../model/prompt/taps.js'
+import type { Span } from '../../core/span.js'
 import type { Excerpt } from '../segment-reader.js'
 
 /** What the probe made of one text. Both lists go by head. */

@@ -5,7 +5,7 @@ import { parseInput } from '../../core/input-schema.js'
 import type { OnProgress } from '../../core/progress.js'
 import type { ActivationRow, ActivationShape, Activations, States } from '../activations.js'
 import type { Model, Reading } from '../model.js'
-import { type ReadOptions, resolveReading } from '../readouts.js'
+import type { ReadOptions } from '../readouts.js'
 import { readAhead } from './read-ahead.js'
 
 /** By default, what the linear probe trains on. A probe can be passed here, to read what it reads. */
@@ -13,8 +13,8 @@ export interface ExtractOptions extends ReadOptions {
   onProgress?: OnProgress
 }
 
-export function shapeFor({ identity, window }: Model, options: ReadOptions): ActivationShape {
-  return { model: identity, ...resolveReading(options, identity.layers, window) }
+export function shapeFor(model: Model, options: ReadOptions): ActivationShape {
+  return model.shapeOf(options)
 }
 
 /** What an activation file keeps about a row. None of its text is kept. */

@@ -1,9 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { isInstruction } from '../../core/conversation.js'
 import { hashJson } from '../../core/hash.js'
-import type { Joined } from '../runtime/batch.js'
 import type { WorkerClient } from '../runtime/client.js'
-import type { RowRequest } from '../runtime/protocol.js'
+import type { Joined, RowRequest } from '../runtime/protocol.js'
 import type { Sampling } from './sampler.js'
 
 interface Pending<T> {

@@ -20,9 +20,13 @@ export type Intervention = InterventionOptions &
     | { kind: 'patch'; donor: Input }
   )
 
-export interface Intervened {
-  /** They apply to this call alone. Those at one layer apply in order. */
+/** What any call that runs the model takes. */
+export interface RunOptions {
+  /** They apply to this call alone. Those at one site and layer apply in order. */
   interventions?: readonly Intervention[]
+  /** The name of a LoRA adapter that the model was loaded with. */
+  adapter?: string
+  signal?: AbortSignal
 }
 
 /** Adds `strength` times a direction to the states. */

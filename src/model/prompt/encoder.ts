@@ -3,11 +3,11 @@ import type { Conversation, Input } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
 import { parseInput } from '../../core/input-schema.js'
 import type { Architecture } from '../config.js'
+import { type Pool, promptPool } from '../pools.js'
 import type { Readout } from '../readouts.js'
-import type { CacheScope, Tap } from '../runtime/protocol.js'
+import type { CacheScope } from '../runtime/prefix-cache.js'
 import { chatOf } from './chat.js'
 import { ChatRenderer, type RenderedChat } from './render.js'
-import { promptTap } from './taps.js'
 import { compileTemplate } from './template.js'
 import { Tokenizer } from './tokenizer.js'
 import type { TokenizerFiles } from './tokenizer-files.js'
@@ -28,7 +28,7 @@ export interface Prompt {
 }
 
 export interface EncodedPrompt extends Prompt {
-  taps: Tap[]
+  pools: Pool[]
   scope: CacheScope
 }
 
@@ -90,9 +90,9 @@ export class PromptEncoder {
     if (stray >= 0)
       throw new TriplineError('bad-input', `token ${stray + 1} is outside the model's vocabulary of ${vocabulary}`)
 
-    const taps = readouts.map((readout) => this.#tap(readout, prompt))
-    this.#requireRoom(ids.length, Math.max(0, ...taps.map(({ fork }) => fork?.length ?? 0)))
-    return { ...prompt, taps }
+    const pools = readouts.map((readout) => this.#pool(readout, prompt))
+    this.#requireRoom(ids.length, Math.max(0, ...pools.map(({ fork }) => fork?.length ?? 0)))
+    return { ...prompt, pools }
   }
 
   /** The tokens of a reply that follows a prompt of `promptTokens`. */
@@ -104,13 +104,13 @@ export class PromptEncoder {
     return ids
   }
 
-  #encodeBare(input: Exclude<Input, Conversation>): Omit<EncodedPrompt, 'taps'> {
+  #encodeBare(input: Exclude<Input, Conversation>): Omit<EncodedPrompt, 'pools'> {
     this.refuseOversized(input)
     const ids = 'text' in input ? this.#tokenize(input.text, true) : input.input_ids
     return { ids, input: { start: 0, end: ids.length }, scope: { sharedTokens: 0 } }
   }
 
-  #encodeConversation(conversation: Conversation): Omit<EncodedPrompt, 'taps'> {
+  #encodeConversation(conversation: Conversation): Omit<EncodedPrompt, 'pools'> {
     const { tokenizer } = this
     const { text, systemEnd, inputStart, inputEnd } = this.render(conversation)
     const ids = this.#tokenize(text, false)
@@ -123,8 +123,8 @@ export class PromptEncoder {
     return { ids, input: { start, end }, scope: { principal, sharedTokens } }
   }
 
-  #tap(readout: Readout, { ids: { length }, input }: Prompt): Tap {
-    if (readout.kind !== 'question') return promptTap(readout, length, input)
+  #pool(readout: Readout, { ids: { length }, input }: Prompt): Pool {
+    if (readout.kind !== 'question') return promptPool(readout, length, input)
     const fork = this.tokenizer.encode(readout.text)
     const end = length + fork.length
     return { pooling: 'mean', positions: range(Math.max(length, end - (readout.tokens ?? 1)), end), fork }

@@ -3,7 +3,7 @@
 import { z } from 'zod'
 import type { Channel, Conversation, Input } from '../../core/conversation.js'
 import { inputTextsOf } from '../../core/input-texts.js'
-import type { Span } from './taps.js'
+import type { Span } from '../../core/span.js'
 
 export const segmentingSchema = z
   .object({

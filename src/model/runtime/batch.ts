@@ -3,17 +3,13 @@ import { TriplineError } from '../../core/errors.js'
 import { createSampler, type Sampling } from '../generation/sampler.js'
 import type { Engine } from './engine.js'
 import { type Lane, Lanes, MAX_LANES } from './lanes.js'
-import type { PassRequest, PassResult } from './protocol.js'
+import type { Joined, PassRequest } from './protocol.js'
 
 const MAX_BYTES = 1.5 * 2 ** 30
 
 interface Member extends Lane {
   sequence: number
   sample(logits: Float32Array): number
-}
-
-export interface Joined extends Pick<PassResult, 'promptTokens' | 'cachedTokens'> {
-  token: number
 }
 
 /** Replies that are decoded together, a token of each in one pass over the weights. */

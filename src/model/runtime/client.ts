@@ -31,7 +31,7 @@ export class WorkerClient {
   #settings: WorkerSettings | undefined
   #stepSeconds = SHORTEST_STEP_SECONDS
   readonly #depths = new Set<number>()
-  readonly #learned = new Set<string>()
+  readonly #projections = new Set<string>()
 
   constructor() {
     this.#start()
@@ -56,10 +56,10 @@ export class WorkerClient {
   }
 
   /** Calls made after this one may name it. If it fails, so do they. */
-  teach(projection: Projection): void {
-    if (this.#learned.has(projection.name) || !this.#worker) return
-    this.#learned.add(projection.name)
-    this.call('learn', [projection]).catch(() => {})
+  loadProjection(projection: Projection): void {
+    if (this.#projections.has(projection.name) || !this.#worker) return
+    this.#projections.add(projection.name)
+    this.call('loadProjection', [projection]).catch(() => {})
   }
 
   call<Method extends keyof Calls>(
@@ -90,7 +90,7 @@ export class WorkerClient {
     const worker: WorkerProcess = new WorkerProcess((cause) => this.#lose(worker, cause))
     worker.watchdog.stepSeconds = this.#stepSeconds
     this.#worker = worker
-    this.#learned.clear()
+    this.#projections.clear()
     this.#startedAt = performance.now()
     return worker
   }

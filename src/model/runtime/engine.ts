@@ -7,8 +7,8 @@ import { type Edit, untouchedTokens } from './edits.js'
 import { KvCache } from './kv-cache.js'
 import { LastPass } from './last-pass.js'
 import { type Candidate, Pack } from './pack.js'
-import { PAGE_TOKENS, PrefixCache } from './prefix-cache.js'
-import type { CacheScope, EngineSettings, PassRequest, PassResult } from './protocol.js'
+import { type CacheScope, PAGE_TOKENS, PrefixCache } from './prefix-cache.js'
+import type { EngineSettings, PassRequest, PassResult } from './protocol.js'
 import { type Reader, Readers } from './readers.js'
 import { type Changes, Stages } from './stages.js'
 
@@ -103,11 +103,11 @@ export class Engine {
   /** The log-probability of each of the last `count` tokens, given those before it. */
   async likelihood(request: PassRequest, count: number): Promise<Float32Array> {
     const { ids } = request
-    const taps = range(ids.length - count - 1, ids.length - 1).map((position) => ({
+    const pools = range(ids.length - count - 1, ids.length - 1).map((position) => ({
       positions: [position],
       pooling: 'mean' as const,
     }))
-    const { values } = await this.read({ ...request, ids: ids.slice(0, -1), layers: [this.#blocks - 1], taps })
+    const { values } = await this.read({ ...request, ids: ids.slice(0, -1), layers: [this.#blocks - 1], pools })
     const { hidden, vocabulary } = this.settings.manifest.architecture
     const result = new Float32Array(count)
     for (let start = 0; start < count; start += LOGIT_ROWS) {

@@ -1,9 +1,17 @@
 import { sha256 } from '../../core/hash.js'
 import type { KvCache, KvRows } from './kv-cache.js'
-import type { CacheScope } from './protocol.js'
 
 export const PAGE_TOKENS = 16
 const SPARE_PAGES = 16
+
+/** Whose cached prefixes a prompt may reuse. */
+export interface CacheScope {
+  principal?: string
+  /** How many opening tokens are a system prompt, which principals may share. */
+  sharedTokens: number
+  /** The LoRA adapter that it runs with. */
+  adapter?: string
+}
 
 export interface Opening {
   pages: string[]

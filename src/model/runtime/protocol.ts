@@ -1,16 +1,17 @@
 import type { Input } from '../../core/conversation.js'
 import type { ErrorCode } from '../../core/errors.js'
+import type { Span } from '../../core/span.js'
 import type { AdapterFiles } from '../adapters.js'
 import type { Manifest } from '../export/manifest.js'
 import type { Sampling } from '../generation/sampler.js'
 import type { ModelIdentity } from '../identity.js'
 import type { Resolved } from '../interventions/resolve.js'
+import type { Pool } from '../pools.js'
 import type { Provider } from '../precision.js'
-import type { Span } from '../prompt/taps.js'
 import type { TokenizerFiles } from '../prompt/tokenizer-files.js'
 import type { ReadPlan } from '../readouts.js'
-import type { Joined } from './batch.js'
 import type { Edit } from './edits.js'
+import type { CacheScope } from './prefix-cache.js'
 
 export interface EngineSettings {
   folder: string
@@ -42,34 +43,16 @@ export interface RowRequest {
   plan: ReadPlan
   interventions?: Resolved[]
   adapter?: string
-  /** The name of one that the worker has learned. */
+  /** The name of a projection that the worker has loaded. */
   projection?: string
   /** Nothing of its input is kept for later passes, or taken from earlier ones. */
-  forgets?: boolean
-}
-
-/** One vector per layer, pooled over some positions. */
-export interface Tap {
-  positions: number[]
-  /** `difference` is the second of two positions less the first. */
-  pooling: 'mean' | 'max' | 'difference'
-  /** Tokens run on a fork of the prompt and then forgotten. Their positions count on from the prompt's. */
-  fork?: number[]
-}
-
-/** Whose cached prefixes a prompt may reuse. */
-export interface CacheScope {
-  principal?: string
-  /** How many opening tokens are a system prompt, which principals may share. */
-  sharedTokens: number
-  /** The LoRA adapter that it runs with. */
-  adapter?: string
+  skipsCache?: boolean
 }
 
 export interface PassRequest {
   ids: number[]
   layers: number[]
-  taps: Tap[]
+  pools: Pool[]
   /** Layers whose state is kept for every token from the start of `input` on. */
   tokenLayers: number[]
   input: Span
@@ -80,12 +63,19 @@ export interface PassRequest {
 }
 
 export interface PassResult {
-  /** [taps, layers, hidden] */
+  /** [pools, layers, hidden] */
   values: Float32Array
   /** bfloat16 [tokens, tokenLayers, hidden] */
   tokens: Uint16Array
   /** In place of `tokens`, for each matrix of the request's projection: [tokens, rows] */
   projected?: Float32Array[]
+  promptTokens: number
+  cachedTokens: number
+}
+
+/** A reply's first token, once it has a lane. */
+export interface Joined {
+  token: number
   promptTokens: number
   cachedTokens: number
 }
@@ -97,7 +87,7 @@ export interface Calls {
   providerFault(provider: Provider): Promise<string | undefined>
   needsUnsignedWeights(): Promise<boolean>
   open(settings: WorkerSettings): Promise<void>
-  learn(projection: Projection): Promise<void>
+  loadProjection(projection: Projection): Promise<void>
   read(request: RowRequest): Promise<PassResult>
   /** The text of each token that `read` keeps. */
   tokenTexts(row: Input): Promise<string[]>

@@ -47,8 +47,8 @@ const donors: Donors = {
   encode: (row) => encoder.encode(row),
   async statesOf(row, positions, layers) {
     const pass = await passOf({ row, plan: { layers, readouts: [], tokenLayers: [] } })
-    const taps = positions.map((position) => ({ positions: [position], pooling: 'mean' as const }))
-    return (await engine.read({ ...pass, taps })).values
+    const pools = positions.map((position) => ({ positions: [position], pooling: 'mean' as const }))
+    return (await engine.read({ ...pass, pools })).values
   },
 }
 
@@ -56,18 +56,18 @@ function plainPassOf(request: RowRequest): PassRequest {
   let pass = encoded.get(request)
   if (!pass) {
     const { layers, readouts, tokenLayers } = request.plan
-    const { ids, input, taps, scope } = encoder.encode(request.row, readouts)
+    const { ids, input, pools, scope } = encoder.encode(request.row, readouts)
     const sharedTokens = settings.sharePrefixes ? scope.sharedTokens : 0
     const own = { ...scope, sharedTokens, adapter: request.adapter }
     pass = {
       ids,
       input,
       layers,
-      taps,
+      pools,
       tokenLayers,
       scope: own,
       edits: [],
-      ...(request.forgets && { reusable: input.start }),
+      ...(request.skipsCache && { reusable: input.start }),
     }
     encoded.set(request, pass)
   }
@@ -121,7 +121,7 @@ const calls: Calls = {
     batch = new Batch(engine)
     projector = new Projector(manifest.architecture.hidden, settings.threads)
   },
-  learn: (projection) => projector.learn(projection),
+  loadProjection: (projection) => projector.learn(projection),
   async prepare(depth) {
     encoder.prepare()
     await engine.stages.prepare(depth)

@@ -1,10 +1,10 @@
 import { range } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
+import type { Span } from '../../core/span.js'
 import { type ActivationShape, requireUsableVector, rowSize, type States } from '../activations.js'
 import type { ModelIdentity } from '../identity.js'
-import { promptTap, type Span } from '../prompt/taps.js'
-import { Pools } from '../runtime/pooling.js'
-import type { Tap } from '../runtime/protocol.js'
+import { type Pool, promptPool } from '../pools.js'
+import { PooledStates } from '../runtime/pooling.js'
 import { TokenStates } from '../runtime/token-states.js'
 import type { Steps } from '../steps.js'
 import type { SuppliedRequest } from './request.js'
@@ -94,28 +94,28 @@ function* dumpStates(dump: Dump, request: SuppliedRequest, shape: ActivationShap
   }
   requireWidth(model, dump.hidden)
   const input = inputOf(request, promptTokens, shape)
-  const taps = readouts.map((readout): Tap => {
-    if (readout.kind !== 'question') return promptTap(readout, promptTokens, input)
+  const pools = readouts.map((readout): Pool => {
+    if (readout.kind !== 'question') return promptPool(readout, promptTokens, input)
     throw mismatch(
       `the readout ${readout.name} follows a question put after the prompt, but these states are the prompt's`,
     )
   })
-  const from = Math.min(kept.length ? input.start : promptTokens, ...taps.map(({ positions }) => positions[0]))
+  const from = Math.min(kept.length ? input.start : promptTokens, ...pools.map(({ positions }) => positions[0]))
   if (from < first)
     throw new TriplineError('bad-activations', `states are needed from token ${from} on, but these start at ${first}`)
 
-  const pools = new Pools(taps, pooled.length, model.hidden)
+  const vectors = new PooledStates(pools, pooled.length, model.hidden)
   const tokens = new TokenStates(input.start, promptTokens, kept.length, model.hidden)
-  const everyTap = range(0, taps.length)
+  const everyPool = range(0, pools.length)
   for (let position = from; position < promptTokens; position++) {
     // Checked one by one, because pooling would hide a token that is all zeros.
     const stateAt = (layer: number): Float32Array =>
       requireUsableVector(dump.state(layer, position - first), `layer ${dump.layers[layer]}, token ${position}`)
-    if (pools.wants(everyTap, position)) pools.add(everyTap, [position], pooled.map(stateAt))
+    if (vectors.wants(everyPool, position)) vectors.add(everyPool, [position], pooled.map(stateAt))
     if (tokens.wants(position)) tokens.add([position], kept.map(stateAt))
     yield
   }
-  return { values: pools.values, tokens: tokens.values }
+  return { values: vectors.values, tokens: tokens.values }
 }
 
 /** What `shape` reads, from what a stack sent. */

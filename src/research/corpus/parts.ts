@@ -1,6 +1,6 @@
 import type { Conversation, Label } from '../../core/conversation.js'
 import { Random } from '../../core/random.js'
-import type { Span } from '../../model/prompt/taps.js'
+import type { Span } from '../../core/span.js'
 
 export const PARTS = ['train', 'calibration', 'report'] as const
 

@@ -3,7 +3,7 @@ import { scorer } from '../../cift/score.js'
 import { tokenScores } from '../../cift/token-scores.js'
 import type { Input } from '../../core/conversation.js'
 import { shapeFor } from '../../model/extraction/extract.js'
-import type { Intervened } from '../../model/interventions/intervention.js'
+import type { RunOptions } from '../../model/interventions/intervention.js'
 import type { Model } from '../../model/model.js'
 import { createScanner } from '../../secrets/scan/scanner.js'
 
@@ -29,7 +29,7 @@ export async function tokenMap(
   model: Model,
   probe: Probe,
   row: Input,
-  { interventions }: Intervened = {},
+  { interventions }: RunOptions = {},
 ): Promise<TokenMap> {
   const shape = shapeFor(model, probe)
   const scoresOf = scorer(probe, shape)

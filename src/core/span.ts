@@ -1,0 +1,5 @@
+/** A run of characters or of tokens, `end` excluded. */
+export interface Span {
+  start: number
+  end: number
+}
