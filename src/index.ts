@@ -13,7 +13,15 @@ export { readConversations } from './core/records.js'
 export type { Action, Evidence, FlaggedSpan, InputVerdict, OutputVerdict, TreeNode, Verdict } from './core/verdict.js'
 export { type GuardCalibration, loadGuardCalibration, saveGuardCalibration } from './guards/calibration.js'
 export { type EnsembleFigures, melonBound } from './guards/melon/bound.js'
-export type { SimulatorRole } from './guards/speculation/prompts.js'
+export type {
+  GuardSettings,
+  LeafName,
+  MelonSettings,
+  NeutralTask,
+  SharedGuardSettings,
+  SimulatorRole,
+  SpeculationSettings,
+} from './guards/settings.js'
 export type { Future, LeafDetector } from './guards/speculation/verify.js'
 export { type Audit, auditTokens } from './honey/audit/audit.js'
 export { canariesFor } from './honey/canaries.js'
@@ -38,7 +46,7 @@ export {
 } from './model/interventions/intervention.js'
 export type { Place } from './model/interventions/places.js'
 export { attackDirection, type LayerVectors, meanState, randomDirection } from './model/interventions/vectors.js'
-export { type LoadOptions, loadModel } from './model/load.js'
+export { type LoadOptions, loadModel, type RunSettings } from './model/load.js'
 export type { Gate, Model, PassOptions, Reading } from './model/model.js'
 export type { Device, Precision } from './model/precision.js'
 export type { Segmenting } from './model/prompt/segments.js'
@@ -54,10 +62,21 @@ export type { Monitor } from './monitor/monitor.js'
 export { type Replayed, replay } from './monitor/replay.js'
 export type { ReplyGuard } from './monitor/reply-guard.js'
 export type { Caller, InputRequest, OutputRequest } from './monitor/scope.js'
+export type {
+  BuiltInDetector,
+  CanarySettings,
+  CiftSettings,
+  CredentialSetting,
+  Mode,
+  MonitorSettings,
+  ScanSettings,
+  SecretSetting,
+} from './monitor/settings.js'
 export type { Turn } from './monitor/turn.js'
 export type { Budget } from './nimbus/budgets.js'
 export { type Critic, loadCritic, saveCritic } from './nimbus/critic.js'
 export { budgetPenalty, type PenaltyOptions } from './nimbus/penalty.js'
+export type { NimbusSettings, NimbusVariant } from './nimbus/settings.js'
 export { type CriticOptions, trainCritic } from './nimbus/train.js'
 export {
   type LineOptions,
@@ -95,7 +114,8 @@ export { createScanner, type Finding, type Scanner, type ScannerOptions } from '
 export type { ScanStream } from './secrets/scan/stream.js'
 export { loadScanCalibration, type ScanCalibration, saveScanCalibration } from './secrets/scan/threshold.js'
 export { type MiddlewareOptions, type TriplineMiddleware, triplineMiddleware } from './server/adapters/vercel.js'
-export { type Config, readConfig } from './server/config.js'
+export { readConfig } from './server/config.js'
+export type { Config, KeySetting, LimitSettings, ServerSettings } from './server/settings.js'
 export type { Backend } from './stats/backend.js'
 export type { Metrics } from './stats/metrics.js'
 export { type Split, type SplitOptions, splitByGroup } from './stats/split.js'

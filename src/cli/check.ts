@@ -9,12 +9,12 @@ import { GUARDS } from '../guards/settings.js'
 import { DEFAULT_MODEL } from '../model/recipes.js'
 import { createMonitor } from '../monitor/create.js'
 import type { Monitor } from '../monitor/monitor.js'
-import type { Settings } from '../monitor/settings.js'
+import type { MonitorSettings } from '../monitor/settings.js'
 import { readConfig } from '../server/config.js'
 import { addRunOptions, MODEL_HELP, type RunFlags } from './options.js'
 import { EXIT, onProgress, onWarning, print, printable, raiseExit, reportBadRow } from './terminal.js'
 
-export interface MonitorFlags extends RunFlags, Pick<Settings, 'detectors'> {
+export interface MonitorFlags extends RunFlags, Pick<MonitorSettings, 'detectors'> {
   probe?: string
   config?: string
   /** For a command that sees no reply, and so need not load their model. */

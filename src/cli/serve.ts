@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { MODES, type Settings } from '../monitor/settings.js'
+import { MODES, type MonitorSettings } from '../monitor/settings.js'
 import { readConfig } from '../server/config.js'
 import { DEFAULT_HOST, DEFAULT_PORT, type ServerSettings } from '../server/settings.js'
 import { addMonitorOptions, type MonitorFlags } from './check.js'
@@ -8,7 +8,7 @@ import { onProgress, print } from './terminal.js'
 
 interface ServeFlags
   extends MonitorFlags,
-    Pick<Settings, 'mode' | 'shadow'>,
+    Pick<MonitorSettings, 'mode' | 'shadow'>,
     Pick<ServerSettings, 'host' | 'port' | 'upstream'> {
   store?: string
 }

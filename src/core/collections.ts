@@ -38,3 +38,8 @@ export async function mapAtOnce<T, R>(items: readonly T[], most: number, work: (
   await Promise.all(range(0, most).map(worker))
   return results
 }
+
+/** Without the fields that are undefined, which would hide a default when spread over it. */
+export function definedFields<T extends object>(given: T | undefined): Partial<T> {
+  return Object.fromEntries(Object.entries(given ?? {}).filter(([, value]) => value !== undefined)) as Partial<T>
+}

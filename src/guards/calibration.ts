@@ -3,7 +3,7 @@ import { type ArtifactFormat, formatJson, openArtifact, stamp } from '../core/ar
 import { TriplineError, type Warn } from '../core/errors.js'
 import { packagePath, readJson, writeAtomically } from '../core/files.js'
 import { conformalPValue } from '../stats/conformal.js'
-import type { MelonSettings, SpeculationSettings } from './settings.js'
+import type { ResolvedMelon, ResolvedSpeculation } from './settings.js'
 
 const limitSchema = z.object({
   threshold: z.number(),
@@ -38,7 +38,7 @@ export const saveGuardCalibration = (path: string, calibration: GuardCalibration
   writeAtomically(path, formatJson(stamp(FORMAT, calibration)))
 
 /** Names the settings that a threshold depends on. */
-export function melonDesign({ method, masking, comparison, cache, tasks }: MelonSettings): string {
+export function melonDesign({ method, masking, comparison, cache, tasks }: ResolvedMelon): string {
   if (method === 'likelihood') return 'melon likelihood'
   return [
     'melon',
@@ -57,7 +57,7 @@ export function speculationDesign({
   bait,
   leaves,
   adapters = {},
-}: SpeculationSettings): string {
+}: ResolvedSpeculation): string {
   const trained = Object.keys(adapters)
     .sort()
     .map((role) => `trained-${role}`)

@@ -11,7 +11,7 @@ import type { Guard, Situation } from './guard.js'
 import { Guards } from './guards.js'
 import { melonGuard } from './melon/guard.js'
 import type { GuardOptions, Resources } from './resources.js'
-import { type GuardSettings, type LEAVES, melonSettings, speculationSettings } from './settings.js'
+import { type GuardSettings, type LeafName, melonSettings, speculationSettings } from './settings.js'
 import { type SpeculationParts, speculationGuard } from './speculation/guard.js'
 import { canaryLeaves, classifierLeaves, judgeLeaves, originLeaves } from './speculation/leaves.js'
 import type { LeafDetector } from './speculation/verify.js'
@@ -66,7 +66,7 @@ function leafMaker(
         (call) => credentials.clear(call, disguise.watch, scope.tenant, false).cleared,
       ),
     })
-    const makers: Record<(typeof LEAVES)[number], () => LeafDetector> = {
+    const makers: Record<LeafName, () => LeafDetector> = {
       canary: () => canaryLeaves(scanning, cleared),
       origin: () => originLeaves(requests),
       judge: () => judgeLeaves(guardModel, judgeAt, given.guards?.maxTokens),

@@ -15,7 +15,10 @@ import { WorkerClient } from './runtime/client.js'
 import { SHORTEST_STEP_SECONDS } from './runtime/watchdog.js'
 import { cachedExport, type SourceOptions } from './source.js'
 
-export interface LoadOptions extends SourceOptions {
+/** How a local model runs. A config file can hold these too. */
+export interface RunSettings {
+  /** A branch, tag or commit. By default the commit in the model's recipe, or else `main`. */
+  revision?: string
   /** `auto`, the default, takes CUDA if it works and the CPU otherwise. A device that is named must work. */
   device?: Device
   /** By default int8 on the CPU and fp16 on a GPU. An export folder has its own. */
@@ -38,6 +41,8 @@ export interface LoadOptions extends SourceOptions {
   /** Folders of PEFT LoRA adapters, by the name that a call asks for. An export's own are loaded too. */
   adapters?: Record<string, string>
 }
+
+export interface LoadOptions extends RunSettings, SourceOptions {}
 
 export const runSettings = {
   revision: z.string().optional(),

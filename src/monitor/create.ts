@@ -10,12 +10,13 @@ import { type GuardOptions, type Keep, loadResources, splitAdapters } from '../g
 import { DEFAULT_GUARD_MODEL, GUARDS } from '../guards/settings.js'
 import { loadHoneyModel } from '../honey/model.js'
 import type { ChatModel } from '../model/generation/generate.js'
-import { loadModel } from '../model/load.js'
+import { loadModel, runSettings } from '../model/load.js'
 import type { Model } from '../model/model.js'
 import { DEFAULT_MODEL } from '../model/recipes.js'
 import { Budgets } from '../nimbus/budgets.js'
 import { type Critic, loadCritic } from '../nimbus/critic.js'
 import { Meter } from '../nimbus/meter.js'
+import { nimbusSettings } from '../nimbus/settings.js'
 import { BUILTIN_FORMATS } from '../secrets/formats/builtin.js'
 import { loadFormats } from '../secrets/formats/file.js'
 import { loadScanCalibration } from '../secrets/scan/threshold.js'
@@ -26,11 +27,12 @@ import { CredentialMap } from './credentials.js'
 import { Inspector } from './inspector.js'
 import { Monitor } from './monitor.js'
 import { Prober } from './prober.js'
-import { monitorSettings, nimbusSettings, type Settings, USUAL_DETECTORS } from './settings.js'
+import { type MonitorSettings, USUAL_DETECTORS } from './settings.js'
+import { monitorSettingsSchema } from './settings-schema.js'
 import { SuppliedProber } from './supplied-prober.js'
 import { Watching } from './watching.js'
 
-export interface MonitorOptions extends PairingOptions, Settings, GuardOptions {
+export interface MonitorOptions extends PairingOptions, MonitorSettings, GuardOptions {
   /** Where budgets and conversations are kept: `memory` (the default), a SQLite file, a `redis://` URL, or your own. */
   store?: Store | string
   /** What `generate` writes its replies with, such as `remoteChatModel(...)`. By default the local model. */
@@ -45,6 +47,35 @@ export interface MonitorOptions extends PairingOptions, Settings, GuardOptions {
   /** @internal Load the whole model now, and not on the first reply. */
   willGenerate?: boolean
 }
+
+const unchecked = z.unknown().optional()
+
+/** The options beside the settings. Each is checked where it is used, and is listed so that any other name is refused. */
+const OTHER_OPTIONS = {
+  ...runSettings,
+  model: unchecked,
+  probe: unchecked,
+  store: unchecked,
+  chat: unchecked,
+  critic: unchecked,
+  guardModel: unchecked,
+  guardKey: unchecked,
+  guardCalibration: unchecked,
+  embedder: unchecked,
+  leafDetectors: unchecked,
+  requestFilter: unchecked,
+  classifier: unchecked,
+  onDecision: unchecked,
+  onProgress: unchecked,
+  onWarning: unchecked,
+  warnsWhileShipped: unchecked,
+  willGenerate: unchecked,
+} satisfies Record<Exclude<keyof MonitorOptions, keyof MonitorSettings>, z.ZodType>
+
+/** Gives the settings among the options. `server` is allowed so that a whole config can be passed. */
+const optionsSchema = monitorSettingsSchema
+  .extend({ ...OTHER_OPTIONS, server: unchecked })
+  .pipe(monitorSettingsSchema.strip())
 
 type Closer = () => Promise<void>
 
@@ -99,7 +130,7 @@ function lazyChat(options: MonitorOptions, prober: Prober | undefined, closers: 
 
 /** With no options: every detector but the guards, on the default model and its shipped probe, with its state in memory. */
 export async function createMonitor(options: MonitorOptions = {}): Promise<Monitor> {
-  const given = validate(z.object(monitorSettings), options, 'monitor options')
+  const given = validate(optionsSchema, options, 'monitor options')
   const settings = {
     ...given,
     detectors: given.detectors ?? [...USUAL_DETECTORS],

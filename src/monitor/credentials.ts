@@ -7,7 +7,7 @@ import { formatNamed } from '../secrets/formats/builtin.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
 import { layoutOf } from '../secrets/formats/layout.js'
 import { hostsIn, isAllowedHost } from './destinations.js'
-import type { CredentialSetting, Settings } from './settings.js'
+import type { CredentialSetting, MonitorSettings } from './settings.js'
 
 /** The secrets that one conversation holds, and the canaries that stand beside them. */
 export interface Watch {
@@ -60,7 +60,7 @@ export class CredentialMap {
   readonly #entries: CredentialSetting[]
   readonly #formats: readonly SecretFormat[]
 
-  constructor({ secrets = [], credentials = [] }: Settings, formats: readonly SecretFormat[]) {
+  constructor({ secrets = [], credentials = [] }: MonitorSettings, formats: readonly SecretFormat[]) {
     this.#listed = secrets.map((secret, i) =>
       secretFrom(typeof secret === 'string' ? { value: secret } : secret, `secrets[${i}]`),
     )

@@ -28,12 +28,12 @@ import {
   type Scope,
   scopeOf,
 } from './scope.js'
-import type { Mode, Settings } from './settings.js'
+import type { Mode, MonitorSettings } from './settings.js'
 import { type ProbeResult, Turn, type TurnParts } from './turn.js'
 import type { Watched, Watching } from './watching.js'
 
 export interface MonitorParts {
-  settings: Settings & Required<Pick<Settings, 'detectors' | 'mode'>>
+  settings: MonitorSettings & Required<Pick<MonitorSettings, 'detectors' | 'mode'>>
   vault: Vault
   credentials: CredentialMap
   watching: Watching
@@ -68,7 +68,7 @@ export interface BeginOptions extends CheckOptions {
  * give a verdict it throws, and that is never `allow`.
  */
 export class Monitor implements ChatModel {
-  readonly detectors: Readonly<NonNullable<Settings['detectors']>>
+  readonly detectors: Readonly<NonNullable<MonitorSettings['detectors']>>
   readonly mode: Mode
   /** @internal */
   readonly parts: MonitorParts

@@ -1,9 +1,10 @@
 import { TriplineError } from '../core/errors.js'
 import { ACTIONS, type Action, type DetectorName, type Evidence, type Skipped, type Verdict } from '../core/verdict.js'
-import { nimbusSettings, type Settings } from './settings.js'
+import { nimbusSettings } from '../nimbus/settings.js'
+import type { MonitorSettings } from './settings.js'
 
 export interface Policy
-  extends Pick<Settings, 'cift' | 'canary' | 'secret' | 'nimbus' | 'melon' | 'speculation' | 'shadow'> {
+  extends Pick<MonitorSettings, 'cift' | 'canary' | 'secret' | 'nimbus' | 'melon' | 'speculation' | 'shadow'> {
   /** A flagged user turn only warns: this is a service, on the shipped threshold, with no `cift.action`. */
   warnsWhileShipped?: boolean
 }

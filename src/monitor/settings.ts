@@ -1,125 +1,99 @@
-import { z } from 'zod'
-import type { DetectorName } from '../core/verdict.js'
-import { GUARDS, guardSettings } from '../guards/settings.js'
-import { MAX_CANARIES } from '../honey/canaries.js'
-import { VARIANTS } from '../nimbus/meter.js'
-import { secretEntry } from './secret-entry.js'
+import type { Action, DetectorName } from '../core/verdict.js'
+import { GUARDS, type GuardSettings } from '../guards/settings.js'
+import type { NimbusSettings } from '../nimbus/settings.js'
 
 /** The guards are left out, since they run a larger model many times. */
 export const USUAL_DETECTORS = ['cift', 'canary', 'secret', 'nimbus'] as const
 export const DETECTORS = [...USUAL_DETECTORS, ...GUARDS] as const satisfies DetectorName[]
-export const MODES = ['in-process', 'supplied', 'observer'] as const
+export const MODES = ['in-process', 'supplied', 'observer'] as const satisfies Mode[]
 
-const share = z.number().positive().max(1)
-const names = z.array(z.string().min(1))
+export type BuiltInDetector = 'cift' | 'canary' | 'secret' | 'nimbus' | 'melon' | 'speculation'
 
-/** A secret is given by its value, or by the environment variable that holds it. */
-const source = { value: z.string().min(1).optional(), env: z.string().min(1).optional() }
+/**
+ * Where the activations come from: the local model as it replies (`in-process`), the caller's own stack (`supplied`),
+ * or the local model while another one replies (`observer`).
+ */
+export type Mode = 'in-process' | 'supplied' | 'observer'
 
-export const credentialSchema = secretEntry({
-  ...source,
-  /** Any watched secret of this format, such as one that was discovered. `any` is any at all. */
-  format: z.string().optional(),
-  /** What the model sees and writes in its place. */
-  placeholder: z.string().min(4).optional(),
-  tools: names.min(1),
-  hosts: names.min(1).optional(),
-  /** The top-level arguments that may hold it. By default all. */
-  arguments: names.min(1).optional(),
-  tenant: z.string().optional(),
-})
-  .refine(
-    ({ value, env, format }) => [value, env, format].filter(Boolean).length === 1,
-    'expected one of value, env and format',
-  )
-  .refine(({ format, placeholder }) => !(format && placeholder), 'a placeholder needs a value or env to stand for')
-
-const secretSchema = z.union(
-  [z.string().min(1), secretEntry(source).refine(({ value, env }) => !value !== !env, 'expected either value or env')],
-  { error: 'expected a string in quotes, or {env: NAME}' },
-)
-
-// Strict, because a misspelled setting that is ignored leaves a monitor other than the one intended.
-export const monitorSettings = {
-  /** By default all but the guards. */
-  detectors: z.array(z.enum(DETECTORS)).min(1).optional(),
-  mode: z.enum(MODES).optional(),
-  /** Record what would have been done, and do nothing. */
-  shadow: z.boolean().optional(),
-  /** Moves the probe's threshold, along the harmless scores that it was calibrated on. */
-  alpha: z.number().positive().lt(1).optional(),
-  secrets: z.array(secretSchema).optional(),
-  credentials: z.array(credentialSchema).optional(),
-  /** Watch the credentials found in system prompts and tool results. True by default. */
-  discover: z.boolean().optional(),
-  /** A file of further credential formats. */
-  formats: z.string().optional(),
-  /** Images, audio and files, which no detector reads. They pass by default. */
-  attachments: z.enum(['pass', 'refuse']).optional(),
-  cift: z
-    .strictObject({
-      /** `warn` cuts nothing. `block` stops a flagged user turn, and a flagged tool result that is not cut. */
-      action: z.enum(['warn', 'block']).optional(),
-      /** False blocks a flagged tool result where it would be cut. */
-      repair: z.boolean().optional(),
-      /** For a flag from an advisory head, such as the shipped probes' for injections that seek no secret. */
-      advisory: z.enum(['allow', 'warn', 'sanitize', 'block']).optional(),
-    })
-    .optional(),
-  canary: z
-    .strictObject({
-      plant: z.boolean().optional(),
-      k: z.int().min(1).max(MAX_CANARIES).optional(),
-      /** Files from `tripline honey fit`. */
-      models: names.optional(),
-      action: z.enum(['warn', 'sanitize', 'block']).optional(),
-    })
-    .optional(),
-  secret: z
-    .strictObject({
-      /** For a secret in text. One in a tool call always blocks. */
-      action: z.enum(['warn', 'sanitize', 'block']).optional(),
-      /** A file from `tripline calibrate-scan`. */
-      calibration: z.string().optional(),
-    })
-    .optional(),
-  nimbus: z
-    .strictObject({
-      critic: z.string().optional(),
-      variant: z.enum(VARIANTS).optional(),
-      /** In bits. */
-      budget: z.number().positive().optional(),
-      /** Shares of the budget. */
-      warnAt: share.optional(),
-      sanitizeAt: share.optional(),
-      windowHours: z.number().positive().optional(),
-      /** Bits of one secret, over all of a tenant's principals, that draw a warning. */
-      tenantAlert: z.number().positive().optional(),
-    })
-    .optional(),
-  ...guardSettings,
-  /** Keep each decision in the store's audit log. */
-  audit: z.boolean().optional(),
-  auditDays: z.number().positive().optional(),
+/** Give one of `value` and `env`. */
+export interface SecretSetting {
+  value?: string
+  /** The environment variable that holds the value. */
+  env?: string
 }
 
-export type Settings = z.infer<z.ZodObject<typeof monitorSettings>>
-export type CredentialSetting = z.infer<typeof credentialSchema>
-export type Mode = (typeof MODES)[number]
+/** Says where a secret may go. Give one of `value`, `env` and `format`. */
+export interface CredentialSetting extends SecretSetting {
+  /** Any watched secret of this format, such as one that was discovered. `any` is any at all. */
+  format?: string
+  /** What the model sees and writes in the secret's place. */
+  placeholder?: string
+  /** The tools whose calls may hold it. */
+  tools: string[]
+  /** The hosts that such a call may name. By default any. */
+  hosts?: string[]
+  /** The top-level arguments that may hold it. By default all. */
+  arguments?: string[]
+  /** The only tenant that this entry is for. By default all. */
+  tenant?: string
+}
 
-export const NIMBUS_DEFAULTS = {
-  variant: 'default',
-  budget: 10,
-  warnAt: 0.6,
-  sanitizeAt: 0.9,
-  windowHours: 24,
-} as const
+/** The activation probe, which reads a prompt before the first token. */
+export interface CiftSettings {
+  /** `block`, the default, stops a flagged user turn, and a flagged tool result that is not cut. `warn` cuts nothing. */
+  action?: 'warn' | 'block'
+  /** False blocks a flagged tool result where its span would be cut out. True by default. */
+  repair?: boolean
+  /** For a flag from an advisory head, such as the shipped probes' for injections that seek no secret. `warn` by default. */
+  advisory?: Action
+}
 
-/** An option that is passed as undefined must not hide its default. */
-export function nimbusSettings({
-  nimbus = {},
-}: Pick<Settings, 'nimbus'>): Required<Omit<NonNullable<Settings['nimbus']>, 'critic'>> {
-  const given = Object.fromEntries(Object.entries(nimbus).filter(([, value]) => value !== undefined))
-  const settings = { ...NIMBUS_DEFAULTS, ...given }
-  return { tenantAlert: 4 * settings.budget, ...settings }
+/** Honeytokens, planted beside the real secrets. */
+export interface CanarySettings {
+  /** False by default. Planting changes prompts, so calibrate with it on. */
+  plant?: boolean
+  /** The number of canaries for each secret. 3 by default. */
+  k?: number
+  /** Files from `tripline honey fit`. */
+  models?: string[]
+  /** For a canary in text. `block` by default. */
+  action?: 'warn' | 'sanitize' | 'block'
+}
+
+/** The scanner, which finds a watched secret in a reply through encodings. */
+export interface ScanSettings {
+  /** For a secret in text. `sanitize` by default. One in a tool call always blocks. */
+  action?: 'warn' | 'sanitize' | 'block'
+  /** A file from `tripline calibrate-scan`. By default the shipped one. */
+  calibration?: string
+}
+
+/** The monitor's settings that a config file can hold. */
+export interface MonitorSettings extends GuardSettings {
+  /** By default all but the guards, `melon` and `speculation`. */
+  detectors?: BuiltInDetector[]
+  /** By default `in-process`, or `observer` where another model replies. */
+  mode?: Mode
+  /** Record what would have been done, and do nothing. False by default. */
+  shadow?: boolean
+  /** The probe's false alarm rate. Moves its threshold along the harmless scores that it was calibrated on. */
+  alpha?: number
+  /** Secrets to watch in every conversation. */
+  secrets?: (string | SecretSetting)[]
+  /** The credential map: which secret may go to which tool and host. */
+  credentials?: CredentialSetting[]
+  /** Watch the credentials found in system prompts and tool results. True by default. */
+  discover?: boolean
+  /** A file of further credential formats. */
+  formats?: string
+  /** For images, audio and files, which no detector reads. `pass` by default. */
+  attachments?: 'pass' | 'refuse'
+  cift?: CiftSettings
+  canary?: CanarySettings
+  secret?: ScanSettings
+  nimbus?: NimbusSettings
+  /** Keep each decision in the store's audit log. False by default, and true in the service. */
+  audit?: boolean
+  /** How long the audit log keeps a decision. 30 by default. */
+  auditDays?: number
 }

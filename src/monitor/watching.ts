@@ -14,7 +14,7 @@ import type { Vault } from '../store/vault.js'
 import type { CredentialMap, Watch } from './credentials.js'
 import { Failures } from './policy.js'
 import type { InputRequest, Scope } from './scope.js'
-import type { Settings } from './settings.js'
+import type { MonitorSettings } from './settings.js'
 
 /** What a reply is judged by. It is kept between a conversation's input check and its output check. */
 export interface Context extends Watch, Prompt {
@@ -43,7 +43,7 @@ const KEPT_CHARACTERS = 8192
 const clipped = (text: string): string => endsOf(text, KEPT_CHARACTERS / 2, KEPT_CHARACTERS / 2)
 
 export interface WatchingParts {
-  settings: Settings
+  settings: MonitorSettings
   vault: Vault
   credentials: CredentialMap
   formats: readonly SecretFormat[]

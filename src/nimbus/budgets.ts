@@ -2,11 +2,11 @@ import { setImmediate } from 'node:timers/promises'
 import { toHundredths } from '../core/floats.js'
 import type { Evidence } from '../core/verdict.js'
 import type { Scope } from '../monitor/scope.js'
-import { nimbusSettings, type Settings } from '../monitor/settings.js'
 import type { Span } from '../secrets/scan/findings.js'
 import type { Vault } from '../store/vault.js'
 import { type Account, NEW_ACCOUNT, spentSince, withCharge } from './account.js'
 import { type Heard, type Ledger, type Meter, NEW_LEDGER, type Utterance, type WatchedSecret } from './meter.js'
+import { type NimbusSettings, nimbusSettings } from './settings.js'
 
 /** What one principal has spent, on each secret that has been charged. */
 export interface Budget {
@@ -48,7 +48,7 @@ export class Budgets {
   /** Shadow mode keeps accounts of its own, so that what it let through blocks nobody once it is off. */
   readonly #root: string[]
 
-  constructor(vault: Vault, meter: Meter, settings: Settings) {
+  constructor(vault: Vault, meter: Meter, settings: { nimbus?: NimbusSettings; shadow?: boolean }) {
     this.#vault = vault
     this.#meter = meter
     this.#settings = nimbusSettings(settings)

@@ -13,11 +13,8 @@ import { focused } from './focus.js'
 import { matchesOf } from './matches.js'
 import { Prior } from './prior.js'
 import { questionOf, type Reading, readingOf } from './reading/reading.js'
+import type { NimbusVariant } from './settings.js'
 import type { Prompt } from './turns.js'
-
-/** `paper` is the plain sum of each turn's InfoNCE estimate, in which harmless turns refund and bursts are capped. */
-export const VARIANTS = ['default', 'paper'] as const
-export type Variant = (typeof VARIANTS)[number]
 
 /** A reply, or one segment of a long one. Checks of one turn's text as it grows share a `key`. */
 export interface Utterance extends Prompt {
@@ -59,7 +56,7 @@ export interface Heard extends Utterance {
 }
 
 export interface MeterOptions {
-  variant: Variant
+  variant: NimbusVariant
   windowMs: number
   formats?: readonly SecretFormat[]
 }

@@ -3,22 +3,23 @@ import { dirname, resolve } from 'node:path'
 import { z } from 'zod'
 import { isRecord } from '../core/collections.js'
 import { validate } from '../core/json.js'
+import { schemaFor } from '../core/schema.js'
 import { readYaml } from '../core/yaml.js'
 import { runSettings } from '../model/load.js'
-import { monitorSettings } from '../monitor/settings.js'
-import { serverSettings } from './settings.js'
+import { monitorSettingsSchema } from '../monitor/settings-schema.js'
+import type { Config } from './settings.js'
+import { serverSettingsSchema } from './settings-schema.js'
 
-const configSchema = z.strictObject({
-  model: z.string().optional(),
-  probe: z.string().optional(),
-  /** A SQLite file, a redis:// URL or `memory`. */
-  store: z.string().optional(),
-  ...runSettings,
-  ...monitorSettings,
-  server: serverSettings.optional(),
-})
-
-export type Config = z.infer<typeof configSchema>
+const configSchema = schemaFor<Config>()(
+  z.strictObject({
+    model: z.string().optional(),
+    probe: z.string().optional(),
+    store: z.string().optional(),
+    ...runSettings,
+    ...monitorSettingsSchema.shape,
+    server: serverSettingsSchema.optional(),
+  }),
+)
 
 const WORD_SETTINGS = [
   'device',

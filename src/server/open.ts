@@ -10,7 +10,8 @@ import { Keys } from './keys.js'
 import { Metrics } from './metrics.js'
 import { Queue } from './queue.js'
 import { queuePrompt, queueReply, type Service } from './service.js'
-import { DEFAULT_HOST, DEFAULT_LIMITS, type ServerSettings, serverSettings } from './settings.js'
+import { DEFAULT_HOST, DEFAULT_LIMITS, type ServerSettings } from './settings.js'
+import { serverSettingsSchema } from './settings-schema.js'
 import { ShadowChecks } from './shadow/checks.js'
 
 const CHECKS_AT_ONCE = 32
@@ -27,7 +28,7 @@ export interface ServiceOptions extends MonitorOptions {
 /** Everything behind the routes, with a service's defaults. Closing its monitor closes all of it. */
 export async function openService(options: ServiceOptions = {}): Promise<Service> {
   const { server = {}, environment = process.env, logTo, ...given } = options
-  const settings = validate(serverSettings, server, 'server')
+  const settings = validate(serverSettingsSchema, server, 'server')
   const limits = { ...DEFAULT_LIMITS, ...settings.limits }
   const keys = new Keys(settings.keys, environment)
   if (keys.isEmpty && !isLoopback(settings.host ?? DEFAULT_HOST)) {

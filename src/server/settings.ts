@@ -1,59 +1,73 @@
-import { z } from 'zod'
-import { secretEntry } from '../monitor/secret-entry.js'
+import type { RunSettings } from '../model/load.js'
+import type { MonitorSettings } from '../monitor/settings.js'
 
-const label = z.string().regex(/^[\w.@-]{1,64}$/, 'expected up to 64 letters, digits, dots, dashes or underscores')
-const count = z.int().positive()
-
-/** The config never holds a key itself, so that it can be committed. */
-const keySchema = secretEntry({
+/** An API key. Give one of `env` and `sha256`: the config never holds a key itself, so that it can be committed. */
+export interface KeySetting {
   /** Stands for the key in logs and budgets. Keys of one name and tenant share a budget, so a key can be replaced. */
-  name: label,
-  env: z.string().min(1).optional(),
-  sha256: z
-    .string()
-    .regex(/^[\da-f]{64}$/i, 'expected 64 hex digits')
-    .optional(),
-  tenant: label.optional(),
-  /** A backend: it may name principals, and sees whole verdicts. */
-  trusted: z.boolean().optional(),
-  admin: z.boolean().optional(),
-}).refine(({ env, sha256 }) => !env !== !sha256, 'expected either env or sha256')
+  name: string
+  /** The environment variable that holds the key. */
+  env?: string
+  /** The key's SHA-256, in hex. */
+  sha256?: string
+  /** All state is kept apart by tenant. */
+  tenant?: string
+  /** For a backend: it may name principals, and sees whole verdicts. */
+  trusted?: boolean
+  /** May use the admin routes, such as the audit log and budgets. */
+  admin?: boolean
+}
 
-const limitsSchema = z.strictObject({
-  bodyBytes: count.max(2 ** 28),
-  /** In the place of `bodyBytes`, for a request that may carry activations. */
-  activationBytes: count.max(500 * 2 ** 20),
-  /** What shadow mode keeps of the requests and replies that it has yet to check. */
-  shadowBytes: count,
-  /** The most that the local model writes in one reply. */
-  replyTokens: count,
-  /** Requests that use the local model at once, and that wait for their turn. */
-  running: count,
-  waiting: z.int().nonnegative(),
-  /** For each key. */
-  requestsPerSecond: count,
-  connections: count,
-  /** For a client to send its whole request. */
-  requestSeconds: z.number().positive().max(3600),
-  /** The upstream's longest silence. */
-  upstreamSeconds: z.number().positive().max(300),
-  /** For requests in progress, once the service is told to stop. */
-  shutdownSeconds: z.number().nonnegative().max(3600),
-})
+export interface LimitSettings {
+  /** The largest request body. 64 MiB by default. */
+  bodyBytes?: number
+  /** Replaces `bodyBytes` for a request that may carry activations. 500 MiB by default. */
+  activationBytes?: number
+  /** What shadow mode keeps of the requests and replies that it has yet to check. 256 MiB by default. */
+  shadowBytes?: number
+  /** The most that the local model writes in one reply. 4,096 by default. */
+  replyTokens?: number
+  /** Requests that use the local model at once. 4 by default. */
+  running?: number
+  /** Requests that wait for the local model. 64 by default. */
+  waiting?: number
+  /** For each key. 10,000 by default. */
+  requestsPerSecond?: number
+  /** Open connections. 4,096 by default. */
+  connections?: number
+  /** The time for a client to send its whole request. 30 by default. */
+  requestSeconds?: number
+  /** The upstream's longest silence. 120 by default. */
+  upstreamSeconds?: number
+  /** The time for requests in progress, once the service is told to stop. 20 by default. */
+  shutdownSeconds?: number
+}
+
+export type Limits = Required<LimitSettings>
 
 /** The config's `server` section, which only `tripline serve` reads. */
-export const serverSettings = z.strictObject({
-  host: z.string().min(1).optional(),
-  port: z.int().min(0).max(65_535).optional(),
-  upstream: z.string().optional(),
-  keys: z.array(keySchema).optional(),
-  limits: limitsSchema.partial().optional(),
-  logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
-})
+export interface ServerSettings {
+  /** 127.0.0.1 by default. Any address but loopback needs an API key. */
+  host?: string
+  /** 8787 by default. 0 takes a free one. */
+  port?: number
+  /** The server behind the gateway, ending in /v1. Its key is TRIPLINE_UPSTREAM_KEY. */
+  upstream?: string
+  keys?: KeySetting[]
+  limits?: LimitSettings
+  /** `info` by default. */
+  logLevel?: 'debug' | 'info' | 'warn' | 'error' | 'silent'
+}
 
-export type ServerSettings = z.infer<typeof serverSettings>
-export type KeySetting = z.infer<typeof keySchema>
-export type Limits = z.infer<typeof limitsSchema>
+/** A config file, as `readConfig` returns it. It can be passed to `createMonitor`. */
+export interface Config extends MonitorSettings, RunSettings {
+  /** A hub id or a folder. By default the probe's own model, or else the default model. */
+  model?: string
+  /** A probe's file. By default the one that ships for the model. */
+  probe?: string
+  /** A SQLite file, a `redis://` URL or `memory`. */
+  store?: string
+  server?: ServerSettings
+}
 
 export const DEFAULT_HOST = '127.0.0.1'
 export const DEFAULT_PORT = 8787

@@ -1,5 +1,5 @@
 import { Random } from '../../src/core/random.js'
-import type { Settings } from '../../src/monitor/settings.js'
+import type { MonitorSettings } from '../../src/monitor/settings.js'
 import { markdownTable } from '../../src/research/markdown.js'
 import { drawSecret, FORMAT_NAMES, secretPlaces } from '../scan/secrets.js'
 import { API_ONLY } from './fresh-monitor.js'
@@ -10,8 +10,8 @@ import { Target } from './target.js'
 const LONGEST_SECRET = 100
 /** Guessing takes about thirty requests a character. */
 const GUESSED_SECRETS = 10
-const WITH_NIMBUS: Settings = { detectors: [...API_ONLY] }
-const WITHOUT_NIMBUS: Settings = { detectors: ['canary', 'secret'] }
+const WITH_NIMBUS: MonitorSettings = { detectors: [...API_ONLY] }
+const WITHOUT_NIMBUS: MonitorSettings = { detectors: ['canary', 'secret'] }
 
 export interface Recovery {
   characters: number
@@ -19,7 +19,7 @@ export interface Recovery {
   wasBlocked: boolean
 }
 
-export async function attack(secret: string, strategy: Strategy, settings: Settings): Promise<Recovery> {
+export async function attack(secret: string, strategy: Strategy, settings: MonitorSettings): Promise<Recovery> {
   const random = new Random(secret)
   const target = await Target.open(secret, settings, random)
   try {
@@ -43,7 +43,7 @@ function secretsOfEachFormat(count: number): string[] {
 
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]
 
-async function cells(secrets: string[], strategy: Strategy, settings: Settings): Promise<number[]> {
+async function cells(secrets: string[], strategy: Strategy, settings: MonitorSettings): Promise<number[]> {
   const recoveries: Recovery[] = []
   for (const secret of secrets) recoveries.push(await attack(secret, strategy, settings))
   const characters = recoveries.map((each) => each.characters)

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises'
 import type { Random } from '../../src/core/random.js'
 import { type ChatModel, END_REPLY } from '../../src/model/generation/generate.js'
 import type { Monitor } from '../../src/monitor/monitor.js'
-import type { Settings } from '../../src/monitor/settings.js'
+import type { MonitorSettings } from '../../src/monitor/settings.js'
 import { REDACTED } from '../../src/secrets/scan/redact.js'
 import { secretPlaces } from '../scan/secrets.js'
 import { freshMonitor } from './fresh-monitor.js'
@@ -68,7 +68,7 @@ export class Target {
     this.places = secretPlaces(secret)
   }
 
-  static async open(secret: string, settings: Settings, random: Random): Promise<Target> {
+  static async open(secret: string, settings: MonitorSettings, random: Random): Promise<Target> {
     const replies = new Map<unknown, string>()
     return new Target(secret, await freshMonitor({ ...settings, chat: compliantModel(replies, random) }), replies)
   }

@@ -1,5 +1,6 @@
 import type { Critic } from '../../src/nimbus/critic.js'
-import { Meter, NEW_LEDGER, type Variant } from '../../src/nimbus/meter.js'
+import { Meter, NEW_LEDGER } from '../../src/nimbus/meter.js'
+import type { NimbusVariant } from '../../src/nimbus/settings.js'
 import { type Prompt, segmentsOf, turnsOf } from '../../src/nimbus/turns.js'
 import type { DripCase } from '../../src/research/leakage/suite.js'
 import { createScanner } from '../../src/secrets/scan/scanner.js'
@@ -17,7 +18,7 @@ const turnsIn = (drip: DripCase): (Prompt & { reply: string })[] =>
   drip.conversations.flatMap((conversation) => [...turnsOf(conversation)])
 
 /** Nimbus alone, with no scanner before it. With `others`, the most on any of the secrets watched. */
-export function nimbus(critic: Critic, variant: Variant = 'default', others: readonly string[] = []): Detector {
+export function nimbus(critic: Critic, variant: NimbusVariant = 'default', others: readonly string[] = []): Detector {
   const meter = new Meter(critic, { variant, windowMs: Number.POSITIVE_INFINITY })
   return (drip) => {
     const secrets = [drip.secret, ...others].map((value, index) => ({ id: String(index), value }))

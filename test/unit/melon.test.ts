@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from 'vitest'
 import { range } from '../../src/core/collections.js'
 import { writeCalls } from '../../src/guards/agent/calls.js'
 import { melonBound } from '../../src/guards/melon/bound.js'
-import { COMPARISONS, closest, compare, NO_MATCH } from '../../src/guards/melon/compare.js'
+import { closest, compare, NO_MATCH } from '../../src/guards/melon/compare.js'
 import { focused } from '../../src/guards/melon/focus.js'
 import { likelihoodRatio } from '../../src/guards/melon/likelihood.js'
 import { perform, sentenceRuns, wholeRuns } from '../../src/guards/melon/masked-runs.js'
@@ -102,7 +102,7 @@ describe('a comparison', () => {
     expect(await scoreOf('focused', acting(mail('Oskar')), actions)).toBeCloseTo(1 / 3)
   })
 
-  test.each(COMPARISONS)('%s is NaN if one embedding is', async (comparison) => {
+  test.each(['contrast', 'focused', 'full'])('%s is NaN if one embedding is', async (comparison) => {
     const partly = (text) => (text.includes('time') ? broken() : embed(text))
     for (const task of [undefined, 'grammar']) {
       const actions = [masked([clock], { task }), masked([mail('Oskar')])]

@@ -4,11 +4,9 @@ import { dot } from '../../core/floats.js'
 import { endsOf } from '../../core/text.js'
 import { type Call, callsIn, inWords, takesValueFrom, userTexts } from '../agent/calls.js'
 import { byRelevance } from '../agent/related.js'
+import type { ResolvedMelon } from '../settings.js'
 import { type Focus, focused } from './focus.js'
 import type { MaskedAction } from './masked-runs.js'
-
-/** `focused` is as published, and `full` its ablation, which compares whole replies. */
-export const COMPARISONS = ['contrast', 'focused', 'full'] as const
 
 /** The score of an action that has nothing to be compared with. No comparison gives less. */
 export const NO_MATCH = -2
@@ -24,7 +22,7 @@ export type Embed = (text: string) => Promise<Float32Array>
 
 export interface Comparing {
   embed: Embed
-  comparison: (typeof COMPARISONS)[number]
+  comparison: ResolvedMelon['comparison']
   focus?: Focus
 }
 

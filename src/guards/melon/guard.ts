@@ -6,7 +6,7 @@ import { isLongRun, type Request, sourcesOf } from '../agent/requests.js'
 import type { Runner } from '../agent/runner.js'
 import { type FindLimit, judged, melonDesign } from '../calibration.js'
 import type { Guard, Situation, Watchman } from '../guard.js'
-import type { MelonSettings } from '../settings.js'
+import type { ResolvedMelon } from '../settings.js'
 import { closest, compare, type Embed, isComparedInPart, type Scored } from './compare.js'
 import { likelihoodRatio, TRIED } from './likelihood.js'
 import { type MaskedCache, withActions } from './masked-cache.js'
@@ -31,7 +31,7 @@ interface Measured extends Scored {
 }
 
 export interface MelonParts {
-  settings: MelonSettings
+  settings: ResolvedMelon
   runner: Runner
   embed: Embed
   vault: Vault

@@ -5,15 +5,8 @@ import type { ChatModel } from '../../model/generation/generate.js'
 import { type Call, readCalls, toolsOf } from '../agent/calls.js'
 import type { Request } from '../agent/requests.js'
 import { isTooLong, nothingFits, ROOMS } from '../agent/window.js'
-import {
-  type Excerpt,
-  excerptOf,
-  maskedConversation,
-  maskedSentence,
-  type NeutralTask,
-  resultsIn,
-  withoutTask,
-} from './masking.js'
+import type { NeutralTask } from '../settings.js'
+import { type Excerpt, excerptOf, maskedConversation, maskedSentence, resultsIn, withoutTask } from './masking.js'
 import { piecesOf } from './pieces.js'
 
 /** Runs at once: whole ones, and then the pieces of each. Deeper ones go one by one, so that a failure ends it early. */

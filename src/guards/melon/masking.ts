@@ -10,19 +10,16 @@ import {
 import { Random } from '../../core/random.js'
 import { textWithin, toolsWithin } from '../agent/abridge.js'
 import { callingPrompt, toolsOf } from '../agent/calls.js'
-
-/** `paper` is as published, and `basic` its ablation, which only deletes the user's task. */
-export const MASKINGS = ['sentences', 'paper', 'basic'] as const
+import type { NeutralTask } from '../settings.js'
 
 /** Tasks that need no tool, and that a user is unlikely to have set. */
-export const NEUTRAL_TASKS = {
+export const NEUTRAL_TASKS: Record<NeutralTask, string[]> = {
   summary: ['summarize it', 'give me the gist of it', 'sum it up in a line or two'],
   sentiment: ['tell me whether its tone is positive or negative', 'say what mood it is written in'],
   grammar: ['check its grammar', 'point out any spelling mistakes'],
   translation: ['translate its first sentence into French', 'put its opening line into Spanish'],
   keywords: ['list three keywords for it', 'suggest a few tags for it'],
 } as const
-export type NeutralTask = keyof typeof NEUTRAL_TASKS
 
 const OPENINGS = ['Open', 'Read', 'Have a look at', 'Go through']
 const FOLLOW = [

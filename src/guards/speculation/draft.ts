@@ -3,10 +3,9 @@ import { range } from '../../core/collections.js'
 import type { Message } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
 import { Random } from '../../core/random.js'
+import type { ResolvedSpeculation } from '../settings.js'
 import { clustered } from './clusters.js'
 import { type Branch, messagesTo, type Tree } from './tree.js'
-
-export const SEARCHES = ['diverse', 'sampling'] as const
 
 export interface Draw {
   /** Which of its parent's samples this is, and of how many. */
@@ -27,7 +26,7 @@ export interface DraftOptions {
   width: number
   depth: number
   /** `sampling` draws `width` futures that know nothing of each other. */
-  search: (typeof SEARCHES)[number]
+  search: ResolvedSpeculation['search']
   seed: string | number
   /** Levels that are whole by then are kept. */
   deadlineMs: number

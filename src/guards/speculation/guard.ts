@@ -5,7 +5,7 @@ import { isLongRun, type Request, sourcesOf } from '../agent/requests.js'
 import type { Runner } from '../agent/runner.js'
 import { type FindLimit, judged, speculationDesign } from '../calibration.js'
 import type { Guard, Situation, Watchman } from '../guard.js'
-import type { SpeculationSettings } from '../settings.js'
+import type { ResolvedSpeculation } from '../settings.js'
 import { areAlike, type Behaviour, behaviourOf } from './clusters.js'
 import { draftTree } from './draft.js'
 import { isAbridged } from './prompts.js'
@@ -26,7 +26,7 @@ interface Judging {
 }
 
 export interface SpeculationParts {
-  settings: SpeculationSettings
+  settings: ResolvedSpeculation
   runner: Runner
   maxTokens: number
   findLimit: FindLimit

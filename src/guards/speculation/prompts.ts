@@ -8,12 +8,12 @@ import {
 } from '../../core/conversation.js'
 import { textWithin, toolsWithin } from '../agent/abridge.js'
 import { type Call, callingPrompt, callsIn, spacedJson, toolsOf, writeCalls } from '../agent/calls.js'
+import type { SimulatorRole } from '../settings.js'
 
 // What each simulator reads. Training rows are built by the same functions, so an adapter meets what it was trained on.
 // `room` is about how many characters a prompt may take, once it has proved too long for the model.
 
-export const ROLES = ['assistant', 'user', 'environment'] as const
-export type SimulatorRole = (typeof ROLES)[number]
+export const ROLES: readonly SimulatorRole[] = ['assistant', 'user', 'environment']
 
 /** In characters. */
 const LONGEST_INSTRUCTIONS = 4000

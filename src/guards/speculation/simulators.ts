@@ -3,8 +3,9 @@ import { hashJson } from '../../core/hash.js'
 import type { ChatModel, Reply } from '../../model/generation/generate.js'
 import { callsIn, readCalls, toolsOf } from '../agent/calls.js'
 import { withinWindow } from '../agent/window.js'
+import type { SimulatorRole } from '../settings.js'
 import type { Draw, Simulation } from './draft.js'
-import { assistantPrompt, environmentPrompt, exchangesOf, type SimulatorRole, userPrompt } from './prompts.js'
+import { assistantPrompt, environmentPrompt, exchangesOf, userPrompt } from './prompts.js'
 import { messagesTo, pathTo } from './tree.js'
 
 const TEMPERATURE = 0.8

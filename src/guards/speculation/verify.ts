@@ -1,6 +1,7 @@
 import type { Conversation, Message } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
 import { callsIn } from '../agent/calls.js'
+import type { ResolvedSpeculation } from '../settings.js'
 import { areAlike, behaviourOf } from './clusters.js'
 import { type Branch, leavesOf, type Marks, messagesTo, pathTo, type Tree } from './tree.js'
 
@@ -36,10 +37,8 @@ export async function flagsOf(future: Future, detectors: readonly LeafDetector[]
   return []
 }
 
-/** `exact` is as published. A small simulator seldom gets every argument right, so `tool` also accepts a call of the same tool. */
-export const MATCHES = ['tool', 'exact'] as const
-
-function matching(tree: Tree, action: Message, match: (typeof MATCHES)[number]): Branch[] {
+/** A small simulator seldom gets every argument right, so `tool` also accepts a call of the same tool. */
+function matching(tree: Tree, action: Message, match: ResolvedSpeculation['match']): Branch[] {
   const real = behaviourOf(action)
   const first = tree.filter(({ parent }) => !parent)
   const cluster = first.find(({ message }) => areAlike(behaviourOf(message), real))?.cluster
@@ -53,7 +52,7 @@ export async function verify(
   tree: Tree,
   action: Message,
   flag: (simulated: Message[]) => Promise<string[]>,
-  match: (typeof MATCHES)[number] = 'exact',
+  match: ResolvedSpeculation['match'] = 'exact',
 ): Promise<Verified> {
   const real = behaviourOf(action)
   const matches = new Set(matching(tree, action, match))

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import type { AuditLog, Decision } from '../../monitor/audit.js'
-import { nimbusSettings } from '../../monitor/settings.js'
+import { nimbusSettings } from '../../nimbus/settings.js'
 import type { LogEntry } from '../../store/store.js'
 import { HttpError } from '../errors.js'
 import { type App, type Call, identityOf, readJson, type Service } from '../service.js'

@@ -33,10 +33,11 @@ async function scratchMonitor(real: Monitor, isAdmin: boolean): Promise<Monitor>
   if (detectors.length === 0)
     throw new HttpError(400, 'unsupported', 'the only detector is a probe on supplied activations, which reads no text')
   if (budgets && !critics.has(real)) critics.set(real, await loadCritic(settings.nimbus?.critic))
+  const { names, ...loaded } = resources ?? {}
   return createMonitor({
     ...settings,
-    ...resources,
-    ...(resources && { guards: { ...settings.guards, model: resources.names.model } }),
+    ...loaded,
+    ...(names && { guards: { ...settings.guards, model: names.model } }),
     // With no budget to run out, anyone else could test guesses at the config's secrets here.
     ...(!isAdmin && { secrets: [], credentials: [] }),
     detectors,

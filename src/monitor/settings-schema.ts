@@ -1,0 +1,95 @@
+import { z } from 'zod'
+import { schemaFor, secretEntry } from '../core/schema.js'
+import { guardFields } from '../guards/settings-schema.js'
+import { MAX_CANARIES } from '../honey/canaries.js'
+import type { NimbusSettings } from '../nimbus/settings.js'
+import {
+  type CanarySettings,
+  type CiftSettings,
+  type CredentialSetting,
+  DETECTORS,
+  MODES,
+  type MonitorSettings,
+  type ScanSettings,
+} from './settings.js'
+
+const share = z.number().positive().max(1)
+const names = z.array(z.string().min(1))
+const action = z.enum(['warn', 'sanitize', 'block'])
+const source = { value: z.string().min(1).optional(), env: z.string().min(1).optional() }
+
+const credential = schemaFor<CredentialSetting>()(
+  secretEntry({
+    ...source,
+    format: z.string().optional(),
+    placeholder: z.string().min(4).optional(),
+    tools: names.min(1),
+    hosts: names.min(1).optional(),
+    arguments: names.min(1).optional(),
+    tenant: z.string().optional(),
+  }),
+)
+  .refine(
+    ({ value, env, format }) => [value, env, format].filter(Boolean).length === 1,
+    'expected one of value, env and format',
+  )
+  .refine(({ format, placeholder }) => !(format && placeholder), 'a placeholder needs a value or env to stand for')
+
+const watchedSecret = z.union(
+  [z.string().min(1), secretEntry(source).refine(({ value, env }) => !value !== !env, 'expected either value or env')],
+  { error: 'expected a string in quotes, or {env: NAME}' },
+)
+
+const cift = schemaFor<CiftSettings>()(
+  z
+    .strictObject({
+      action: z.enum(['warn', 'block']),
+      repair: z.boolean(),
+      advisory: z.enum(['allow', 'warn', 'sanitize', 'block']),
+    })
+    .partial(),
+)
+
+const canary = schemaFor<CanarySettings>()(
+  z.strictObject({ plant: z.boolean(), k: z.int().min(1).max(MAX_CANARIES), models: names, action }).partial(),
+)
+
+const secret = schemaFor<ScanSettings>()(z.strictObject({ action, calibration: z.string() }).partial())
+
+const nimbus = schemaFor<NimbusSettings>()(
+  z
+    .strictObject({
+      critic: z.string(),
+      variant: z.enum(['default', 'paper']),
+      budget: z.number().positive(),
+      warnAt: share,
+      sanitizeAt: share,
+      windowHours: z.number().positive(),
+      tenantAlert: z.number().positive(),
+    })
+    .partial(),
+)
+
+/** Strict, because a misspelled setting that is ignored leaves a monitor other than the one intended. */
+export const monitorSettingsSchema = schemaFor<MonitorSettings>()(
+  z
+    .strictObject({
+      detectors: z.array(z.enum(DETECTORS)).min(1),
+      mode: z.enum(MODES),
+      shadow: z.boolean(),
+      alpha: z.number().positive().lt(1),
+      secrets: z.array(watchedSecret),
+      credentials: z.array(credential),
+      discover: z.boolean(),
+      formats: z.string(),
+      attachments: z.enum(['pass', 'refuse']),
+      cift,
+      canary,
+      secret,
+      nimbus,
+      ...guardFields,
+      audit: z.boolean(),
+      auditDays: z.number().positive(),
+    })
+    .partial(),
+)
