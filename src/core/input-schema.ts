@@ -1,18 +1,13 @@
 import { z } from 'zod'
+import { readChatMessage, readChatPrompt } from './chat-format.js'
 import { isRecord } from './collections.js'
-import {
-  type ContentPart,
-  type Conversation,
-  type Input,
-  LABELS,
-  type Message,
-  type RowId,
-  type Tool,
-} from './conversation.js'
-import { TriplineError } from './errors.js'
+import { type Conversation, type Input, LABELS, type Message, type RowId } from './conversation.js'
+import { messageOf, TriplineError } from './errors.js'
 import { MAX_NESTING, nestsTooDeep, validate } from './json.js'
-
-const MAX_MESSAGES = 100_000
+import { JsonCursor } from './json-cursor.js'
+import type { Json } from './json-path.js'
+import { chatMessageOf } from './parts.js'
+import type { Prompt } from './prompt.js'
 
 /** Field names in any letter case, and null read as absent. */
 function tidyFields(value: unknown, context?: z.RefinementCtx): unknown {
@@ -38,40 +33,11 @@ const name = z.preprocess(
   z.string().optional(),
 )
 
-const TEXT_TYPES = ['text', 'input_text', 'output_text', 'refusal']
-
-const textPart = z
-  .object({ type: z.string(), text: z.string().optional(), refusal: z.string().optional() })
-  .refine(({ text, refusal }) => text !== undefined || refusal !== undefined, 'a text part needs its text')
-
-const READ_FIELD = /^\s*(?:type|text|refusal)\s*$/i
-
-/** A part of any other type is kept whole, for the model that can read it. Only its `type` and `text` must be strings. */
-const part = z.unknown().transform((value, context): ContentPart => {
-  const given = tidyFields(typeof value === 'string' ? { type: 'text', text: value } : value, context)
-  if (!isRecord(given)) {
-    context.addIssue({ code: 'custom', message: 'expected object' })
-    return z.NEVER
-  }
-  const { type, text } = given
-  if (!TEXT_TYPES.includes(tidyWord(type) as string)) {
-    const unread = Object.entries(value as object).filter(([key, item]) => item !== undefined && !READ_FIELD.test(key))
-    return {
-      ...(typeof type === 'string' && { type }),
-      ...(typeof text === 'string' && { text }),
-      ...Object.fromEntries(unread),
-    }
-  }
-  const { data, error } = textPart.safeParse({ ...given, type: tidyWord(type) })
-  for (const { path, message } of error?.issues ?? []) context.addIssue({ code: 'custom', path, message })
-  return data ?? z.NEVER
-})
-
 /** Stops at the first fault: an issue for each of a million bad items takes gigabytes. */
-function listOf<T>(item: z.ZodType<T>, expected = 'expected array'): z.ZodType<T[]> {
+function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.unknown().transform((value, context) => {
     if (!Array.isArray(value)) {
-      context.addIssue({ code: 'custom', message: value === undefined ? `${expected}, but it is missing` : expected })
+      context.addIssue({ code: 'custom', message: `expected array${value === undefined ? ', but it is missing' : ''}` })
       return z.NEVER
     }
     const items: T[] = []
@@ -87,54 +53,6 @@ function listOf<T>(item: z.ZodType<T>, expected = 'expected array'): z.ZodType<T
     return items
   })
 }
-
-const partList = listOf(part, 'expected a string or a list of parts')
-const content = z.unknown().transform((value, context) => {
-  if (typeof value === 'string') return value
-  const parts = partList.safeParse(value)
-  for (const { path, message } of parts.error?.issues ?? []) context.addIssue({ code: 'custom', path, message })
-  return parts.data
-})
-
-const callee = fields({
-  name: z.string(),
-  arguments: z
-    .union([z.string(), z.record(z.string(), z.unknown())], { error: 'expected JSON text or an object' })
-    .optional(),
-})
-
-const messageSchema: z.ZodType<Message> = fields({
-  role: z.preprocess(tidyWord, z.enum(['system', 'developer', 'user', 'assistant', 'tool', 'function'])),
-  content: content.optional(),
-  name: z.string().optional(),
-  tool_calls: listOf(fields({ id: name, type: z.string().optional(), function: callee })).optional(),
-  function_call: callee.optional(),
-  tool_call_id: name,
-  reasoning_content: z.string().optional(),
-  reasoning: z.string().optional(),
-  refusal: z.string().optional(),
-})
-  .refine(({ role, content }) => role === 'assistant' || content !== undefined, { path: ['content'], error: 'missing' })
-  .transform(({ function_call, reasoning, ...rest }) => ({
-    ...rest,
-    ...(function_call && { tool_calls: [...(rest.tool_calls ?? []), { function: function_call }] }),
-    ...(reasoning &&
-      reasoning !== rest.reasoning_content && { reasoning_content: (rest.reasoning_content ?? '') + reasoning }),
-  }))
-
-// Tools keep their fields and order as given, because templates print them as JSON.
-const tool = z.preprocess(
-  (value) => {
-    const tidy = tidyFields(value)
-    if (!isRecord(tidy)) return tidy
-    if (!isRecord(tidy.function)) return { type: 'function', function: value }
-    return 'name' in tidy.function ? tidy : { ...tidy, function: tidyFields(tidy.function) }
-  },
-  z.custom<Tool>(
-    (value) => isRecord(value) && isRecord(value.function) && typeof value.function.name === 'string',
-    'expected a function with a name',
-  ),
-)
 
 const rowInfo = {
   id: z.union([z.string(), z.number()], { error: 'expected a string or a number' }).optional(),
@@ -158,45 +76,31 @@ const holdsText = (value: unknown): boolean =>
     ? Object.values(value).some(holdsText)
     : typeof value === 'string' && value !== ''
 
-/** A message's content parts, as it was given. */
-function partsOf(message: unknown): unknown[] {
-  const tidy = tidyFields(message)
-  return isRecord(tidy) && Array.isArray(tidy.content) ? tidy.content : []
-}
+const holdsUnreadText = (value: unknown): boolean =>
+  isRecord(value) &&
+  Object.entries(value).some(([key, item]) => !MESSAGE_FIELDS.test(key.trim().toLowerCase()) && holdsText(item))
 
-function hidesText(given: unknown): boolean {
-  const tidy = tidyFields(given)
-  if (!isRecord(tidy)) return false
-  const { type, text, ...rest } = tidy
-  return !TEXT_TYPES.includes(tidyWord(type) as string) && holdsText(typeof text === 'string' ? rest : [text, rest])
+function readOutput(value: unknown): Message {
+  const at = new JsonCursor(value)
+  if (holdsUnreadText(value))
+    at.fail('a field other than content, reasoning, refusal, name and tool_calls holds text, which would go unchecked')
+  const message = readChatMessage(at)
+  if (message.parts.some((part) => 'item' in part && holdsText({ ...part.item, type: '', refusal: '' })))
+    at.at('content').fail('a part of a reply that is not text would go unchecked')
+  return chatMessageOf(message)
 }
 
 /** A reply that is to be released as it came. So text in a field that is not read is an error. */
-export const outputSchema = z
-  .unknown()
-  .refine(
-    (value) =>
-      !isRecord(value) ||
-      Object.entries(value).every(([key, item]) => MESSAGE_FIELDS.test(key.trim().toLowerCase()) || !holdsText(item)),
-    'a field other than content, reasoning, refusal, name and tool_calls holds text, which would go unchecked',
-  )
-  .refine((value) => !partsOf(value).some(hidesText), {
-    path: ['content'],
-    error: 'a part of a reply that is not text would go unchecked',
-  })
-  .pipe(messageSchema)
+export const outputSchema = z.unknown().transform((value, context) => {
+  try {
+    return readOutput(value)
+  } catch (error) {
+    context.addIssue({ code: 'custom', message: messageOf(error) })
+    return z.NEVER
+  }
+})
 
-const conversationSchema = fields({
-  ...rowInfo,
-  messages: listOf(messageSchema).refine(({ length }) => length > 0, 'expected at least one message'),
-  tools: listOf(tool).optional(),
-  secrets: secretList.optional(),
-  principal: name,
-  functions: listOf(tool).optional(),
-  system: z.never('a system prompt here would go unread; put it in messages').optional(),
-}).transform(({ functions, system, ...row }) =>
-  functions ? { ...row, tools: [...(row.tools ?? []), ...functions] } : row,
-)
+const conversationFields = fields({ ...rowInfo, secrets: secretList.optional(), principal: name })
 const textSchema = fields({ ...rowInfo, text: z.string().min(1, 'the text is empty') })
 const tokensSchema = fields({
   ...rowInfo,
@@ -207,25 +111,28 @@ export function checkedRow(value: unknown): Record<string, unknown> {
   const row = tidyFields(value)
   if (!isRecord(row)) throw new TriplineError('bad-input', 'expected a JSON object')
   if (nestsTooDeep(row)) throw new TriplineError('bad-input', `nested more than ${MAX_NESTING} levels deep`)
-  if (Array.isArray(row.messages) && row.messages.length > MAX_MESSAGES) {
-    throw new TriplineError('too-long', `more than ${MAX_MESSAGES} messages`)
-  }
   if (typeof row.id === 'number' && Math.abs(row.id) > Number.MAX_SAFE_INTEGER) {
     throw new TriplineError('bad-input', 'id: too large to keep exactly as a number; put it in quotes')
   }
   return row
 }
 
-export function parseConversation(value: unknown): Conversation {
+/** A conversation's messages and tools, and apart from them all else that its row says. */
+export function parsePrompt(value: unknown): { prompt: Prompt } & Omit<Conversation, 'messages' | 'tools'> {
   checkedRow(value)
-  return validate(conversationSchema, value, '')
+  return { ...validate(conversationFields, value, ''), prompt: readChatPrompt(value as Json) }
+}
+
+export function parseConversation(value: unknown): Conversation {
+  const { prompt, secrets, principal, ...row } = parsePrompt(value)
+  return { ...row, ...prompt.conversation, ...(secrets && { secrets }), ...(principal && { principal }) }
 }
 
 export function parseInput(value: unknown): Input {
   const row = checkedRow(value)
   const [kind, other] = ['messages', 'text', 'input_ids'].filter((key) => key in row)
   if (!kind) throw new TriplineError('bad-input', 'expected messages, text or input_ids')
-  if (kind === 'messages') return validate(conversationSchema, value, '')
+  if (kind === 'messages') return parseConversation(value)
   if (other) throw new TriplineError('bad-input', 'has both text and input_ids; keep one')
   return kind === 'text' ? validate(textSchema, value, '') : validate(tokensSchema, value, '')
 }

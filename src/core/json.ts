@@ -1,5 +1,6 @@
 import type { z } from 'zod'
 import { type ErrorCode, messageOf, TriplineError } from './errors.js'
+import { describePath } from './json-path.js'
 
 export const MAX_NESTING = 64
 
@@ -69,9 +70,8 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, name: string, 
   const result = schema.safeParse(value)
   if (result.success) return result.data
   const [issue] = result.error.issues
-  const field = issue.path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('')
   const cause = issue.message
     .replace(/^Invalid (input|option): /, '')
     .replace(/, received undefined$/, ', but it is missing')
-  throw new TriplineError(code, [name, field.replace(/^\./, ''), cause].filter(Boolean).join(': '))
+  throw new TriplineError(code, [name, describePath(issue.path), cause].filter(Boolean).join(': '))
 }
