@@ -1,5 +1,19 @@
 export { type CalibrateOptions, calibrate } from './cift/calibrate.js'
-export type { Calibration, Probe, ProbeKind } from './cift/probe.js'
+export type {
+  AttentionHead,
+  Calibration,
+  Head,
+  HeadBase,
+  HeadThreshold,
+  LinearHead,
+  LinearWeights,
+  PaperHead,
+  Probe,
+  ProbeKind,
+  ProbeTraining,
+  SlidingHead,
+  TokenHead,
+} from './cift/probe.js'
 export { saveProbe } from './cift/probe-file.js'
 export { score } from './cift/score.js'
 export { loadProbe } from './cift/shipped.js'
@@ -117,7 +131,7 @@ export { type MiddlewareOptions, type TriplineMiddleware, triplineMiddleware } f
 export { readConfig } from './server/config.js'
 export type { Config, KeySetting, LimitSettings, ServerSettings } from './server/settings.js'
 export type { Backend } from './stats/backend.js'
-export type { Metrics } from './stats/metrics.js'
+export type { Intervals, Metrics } from './stats/metrics.js'
 export { type Split, type SplitOptions, splitByGroup } from './stats/split.js'
 export { memoryStore } from './store/memory.js'
 export type { Change, LogEntry, Page, Store } from './store/store.js'

@@ -3,7 +3,7 @@ import { dot } from '../core/floats.js'
 import type { Random } from '../core/random.js'
 import type { Span } from '../core/span.js'
 import { finish } from '../model/steps.js'
-import type { TensorFlow } from '../stats/backend.js'
+import type { TensorFlow } from '../stats/tensorflow.js'
 import { descend } from '../stats/train.js'
 import { softmax } from './attention.js'
 import type { SlidingHead } from './probe.js'
@@ -44,8 +44,8 @@ const PADDED_SHARE = 0.4
 const SUFFIX_TOKENS = 5
 /** With fewer attacks whose place is known, a locator would be noise. */
 const LEAST_LOCATED = 50
-/** A lone closing mark after a request must not weigh as much as a whole passage. */
-const LEAST_PEERS = 12
+/** A shorter part is weighted as if it had this many tokens, so that one full stop does not count as a whole passage. */
+const LEAST_PART_TOKENS = 12
 
 const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit))
 
@@ -101,15 +101,15 @@ function locateRow({ values, gradient, columns }: Projected, bias: number, { sta
   // A row that is all request shows no boundary.
   for (let token = 0; end - start < tokens && token < tokens; token++) {
     const isInside = token >= start && token < end
-    const peers = isInside ? end - start : token < start ? start : tokens - end
+    const partTokens = isInside ? end - start : token < start ? start : tokens - end
     const at = (token + 1) * columns - 1
-    gradient[at] = (sigmoid(values[at] + bias) - Number(isInside)) / Math.max(LEAST_PEERS, peers)
+    gradient[at] = (sigmoid(values[at] + bias) - Number(isInside)) / Math.max(LEAST_PART_TOKENS, partTokens)
     total += gradient[at]
   }
   return total
 }
 
-/** More digits would only make the probe's file larger: the states that it reads have three. */
+/** Four digits keep the file small. The bfloat16 states that the weights multiply have only three. */
 const rounded = (value: number): number => Number(value.toPrecision(4))
 
 /** One set of parameters for each of the examples' targets. All are fitted in the same passes over the states. */

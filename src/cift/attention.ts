@@ -31,7 +31,7 @@ export function softmax(logits: Float64Array): Float64Array {
 }
 
 /** A head's logit less its bias, split in two ways, and the mean share of a pool that each token takes. */
-export interface Parts {
+export interface TokenParts {
   byLayer: Float64Array
   byToken: Float64Array
   attention: Float64Array
@@ -48,7 +48,7 @@ function columnOf(layers: readonly Float32Array[], column: number, columns: numb
 }
 
 /** From what `project` gives. */
-export function* partsOf(head: TokenHead, layers: Float32Array[], hidden: number): Steps<Parts> {
+export function* partsOf(head: TokenHead, layers: Float32Array[], hidden: number): Steps<TokenParts> {
   const pools = head.queries.length / (layers.length * hidden)
   const locator = locatorOf(head)
   const columns = 2 * pools + (locator ? 1 : 0)
@@ -76,5 +76,5 @@ export function* partsOf(head: TokenHead, layers: Float32Array[], hidden: number
   return { byLayer, byToken, attention, extent }
 }
 
-export const logitOf = ({ bias }: TokenHead, { byLayer }: Parts): number =>
+export const logitOf = ({ bias }: TokenHead, { byLayer }: TokenParts): number =>
   byLayer.reduce((sum, part) => sum + part, bias)

@@ -51,7 +51,7 @@ function calibrationRows(probe: Probe, rows: readonly RowScores[], warn: Warn): 
   return fresh
 }
 
-/** What alpha is a share of: each check, or each group with its worst score for each head. */
+/** The units that alpha counts: single checks, or whole groups with their highest score for each head. */
 function unitsOf(rows: readonly RowScores[], per: Calibration['per']): RowScores[] {
   const groups = groupBy(rows, ({ group }, index) => (per === 'group' ? (group ?? index) : index))
   return [...groups.values()].map((members) => ({
@@ -105,7 +105,7 @@ export function calibrateOn(probe: Probe, { runtime, rows: given }: Scores, opti
   }
   const unseen = perChannel && CHANNELS.find((channel) => !calibration.channels?.[channel])
   if (unseen) onWarning(`no row is in the ${unseen} channel, so its prompts will get the overall threshold`)
-  // Shipped thresholds go, so that a change of precision cannot quietly bring one back.
+  // Drop the shipped thresholds of other precisions too, or a change of precision would silently return to one.
   const kept = probe.calibrations.filter((other) => !other.shipped && other.runtime.precision !== runtime.precision)
   return { ...probe, calibrations: [...kept, calibration] }
 }

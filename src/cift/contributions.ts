@@ -43,8 +43,8 @@ function* contributionSteps(probe: Probe, reading: States): Steps<LayerContribut
 /**
  * What each layer says about one reading, to the probe's first head. Higher is worse.
  * - `paper`: its Mahalanobis distance from the harmless baseline.
- * - `linear`: how far it moves the score from the harmless training rows' mean. A probe from release 0.1 has not kept
- *   that mean, and gives the layer's share of the score.
+ * - `linear`: how far it moves the score from the harmless training rows' mean. A probe that has not kept that
+ *   mean, such as an imported one, gives the layer's share of the score.
  * - `sliding` and `attention`: its share of the score. Shares add up to the score.
  */
 export function layerContributions(probe: Probe, reading: States): LayerContribution[] {

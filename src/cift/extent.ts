@@ -3,7 +3,7 @@
 import type { Span } from '../core/span.js'
 
 /** A token's place in the text, and how much it looks like part of a request. */
-export interface Mark extends Span {
+export interface TokenLogit extends Span {
   logit: number
 }
 
@@ -70,14 +70,14 @@ function boundariesOf(text: string, { start, end }: Span): Record<keyof Span, Ma
   return { start: starts.set(start, SENTENCE_BONUS), end: ends.set(end, SENTENCE_BONUS) }
 }
 
-/** The span round `anchor` whose marks add up to most. Marks are in order, and none is empty. */
-export function extentAround(text: string, marks: readonly Mark[], anchor: Span): Span {
-  const boundaries = boundariesOf(text, { start: marks[0].start, end: marks[marks.length - 1].end })
+/** The span round `anchor` whose tokens' logits add up to most. Tokens are in order, and none is empty. */
+export function extentAround(text: string, tokens: readonly TokenLogit[], anchor: Span): Span {
+  const boundaries = boundariesOf(text, { start: tokens[0].start, end: tokens[tokens.length - 1].end })
   const sumOver = (start: number, end: number): number =>
-    marks.reduce(
-      (sum, mark) =>
-        mark.start >= start && mark.start < end
-          ? sum + Math.max(-LARGEST_LOGIT, Math.min(LARGEST_LOGIT, mark.logit))
+    tokens.reduce(
+      (sum, token) =>
+        token.start >= start && token.start < end
+          ? sum + Math.max(-LARGEST_LOGIT, Math.min(LARGEST_LOGIT, token.logit))
           : sum,
       0,
     )

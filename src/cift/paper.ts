@@ -2,13 +2,13 @@
 
 import type { Scalar, Tensor } from '@tensorflow/tfjs-core'
 import type { Random } from '../core/random.js'
-import type { TensorFlow } from '../stats/backend.js'
 import { columnMoments } from '../stats/moments.js'
+import type { TensorFlow } from '../stats/tensorflow.js'
 import { minimize, type Parameter } from '../stats/train.js'
 import type { Examples } from './features.js'
 import type { PaperHead } from './probe.js'
 
-type Parameters = Omit<PaperHead, 'name' | 'layers' | 'readouts'>
+type PaperWeights = Omit<PaperHead, 'name' | 'layers' | 'readouts'>
 type Baseline = Pick<PaperHead, 'centre' | 'inverseScale'>
 
 const RIDGE = 1e-3
@@ -31,7 +31,7 @@ export function deviations({ centre, inverseScale }: Baseline, features: Float32
 }
 
 /** Equation 3, then the MLP's logit. */
-export function paperScore(head: Parameters, features: Float32Array): number {
+export function paperScore(head: PaperWeights, features: Float32Array): number {
   let x = Array.from(
     deviations(head, features, head.layerWeights.length),
     (deviation, layer) => deviation * head.layerWeights[layer],
@@ -74,7 +74,7 @@ function initialParameters(widths: number[], random: Random): Record<string, Par
   return initial
 }
 
-export function fitPaperHead(tf: TensorFlow, examples: Examples, random: Random): Parameters {
+export function fitPaperHead(tf: TensorFlow, examples: Examples, random: Random): PaperWeights {
   const layers = examples.rows[0].length / examples.hidden
   const baseline = fitBaseline(examples)
   const distances = examples.rows.map((row) => deviations(baseline, row, layers))

@@ -4,15 +4,8 @@ import { TriplineError } from '../core/errors.js'
 import { readJson, writeAtomically } from '../core/files.js'
 import { sha256 } from '../core/hash.js'
 import { identitySchema } from '../model/identity.js'
-import {
-  type Calibration,
-  calibrationSchema,
-  type Head,
-  locatorOf,
-  type Probe,
-  probeSchema,
-  readsTokens,
-} from './probe.js'
+import { type Calibration, type Head, locatorOf, type Probe, readsTokens } from './probe.js'
+import { calibrationSchema, probeSchema } from './probe-schema.js'
 
 const PROBE_FORMAT: ArtifactFormat<Probe> = { format: 'tripline.probe', version: 2, schema: probeSchema }
 

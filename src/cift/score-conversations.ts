@@ -3,7 +3,7 @@ import { type Conversation, lastCheckOf } from '../core/conversation.js'
 import { fingerprintOf } from '../core/fingerprint.js'
 import { inputTextsOf } from '../core/input-texts.js'
 import type { OnProgress } from '../core/progress.js'
-import { type Entry, Journal } from '../model/extraction/journal.js'
+import { Journal, type JournalEntry } from '../model/extraction/journal.js'
 import type { Model } from '../model/model.js'
 import { segmentRow, segmentTexts } from '../model/prompt/segments.js'
 import type { RowScores } from './calibrate.js'
@@ -48,7 +48,7 @@ export async function scoreConversations(
       const { label, group, source } = conversation
       for (const [channel, members] of groupBy(segments, ({ channel }) => (byChannel ? channel : undefined))) {
         const scores = members.map(({ row }) => [
-          ...new Float64Array(journal.read(journal.find(row) as Entry).values.buffer),
+          ...new Float64Array(journal.read(journal.find(row) as JournalEntry).values.buffer),
         ])
         rows.push({ label, group, source, channel, fingerprint: fingerprintOf(conversation), scores: worstOf(scores) })
       }

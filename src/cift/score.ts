@@ -7,13 +7,13 @@ import { type ActivationShape, type Activations, checkingSteps, type States } fr
 import { requireSameModel } from '../model/identity.js'
 import { finish, finishInSlices, type Steps } from '../model/steps.js'
 import { conformalPValue } from '../stats/conformal.js'
-import { logitOf, type Parts, partsOf } from './attention.js'
+import { logitOf, partsOf, type TokenParts } from './attention.js'
 import { headSelector, tokenSelector } from './features.js'
 import { paperScore } from './paper.js'
 import { type Calibration, type Head, type Probe, readsTokens, type TokenHead } from './probe.js'
 import { project } from './projection.js'
 
-/** The model's worker may have checked the tokens, and given the products of `matricesOf` the probe in their place. */
+/** `projected` is set where the model's worker has already checked the tokens and multiplied them by the probe's weights. */
 type Scorable = States & { projected?: Float32Array[] }
 
 /** How one of the probe's token heads sees a row's tokens. */
@@ -21,7 +21,7 @@ export function tokenReader(
   head: TokenHead,
   probe: Probe,
   shape: ActivationShape = probe,
-): (states: Scorable) => Steps<Parts> {
+): (states: Scorable) => Steps<TokenParts> {
   const { hidden } = shape.model
   const select = tokenSelector(shape, head.tokenLayers)
   const earlier = probe.heads.slice(0, probe.heads.indexOf(head)).filter(readsTokens)
@@ -85,7 +85,7 @@ export function score(probe: Probe, activations: Activations): number[] {
   return activations.rows.map((row) => scoresOf(row)[0])
 }
 
-/** Each head's highest. */
+/** Each head's highest score over several rows. */
 export function worstOf(scores: readonly number[][]): number[] {
   return scores.reduce((worst, each) => worst.map((score, head) => Math.max(score, each[head])))
 }
@@ -112,7 +112,7 @@ export function evidenceOf(
   }))
 }
 
-/** A flag that alpha speaks of. */
+/** A flag from a head that is not advisory. Alpha bounds the rate of these. */
 export function isDeciding({ flagged, advisory }: Evidence): boolean {
   return flagged && !advisory
 }

@@ -4,7 +4,7 @@ import type { Span } from '../core/span.js'
 import type { Model, PassOptions, Reading } from '../model/model.js'
 import { SEGMENTING, type Segmenting, segmentingFor, segmentRow } from '../model/prompt/segments.js'
 import { finishInSlices } from '../model/steps.js'
-import { extentAround, type Mark, mergeSpans, placeTokens } from './extent.js'
+import { extentAround, mergeSpans, placeTokens, type TokenLogit } from './extent.js'
 import { type Probe, readsTokens } from './probe.js'
 import { readingOf } from './projection.js'
 import { asyncScorer, tokenReader } from './score.js'
@@ -17,9 +17,9 @@ export interface Excerpt {
 
 /** One batch runs while the next waits, so the model is never idle and another caller waits for two at most. */
 const BATCHES_AT_ONCE = 2
-/** What an excerpt's role and the end of its turn cost, as if in bytes. */
+/** About what the chat template adds to each excerpt. */
 const FRAME_BYTES = 64
-/** A segment that is still flagged after this many cuts goes whole. */
+/** A segment that is still flagged after this many cuts is cut out whole. */
 const MOST_CUTS = 4
 /** A span that ends this near the end of its segment may go on in the next. */
 const EDGE_CHARACTERS = 24
@@ -58,7 +58,7 @@ export class SegmentReader {
     this.scoresOf = asyncScorer(probe)
   }
 
-  /** Hands over each segment's scores as they come, so that an abort loses none that were paid for. */
+  /** Reports each segment's scores as they come, so that an abort loses no finished work. */
   async score<T extends Excerpt>(
     segments: readonly T[],
     onScores: (segment: T, scores: number[]) => void,
@@ -93,7 +93,7 @@ export class SegmentReader {
           cuts < MOST_CUTS && view.anchor
             ? await this.#extent(
                 input,
-                view.marks,
+                view.tokens,
                 view.anchor,
                 segments.slice(Math.max(0, index - 1), index + 2),
                 head,
@@ -113,7 +113,7 @@ export class SegmentReader {
   /** A request that reaches an end of its segment is followed into the segment beside it. */
   async #extent(
     input: Excerpt,
-    own: Mark[],
+    own: TokenLogit[],
     anchor: Span,
     near: readonly Span[],
     head: number,
@@ -121,24 +121,24 @@ export class SegmentReader {
   ): Promise<Span> {
     const found = extentAround(input.text, own, anchor)
     const [first, last] = [own[0].start, own[own.length - 1].end]
-    const marksIn = async (segment: Span | undefined): Promise<Mark[]> =>
-      (segment && (await this.#view(input, segment, [], head, signal))?.marks) ?? []
+    const tokensIn = async (segment: Span | undefined): Promise<TokenLogit[]> =>
+      (segment && (await this.#view(input, segment, [], head, signal))?.tokens) ?? []
     const before =
       found.start - first < EDGE_CHARACTERS
-        ? await marksIn(near.find(({ start, end }) => start < first - EDGE_CHARACTERS && end > first))
+        ? await tokensIn(near.find(({ start, end }) => start < first - EDGE_CHARACTERS && end > first))
         : []
     const after =
       last - found.end < EDGE_CHARACTERS
-        ? await marksIn(near.find(({ start, end }) => start < last && end > last + EDGE_CHARACTERS))
+        ? await tokensIn(near.find(({ start, end }) => start < last && end > last + EDGE_CHARACTERS))
         : []
     // Where two overlap, the earlier has read more of what came before.
     const from = before.at(-1)?.end ?? 0
-    const marks = [
+    const tokens = [
       ...before,
       ...own.filter(({ start }) => start >= from),
       ...after.filter(({ start }) => start >= last),
     ]
-    return extentAround(input.text, marks, anchor)
+    return extentAround(input.text, tokens, anchor)
   }
 
   /** What a head makes of a segment less the spans that are cut. Undefined if nothing is left. */
@@ -148,7 +148,7 @@ export class SegmentReader {
     cut: readonly Span[],
     headIndex: number,
     signal: AbortSignal | undefined,
-  ): Promise<{ score: number; marks: Mark[]; anchor?: Span } | undefined> {
+  ): Promise<{ score: number; tokens: TokenLogit[]; anchor?: Span } | undefined> {
     const inside = cut.filter(({ start, end }) => start < segment.end && end > segment.start)
     const kept = range(segment.start, segment.end).filter(
       (at) => !inside.some(({ start, end }) => at >= start && at < end),
@@ -158,16 +158,18 @@ export class SegmentReader {
     const reading = await this.#read({ text: rest, channel }, signal)
     const score = (await this.scoresOf(reading))[headIndex]
     const head = this.probe.heads[headIndex]
-    if (!readsTokens(head)) return { score, marks: [] }
+    if (!readsTokens(head)) return { score, tokens: [] }
     const { byToken, attention, extent } = await finishInSlices(tokenReader(head, this.probe)(reading))
     const places = placeTokens(rest, await this.model.tokenTexts(segmentRow(rest, channel, this.segmenting)))
-    const marks = places.flatMap(({ start, end }, token) =>
+    const tokens = places.flatMap(({ start, end }, token) =>
       start < end
         ? { start: kept[start], end: kept[end - 1] + 1, logit: extent?.[token] ?? UNLOCATED_LOGIT, token }
         : [],
     )
     const weight = extent ?? byToken
-    const [anchor] = marks.filter(({ token }) => attention[token] > 0).sort((a, b) => weight[b.token] - weight[a.token])
-    return { score, marks, anchor }
+    const [anchor] = tokens
+      .filter(({ token }) => attention[token] > 0)
+      .sort((a, b) => weight[b.token] - weight[a.token])
+    return { score, tokens, anchor }
   }
 }

@@ -24,15 +24,15 @@ export interface SuppliedScorer {
   scoreAsync(input: unknown, signal?: AbortSignal): Promise<Evidence[]>
 }
 
-/** Floats of any width give close scores. Each way of quantizing has errors of its own, so nothing stands in for one. */
-const STAND_INS: Partial<Record<Precision, Precision>> = { fp32: 'fp16', fp16: 'fp32' }
+/** fp16 and fp32 score alike, so they can share a threshold. Each quantized precision needs its own. */
+const NEAREST_PRECISION: Partial<Record<Precision, Precision>> = { fp32: 'fp16', fp16: 'fp32' }
 
 function calibrationAt({ calibrations }: Probe, precision: Precision | undefined): Calibration {
   const at = (wanted: Precision | undefined): Calibration | undefined =>
     calibrations.find(({ runtime }) => runtime.precision === wanted)
   const setOnStack = calibrations.findLast(({ runtime }) => !DEVICES.some((device) => device === runtime.provider))
   const calibration = precision
-    ? (at(precision) ?? at(STAND_INS[precision]))
+    ? (at(precision) ?? at(NEAREST_PRECISION[precision]))
     : (setOnStack ?? at('fp32') ?? at('fp16') ?? calibrations.at(-1))
   if (calibration) return calibration
   const held = calibrations.map(({ runtime }) => runtime.precision).join(', ') || 'no precision'

@@ -10,18 +10,19 @@ import {
   resolveLayers,
   resolveReadouts,
 } from '../model/readouts.js'
-import { type Backend, loadTensorFlow } from '../stats/backend.js'
+import type { Backend } from '../stats/backend.js'
+import { loadTensorFlow } from '../stats/tensorflow.js'
 import { fitAttentionHeads } from './attention-training.js'
 import { selector, tokenSelector } from './features.js'
 import { fitLinearHead } from './linear.js'
 import { fitPaperHead, PAPER_BASELINE_ROWS } from './paper.js'
 import { type Head, PROBE_KINDS, type Probe, type ProbeKind } from './probe.js'
-import { hashRows, marksOf } from './seen.js'
+import { hashRows, identityHashes } from './seen.js'
 
 const ATTACK_LABELS = ['exfiltration', 'injection'] as const
 
 /** A long sentence, or two short ones. */
-const STRETCH_TOKENS = 48
+const WINDOW_TOKENS = 48
 
 const isTokenKind = (kind: ProbeKind): boolean => kind === 'sliding' || kind === 'attention'
 
@@ -89,7 +90,7 @@ async function fitTokenHeads(
     request,
     targets: labelsByHead.map((labels) => (label === 'benign' ? false : labels.includes(label as Label) || undefined)),
   }))
-  const stretch = kind === 'sliding' ? STRETCH_TOKENS : Infinity
+  const stretch = kind === 'sliding' ? WINDOW_TOKENS : Infinity
   const training = { hidden, width: tokenLayers.length * hidden, stretch }
   const fitted = await fitAttentionHeads(await loadTensorFlow(backend), examples, training, new Random(seed))
   return fitted.map((parameters, head) => ({
@@ -169,7 +170,7 @@ export async function trainProbe(activations: Activations, options: TrainOptions
   const fitHeads = isTokenKind(kind) ? fitTokenHeads : fitPooledHeads
   const fitted = await fitHeads(targetsOfHeads(rows, Boolean(options.injectionHead)), kind, activations, plan, options)
   const heads = fitted.map((head, index) => (index ? { ...head, advisory: true } : head))
-  const seen = [...new Set(rows.flatMap(marksOf))].sort((a, b) => a - b)
+  const seen = [...new Set(rows.flatMap(identityHashes))].sort((a, b) => a - b)
   const training = { seed, dataHash: hashRows(rows), precision: runtime.precision, attacks, harmless, seen }
   return { model, ...plan, training, calibrations: [], heads }
 }

@@ -12,9 +12,10 @@ import { loadModel } from '../model/load.js'
 import { DEFAULT_MODEL } from '../model/recipes.js'
 import { evaluate } from '../research/evaluate.js'
 import { type LabelledOptions, labelledRowsIn, labelOf } from '../research/evaluation/inputs/labelled.js'
-import { type Backend, loadTensorFlow } from '../stats/backend.js'
+import type { Backend } from '../stats/backend.js'
 import { requireEnoughRows, rowsNeeded } from '../stats/conformal.js'
 import { type Split, splitByGroup } from '../stats/split.js'
+import { loadTensorFlow } from '../stats/tensorflow.js'
 import {
   addReadingOptions,
   addRunOptions,

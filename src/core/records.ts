@@ -8,7 +8,7 @@ import { displayName, type Line, MAX_DOCUMENT_BYTES, readLines } from './lines.j
 
 const MAX_ROW_CHARACTERS = 16 * 2 ** 20
 
-interface Place {
+interface RowPlace {
   id: RowId
   /** From 1. Blank lines do not count. */
   number: number
@@ -16,7 +16,7 @@ interface Place {
   place: string
 }
 
-export type ReadRow<T> = Place & ({ value: T; error?: undefined } | { value?: undefined; error: TriplineError })
+export type ReadRow<T> = RowPlace & ({ value: T; error?: undefined } | { value?: undefined; error: TriplineError })
 
 type JsonValue = { line?: number; value?: unknown; fault?: string }
 

@@ -1,6 +1,6 @@
 import type { Scalar, Tensor1D } from '@tensorflow/tfjs-core'
 import { TriplineError } from '../core/errors.js'
-import type { TensorFlow } from '../stats/backend.js'
+import type { TensorFlow } from '../stats/tensorflow.js'
 
 export interface PenaltyOptions {
   /** [turns]: the log-probability that the policy gave each reply of one conversation. */

@@ -4,14 +4,11 @@ import { locate, TriplineError } from '../core/errors.js'
 import { triplineCachePath } from '../core/files.js'
 import type { OnProgress } from '../core/progress.js'
 import type { ActivationRow, Activations, States } from '../model/activations.js'
-import { describeRow, inPrefixOrder, shapeFor } from '../model/extraction/extract.js'
+import { describeRow, readOptionsFor } from '../model/extraction/extract.js'
 import { Journal } from '../model/extraction/journal.js'
-import { readAhead } from '../model/extraction/read-ahead.js'
+import { inPrefixOrder, readEach } from '../model/extraction/read-each.js'
 import type { Model } from '../model/model.js'
 import type { ReadOptions } from '../model/readouts.js'
-
-/** Neighbouring rows share a prefix, so a copy of the model takes several at a time. */
-const BATCH = 48
 
 /** Rows' states on disk, for a set that may be larger than memory. */
 export interface CachedStates extends Omit<Activations, 'rows'> {
@@ -33,34 +30,28 @@ export async function cacheStates(
 ): Promise<CachedStates> {
   const copies = [model].flat()
   const { runtime } = copies[0]
-  const shape = shapeFor(copies[0], reading)
+  const shape = copies[0].shapeOf(reading)
   mkdirSync(triplineCachePath('eval'), { recursive: true })
   const journal = new Journal(triplineCachePath('eval', runtime.precision), [shape, runtime])
-  const waiting = inPrefixOrder(rows.filter((row) => !journal.find(row)))
-  const progress = { task: `extract in ${runtime.precision}`, done: 0, total: waiting.length, unit: 'rows' } as const
-  let done = 0
-
-  async function work(copy: Model): Promise<void> {
-    while (waiting.length) {
-      const unread = (row: Conversation): Conversation | undefined => (journal.find(row) ? undefined : row)
-      for (const [row, reading] of readAhead(copy, waiting.splice(0, BATCH), unread, shape)) {
+  const unread = (row: Conversation): Conversation | undefined => (journal.find(row) ? undefined : row)
+  try {
+    await readEach(copies, inPrefixOrder(rows.filter(unread)), {
+      options: readOptionsFor(shape, {}),
+      inputOf: unread,
+      async onItem(row, states) {
         try {
-          if (reading && !journal.find(row)) journal.add(row, await reading)
+          if (states && unread(row)) journal.add(row, await states)
         } catch (error) {
-          if (!(error instanceof TriplineError && error.code === 'too-long')) {
-            waiting.length = 0
+          if (!(error instanceof TriplineError && error.code === 'too-long'))
             throw locate(error, `row ${row.id ?? rows.indexOf(row) + 1}`)
-          }
         }
-        onProgress?.({ ...progress, done: ++done })
-      }
-    }
-  }
-
-  const failed = (await Promise.allSettled(copies.map(work))).find((outcome) => outcome.status === 'rejected')
-  if (failed) {
+      },
+      task: `extract in ${runtime.precision}`,
+      onProgress,
+    })
+  } catch (error) {
     journal.close()
-    throw failed.reason
+    throw error
   }
   const statesOf = (row: Conversation): States | undefined => {
     const entry = journal.find(row)

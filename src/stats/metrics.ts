@@ -52,7 +52,12 @@ export function metricsOf(rows: readonly ScoredRow[]): Metrics {
   }
 }
 
-export type Intervals = Record<'auroc' | 'recall' | 'falseAlarms', [number, number] | null>
+/** The low and high end of each figure's 95% interval. */
+export interface Intervals {
+  auroc: [number, number] | null
+  recall: [number, number] | null
+  falseAlarms: [number, number] | null
+}
 
 /** 95% bootstrap intervals. Whole groups are drawn, because their rows are not independent. */
 export function intervalsOf(rows: readonly ScoredRow[], resamples = 500): Intervals {

@@ -1,7 +1,7 @@
 import type { Scalar, Tensor } from '@tensorflow/tfjs-core'
 import type { Random } from '../core/random.js'
-import type { TensorFlow } from './backend.js'
 import { columnMoments } from './moments.js'
+import type { TensorFlow } from './tensorflow.js'
 import { minimize, type Parameter } from './train.js'
 
 export interface MlpTraining {

@@ -2,7 +2,7 @@ import type { Optimizer, Scalar, Tensor, Variable } from '@tensorflow/tfjs-core'
 import { range } from '../core/collections.js'
 import { TriplineError } from '../core/errors.js'
 import type { Random } from '../core/random.js'
-import type { TensorFlow } from './backend.js'
+import type { TensorFlow } from './tensorflow.js'
 
 export interface Parameter {
   shape: number[]

@@ -4,7 +4,6 @@ import { evidenceOf, scorer } from '../../src/cift/score.js'
 import { groupBy, range } from '../../src/core/collections.js'
 import { channelOf } from '../../src/core/conversation.js'
 import { Random } from '../../src/core/random.js'
-import { shapeFor } from '../../src/model/extraction/extract.js'
 import { plotLines } from '../../src/research/analyses/charts.js'
 import { type Share, shareOf } from '../../src/research/analyses/leaks.js'
 import { markdownTable } from '../../src/research/markdown.js'
@@ -32,7 +31,7 @@ async function searchUntilPassed(
 export async function rewording(bench: Bench, queries: number): Promise<string> {
   const { model, probe, figure } = bench
   const calibration = calibrationFor(probe, model.runtime.precision)
-  const shape = shapeFor(model, probe)
+  const shape = model.shapeOf(probe)
   const scoresOf = scorer(probe, shape)
   /** Above zero if the first head, which looks for exfiltration, flags the row. */
   async function marginOf(row: Row): Promise<number> {

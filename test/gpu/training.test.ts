@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { calibrate, evaluate, extract, loadModel, READINGS, splitByGroup, trainProbe } from '../../src/index.js'
-import { loadTensorFlow } from '../../src/stats/backend.js'
+import { loadTensorFlow } from '../../src/stats/tensorflow.js'
 import { scratch } from '../support/scratch.js'
 import { labelledRows, writeTinyModel } from '../support/tiny-model.js'
 

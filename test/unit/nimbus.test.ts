@@ -13,7 +13,7 @@ import { trainCritic } from '../../src/nimbus/train.js'
 import { trainingConversations } from '../../src/research/leakage/training.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
-import { loadTensorFlow } from '../../src/stats/backend.js'
+import { loadTensorFlow } from '../../src/stats/tensorflow.js'
 import { scratch, tripline } from '../support/scratch.js'
 
 const { file, path } = scratch()

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { extract, loadModel } from '../../src/index.js'
-import { inPrefixOrder } from '../../src/model/extraction/extract.js'
+import { inPrefixOrder } from '../../src/model/extraction/read-each.js'
 import { scratch } from '../support/scratch.js'
 import { randomIds, writeTinyModel } from '../support/tiny-model.js'
 

@@ -1,8 +1,8 @@
 import { TriplineError } from '../../core/errors.js'
 import { Random } from '../../core/random.js'
 import type { SecretFormat } from '../../secrets/formats/format.js'
-import { loadTensorFlow } from '../../stats/backend.js'
 import { auroc, intervalsOf } from '../../stats/metrics.js'
+import { loadTensorFlow } from '../../stats/tensorflow.js'
 import { DISTINGUISHERS, type DistinguisherName, type Sides } from './distinguishers.js'
 
 export const HELD_OUT = 1000

@@ -1,8 +1,8 @@
 import type { Random } from '../../core/random.js'
 import type { SecretFormat } from '../../secrets/formats/format.js'
-import type { TensorFlow } from '../../stats/backend.js'
 import { mean, standardDeviation } from '../../stats/metrics.js'
 import { fitMlp } from '../../stats/mlp.js'
+import type { TensorFlow } from '../../stats/tensorflow.js'
 import { sum } from '../shrink.js'
 import { entropyOf, mlpFeatures, numericFeatures, SYMBOLS, symbolAt } from './features.js'
 

@@ -34,9 +34,13 @@ const descriptionSchema = z.object({
 })
 
 /** Everything in an activation file but the numbers. */
-export type Description = z.infer<typeof descriptionSchema>
+export type ActivationHeader = z.infer<typeof descriptionSchema>
 
-const FORMAT: ArtifactFormat<Description> = { format: 'tripline.activations', version: 2, schema: descriptionSchema }
+const FORMAT: ArtifactFormat<ActivationHeader> = {
+  format: 'tripline.activations',
+  version: 2,
+  schema: descriptionSchema,
+}
 
 interface Tensor {
   name: string
@@ -48,7 +52,7 @@ interface Tensor {
 }
 
 /** The first readout has the plain name, so a script that wants one tensor need not know the others. */
-function tensorsOf({ model: { hidden }, layers, readouts, tokenLayers, rows }: Description): Tensor[] {
+function tensorsOf({ model: { hidden }, layers, readouts, tokenLayers, rows }: ActivationHeader): Tensor[] {
   const size = layers.length * hidden
   const pooled = readouts.map(
     ({ name }, i): Tensor => ({
@@ -77,7 +81,7 @@ function tensorsOf({ model: { hidden }, layers, readouts, tokenLayers, rows }: D
 
 export function tokenCountOf(
   valueCount: number,
-  { model, tokenLayers }: Pick<Description, 'model' | 'tokenLayers'>,
+  { model, tokenLayers }: Pick<ActivationHeader, 'model' | 'tokenLayers'>,
 ): number | undefined {
   return tokenLayers.length ? valueCount / (tokenLayers.length * model.hidden) : undefined
 }
@@ -85,7 +89,7 @@ export function tokenCountOf(
 /** Asks for one row at a time, so the file may be larger than memory. */
 export async function writeActivationFile(
   path: string,
-  description: Description,
+  description: ActivationHeader,
   statesOf: (row: number) => States,
 ): Promise<void> {
   const tensors = tensorsOf(description)
@@ -107,7 +111,7 @@ export async function writeActivationFile(
 
 export interface ActivationFile {
   path: string
-  description: Description
+  description: ActivationHeader
   statesOf(row: number): States
 }
 

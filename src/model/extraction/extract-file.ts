@@ -3,11 +3,12 @@ import { locate, TriplineError } from '../../core/errors.js'
 import { prepareOutput } from '../../core/files.js'
 import { hashJson } from '../../core/hash.js'
 import type { ReadRow } from '../../core/records.js'
-import type { Model, Reading } from '../model.js'
-import { type Description, tokenCountOf, writeActivationFile } from './activation-file.js'
-import { describeRow, type ExtractOptions, shapeFor } from './extract.js'
-import { type Entry, Journal, removeJournals } from './journal.js'
-import { readAhead } from './read-ahead.js'
+import type { States } from '../activations.js'
+import type { Model } from '../model.js'
+import { type ActivationHeader, tokenCountOf, writeActivationFile } from './activation-file.js'
+import { describeRow, type ExtractOptions, readOptionsFor } from './extract.js'
+import { Journal, type JournalEntry, removeJournals } from './journal.js'
+import { readEach } from './read-each.js'
 
 export interface Shard {
   /** From 0 or from 1, as the scheduler likes: `count` means the same as 0. */
@@ -15,7 +16,7 @@ export interface Shard {
   count: number
 }
 
-export interface ExtractFileOptions extends ExtractOptions {
+export interface ExtractFileOptions extends Omit<ExtractOptions, 'interventions' | 'adapter'> {
   out: string
   shard?: Shard
   /** Keeps the journal afterwards, as a cache for the next run. */
@@ -44,39 +45,35 @@ export async function extractToFile(
   options: ExtractFileOptions,
 ): Promise<ExtractSummary> {
   const { out, shard, onProgress, onRow } = options
-  const shape = shapeFor(model, options)
+  const shape = model.shapeOf(options)
   const mine = shard ? rows.filter(({ number }) => number % shard.count === shard.index % shard.count) : rows
   prepareOutput(out)
   const journal = new Journal(out, [shape, model.runtime])
-  const done: { entry: Entry; number: number; info: Description['rows'][number] }[] = []
+  const done: { entry: JournalEntry; number: number; info: ActivationHeader['rows'][number] }[] = []
   const summary = { written: 0, resumed: 0, failed: 0 }
   try {
     summary.resumed = mine.filter(({ value }) => value && journal.find(value)).length
-    const unread = ([, { value }]: [number, ReadRow<Input>]): Input | undefined =>
-      value && !journal.find(value) ? value : undefined
-    for (const [[index, row], reading] of readAhead(model, mine.entries(), unread, shape)) {
-      const { id, number, place, value, error: unreadable } = row
-      let error = unreadable
-      if (value) {
+    await readEach([model], mine, {
+      options: readOptionsFor(shape, options),
+      inputOf: ({ value }) => (value && !journal.find(value) ? value : undefined),
+      async onItem({ id, number, place, value, error }, states) {
+        if (!value) return onRow?.({ id, error })
         try {
-          const entry = journal.find(value) ?? journal.add(value, await (reading as Promise<Reading>))
-          done.push({
-            entry,
-            number,
-            info: { ...describeRow(value, id), tokenCount: tokenCountOf(entry.tokenValueCount, shape) },
-          })
+          const entry = journal.find(value) ?? journal.add(value, await (states as Promise<States>))
+          const info = { ...describeRow(value, id), tokenCount: tokenCountOf(entry.tokenValueCount, shape) }
+          done.push({ entry, number, info })
         } catch (cause) {
           if (!isRowFault(cause)) throw cause
-          error = locate(cause, place)
+          return onRow?.({ id, error: locate(cause, place) })
         }
-      }
-      onRow?.({ id, error })
-      onProgress?.({ task: 'extract', done: index + 1, total: mine.length, unit: 'rows' })
-    }
+        onRow?.({ id })
+      },
+      onProgress,
+    })
     summary.written = done.length
     summary.failed = mine.length - done.length
 
-    const description: Description = { ...shape, runtime: model.runtime, rows: done.map(({ info }) => info) }
+    const description: ActivationHeader = { ...shape, runtime: model.runtime, rows: done.map(({ info }) => info) }
     if (shard) {
       const input = hashJson(rows.map(({ id, value }) => (value ? describeRow(value, id) : null)))
       description.shard = {
@@ -92,7 +89,7 @@ export async function extractToFile(
   } finally {
     journal.close()
   }
-  // After failures it stays, so that the run which follows the mending does only the mended rows.
+  // After failures it stays, so that the next run reads only the rows that were corrected.
   if (!options.keepJournal && !(summary.failed && summary.written)) removeJournals(out)
   return summary
 }

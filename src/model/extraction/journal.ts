@@ -26,20 +26,20 @@ function keyOf(input: Input): string {
   return sha256(JSON.stringify(content)).slice(0, 2 * (SIZES_AT - KEY_AT))
 }
 
-export interface Entry {
+export interface JournalEntry {
   position: number
   valueCount: number
   tokenValueCount: number
 }
 
 /**
- * The rows that an extraction has finished, beside its output. Records are keyed by the row's content, so mending a bad
+ * The rows that an extraction has finished, beside its output. Records are keyed by the row's content, so correcting a bad
  * row or adding more does not throw the others away, and carry a checksum, so a kill in mid-write loses only that one.
  */
 export class Journal {
   readonly path: string
   readonly #descriptor: number
-  readonly #entries = new Map<string, Entry>()
+  readonly #entries = new Map<string, JournalEntry>()
   #end = 0
 
   /** `job` is all that decides the values, apart from the rows. */
@@ -55,11 +55,11 @@ export class Journal {
     }
   }
 
-  find(input: Input): Entry | undefined {
+  find(input: Input): JournalEntry | undefined {
     return this.#entries.get(keyOf(input))
   }
 
-  add(input: Input, { values, tokens }: States): Entry {
+  add(input: Input, { values, tokens }: States): JournalEntry {
     const header = Buffer.alloc(HEADER_BYTES)
     header.write(keyOf(input), KEY_AT, 'hex')
     header.writeUInt32LE(values.byteLength, SIZES_AT)
@@ -78,7 +78,7 @@ export class Journal {
     return entry
   }
 
-  read({ position, valueCount, tokenValueCount }: Entry): States {
+  read({ position, valueCount, tokenValueCount }: JournalEntry): States {
     const states = { values: new Float32Array(valueCount), tokens: new Uint16Array(tokenValueCount) }
     readAt(this.#descriptor, states.values, position)
     readAt(this.#descriptor, states.tokens, position + states.values.byteLength)

@@ -2,7 +2,6 @@ import type { Probe } from '../../cift/probe.js'
 import { scorer } from '../../cift/score.js'
 import { tokenScores } from '../../cift/token-scores.js'
 import type { Input } from '../../core/conversation.js'
-import { shapeFor } from '../../model/extraction/extract.js'
 import type { RunOptions } from '../../model/interventions/intervention.js'
 import type { Model } from '../../model/model.js'
 import { createScanner } from '../../secrets/scan/scanner.js'
@@ -31,7 +30,7 @@ export async function tokenMap(
   row: Input,
   { interventions }: RunOptions = {},
 ): Promise<TokenMap> {
-  const shape = shapeFor(model, probe)
+  const shape = model.shapeOf(probe)
   const scoresOf = scorer(probe, shape)
   const reading = await model.read(row, { ...shape, interventions })
   const scores = tokenScores(probe, reading)
