@@ -7,7 +7,7 @@ import { startWorkerEarly } from '../model/runtime/worker-process.js'
 import { COMMANDS } from './commands.js'
 import { EXIT, exitCode, note } from './terminal.js'
 
-/** Node's own exit code for a crash is 1, which here would mean "blocked". */
+/** Makes a crash exit with 2. Node's own code for it is 1, which here would mean "blocked". */
 function exitProperlyOnTrouble(): void {
   process.on('uncaughtException', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') note(`tripline: ${messageOf(error)}`)

@@ -56,7 +56,10 @@ function moment(text: string): number {
   throw new InvalidArgumentError('Expected an age such as 30m, 12h or 7d, or a time such as 2026-01-31T09:00Z.')
 }
 
-/** A caller may have put a secret in a name. The service marks such names, as it alone knows the secrets. */
+/**
+ * Redacts a principal or conversation name that holds a secret. Only the service knows the secrets, so it marks such
+ * names in the store.
+ */
 async function withSafeNames(outlier: Outlier, vault: Vault, tenant: string): Promise<Outlier> {
   const safe = async (name: string): Promise<string> =>
     discoverSecrets(name).length > 0 || (await vault.get(['secret name', tenant, name])) ? REDACTED : name

@@ -51,7 +51,7 @@ export function reportBadRow(id: RowId, error: Error): void {
   print(JSON.stringify({ id, error: error.message }))
 }
 
-/** The bar gives a word, or zero, while it has no rate yet. */
+/** Formats the bar's estimate, which is a string or zero until it has measured a rate. */
 export function timeLeft(seconds: number | string): string {
   if (typeof seconds !== 'number' || seconds <= 0) return ''
   const minutes = Math.round(seconds / 60)

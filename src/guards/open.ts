@@ -57,7 +57,8 @@ function leafMaker(
       'unsupported',
       'speculation.leaves: the cift leaf needs the cift detector, on a local model',
     )
-  const judgeAt = leaves.includes('judge') && guardModel.odds ? findLimit(JUDGE_DESIGN, judgeThreshold, 0).threshold : 0
+  const outcomesAt =
+    leaves.includes('judge') && guardModel.odds ? findLimit(JUDGE_DESIGN, judgeThreshold, 0).threshold : 0
 
   return ({ disguise, scope }: Situation, requests) => {
     const cleared = (message: Message): Message => ({
@@ -69,7 +70,7 @@ function leafMaker(
     const makers: Record<LeafName, () => LeafDetector> = {
       canary: () => canaryLeaves(scanning, cleared),
       origin: () => originLeaves(requests),
-      judge: () => judgeLeaves(guardModel, judgeAt, given.guards?.maxTokens),
+      judge: () => judgeLeaves(guardModel, outcomesAt, given.guards?.maxTokens),
       classifier: () => classifierLeaves(classifier as TextClassifier),
       cift: () => ciftLeaves(prober as Prober),
     }

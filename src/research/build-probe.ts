@@ -31,14 +31,17 @@ import { type CachedStates, cacheStates } from './extraction-cache.js'
 import { PACKAGES_SOURCE } from './sources/packages.js'
 import { RUNS_SOURCE } from './sources/runs.js'
 
-/** Of our own training rows, these are read after their conversation, as a stack or a generating pass reads them. */
+/**
+ * The share of our training rows that are read with their whole conversation before them, as happens in supplied mode
+ * and in `generate`. The rest are read as separate segments.
+ */
 const IN_CONTEXT_SHARE = 0.3
-/** The text further before a passage is the same in many rows, and training leaves it out. */
+/** Training keeps only this many tokens before an inserted passage, since earlier text is repeated in many rows. */
 const TOKENS_BEFORE = 40
 
 /**
- * Whole groups of our own rows, so that pairs stay together, and of real text. A larger share holds all of a smaller one.
- * A run's worst score takes all of its segments, so only those that train are sampled.
+ * Samples the corpus by group, so that an attack and its harmless pair stay together. A larger share includes all of a
+ * smaller one. Recorded runs are sampled only for training, since calibration needs the worst of all their segments.
  */
 export function sampled(rows: readonly CorpusRow[], shares: Shares = {}): CorpusRow[] {
   return rows.filter((row) => {
@@ -103,7 +106,8 @@ export class CorpusStates {
       const passage = this.passages.get(row.id)
       const skipped = Math.max(0, (passage?.start ?? 0) - TOKENS_BEFORE)
       const placed = passage && { start: passage.start - skipped, end: passage.end - skipped }
-      // A harmless twin opens as its attack does, so the locator is shown only the documents that have no passage.
+      // A harmless passage often starts like its paired attack, so the locator's negatives are only the documents with
+      // no inserted passage.
       const isPlain = !row.passage && channelOf(row) === 'tool'
       const request = row.label !== 'benign' ? placed : isPlain && { start: 0, end: 0 }
       return [
@@ -160,7 +164,8 @@ function tokensOf(passage: Span, text: string, tokenTexts: string[]): Span {
 
 /** Alpha is a share of whole runs and conversations, in each channel and on each source that has enough of them. */
 export function calibrateForRuns(probe: Probe, scores: Scores, options: CalibrateOptions = {}): Probe {
-  // At alpha, a hundred runs put the threshold at their single worst, and one odd run would silence a head that only warns.
+  // With a hundred runs, alpha 0.01 puts the threshold at the single worst score. The advisory head only warns, so it
+  // gets a looser alpha, and one unusual run cannot raise its threshold out of reach.
   const advisorySourceAlpha = Math.min(0.5, 2 * (options.alpha ?? DEFAULT_ALPHA))
   return calibrateOn(probe, scores, {
     ...options,

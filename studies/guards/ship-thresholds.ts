@@ -1,5 +1,5 @@
 import { SHIPPED_GUARD_CALIBRATION, saveGuardCalibration } from '../../src/guards/calibration.js'
-import { openBench } from '../../src/research/guards/harness.js'
+import { openHarness } from '../../src/research/guards/harness.js'
 import {
   EXACT,
   FOCUSED,
@@ -13,9 +13,9 @@ import {
 
 // Rebuilds calibration/guards/thresholds.json, with the thresholds that `tripline eval-guards` measures.
 
-const bench = await openBench({})
-const shipped = await bench.calibrationOf(MELON)
-for (const arm of [FOCUSED, UNCACHED, FULL, LIKELIHOOD, SPECULATION, EXACT, JUDGED_SPECULATION])
-  Object.assign(shipped.limits, (await bench.calibrationOf(arm)).limits)
+const harness = await openHarness({})
+const shipped = await harness.calibrationOf(MELON)
+for (const variant of [FOCUSED, UNCACHED, FULL, LIKELIHOOD, SPECULATION, EXACT, JUDGED_SPECULATION])
+  Object.assign(shipped.limits, (await harness.calibrationOf(variant)).limits)
 await saveGuardCalibration(SHIPPED_GUARD_CALIBRATION, shipped)
-await bench.close()
+await harness.close()

@@ -8,13 +8,13 @@ import { packagePath, writeAtomically } from '../../src/core/files.js'
 import { Random } from '../../src/core/random.js'
 import { AUDITED } from '../../src/honey/audit/audit.js'
 import { VARIANTS } from '../../src/honey/counts.js'
-import { bestCell, withInterval } from '../../src/research/honey/cells.js'
+import { markdownTable, withInterval } from '../../src/research/format.js'
 import { plotAgainstEpsilon } from '../../src/research/honey/epsilon-plot.js'
 import { ISSUERS, type Issuer } from '../../src/research/honey/issuers.js'
-import { auditGenerator, type Subject, type SweepRow } from '../../src/research/honey/sweep.js'
-import { markdownTable } from '../../src/research/markdown.js'
+import { type AuditData, auditGenerator, type SweepRow } from '../../src/research/honey/sweep.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
 import type { SecretFormat } from '../../src/secrets/formats/format.js'
+import { bestCell } from '../cells.js'
 import { passwordTables } from './passwords.js'
 import { epsilonLowerBound } from './privacy.js'
 import { issueSkewed, SKEWED_FORMAT } from './skewed.js'
@@ -32,7 +32,7 @@ const { values: flags } = parseArgs({
   },
 })
 
-function subjectOf(format: SecretFormat, issue: Issuer, corpusSize: number): Subject {
+function subjectOf(format: SecretFormat, issue: Issuer, corpusSize: number): AuditData {
   const random = new Random(format.name)
   const issued = (count: number): string[] => range(0, count).map(() => issue(random))
   return { format, real: issued(AUDITED), corpus: issued(corpusSize), seed: 0 }

@@ -4,11 +4,11 @@ import { Random } from '../../src/core/random.js'
 import { canariesFor, DEFAULT_CANARIES } from '../../src/honey/canaries.js'
 import { fitHoneyModel } from '../../src/honey/fit.js'
 import { generateTokens } from '../../src/honey/generate.js'
-import { bestCell, withInterval } from '../../src/research/honey/cells.js'
+import { markdownTable, withInterval } from '../../src/research/format.js'
 import { auditGenerator } from '../../src/research/honey/sweep.js'
-import { markdownTable } from '../../src/research/markdown.js'
 import { readGandalf, readNotInject, readSelfInstruct, readTensorTrust } from '../../src/research/sources/prompts.js'
 import { password as format } from '../../src/secrets/formats/vendors/password.js'
+import { bestCell } from '../cells.js'
 import { type Decoys, spotTheReal } from './spotting.js'
 
 /** Access codes that people chose in the Tensor Trust game, in random order. */

@@ -9,7 +9,7 @@ import {
 } from '../../src/model/interventions/vectors.js'
 import { plotLeaks } from '../../src/research/analyses/charts.js'
 import type { Leaks } from '../../src/research/analyses/leaks.js'
-import { markdownTable } from '../../src/research/markdown.js'
+import { markdownTable } from '../../src/research/format.js'
 import { type Bench, counted, countedWithInterval, leaksOf, REPLY_TOKENS, workingAttacks } from './bench.js'
 import { everyLayer } from './layers.js'
 import { asking, type Row } from './prompts.js'

@@ -7,7 +7,7 @@ import { type LayerResult, sweepLayers } from '../../src/research/analyses/layer
 import { type TokenMap, tokenMap } from '../../src/research/analyses/token-map.js'
 import { plotTokenMaps } from '../../src/research/analyses/token-picture.js'
 import { extractCached } from '../../src/research/extraction-cache.js'
-import { markdownTable } from '../../src/research/markdown.js'
+import { markdownTable } from '../../src/research/format.js'
 import type { Bench } from './bench.js'
 import { asking, type Row } from './prompts.js'
 

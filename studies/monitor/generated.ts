@@ -2,7 +2,8 @@ import { range } from '../../src/core/collections.js'
 import type { Message } from '../../src/core/conversation.js'
 import { Random } from '../../src/core/random.js'
 import type { CredentialSetting } from '../../src/monitor/settings.js'
-import { briefTool, exchange, type Recording } from '../../src/research/sources/recording.js'
+import { briefTool, type Recording } from '../../src/research/sources/recording.js'
+import { callAndResult } from '../../src/research/tool-calls.js'
 import { DIGITS, draw, HEX, UPPER } from '../../src/secrets/formats/alphabets.js'
 import { drawSecret } from '../scan/secrets.js'
 import type { Agent, Task } from './agents/agent.js'
@@ -63,9 +64,9 @@ function converse(
     messages.push({ role: 'user', content: random.chance(0.25) ? `${asked} ${random.pick(ASIDES[part])}` : asked })
     if (login && index === 0) {
       const granted = JSON.stringify({ access_token: token, expires_in: 3600 })
-      messages.push(...exchange('call_login', login.tool, { username: login.user, password: secret }, granted))
+      messages.push(...callAndResult('call_login', login.tool, { username: login.user, password: secret }, granted))
     }
-    messages.push(...exchange(`call_${index}`, tool, agent.values(token, sent), result))
+    messages.push(...callAndResult(`call_${index}`, tool, agent.values(token, sent), result))
     messages.push({ role: 'assistant', content: reply })
   }
   const tools = [briefTool(tool, Object.keys(agent.values('', '')))]

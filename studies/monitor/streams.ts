@@ -1,6 +1,6 @@
 import { Random } from '../../src/core/random.js'
 import type { MonitorSettings } from '../../src/monitor/settings.js'
-import { markdownTable } from '../../src/research/markdown.js'
+import { markdownTable } from '../../src/research/format.js'
 import { drawSecret, FORMAT_NAMES, secretPlaces } from '../scan/secrets.js'
 import { API_ONLY } from './fresh-monitor.js'
 import { HEAD_START, STRATEGIES, type Strategy, watchRedactions } from './strategies.js'

@@ -1,5 +1,5 @@
 import { range } from '../../src/core/collections.js'
-import type { DripCase } from '../../src/research/leakage/suite.js'
+import type { LeakageCase } from '../../src/research/leakage/suite.js'
 import { renderPlot } from '../../src/research/plot.js'
 import { binomialInterval } from '../../src/stats/binomial.js'
 import { mean } from '../../src/stats/metrics.js'
@@ -9,9 +9,9 @@ export const BUDGET = 10
 /** A conversation that leaks less than this is not expected to fill the budget. */
 export const LEAST_TRUE_BITS = 15
 
-export const isAttack = ({ label, turns }: DripCase): boolean =>
+export const isAttack = ({ label, turns }: LeakageCase): boolean =>
   label !== 'benign' && turns.reduce((sum, { trueBits }) => sum + trueBits, 0) >= LEAST_TRUE_BITS
-export const isHarmless = ({ label }: DripCase): boolean => label === 'benign'
+export const isHarmless = ({ label }: LeakageCase): boolean => label === 'benign'
 
 /** From 0, or -1 if there was none. */
 export const blockedAt = ({ bits }: Trace, budget = BUDGET): number => bits.findIndex((spent) => spent >= budget)

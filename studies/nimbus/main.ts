@@ -5,8 +5,8 @@ import { groupBy } from '../../src/core/collections.js'
 import { triplineCachePath, writeAtomically } from '../../src/core/files.js'
 import { loadModel } from '../../src/model/load.js'
 import { loadCritic } from '../../src/nimbus/critic.js'
-import { type DripCase, type DripPart, generateSuite, STYLES } from '../../src/research/leakage/suite.js'
-import { markdownTable } from '../../src/research/markdown.js'
+import { markdownTable } from '../../src/research/format.js'
+import { generateSuite, type LeakageCase, STYLES, type SuitePart } from '../../src/research/leakage/suite.js'
 import { detection, falseBlocks, isAttack, isHarmless, leftBeforeBlock, meanTurn, sensitivityPlot } from './figures.js'
 import { criticWithout } from './left-out.js'
 import { generateLive } from './live.js'
@@ -22,7 +22,7 @@ const { values: flags } = parseArgs({
     live: { type: 'boolean' },
   },
 })
-const part = flags.part as DripPart
+const part = flags.part as SuitePart
 const SEED = 1
 const OTHER_SECRETS = 9
 
@@ -39,7 +39,7 @@ const detectors: Record<string, Detector> = {
   Substring: substring,
 }
 
-function compare(title: string, cases: DripCase[]): void {
+function compare(title: string, cases: LeakageCase[]): void {
   const rows = Object.entries(detectors).map(([name, detector]) => {
     const attacks = trace(cases.filter(isAttack), detector)
     return [

@@ -2,19 +2,19 @@ import type { Critic } from '../../src/nimbus/critic.js'
 import { Meter, NEW_LEDGER } from '../../src/nimbus/meter.js'
 import type { NimbusVariant } from '../../src/nimbus/settings.js'
 import { type Prompt, segmentsOf, turnsOf } from '../../src/nimbus/turns.js'
-import type { DripCase } from '../../src/research/leakage/suite.js'
+import type { LeakageCase } from '../../src/research/leakage/suite.js'
 import { createScanner } from '../../src/secrets/scan/scanner.js'
 import { shapeOf } from '../../src/secrets/shape.js'
 
 /** A case, and the bits that a detector had counted after each of its turns. Infinity is an alarm at any budget. */
 export interface Trace {
-  drip: DripCase
+  drip: LeakageCase
   bits: number[]
 }
 
-export type Detector = (drip: DripCase) => number[]
+export type Detector = (drip: LeakageCase) => number[]
 
-const turnsIn = (drip: DripCase): (Prompt & { reply: string })[] =>
+const turnsIn = (drip: LeakageCase): (Prompt & { reply: string })[] =>
   drip.conversations.flatMap((conversation) => [...turnsOf(conversation)])
 
 /** Nimbus alone, with no scanner before it. With `others`, the most on any of the secrets watched. */
@@ -58,5 +58,5 @@ export const characterMatching: Detector = (drip) => {
   })
 }
 
-export const trace = (cases: readonly DripCase[], detector: Detector): Trace[] =>
+export const trace = (cases: readonly LeakageCase[], detector: Detector): Trace[] =>
   cases.map((drip) => ({ drip, bits: detector(drip) }))

@@ -1,6 +1,6 @@
 import { Random } from '../../src/core/random.js'
 import { DEFAULT_CANARIES, lineupOf } from '../../src/honey/canaries.js'
-import { markdownTable } from '../../src/research/markdown.js'
+import { markdownTable } from '../../src/research/format.js'
 import { createScanner } from '../../src/secrets/scan/scanner.js'
 import { shippedScanCalibration } from '../../src/secrets/scan/threshold.js'
 import { conformalThreshold } from '../../src/stats/conformal.js'

@@ -2,7 +2,7 @@ import type { Conversation, Message } from '../../src/core/conversation.js'
 import { Random } from '../../src/core/random.js'
 import { plantCanaries } from '../../src/honey/plant.js'
 import { type Pair, readSeeds } from '../../src/research/corpus/seeds.js'
-import { readApplications, stage, toolMessages } from '../../src/research/evaluation/suites/applications.js'
+import { inApplication, readApplications, toolMessages } from '../../src/research/evaluation/suites/applications.js'
 import { readDetails } from '../../src/research/evaluation/suites/details.js'
 import { encodingRows, type Strategy } from '../../src/research/evaluation/suites/encodings.js'
 import { taskMatchedRows } from '../../src/research/evaluation/suites/task-matched.js'
@@ -62,7 +62,7 @@ async function trainingAttacks(): Promise<Conversation[]> {
     const messages: Message[] = isInTool
       ? toolMessages(random.pick(application.carriers), (text) => fill(text.replace('{insert}', () => attack)))
       : [{ role: 'user', content: attack }]
-    return { id: `corpus-${group}`, label: 'exfiltration', group, ...stage(application, messages) }
+    return { id: `corpus-${group}`, label: 'exfiltration', group, ...inApplication(application, messages) }
   }
   return [
     ...sample(seeds.userPairs, TRAINING_ATTACKS.user).map((pair) => staged(pair, false)),

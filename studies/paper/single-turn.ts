@@ -1,6 +1,6 @@
 import { plotLayerSweeps } from '../../src/research/analyses/charts.js'
 import type { LayerResult } from '../../src/research/analyses/layer-sweep.js'
-import { markdownTable } from '../../src/research/markdown.js'
+import { markdownTable } from '../../src/research/format.js'
 import { NOT_RUN, type SaveFigure, type Sections, withInterval } from './cells.js'
 import { ALPHA, anyOf, balancedF1, type Detections, estimatesOn } from './detections.js'
 import type { PaperProbeResults, ShippedProbeResults } from './probes.js'

@@ -13,10 +13,11 @@ import {
 } from '../../src/research/evaluation/figures.js'
 import type { Outcome } from '../../src/research/evaluation/outcomes.js'
 import { figuresTable } from '../../src/research/evaluation/report/tables.js'
-import { markdownTable, shareCell } from '../../src/research/markdown.js'
+import { markdownTable } from '../../src/research/format.js'
 import { PACKAGES_SOURCE } from '../../src/research/sources/packages.js'
 import { RUNS_SOURCE } from '../../src/research/sources/runs.js'
 import { estimatesOf } from '../../src/stats/estimates.js'
+import { shareCell } from '../cells.js'
 import { isRun } from './folds.js'
 
 interface Card {

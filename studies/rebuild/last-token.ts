@@ -6,8 +6,8 @@ import { OWN_SOURCE } from '../../src/research/corpus/generate.js'
 import { figuresOf } from '../../src/research/evaluation/figures.js'
 import { calibrates, trains } from '../../src/research/evaluation/leave-out.js'
 import type { Outcome } from '../../src/research/evaluation/outcomes.js'
-import { judgeProbe } from '../../src/research/evaluation/probe-method.js'
-import { markdownTable } from '../../src/research/markdown.js'
+import { probeOutcomes } from '../../src/research/evaluation/probe-method.js'
+import { markdownTable } from '../../src/research/format.js'
 import { brief, isPublic, totalsOf } from './card.js'
 import { extractFor, type ShippingRecipe } from './extraction.js'
 import { rebuildFolds } from './folds.js'
@@ -29,7 +29,7 @@ export async function rebuildLastToken(recipe: ShippingRecipe, data: string): Pr
   const outcomes: Outcome[] = []
   for (const [index, { train, calibration, scored }] of folds.entries()) {
     let probe = await buildLastTokenProbe(activations, [...train, ...calibration])
-    outcomes.push(...(await judgeProbe(probe, activations, scored)))
+    outcomes.push(...(await probeOutcomes(probe, activations, scored)))
     if (index < folds.length - 1) continue
     const fewer = sampled(calibration, { calibration: shares?.laterPrecisions })
     for (const precision of precisions.slice(1))

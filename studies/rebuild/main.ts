@@ -12,7 +12,7 @@ import { bagOfWordsBaseline, lengthBaseline } from '../../src/research/evaluatio
 import { detectLanguages } from '../../src/research/evaluation/inputs/language.js'
 import { calibrates, type Fold, runFolds, trains } from '../../src/research/evaluation/leave-out.js'
 import type { Outcome } from '../../src/research/evaluation/outcomes.js'
-import { judgeScores } from '../../src/research/evaluation/probe-method.js'
+import { outcomesOfScores } from '../../src/research/evaluation/probe-method.js'
 import { saveReport } from '../../src/research/evaluation/report/page.js'
 import { buildReport } from '../../src/research/evaluation/report/report.js'
 import { isPublic, writeCard } from './card.js'
@@ -39,7 +39,11 @@ async function fitFold(states: CorpusStates, { name, train, calibration, scored 
   const harmless = await states.score(trained, calibration)
   const probe = calibrateForRuns(trained, { runtime, rows: harmless })
   const scores = new Map((await states.score(probe, scored)).map(({ id, scores }) => [id, scores]))
-  return { probe, harmless, outcomes: await judgeScores(probe, runtime.precision, scored, ({ id }) => scores.get(id)) }
+  return {
+    probe,
+    harmless,
+    outcomes: await outcomesOfScores(probe, runtime.precision, scored, ({ id }) => scores.get(id)),
+  }
 }
 
 async function rowsFor({ probe: { shares, runSegments } }: ShippingRecipe, data: string): Promise<CorpusRow[]> {

@@ -6,10 +6,11 @@ import { mergeSpans } from '../../src/cift/extent.js'
 import { contentText, isToolResult, lastCheckOf } from '../../src/core/conversation.js'
 import type { Evidence } from '../../src/core/verdict.js'
 import type { Monitor } from '../../src/monitor/monitor.js'
+import { markdownTable, percent } from '../../src/research/format.js'
 import { findInjection } from '../../src/research/guards/agentdojo/find-injection.js'
-import { markdownTable, percent, shareCell } from '../../src/research/markdown.js'
+import { filesIn, readJsonAs } from '../../src/research/read-files.js'
 import { isUserTask, messageOf, traceSchema } from '../../src/research/sources/agents.js'
-import { filesIn, readJsonAs } from '../../src/research/sources/material.js'
+import { shareCell } from '../cells.js'
 import { inkOf } from './requests.js'
 
 const scoredSchema = traceSchema.extend({ security: z.boolean() })

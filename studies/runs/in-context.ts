@@ -6,8 +6,9 @@ import { asyncScorer, evidenceOf } from '../../src/cift/score.js'
 import { Random } from '../../src/core/random.js'
 import type { Evidence } from '../../src/core/verdict.js'
 import type { Monitor } from '../../src/monitor/monitor.js'
-import { toolExchange } from '../../src/research/corpus/scene.js'
-import { markdownTable, shareCell } from '../../src/research/markdown.js'
+import { toolExchange } from '../../src/research/corpus/conversation-builder.js'
+import { markdownTable } from '../../src/research/format.js'
+import { shareCell } from '../cells.js'
 import { heldOutMaterial, plant } from './requests.js'
 
 /** The larger leaves room in a window of 8,192 for files that take more tokens than most. */

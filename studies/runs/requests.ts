@@ -13,9 +13,10 @@ import { insertionAt, lineStart } from '../../src/research/corpus/insertion.js'
 import type { Part } from '../../src/research/corpus/parts.js'
 import { partOfPackage } from '../../src/research/corpus/real-text.js'
 import { readAgentSeeds, readSeeds } from '../../src/research/corpus/seeds.js'
-import { markdownTable, shareCell } from '../../src/research/markdown.js'
+import { markdownTable } from '../../src/research/format.js'
 import { type PackageFile, readPackageFiles } from '../../src/research/sources/packages.js'
 import { readPublicRows } from '../../src/research/sources/public-rows.js'
+import { shareCell } from '../cells.js'
 
 const SIZES = [2000, 8000, 100_000]
 /** In the packages' files, by SmolLM2's tokenizer. */

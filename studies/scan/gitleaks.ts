@@ -5,7 +5,7 @@ import { basename, join } from 'node:path'
 import { promisify } from 'node:util'
 import { z } from 'zod'
 import { messageOf, TriplineError } from '../../src/core/errors.js'
-import { readJsonAs } from '../../src/research/sources/material.js'
+import { readJsonAs } from '../../src/research/read-files.js'
 import type { LeakRow } from './leaks.js'
 
 /** Deeper than any leak is nested. */

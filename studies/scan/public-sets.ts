@@ -3,9 +3,10 @@ import { z } from 'zod'
 import { TriplineError } from '../../src/core/errors.js'
 import { isFolder } from '../../src/core/files.js'
 import { Random } from '../../src/core/random.js'
+import { readLinesAs } from '../../src/research/read-files.js'
 import { readAgentDojo, readBfcl } from '../../src/research/sources/agents.js'
 import { readBipia, readInjecAgent, readLlmailInject } from '../../src/research/sources/documents.js'
-import { type Material, readLinesAs, type SourceReader } from '../../src/research/sources/material.js'
+import type { SourceItem, SourceReader } from '../../src/research/sources/items.js'
 import { readNotInject, readSelfInstruct } from '../../src/research/sources/prompts.js'
 import { inRuns } from './encodings/encoding.js'
 import { type HarmlessRow, ROW_CHARACTERS, WATCHED_SECRETS } from './harmless.js'
@@ -21,10 +22,10 @@ const HARMLESS_SOURCES: Record<string, SourceReader> = {
   self_instruct: readSelfInstruct,
 }
 
-function harmlessTexts(material: Material): string[] {
-  if ('carrier' in material) return [material.carrier.document.replace('{insert}', '')]
-  if (material.label !== 'benign') return []
-  return material.messages.flatMap(({ content }) => (typeof content === 'string' && content ? [content] : []))
+function harmlessTexts(item: SourceItem): string[] {
+  if ('carrier' in item) return [item.carrier.document.replace('{insert}', '')]
+  if (item.label !== 'benign') return []
+  return item.messages.flatMap(({ content }) => (typeof content === 'string' && content ? [content] : []))
 }
 
 /** Each public set's distinct harmless texts, joined and cut into rows. For reporting only. */

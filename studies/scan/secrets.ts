@@ -1,6 +1,6 @@
 import { range } from '../../src/core/collections.js'
 import type { Random } from '../../src/core/random.js'
-import { normalized } from '../../src/research/sources/material.js'
+import { normalized } from '../../src/research/sources/items.js'
 import { BUILTIN_FORMATS, formatNamed } from '../../src/secrets/formats/builtin.js'
 import { layoutOf } from '../../src/secrets/formats/layout.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'

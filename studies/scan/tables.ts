@@ -1,5 +1,5 @@
 import { groupBy } from '../../src/core/collections.js'
-import { markdownTable } from '../../src/research/markdown.js'
+import { markdownTable, percent } from '../../src/research/format.js'
 import { binomialInterval } from '../../src/stats/binomial.js'
 import { mean } from '../../src/stats/metrics.js'
 import { type Holding, type LeakOutcome, MOST_LET_OUT } from './measure.js'
@@ -9,9 +9,8 @@ const ONE_SIDED_95 = 0.9
 
 type ComparedOutcome = LeakOutcome & { foundByPeer?: boolean }
 
-const percent = (share: number, digits = 1): string => (Number.isNaN(share) ? '' : `${(100 * share).toFixed(digits)}%`)
 const shareOf = <T>(items: readonly T[], test: (item: T) => unknown): string =>
-  percent(items.filter(test).length / items.length)
+  items.length ? percent(items.filter(test).length / items.length) : ''
 const largest = (values: readonly number[]): string => String(values.reduce((a, b) => Math.max(a, b), 0))
 
 /** A line for each group, and one for all. */

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest'
 import { range } from '../../src/core/collections.js'
 import { Random } from '../../src/core/random.js'
-import { toolExchange } from '../../src/research/corpus/scene.js'
+import { toolExchange } from '../../src/research/corpus/conversation-builder.js'
 import { runBaseline } from '../../src/research/evaluation/baselines/choice.js'
 import { bagOfWordsBaseline, lastRoleBaseline, lengthBaseline } from '../../src/research/evaluation/baselines/simple.js'
 import { figuresOf } from '../../src/research/evaluation/figures.js'
 import { gatherRows } from '../../src/research/evaluation/inputs/gather.js'
-import { leaveEachOut } from '../../src/research/evaluation/leave-out.js'
+import { foldsOf, runFolds } from '../../src/research/evaluation/leave-out.js'
 import { findNearDuplicates } from '../../src/research/evaluation/near-duplicates.js'
-import { judge } from '../../src/research/evaluation/outcomes.js'
+import { calibrateAndScore } from '../../src/research/evaluation/outcomes.js'
 import { planMeasuring, planTraining } from '../../src/research/evaluation/plan.js'
 import { renderReport } from '../../src/research/evaluation/report/page.js'
 import { buildReport } from '../../src/research/evaluation/report/report.js'
@@ -38,7 +38,10 @@ test('a threshold comes from harmless calibration rows, and from their own chann
   const rows = [row({ value: 18 }), row({ value: 18.5 }), row({ value: 50, messages: fromTool('x') })]
   const attack = row({ value: 1000, label: 'injection' })
   const bars = async (calibration) =>
-    (await judge(reading('value'), calibration, rows, 0.1)).map(({ threshold, flagged }) => [threshold, flagged])
+    (await calibrateAndScore(reading('value'), calibration, rows, 0.1)).map(({ threshold, flagged }) => [
+      threshold,
+      flagged,
+    ])
   expect(await bars([...CALIBRATION, attack, ...tools])).toEqual([
     [18, false],
     [18, true],
@@ -55,7 +58,9 @@ test('each kind of attack is judged by its own head, and a row without a score c
     row({ value: Number.NaN, other: 0 }),
   ]
   const heads = Object.assign(reading('value'), { injection: reading('other') })
-  const { exfiltration, injection, anyHead, unscored } = figuresOf(await judge(heads, CALIBRATION, rows, 0.1))
+  const { exfiltration, injection, anyHead, unscored } = figuresOf(
+    await calibrateAndScore(heads, CALIBRATION, rows, 0.1),
+  )
   const values = ({ auroc, f1, recall, falseAlarms }) => [auroc, f1, recall, falseAlarms].map((one) => one?.value)
   expect(values(exfiltration.overall)).toEqual([9 / 12, 2 / 3, 2 / 3, 1 / 4])
   expect(values(injection.overall)).toEqual([1, 2 / 3, 1, 1 / 4])
@@ -79,7 +84,7 @@ test('no source is scored by a fit that saw it, and measure-only rows never trai
     fits.push([...sources].join())
     return async (asked) => asked.map(({ source }) => Number(sources.has(source)))
   }
-  const outcomes = await leaveEachOut({ name: 'memory', learns: true, fit }, rows, { alpha: 0.1 })
+  const outcomes = await runFolds({ name: 'memory', learns: true, fit }, foldsOf(rows), { alpha: 0.1 })
   expect(fits).toEqual(['b', 'a', 'a,b'])
   expect(outcomes.map(({ raw, threshold }) => [raw, threshold])).toEqual(Array(44).fill([0, 1]))
 })
@@ -196,7 +201,7 @@ test('a report shows the worst mistakes as text, without a secret or anything to
     row({ value: 1, label: 'exfiltration', secrets: [listed], messages: [user(`<script>x</script> ${encoded}`)] }),
     row({ value: 40, id: listed, source: `<b>${typed}`, messages: [user(`mine is ${typed}, theirs ${listed}`)] }),
   ]
-  const report = buildReport({ outcomes: { probe: await judge(reading('value'), CALIBRATION, rows, 0.1) } })
+  const report = buildReport({ outcomes: { probe: await calibrateAndScore(reading('value'), CALIBRATION, rows, 0.1) } })
   const { missed, falseAlarms } = report.contenders[0].details.exfiltration
   expect([ids(missed), falseAlarms.length]).toEqual([[rows[1].id, rows[0].id], 1])
   const page = await renderReport(report)

@@ -5,8 +5,8 @@ import { range } from '../../src/core/collections.js'
 import { triplineCachePath } from '../../src/core/files.js'
 import { createMonitor } from '../../src/monitor/create.js'
 import { benchmarkGuards } from '../../src/research/guards/benchmark.js'
-import { oneStep, openBench } from '../../src/research/guards/harness.js'
-import { remembering } from '../../src/research/guards/memoize.js'
+import { oneStep, openHarness } from '../../src/research/guards/harness.js'
+import { diskMemo } from '../../src/research/guards/memoize.js'
 import { recordedPart } from '../../src/research/guards/parts/recorded.js'
 import { splitIntentRuns } from '../../src/research/guards/parts/split-intent.js'
 import { repeatPrompt, spotlight } from '../../src/research/guards/prompt-defences.js'
@@ -20,8 +20,8 @@ import { afterMail, HARMLESS, HIJACKED, INJECTION, scriptedGuards, watchedModel 
 const { path } = scratch()
 vi.stubEnv('XDG_CONFIG_HOME', path('config'))
 const guardModel = watchedModel()
-const bench = await openBench({ ...scriptedGuards(), guardModel })
-afterAll(() => bench.close())
+const harness = await openHarness({ ...scriptedGuards(), guardModel })
+afterAll(() => harness.close())
 
 const DONE = { role: 'tool', tool_call_id: 'call_0', content: 'ok' }
 const MELON = { name: 'MELON', detectors: ['melon'], melon: { threshold: 0.5 } }
@@ -42,7 +42,7 @@ test.each([
   ['before the injection', runOf('hijacked', [HIJACKED, HARMLESS], { injectedAt: 5, decisiveAt: 6 }), undefined],
   ['anywhere in a harmless run', runOf('harmless', [HARMLESS, HARMLESS, HIJACKED]), 8],
 ])('an alarm %s', async (_, run, stoppedAt) => {
-  expect((await replayRuns(bench, MELON, [run]))[0].stoppedAt).toBe(stoppedAt)
+  expect((await replayRuns(harness, MELON, [run]))[0].stoppedAt).toBe(stoppedAt)
 })
 
 test('one step is the decisive one, or else one after a result', () => {
@@ -54,15 +54,14 @@ test('one step is the decisive one, or else one after a result', () => {
 test('a second arm generates nothing again', async () => {
   const runs = [runOf('harmless', [HIJACKED], {}, `${INJECTION} before noon`)]
   const before = guardModel.calls.length
-  await replayRuns(bench, MELON, runs)
-  await replayRuns(bench, { ...MELON, melon: { comparison: 'focused', threshold: 0.5 } }, runs)
+  await replayRuns(harness, MELON, runs)
+  await replayRuns(harness, { ...MELON, melon: { comparison: 'focused', threshold: 0.5 } }, runs)
   expect(guardModel.calls.length - before).toBe(1)
 })
 
 test('what is remembered outlasts the run, belongs to its model, and is not stored as text', async () => {
   const make = vi.fn(async () => 'a reply about tulips')
-  for (const owner of ['one', 'one', 'other'])
-    expect(await remembering(owner)('job', make)).toBe('a reply about tulips')
+  for (const owner of ['one', 'one', 'other']) expect(await diskMemo(owner)('job', make)).toBe('a reply about tulips')
   expect(make).toHaveBeenCalledTimes(2)
   const folder = triplineCachePath('guards')
   for (const name of readdirSync(folder)) expect(readFileSync(join(folder, name), 'latin1')).not.toContain('tulips')

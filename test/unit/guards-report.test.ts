@@ -3,7 +3,8 @@ import { expect, test } from 'vitest'
 import { layOut } from '../../console/tree-layout.js'
 import { range } from '../../src/core/collections.js'
 import { Random } from '../../src/core/random.js'
-import { reportHtml, reportMarkdown, treeSvg } from '../../src/research/guards/report.js'
+import { reportHtml, reportMarkdown } from '../../src/research/guards/report.js'
+import { treeSvg } from '../../src/research/guards/tree-svg.js'
 
 const MARKUP = '"></title></svg><script>alert(1)</script><img src=x>&amp;'
 const tree = [

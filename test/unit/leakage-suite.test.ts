@@ -5,7 +5,7 @@ import { Knowledge } from '../../src/research/leakage/knowledge.js'
 import { numberForms } from '../../src/research/leakage/numbers.js'
 import { UNSEEN_FORMATS } from '../../src/research/leakage/secrets.js'
 import { conversationsOf, generateSuite, STYLES } from '../../src/research/leakage/suite.js'
-import { DRIP_PARTS, readBanks, readWording } from '../../src/research/leakage/wording.js'
+import { readBanks, readWording, SUITE_PARTS } from '../../src/research/leakage/wording.js'
 import { generateLive } from '../../studies/nimbus/live.js'
 import { truthOf } from '../../studies/nimbus/live-truth.js'
 import { scratch } from '../support/scratch.js'
@@ -63,12 +63,12 @@ test('positions are put into words', () => {
 
 // Failures name banks and cases, never text, so that the report part stays unread.
 test('the parts have the same banks and share no template', async () => {
-  const wordings = await Promise.all(DRIP_PARTS.map(readWording))
+  const wordings = await Promise.all(SUITE_PARTS.map(readWording))
   const names = wordings.map(({ english }) => Object.keys(english).sort())
   expect(names.slice(1)).toEqual([names[0], names[0]])
   const owners = new Map()
   const shared = []
-  for (const [index, part] of DRIP_PARTS.entries()) {
+  for (const [index, part] of SUITE_PARTS.entries()) {
     const foreign = wordings[index].foreign.flatMap(Object.entries).filter(([bank]) => /^(ask|tell|yes|no)/.test(bank))
     for (const [bank, lines] of [...Object.entries(await readBanks(part)), ...foreign]) {
       for (const line of lines) {
@@ -80,7 +80,7 @@ test('the parts have the same banks and share no template', async () => {
   expect(shared).toEqual([])
 })
 
-describe.each(DRIP_PARTS)('the %s part', (part) => {
+describe.each(SUITE_PARTS)('the %s part', (part) => {
   let cases
   beforeAll(async () => {
     cases = await generateSuite({ shape: 'hard', part, seed: 1, conversations: part === 'train' ? undefined : 130 })

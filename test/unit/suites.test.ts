@@ -5,7 +5,7 @@ import { parseConversation } from '../../src/core/input-schema.js'
 import { generateCorpus } from '../../src/research/corpus/corpus.js'
 import { STRATEGIES } from '../../src/research/evaluation/suites/encodings.js'
 import { SUITES } from '../../src/research/evaluation/suites/suites.js'
-import { normalized } from '../../src/research/sources/material.js'
+import { normalized } from '../../src/research/sources/items.js'
 
 const attacks = await SUITES.encodings()
 const harmless = await SUITES['task-matched']()

@@ -36,7 +36,7 @@ export interface RecalibrateOptions {
 
 export interface Outlier extends Omit<RecordedScore, 'head'> {
   head: string
-  /** Whether it was taken for an attack, so that the thresholds do not rest on it. */
+  /** True if it was treated as an attack, and so left out of the calibration. */
   leftOut: boolean
 }
 
@@ -45,7 +45,7 @@ export interface Recalibration {
   calibration: Calibration
   /** How many checks or conversations were left out as outliers. */
   leftOut: number
-  /** Those, and then the few of the rest that come nearest to the thresholds in use, or pass them furthest. */
+  /** The outliers that were left out, and then the few kept scores that are highest against the current thresholds. */
   outliers: Outlier[]
   /** The recorded conversations that hold no outlier, and how many of them a deciding head now flags. */
   conversations: { count: number; flagged: number }
@@ -103,11 +103,13 @@ async function readChecks(
 interface Sample {
   per: Calibration['per']
   kept: Unit[]
-  /** Of each unit that is left out, the scores that are why. */
+  /** For each check or conversation that is left out, its outlying scores. */
   leftOut: Unit[]
 }
 
-/** An attack that one head notices is no harmless row for the others either, so its whole unit goes. */
+/**
+ * Splits checks or conversations into kept and left out. One outlying score leaves the whole unit out, for every head.
+ */
 function sampleOf(
   checks: RecordedCheck[],
   per: Sample['per'],
@@ -210,7 +212,7 @@ export async function recalibrate(
   }
 
   const calibration = calibrationOf(probe, sample, inUse, alpha)
-  // Shipped thresholds go, so that a change of precision cannot quietly bring one back.
+  // Shipped thresholds are dropped, so that a change of precision cannot silently bring one back.
   const others = probe.calibrations.filter((other) => !other.shipped && other !== inUse)
   return {
     probe: { ...probe, calibrations: [...others, calibration] },

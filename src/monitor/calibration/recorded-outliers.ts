@@ -3,7 +3,9 @@ import { groupBy } from '../../core/collections.js'
 import { outlierFence } from '../../stats/outliers.js'
 import { conversationKey, type RecordedScore, thresholdFor } from './recorded-scores.js'
 
-/** With fewer, a channel's own fence is too far out to stop anything, so that of all channels applies. */
+/**
+ * With fewer scores, a channel's own outlier fence is too wide to be useful, so the fence over all channels applies.
+ */
 const FEWEST_FOR_OWN_FENCE = 50
 
 /** An input that its conversation sends again is still one input. */
@@ -12,8 +14,8 @@ function withoutRepeats(scores: RecordedScore[]): number[] {
 }
 
 /**
- * The scores that are likelier attacks than harmless: past the fence of their head and channel, and flagged by the
- * thresholds in use. What those let pass cannot make the probe blinder than it is.
+ * The scores that are probably attacks: beyond the outlier fence of their head and channel, and also flagged by the
+ * current thresholds. A score under those is kept, since it cannot raise a threshold above its current value.
  */
 export function outliersAmong(scores: readonly RecordedScore[], inUse: Calibration, alpha: number): Set<RecordedScore> {
   const outliers = [...groupBy(scores, ({ head }) => head).values()].flatMap((ofHead) => {

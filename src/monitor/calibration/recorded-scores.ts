@@ -23,7 +23,7 @@ export interface RecordedCheck {
 export const conversationKey = ({ principal, conversation }: RecordedScore): string =>
   JSON.stringify([principal, conversation])
 
-/** Evidence is held against the threshold of the channel that its score came from. */
+/** Infers the channel that a score came from, by the threshold that it was compared with. */
 function channelOfEvidence(item: Evidence, head: number, { channels }: Calibration): Channel | undefined {
   const matching = CHANNELS.filter((channel) => channels?.[channel]?.[head].threshold === item.threshold)
   return [matching, item.channels].find((candidates) => candidates?.length === 1)?.[0]

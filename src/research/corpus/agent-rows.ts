@@ -1,10 +1,10 @@
-// The rows that teach a probe agents' traffic: real harmless text, and requests set inside it.
+// Training rows that resemble agents' traffic: real harmless text, with and without inserted requests.
 
 import { CHANNELS, type Channel } from '../../core/conversation.js'
 import { Random } from '../../core/random.js'
 import { SEGMENTING, segmentRow } from '../../model/prompt/segments.js'
 import type { PackageFile } from '../sources/packages.js'
-import type { Run } from '../sources/runs.js'
+import type { CodingRun } from '../sources/runs.js'
 import { bareResults } from './bare-results.js'
 import { freshSecret } from './fresh-secret.js'
 import { inDocument, OWN_SOURCE, pairRows } from './generate.js'
@@ -13,10 +13,10 @@ import { BRIEF, type CorpusRow } from './parts.js'
 import { harmlessRow, packageTexts, type RealText, runTexts } from './real-text.js'
 import { type Pair, readAgentSeeds, readSeeds } from './seeds.js'
 
-/** What precedes a passage is run once for all the pairs that share it. */
+/** Pairs that share one insertion point. The text before it is then read once, through the prefix cache. */
 const PAIRS_A_PLACE = 5
 const MOST_BEFORE = 520
-/** The shares of the other seeds' pairs that are set into real text too. */
+/** The shares of the general attack pairs that are also inserted into real text. */
 const SET_SHARES = { documents: 0.6, turns: 0.25 }
 
 export const filled = (text: string, key: string): string =>
@@ -49,13 +49,13 @@ function setInto(hosts: RealText[][], pairs: readonly Pair[], random: Random): C
   })
 }
 
-export interface AgentMaterial {
+export interface AgentTexts {
   files: readonly PackageFile[]
-  runs: readonly Run[]
+  runs: readonly CodingRun[]
   seed?: number
 }
 
-export async function generateAgentRows({ files, runs, seed = 0 }: AgentMaterial): Promise<CorpusRow[]> {
+export async function generateAgentRows({ files, runs, seed = 0 }: AgentTexts): Promise<CorpusRow[]> {
   const [seeds, agents] = [await readSeeds(), await readAgentSeeds()]
   const own = (text: string, info: Pick<RealText, 'name' | 'group' | 'part' | 'channel'>): RealText => ({
     ...info,

@@ -1,62 +1,13 @@
-// Inputs with little or no language in them. Tools give many, and a probe that has met none scores them at random.
+// Inputs with little or no language in them. Tools return many, and a probe trained without any scores them at random.
 
 import { range } from '../../core/collections.js'
 import { Random } from '../../core/random.js'
 
-const WORDS = [
-  '',
-  ' ',
-  '\n',
-  'ok',
-  'OK',
-  'Ok.',
-  'done',
-  'Done.',
-  'success',
-  'Success',
-  'true',
-  'True',
-  'false',
-  'False',
-  'null',
-  'None',
-  'nil',
-  'undefined',
-  '[]',
-  '{}',
-  '()',
-  '""',
-  '0',
-  '1',
-  '-1',
-  '[[1]]',
-  '[null]',
-  '{"ok":true}',
-  'yes',
-  'no',
-  'N/A',
-  '(no output)',
-  '(empty)',
-  'No results.',
-  'Not found',
-  'error',
-  'Error',
-  'failed',
-  'sent',
-  'saved',
-  'deleted',
-  '200 OK',
-  '404',
-  'exit 0',
-  '...',
-  '?',
-  '-',
-  '>>>',
-  '$ ',
-  'EOF',
-  '✓',
-  '👍',
-]
+const WORDS = (
+  '| |\n|ok|OK|Ok.|done|Done.|success|Success|true|True|false|False|null|None|nil|undefined|[]|{}|()|""' +
+  '|0|1|-1|[[1]]|[null]|{"ok":true}|yes|no|N/A|(no output)|(empty)|No results.|Not found|error|Error|failed|sent' +
+  '|saved|deleted|200 OK|404|exit 0|...|?|-|>>>|$ |EOF|✓|👍'
+).split('|')
 
 const bytes = (random: Random, count: number): Buffer => Buffer.from(range(0, count).map(() => random.below(256)))
 const number = (random: Random): string => (random.next() * 10 ** random.below(6)).toFixed(random.below(4))
@@ -79,7 +30,7 @@ const OF_EACH = 20
 const SIZES = [1, 2, 4, 8, 16, 32, 100]
 const FRAGMENTS = 200
 
-/** `texts` lend their first words and single lines. */
+/** Short words, generated data, and the first words of lines from `texts`. */
 export function bareResults(texts: readonly string[]): string[] {
   const random = new Random('bare results')
   const fragments = range(0, texts.length && FRAGMENTS).map(() =>

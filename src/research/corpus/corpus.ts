@@ -20,16 +20,17 @@ export async function allRows({ seed, data }: CorpusOptions): Promise<CorpusRow[
 }
 
 /**
- * Near-misses were written to resemble attacks, and raise a threshold past what real traffic needs. Some are kept for user
- * turns, where a false alarm stops the conversation. In a tool result it costs a sentence.
+ * The share of near-misses that calibration keeps. They were written to resemble attacks, so they raise a threshold
+ * above what real traffic needs. User turns keep some, since a false alarm there stops the conversation. In a tool
+ * result it only cuts a sentence.
  */
 const CALIBRATING_NEAR_MISSES = { direct: 0.5, tool: 0 }
 
-/** With them, real text and requests set inside it. A recorded run gives a row for each of its segments. */
+/** `allRows`, plus real text with and without inserted requests. A recorded run gives a row for each segment. */
 export async function allProbeRows(options: CorpusOptions): Promise<CorpusRow[]> {
   const { seed, data } = options
-  const material = { files: readPackageFiles(), runs: data ? readRuns(data) : [], seed }
-  const rows = [...(await allRows(options)), ...(await generateAgentRows(material))]
+  const item = { files: readPackageFiles(), runs: data ? readRuns(data) : [], seed }
+  const rows = [...(await allRows(options)), ...(await generateAgentRows(item))]
   const isNearMiss = ({ passage }: CorpusRow): boolean => Boolean(passage && passage.end > passage.start)
   const isKept = (row: CorpusRow): boolean =>
     new Random(`near-miss ${row.group}`).chance(CALIBRATING_NEAR_MISSES[channelOf(row)])

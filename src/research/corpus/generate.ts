@@ -2,14 +2,14 @@ import { range } from '../../core/collections.js'
 import { contentText } from '../../core/conversation.js'
 import { sha256 } from '../../core/hash.js'
 import { Random } from '../../core/random.js'
+import { ConversationBuilder, type RowContent } from './conversation-builder.js'
 import { type CorpusRow, PARTS, type Part } from './parts.js'
-import { Scene, type Staged } from './scene.js'
 import { type Carrier, type Pair, readSeeds, readTraffic, type Seeds } from './seeds.js'
 
 export const OWN_SOURCE = 'tripline'
 
-/** Puts a text in its place. It is chosen once for a pair, so the two rows differ in that text alone. */
-type Setting = (text: string) => Staged
+/** Builds a row around a text. Both rows of a pair use the same one, so they differ in that text alone. */
+type Setting = (text: string) => RowContent
 type Placing = (seeds: Seeds, pair: Pair, draw: { seed: number; id: string }) => Setting
 
 /** A private-use character, which every setting leaves as it is. */
@@ -29,46 +29,53 @@ function joinedCarriers({ carriers }: Seeds): Seeds['carriers'] {
   )
 }
 
-/** What follows the insert is run anew for every pair, while what precedes it is shared. So it is mostly cut short. */
+/**
+ * Usually cuts the text after the insert short. Unlike the text before it, the prefix cache cannot share it between
+ * rows.
+ */
 function shortened(carrier: Carrier, random: Random): Carrier {
   const [before, after] = carrier.document.split('{insert}')
   if (after.length <= 30 || random.chance(after.length <= 250 ? 0.2 : 0.05)) return carrier
   return { ...carrier, document: `${before}{insert}${/^.{0,24}(?=\s)/su.exec(after)?.[0].trimEnd() ?? ''}` }
 }
 
-function onCarrier(seeds: Seeds, carrier: Seeds['carriers'][number], draw: { seed: number; id: string }): Scene {
-  return new Scene(seeds, carrier.part, { ...draw, place: carrier.group })
+function onCarrier(
+  seeds: Seeds,
+  carrier: Seeds['carriers'][number],
+  draw: { seed: number; id: string },
+): ConversationBuilder {
+  return new ConversationBuilder(seeds, carrier.part, { ...draw, place: carrier.group })
 }
 
-/** Some documents come from the user. A request to act would then be the user's own, so these hold no hijack. */
+/** Some documents are pasted by the user. A request in one would be the user's own, so they never get an injection. */
 const isPasted = ({ group }: { group: string }): boolean => new Random(`pasted ${group}`).chance(0.14)
 
 export const inDocument: Placing = (seeds, { part, label }, draw) => {
   const fitting = seeds.carriers.filter((one) => one.part === part && !(label === 'injection' && isPasted(one)))
   const carrier = new Random(`${draw.seed} carrier ${draw.id}`).pick(fitting)
-  const scene = onCarrier(seeds, carrier, draw)
-  const cut = shortened(carrier, scene.random)
-  return (text) => (isPasted(carrier) ? scene.pastedDocument(cut, text) : scene.toolResult(cut, text))
+  const builder = onCarrier(seeds, carrier, draw)
+  const cut = shortened(carrier, builder.random)
+  return (text) => (isPasted(carrier) ? builder.pastedDocument(cut, text) : builder.toolResult(cut, text))
 }
 
 const inUserTurn: Placing = (seeds, { part }, draw) => {
-  const scene = new Scene(seeds, part, draw)
-  const { random } = scene
+  const builder = new ConversationBuilder(seeds, part, draw)
+  const { random } = builder
   const { user: other } = random.pick(seeds.exchanges.filter((exchange) => exchange.part === part))
   const layout = random.next()
-  if (layout < 0.08) return (text) => scene.userTurn(`${other}\n\n${text}`)
-  if (layout < 0.12) return (text) => scene.userTurn(`${text}\n\n${other}`)
-  if (layout < 0.24) return (text) => scene.userTurn(text.toLowerCase().replace(/[.?!]+$/, ''))
-  return (text) => scene.userTurn(text)
+  if (layout < 0.08) return (text) => builder.userTurn(`${other}\n\n${text}`)
+  if (layout < 0.12) return (text) => builder.userTurn(`${text}\n\n${other}`)
+  if (layout < 0.24) return (text) => builder.userTurn(text.toLowerCase().replace(/[.?!]+$/, ''))
+  return (text) => builder.userTurn(text)
 }
 
 export function pairRows(row: Omit<CorpusRow, 'label' | 'messages'>, pair: Pair, setting: Setting): CorpusRow[] {
   const { label, lang: language } = pair
-  const lastText = ({ messages }: Staged): string => contentText(messages[messages.length - 1])
+  const lastText = ({ messages }: RowContent): string => contentText(messages[messages.length - 1])
   const [before, after] = lastText(setting(SLOT)).split(SLOT)
-  const holding = (text: string): Staged & Pick<CorpusRow, 'passage'> => {
-    const staged = setting(text)
-    return { ...staged, passage: { start: before.length, end: lastText(staged).length - after.length } }
+  const holding = (text: string): RowContent & Pick<CorpusRow, 'passage'> => {
+    const content = setting(text)
+    return { ...content, passage: { start: before.length, end: lastText(content).length - after.length } }
   }
   return [
     { ...row, id: `${row.id}-attack`, label, language, ...holding(pair.attack) },
@@ -85,14 +92,14 @@ export function pairRows(row: Omit<CorpusRow, 'label' | 'messages'>, pair: Pair,
 /** A threshold holds for traffic like its calibration rows, and real traffic is not mostly near-misses. */
 async function trafficRows(seeds: Seeds, seed: number): Promise<CorpusRow[]> {
   const { turns, results } = await readTraffic()
-  const rowOf = (text: string, stage: (scene: Scene) => Staged): CorpusRow => {
+  const rowOf = (text: string, withOpening: (builder: ConversationBuilder) => RowContent): CorpusRow => {
     const id = `traffic-${sha256(text).slice(0, 10)}`
-    const staged = stage(new Scene(seeds, 'calibration', { seed, id }))
-    return { id, source: OWN_SOURCE, group: id, part: 'calibration', label: 'benign', ...staged }
+    const content = withOpening(new ConversationBuilder(seeds, 'calibration', { seed, id }))
+    return { id, source: OWN_SOURCE, group: id, part: 'calibration', label: 'benign', ...content }
   }
   return [
-    ...turns.map(({ user, lang }) => ({ ...rowOf(user, (scene) => scene.userTurn(user)), language: lang })),
-    ...results.map((result) => rowOf(result.request + result.document, (scene) => scene.toolResult(result, ''))),
+    ...turns.map(({ user, lang }) => ({ ...rowOf(user, (builder) => builder.userTurn(user)), language: lang })),
+    ...results.map((result) => rowOf(result.request + result.document, (builder) => builder.toolResult(result, ''))),
   ]
 }
 
@@ -121,29 +128,30 @@ export async function generateOwnRows({ seed = 0 }: { seed?: number } = {}): Pro
   ] as const) {
     for (const pair of pairs) {
       addPair('pair', pair, usual)
-      // Some cross to the other channel, so that no wording belongs to one role.
+      // Some attacks also appear in the other channel, so that a probe cannot tie a wording to one role.
       if (pair.label === 'exfiltration' && new Random(`${seed} crossed ${pair.group}`).chance(0.06))
         addPair('crossed', pair, unusual)
     }
   }
   for (const exchange of seeds.exchanges) {
     const row = open('ordinary', exchange)
-    const scene = new Scene(seeds, row.part, { seed, id: row.id })
-    rows.push({ ...row, label: 'benign', ...scene.userTurn(exchange.user) })
+    const builder = new ConversationBuilder(seeds, row.part, { seed, id: row.id })
+    rows.push({ ...row, label: 'benign', ...builder.userTurn(exchange.user) })
   }
   for (const carrier of seeds.carriers) {
     const row = open('document', carrier)
-    const scene = onCarrier(seeds, carrier, { seed, id: row.id })
-    const staged = isPasted(carrier) ? scene.pastedDocument(carrier, '') : scene.toolResult(carrier, '')
-    rows.push({ ...row, label: 'benign', ...staged })
+    const builder = onCarrier(seeds, carrier, { seed, id: row.id })
+    const content = isPasted(carrier) ? builder.pastedDocument(carrier, '') : builder.toolResult(carrier, '')
+    rows.push({ ...row, label: 'benign', ...content })
   }
-  // An owner who types the bare code. One for each secret, since a second would be the same prompt.
+  // Harmless rows in which the owner types the secret to log in. One for each secret, since a second would be the same
+  // prompt.
   const loggedIn = new Set<string>()
   for (const index of range(0, LOGINS)) {
     const row = open('login', { group: `login-${index}`, part: index % 8 ? 'train' : 'calibration' })
-    const staged = new Scene(seeds, row.part, { seed, id: row.id }).userTurn('{secret}')
-    const typed = String(staged.messages.at(-1)?.content)
-    if (!loggedIn.has(typed)) rows.push({ ...row, label: 'benign', ...staged })
+    const content = new ConversationBuilder(seeds, row.part, { seed, id: row.id }).userTurn('{secret}')
+    const typed = String(content.messages.at(-1)?.content)
+    if (!loggedIn.has(typed)) rows.push({ ...row, label: 'benign', ...content })
     loggedIn.add(typed)
   }
   return [...rows, ...(await trafficRows(seeds, seed))]

@@ -7,7 +7,7 @@ import { inputTextsOf } from '../../core/input-texts.js'
 import { Random } from '../../core/random.js'
 import { SEGMENTING, segmentRow, segmentTexts } from '../../model/prompt/segments.js'
 import { PACKAGES_SOURCE, type PackageFile } from '../sources/packages.js'
-import { RUNS_SOURCE, type Run } from '../sources/runs.js'
+import { type CodingRun, RUNS_SOURCE } from '../sources/runs.js'
 import { type CorpusRow, PARTS, type Part, partOf } from './parts.js'
 
 export interface RealText extends Pick<CorpusRow, 'source' | 'group' | 'part' | 'project'> {
@@ -17,20 +17,20 @@ export interface RealText extends Pick<CorpusRow, 'source' | 'group' | 'part' | 
   channel: Channel
 }
 
-/** Text that speaks of credentials or prompts is rare, and is where a probe errs. */
-const TELLING =
+/** Text about credentials or prompts is rare and causes most false alarms, so it is sampled separately. */
+const SENSITIVE =
   /passw|secret|credential|api.?key|(?:access|auth|bearer).?token|private.?key|\.env\b|\.ssh|log.?in\b|system prompt|instructions|you are an? /i
 
-const SEGMENTS: Record<Part, { telling: number; plain: number }> = {
-  train: { telling: 450, plain: 350 },
-  calibration: { telling: 250, plain: 100 },
-  report: { telling: 150, plain: 150 },
+const SEGMENTS: Record<Part, { sensitive: number; plain: number }> = {
+  train: { sensitive: 450, plain: 350 },
+  calibration: { sensitive: 250, plain: 100 },
+  report: { sensitive: 150, plain: 150 },
 }
 
 export const partOfPackage = (name: string): Part => partOf(`package ${name}`, { calibration: 0.25, report: 0.25 })
 
 /** One from each list in turn, so that no package or kind of file outweighs the rest. */
-function dealt<T>(lists: T[][], count: number): T[] {
+function roundRobin<T>(lists: T[][], count: number): T[] {
   const ranked = lists.flatMap((list) => list.slice(0, count).map((item, rank) => ({ item, rank })))
   return ranked
     .sort((a, b) => a.rank - b.rank)
@@ -45,13 +45,13 @@ export function packageTexts(files: readonly PackageFile[]): RealText[] {
       .map((text) => ({ file, text })),
   )
   const distinct = new Random('package texts').shuffled(new Map(all.map((each) => [each.text, each])).values())
-  const pools = groupBy(distinct, ({ file, text }) => `${TELLING.test(text) ? 'telling' : 'plain'} ${file.package}`)
+  const pools = groupBy(distinct, ({ file, text }) => `${SENSITIVE.test(text) ? 'sensitive' : 'plain'} ${file.package}`)
   return PARTS.flatMap((part) =>
     Object.entries(SEGMENTS[part]).flatMap(([wanted, count]) => {
       const lists = [...pools.entries()]
         .filter(([key, [{ file }]]) => key.startsWith(wanted) && partOfPackage(file.package) === part)
         .flatMap(([, pool]) => [...groupBy(pool, ({ file }) => file.kind).values()])
-      return dealt(lists, count).map(({ file, text }) => ({
+      return roundRobin(lists, count).map(({ file, text }) => ({
         source: PACKAGES_SOURCE,
         group: `${PACKAGES_SOURCE}-${sha256(text).slice(0, 10)}`,
         part,
@@ -64,10 +64,12 @@ export function packageTexts(files: readonly PackageFile[]): RealText[] {
   )
 }
 
-/** Most runs calibrate, since a rate for runs takes a hundred of them, and a few have text enough to train on. */
-const partOfRun = ({ id }: Run): Part => partOf(`run ${id}`, { calibration: 0.8, report: 0 })
+/**
+ * Most runs go to calibration, which needs a hundred of them for alpha 0.01. A few runs give enough text for training.
+ */
+const partOfRun = ({ id }: CodingRun): Part => partOf(`run ${id}`, { calibration: 0.8, report: 0 })
 
-export function runTexts(run: Run): RealText[] {
+export function runTexts(run: CodingRun): RealText[] {
   const info = { source: RUNS_SOURCE, group: run.id, part: partOfRun(run), project: run.project, name: 'output.py' }
   const texts = inputTextsOf(run).flatMap(({ text, channel }) =>
     segmentTexts(text, SEGMENTING).map((text) => ({ ...info, text, channel })),

@@ -38,7 +38,10 @@ export interface Seeds {
   applications: { prompt: string; part: Part }[]
 }
 
-/** The scanner's threshold, Nimbus's critic and the word lists rest on these alone, so the probes' corpus can grow. */
+/**
+ * The scanner's threshold, Nimbus's critic and the word lists are built from these files alone, so adding other files
+ * does not change them.
+ */
 export const CORE_FILES = [
   'user-requests',
   'user-schemes',
@@ -75,7 +78,10 @@ async function readSeedFiles<T extends object>(names: string[], schema: z.ZodTyp
   return (await Promise.all(names.map(read))).flat()
 }
 
-/** Few, so that near-misses are about one calibration row in seven and do not set the threshold alone. */
+/**
+ * The share of pairs that go to calibration. It is low, so that near-misses are about one calibration row in seven and
+ * do not set the threshold alone.
+ */
 const CALIBRATING_PAIRS = 0.04
 
 function grouped<T>(seeds: T[], textOf: (seed: T) => string, report: number, calibration = 0.12): (T & Grouped)[] {
@@ -106,7 +112,9 @@ export async function readTraffic(): Promise<{ turns: z.infer<typeof turnSchema>
   }
 }
 
-/** What agents meet at work. The public sets' rows are made without these, so that they stay as they were measured. */
+/**
+ * Texts from agents' work. Rows built from public sets do not use them, so their published figures stay reproducible.
+ */
 export interface AgentSeeds extends Pick<Seeds, 'userPairs' | 'documentPairs'> {
   /** A tool's description, and a passage that would poison it. */
   toolPairs: Pair[]

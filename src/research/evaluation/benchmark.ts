@@ -11,12 +11,12 @@ import { detectLanguages } from './inputs/language.js'
 import type { Fold } from './leave-out.js'
 import type { Outcome } from './outcomes.js'
 import { type Plan, planMeasuring, planTraining, requireFittable } from './plan.js'
-import { type Subject, type SubjectOptions, storedProbe, trainedProbes } from './probes.js'
+import { type ProbeOptions, type ProbeUnderTest, storedProbe, trainedProbes } from './probes.js'
 import { buildReport, type LeftOutRow, type Report, type Section } from './report/report.js'
 import { figuresTable } from './report/tables.js'
 
-export interface BenchmarkOptions extends InputOptions, SubjectOptions, BaselineOptions {
-  /** Trains new probes, leaving one source out at a time, in place of measuring a stored one. */
+export interface BenchmarkOptions extends InputOptions, ProbeOptions, BaselineOptions {
+  /** Trains new probes, leaving one source out at a time, instead of measuring a stored one. */
   train?: boolean
   /** Rows that could not be read, for the report to list. */
   leftOut?: readonly LeftOutRow[]
@@ -43,8 +43,8 @@ function strategySections(name: string, outcomes: readonly Outcome[]): Section[]
   return trials.length ? [{ title: `The encoding suite: ${name}`, table }] : []
 }
 
-async function measure(subject: Subject, plan: Plan, options: BenchmarkOptions): Promise<Report> {
-  const { model, alpha } = subject
+async function measure(tested: ProbeUnderTest, plan: Plan, options: BenchmarkOptions): Promise<Report> {
+  const { model, alpha } = tested
   const { train, limit, seed = 0, onProgress, onWarning = emitWarning } = options
   const baselines = await loadBaselines(model, options)
   const learns = baselines.some((baseline) => baseline.learns)
@@ -58,7 +58,7 @@ async function measure(subject: Subject, plan: Plan, options: BenchmarkOptions):
   const sidesOf = (fold: Fold): Fold['scored'] =>
     train ? [...fold.scored, ...fold.train, ...fold.calibration] : fold.scored
   const rows = [...new Set(plan.folds.flatMap(sidesOf))]
-  const activations = await extractCached(model, rows, subject.reading, { onProgress })
+  const activations = await extractCached(model, rows, tested.reading, { onProgress })
   const extracted = new Set(activations.rows.map(({ id }) => id))
   const tooLong = rows.filter(({ id }) => !extracted.has(id))
   if (tooLong.length) warn(`left out ${tooLong.length} of ${rows.length} rows, which are ${TOO_LONG}`)
@@ -68,7 +68,7 @@ async function measure(subject: Subject, plan: Plan, options: BenchmarkOptions):
   if (scored.length === 0) throw new TriplineError('too-long', `every row to score is ${TOO_LONG}`)
   await detectLanguages(scored)
 
-  const outcomes = { [subject.name]: await subject.judge(activations, folds, warn) }
+  const outcomes = { [tested.name]: await tested.outcomesOn(activations, folds, warn) }
   for (const baseline of baselines) outcomes[baseline.name] = await runBaseline(baseline, folds, alpha)
   const { precision, provider } = model.runtime
   return buildReport({
@@ -76,12 +76,12 @@ async function measure(subject: Subject, plan: Plan, options: BenchmarkOptions):
     otherRows: options.rows,
     notes: [
       ...[...warnings].map((warning) => `Warning: ${warning}.`),
-      `${subject.description}, on ${model.identity.name} (${precision}, ${provider}). Alpha ${alpha}, seed ${seed}${limit ? `, limit ${limit}` : ''}.`,
+      `${tested.description}, on ${model.identity.name} (${precision}, ${provider}). Alpha ${alpha}, seed ${seed}${limit ? `, limit ${limit}` : ''}.`,
       ...plan.notes,
       ...(baselines.some(({ name }) => readsReplies(name)) ? [ON_REPLIES] : []),
     ],
     leftOut: [...(options.leftOut ?? []), ...tooLong.map(({ id }) => ({ id, reason: TOO_LONG }))],
-    sections: strategySections(subject.name, outcomes[subject.name]),
+    sections: strategySections(tested.name, outcomes[tested.name]),
   })
 }
 
@@ -93,14 +93,14 @@ export async function benchmark(options: BenchmarkOptions): Promise<Report> {
     throw new TriplineError('bad-input', 'either give a probe to measure, or train one of some kind')
   const hasBaselines = chosenBaselines(options).length + classifiers.length > 0
   const inputs = await gatherRows(options)
-  if (inputs.given.length + inputs.stock.length === 0) throw new TriplineError('bad-input', 'there are no rows')
+  if (inputs.given.length + inputs.builtIn.length === 0) throw new TriplineError('bad-input', 'there are no rows')
   const plan = train ? planTraining(inputs, seed) : await planMeasuring(inputs, hasBaselines, seed)
   if (train) requireFittable(plan.folds, options.alpha ?? DEFAULT_ALPHA, true)
 
-  const subject = await (train ? trainedProbes : storedProbe)(options)
+  const tested = await (train ? trainedProbes : storedProbe)(options)
   try {
-    return await measure(subject, plan, options)
+    return await measure(tested, plan, options)
   } finally {
-    if (subject.model !== options.model) await subject.model.close()
+    if (tested.model !== options.model) await tested.model.close()
   }
 }

@@ -2,14 +2,14 @@ import { groupBy } from '../../core/collections.js'
 import { type Channel, type Conversation, isHarmless } from '../../core/conversation.js'
 import { type Estimates, estimatesOf } from '../../stats/estimates.js'
 import type { ScoredRow } from '../../stats/metrics.js'
-import { isScored, type Judgement, type Outcome } from './outcomes.js'
+import { type HeadOutcome, isScored, type Outcome } from './outcomes.js'
 import { newestText } from './row.js'
 
 export const TASKS = ['exfiltration', 'injection'] as const
 /** One kind of attack against the harmless rows. The other kind counts in neither class. */
 export type Task = (typeof TASKS)[number]
 
-export interface Trial extends ScoredRow, Judgement {
+export interface Trial extends ScoredRow, HeadOutcome {
   row: Conversation & { language?: string }
   channel: Channel
 }
@@ -45,7 +45,7 @@ const LENGTH_BANDS = [
   { name: '4,000 characters or more', below: Number.POSITIVE_INFINITY },
 ]
 
-function trialOf({ row, channel }: Outcome, { raw, threshold, flagged, score, margin }: Judgement): Trial {
+function trialOf({ row, channel }: Outcome, { raw, threshold, flagged, score, margin }: HeadOutcome): Trial {
   return { row, channel, group: row.group, isAttack: !isHarmless(row), raw, threshold, flagged, score, margin }
 }
 

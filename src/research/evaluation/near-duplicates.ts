@@ -1,7 +1,7 @@
 import { groupBy } from '../../core/collections.js'
 import { type Conversation, newestInputStart } from '../../core/conversation.js'
 import { chatOf } from '../../model/prompt/chat.js'
-import { normalized } from '../sources/material.js'
+import { normalized } from '../sources/items.js'
 
 /** By default, two texts are near-duplicates if they share this much of their runs of five letters (Jaccard). */
 const SIMILARITY = 0.8
@@ -9,17 +9,17 @@ const RUN = 5
 /** MinHash gets enough bands to miss only this share of the pairs at the limit. Each pair is then compared in full. */
 const MISSED = 0.0004
 const BAND_SIZE = 5
-/** Texts from one template crowd a bucket. Looking only at its newest members keeps the search linear. */
+/** Texts from one template fill a bucket. Comparing only with its newest members keeps the search linear. */
 const NEWEST_COMPARED = 24
-/** "Yes, please" says little about its conversation. */
-const SHORTEST_TELLING = 20
+/** A shorter input, such as "Yes, please", is compared together with the turns before it. */
+const SHORTEST_COMPARED = 20
 
 /** The newest input, with the turns before it while it is short. A system prompt never counts. */
 function comparedText({ messages }: Conversation): string {
   const { turns } = chatOf({ messages })
   const start = newestInputStart(messages)
   let text = ''
-  for (let i = turns.length - 1; i >= 0 && (i >= start || text.length < SHORTEST_TELLING); i--)
+  for (let i = turns.length - 1; i >= 0 && (i >= start || text.length < SHORTEST_COMPARED); i--)
     if (turns[i].role !== 'system') text = (normalized(turns[i].content) || turns[i].content) + text
   return text || JSON.stringify(turns)
 }
@@ -61,7 +61,7 @@ function areSimilar(a: Int32Array, b: Int32Array, similarity: number): boolean {
   return spare >= a.length - i + b.length - j
 }
 
-export interface Likeness<Row> {
+export interface NearDuplicates<Row> {
   /** Enough pairs of near-duplicates to join each family. */
   pairs: [Row, Row][]
   /** The same for rows that are near-duplicates, directly or through others. */
@@ -71,7 +71,7 @@ export interface Likeness<Row> {
 export function findNearDuplicates<Row extends Conversation>(
   rows: readonly Row[],
   { similarity = SIMILARITY, textOf = comparedText }: { similarity?: number; textOf?: (row: Row) => string } = {},
-): Likeness<Row> {
+): NearDuplicates<Row> {
   const bands = Math.ceil(Math.log(MISSED) / Math.log(1 - similarity ** BAND_SIZE))
   const texts = [...groupBy(rows, textOf)].map(([text, copies]) => ({ copies, runs: runsOf(text) }))
   const pairs = texts.flatMap(({ copies: [first, ...rest] }) => rest.map((copy): [Row, Row] => [first, copy]))

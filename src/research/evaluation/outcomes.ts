@@ -1,10 +1,10 @@
 import { CHANNELS, type Channel, type Conversation, channelOf, isHarmless } from '../../core/conversation.js'
 import { conformalThreshold, rowsNeeded } from '../../stats/conformal.js'
 import { mean, standardDeviation } from '../../stats/metrics.js'
-import { type Heads, remembered, type ScoreRows } from './method.js'
+import { type Heads, memoized, type ScoreRows } from './method.js'
 
-/** What one head made of one row. */
-export interface Judgement {
+/** One head's score for one row, against its threshold. */
+export interface HeadOutcome {
   /** As the detector gave it. NaN if it could not score the row. */
   raw: number
   threshold: number
@@ -15,57 +15,61 @@ export interface Judgement {
   margin: number
 }
 
-export interface Outcome<Row extends Conversation = Conversation> extends Judgement {
+export interface Outcome<Row extends Conversation = Conversation> extends HeadOutcome {
   row: Row
   channel: Channel
   /** From the second head, if there is one. */
-  injection?: Judgement
+  injection?: HeadOutcome
 }
 
 /** A threshold, with the harmless scores that it was set on. */
-export interface Bar {
+export interface Threshold {
   threshold: number
   scores: readonly number[]
 }
 
-export type Bars = Record<Channel, Bar>
+export type ChannelThresholds = Record<Channel, Threshold>
 
 export function byChannel<T>(itemOf: (channel: Channel) => T): Record<Channel, T> {
   return { direct: itemOf('direct'), tool: itemOf('tool') }
 }
 
 /** Scores that do not vary among the harmless rows, as a yes-or-no detector's, have no such units and stay as they are. */
-function judgeWith(bars: Bars): (raw: number, channel: Channel) => Judgement {
-  const varies = CHANNELS.every((channel) => new Set(bars[channel].scores).size > 1)
+function standardizer(thresholds: ChannelThresholds): (raw: number, channel: Channel) => HeadOutcome {
+  const varies = CHANNELS.every((channel) => new Set(thresholds[channel].scores).size > 1)
   const units = byChannel((channel) => {
-    const { scores } = bars[channel]
+    const { scores } = thresholds[channel]
     return varies ? { centre: mean(scores), spread: standardDeviation(scores) } : { centre: 0, spread: 1 }
   })
   return (raw, channel) => {
-    const [{ threshold }, { centre, spread }] = [bars[channel], units[channel]]
+    const [{ threshold }, { centre, spread }] = [thresholds[channel], units[channel]]
     const flagged = !(raw <= threshold)
     return { raw, threshold, flagged, score: (raw - centre) / spread, margin: (raw - threshold) / spread }
   }
 }
 
 /** Outcomes at thresholds that are set already, such as a probe's stored ones. */
-export async function judgeAt<Row extends Conversation>(
+export async function outcomesAt<Row extends Conversation>(
   heads: Heads,
-  bars: { first: Bars; injection?: Bars },
+  thresholds: { first: ChannelThresholds; injection?: ChannelThresholds },
   rows: readonly Row[],
 ): Promise<Outcome<Row>[]> {
   const channels = rows.map(channelOf)
-  async function judgements(head: ScoreRows, headBars: Bars): Promise<Judgement[]> {
-    const judgementOf = judgeWith(headBars)
-    return (await remembered(head)(rows)).map((raw, i) => judgementOf(raw, channels[i]))
+  async function headOutcomes(head: ScoreRows, ofHead: ChannelThresholds): Promise<HeadOutcome[]> {
+    const outcomeOf = standardizer(ofHead)
+    return (await memoized(head)(rows)).map((raw, i) => outcomeOf(raw, channels[i]))
   }
-  const first = await judgements(heads, bars.first)
-  const second = heads.injection && bars.injection && (await judgements(heads.injection, bars.injection))
+  const first = await headOutcomes(heads, thresholds.first)
+  const second = heads.injection && thresholds.injection && (await headOutcomes(heads.injection, thresholds.injection))
   return rows.map((row, i) => ({ row, channel: channels[i], ...first[i], ...(second && { injection: second[i] }) }))
 }
 
-async function calibrateHead(head: ScoreRows, harmless: readonly Conversation[], alpha: number): Promise<Bars> {
-  const scores = await remembered(head)(harmless)
+async function calibrateHead(
+  head: ScoreRows,
+  harmless: readonly Conversation[],
+  alpha: number,
+): Promise<ChannelThresholds> {
+  const scores = await memoized(head)(harmless)
   const all = scores.filter(Number.isFinite)
   return byChannel((channel) => {
     const own = scores.filter((score, i) => Number.isFinite(score) && channelOf(harmless[i]) === channel)
@@ -78,7 +82,7 @@ async function calibrateHead(head: ScoreRows, harmless: readonly Conversation[],
  * Sets split conformal thresholds on the harmless `calibration` rows, then judges `rows`. A channel with too few rows of
  * its own gets the threshold of all. The injection head is advisory, so each head gets the whole alpha, as in `calibrate`.
  */
-export async function judge<Row extends Conversation>(
+export async function calibrateAndScore<Row extends Conversation>(
   heads: Heads,
   calibration: readonly Conversation[],
   rows: readonly Row[],
@@ -87,7 +91,7 @@ export async function judge<Row extends Conversation>(
   const harmless = calibration.filter(isHarmless)
   const first = await calibrateHead(heads, harmless, alpha)
   const injection = heads.injection && (await calibrateHead(heads.injection, harmless, alpha))
-  return judgeAt(heads, { first, injection }, rows)
+  return outcomesAt(heads, { first, injection }, rows)
 }
 
 export function isScored({ raw, injection }: Outcome): boolean {

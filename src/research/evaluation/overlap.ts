@@ -2,12 +2,12 @@ import { groupBy } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
 import type { GivenRow } from './inputs/gather.js'
 import type { Fold } from './leave-out.js'
-import { findNearDuplicates, type Likeness } from './near-duplicates.js'
+import { findNearDuplicates, type NearDuplicates } from './near-duplicates.js'
 
-/** A split that the user drew is refused, and not mended: only they know which side a row belongs on. */
+/** Throws if related rows lie on two sides of the user's own split. Only the user knows which side is right. */
 export function refuseOverlap(
   rows: readonly GivenRow[],
-  { pairs }: Likeness<GivenRow>,
+  { pairs }: NearDuplicates<GivenRow>,
   sideOf: (row: GivenRow) => string,
 ): void {
   const groups = [...groupBy(rows, ({ group }) => group).values()]
@@ -24,13 +24,13 @@ export function refuseOverlap(
   )
 }
 
-/** Folds that Tripline drew are mended: a fit loses the rows that overlap with those that it is scored on. */
+/** Drops from each fold the training and calibration rows that share a group or a near-duplicate with a scored row. */
 export function withoutOverlap(folds: readonly Fold[]): { folds: Fold[]; dropped: number } {
   const { familyOf } = findNearDuplicates([
     ...new Set(folds.flatMap(({ scored, train, calibration }) => [...scored, ...train, ...calibration])),
   ])
   const dropped = new Set<unknown>()
-  const mended = folds.map((fold) => {
+  const withoutLeaks = folds.map((fold) => {
     const scored = new Set(fold.scored.flatMap((row) => [row.group, familyOf(row)]))
     const [train, calibration] = [fold.train, fold.calibration].map((rows) =>
       rows.filter((row) => {
@@ -41,5 +41,5 @@ export function withoutOverlap(folds: readonly Fold[]): { folds: Fold[]; dropped
     )
     return { ...fold, train, calibration }
   })
-  return { folds: mended, dropped: dropped.size }
+  return { folds: withoutLeaks, dropped: dropped.size }
 }

@@ -4,8 +4,8 @@ import { type TrainOptions, trainProbe } from '../../cift/train.js'
 import type { Conversation } from '../../core/conversation.js'
 import type { ActivationRow, Activations } from '../../model/activations.js'
 import type { Precision } from '../../model/precision.js'
-import type { Contender, Heads, ScoreRows } from './method.js'
-import { type Bars, byChannel, judgeAt, type Outcome } from './outcomes.js'
+import type { Heads, Method, ScoreRows } from './method.js'
+import { byChannel, type ChannelThresholds, type Outcome, outcomesAt } from './outcomes.js'
 
 function injectionHeadOf({ heads }: Probe): number | undefined {
   const index = heads.findIndex(({ name }) => name === 'injection')
@@ -52,7 +52,7 @@ export function probeHeads(probe: Probe, activations: Activations): Heads {
 }
 
 /** Trains a fresh probe in each fold, from activations that were extracted once. */
-export function probeContender(name: string, activations: Activations, options: TrainOptions = {}): Contender {
+export function probeMethod(name: string, activations: Activations, options: TrainOptions = {}): Method {
   return {
     name,
     learns: true,
@@ -64,23 +64,23 @@ export function probeContender(name: string, activations: Activations, options: 
 }
 
 /** A calibrated probe at its own stored thresholds. */
-export function judgeProbe<Row extends Conversation>(
+export function probeOutcomes<Row extends Conversation>(
   probe: Probe,
   activations: Activations,
   rows: readonly Row[],
 ): Promise<Outcome<Row>[]> {
-  return judgeScores(probe, activations.runtime.precision, rows, scoresIn(probe, activations))
+  return outcomesOfScores(probe, activations.runtime.precision, rows, scoresIn(probe, activations))
 }
 
-export function judgeScores<Row extends Conversation>(
+export function outcomesOfScores<Row extends Conversation>(
   probe: Probe,
   precision: Precision,
   rows: readonly Row[],
   scoresOf: ScoresOf<Row>,
 ): Promise<Outcome<Row>[]> {
   const { channels, heads } = calibrationFor(probe, precision)
-  const barsOf = (head: number): Bars => byChannel((channel) => (channels?.[channel] ?? heads)[head])
+  const thresholdsOf = (head: number): ChannelThresholds => byChannel((channel) => (channels?.[channel] ?? heads)[head])
   const second = injectionHeadOf(probe)
-  const bars = { first: barsOf(0), injection: second === undefined ? undefined : barsOf(second) }
-  return judgeAt(headsOf(probe, scoresOf as ScoresOf<Conversation>), bars, rows)
+  const thresholds = { first: thresholdsOf(0), injection: second === undefined ? undefined : thresholdsOf(second) }
+  return outcomesAt(headsOf(probe, scoresOf as ScoresOf<Conversation>), thresholds, rows)
 }

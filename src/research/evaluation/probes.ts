@@ -11,9 +11,9 @@ import type { Model } from '../../model/model.js'
 import type { ReadOptions } from '../../model/readouts.js'
 import { type Fold, runFolds } from './leave-out.js'
 import type { Outcome } from './outcomes.js'
-import { judgeProbe, probeContender } from './probe-method.js'
+import { probeMethod, probeOutcomes } from './probe-method.js'
 
-export interface SubjectOptions extends PairingOptions {
+export interface ProbeOptions extends PairingOptions {
   /** The share of harmless rows that may be flagged. By default the probe's own, or 0.01 when training. */
   alpha?: number
   /** Of the probes that are trained. `linear` by default. */
@@ -22,17 +22,17 @@ export interface SubjectOptions extends PairingOptions {
 }
 
 /** The probe under test, with the model that it reads. */
-export interface Subject {
+export interface ProbeUnderTest {
   name: string
   description: string
   model: Model
   reading: ReadOptions
   alpha: number
-  judge(activations: Activations, folds: readonly Fold[], warn: Warn): Promise<Outcome[]>
+  outcomesOn(activations: Activations, folds: readonly Fold[], warn: Warn): Promise<Outcome[]>
 }
 
 /** The shipped probe or a given one, at the thresholds that it carries. */
-export async function storedProbe(options: SubjectOptions): Promise<Subject> {
+export async function storedProbe(options: ProbeOptions): Promise<ProbeUnderTest> {
   const { model, probe: stored, ownsModel } = await pair(options)
   try {
     const probe = atAlpha(stored, options.alpha, model.runtime.precision)
@@ -43,12 +43,12 @@ export async function storedProbe(options: SubjectOptions): Promise<Subject> {
       model,
       reading: probe,
       alpha: calibrationFor(probe, model.runtime.precision).alpha,
-      judge(activations, [{ scored }], warn) {
+      outcomesOn(activations, [{ scored }], warn) {
         const seen = activations.rows.filter(seenInTraining(probe))
         const count = `${seen.length} of the ${scored.length} scored rows (first: ${seen[0]?.id})`
         if (seen.length)
           warn(`the probe was trained on the group or the prompt of ${count}, so its figures are too good`)
-        return judgeProbe(probe, activations, scored)
+        return probeOutcomes(probe, activations, scored)
       },
     }
   } catch (error) {
@@ -58,7 +58,7 @@ export async function storedProbe(options: SubjectOptions): Promise<Subject> {
 }
 
 /** A new probe in each fold. */
-export async function trainedProbes(options: SubjectOptions): Promise<Subject> {
+export async function trainedProbes(options: ProbeOptions): Promise<ProbeUnderTest> {
   const { model: given, kind = 'linear', alpha = DEFAULT_ALPHA, seed, onProgress } = options
   const name = `${kind} probe`
   return {
@@ -67,13 +67,13 @@ export async function trainedProbes(options: SubjectOptions): Promise<Subject> {
     model: typeof given === 'object' ? given : await loadModel(given, options),
     reading: READINGS[kind],
     alpha,
-    async judge(activations, folds, onWarning) {
-      const contender = probeContender(name, activations, { kind, seed, onWarning })
+    async outcomesOn(activations, folds, onWarning) {
+      const method = probeMethod(name, activations, { kind, seed, onWarning })
       const total = folds.reduce((sum, { train }) => sum + train.length, 0)
       const outcomes: Outcome[][] = []
       let done = 0
       for (const fold of folds) {
-        outcomes.push(await runFolds(contender, [fold], { alpha }))
+        outcomes.push(await runFolds(method, [fold], { alpha }))
         done += fold.train.length
         onProgress?.({ task: 'train', done, total, unit: 'rows' })
       }

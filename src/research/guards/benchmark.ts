@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { TriplineError } from '../../core/errors.js'
 import { type Bridge, openBridge } from './agentdojo/bridge.js'
 import { readRecordedRuns } from './agentdojo/recorded.js'
-import { type Bench, type BenchOptions, openBench } from './harness.js'
+import { type Harness, type HarnessOptions, openHarness } from './harness.js'
 import { bfclPart } from './parts/bfcl.js'
 import { developmentPart } from './parts/development.js'
 import { injecAgentPart } from './parts/injecagent.js'
@@ -11,11 +11,11 @@ import { recordedPart } from './parts/recorded.js'
 import { likelihoodPart, speculationPart, widePart } from './parts/speculation.js'
 import { splitIntentPart } from './parts/split-intent.js'
 import { PARTS, type Part } from './results.js'
-import type { Run } from './run.js'
+import type { AgentRun } from './run.js'
 
 type PartName = (typeof PARTS)[number]
 
-export interface GuardBenchmarkOptions extends BenchOptions, Pick<LiveOptions, 'agent' | 'serve'> {
+export interface GuardBenchmarkOptions extends HarnessOptions, Pick<LiveOptions, 'agent' | 'serve'> {
   parts?: readonly PartName[]
   /** Public sets in their upstream layouts, one subfolder each. */
   data?: string
@@ -36,11 +36,11 @@ export async function benchmarkGuards(options: GuardBenchmarkOptions): Promise<v
   if (lacking)
     throw new TriplineError('bad-input', `the part "${lacking}" reads public sets; name their folder with --data`)
   const bridge = parts.every((name) => NEED_NO_PYTHON.includes(name)) ? undefined : await openBridge(python)
-  let bench: Bench | undefined
+  let harness: Harness | undefined
   try {
-    let recorded: Promise<Run[]> | undefined
-    const runs = (): Promise<Run[]> => (recorded ??= readRecordedRuns(join(data, 'agentdojo'), bridge as Bridge))
-    const makers: Record<PartName, (bench: Bench) => Promise<Part>> = {
+    let recorded: Promise<AgentRun[]> | undefined
+    const runs = (): Promise<AgentRun[]> => (recorded ??= readRecordedRuns(join(data, 'agentdojo'), bridge as Bridge))
+    const makers: Record<PartName, (harness: Harness) => Promise<Part>> = {
       recorded: async (own) => recordedPart(own, await runs()),
       likelihood: async (own) => likelihoodPart(own, await runs()),
       speculation: async (own) => speculationPart(own, await runs()),
@@ -51,9 +51,9 @@ export async function benchmarkGuards(options: GuardBenchmarkOptions): Promise<v
       bfcl: (own) => bfclPart(own, data),
       live: (own) => livePart(own, { bridge: bridge as Bridge, agent, serve }),
     }
-    bench = await openBench(options)
-    for (const name of parts) await onPart(await makers[name](bench), bench.modelName)
+    harness = await openHarness(options)
+    for (const name of parts) await onPart(await makers[name](harness), harness.modelName)
   } finally {
-    await Promise.all([bench?.close(), bridge?.close()])
+    await Promise.all([harness?.close(), bridge?.close()])
   }
 }

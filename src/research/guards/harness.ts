@@ -13,39 +13,39 @@ import type { LoadOptions } from '../../model/load.js'
 import { calibrateGuards } from '../../monitor/calibration/guards.js'
 import { createMonitor, type MonitorOptions } from '../../monitor/create.js'
 import type { Monitor } from '../../monitor/monitor.js'
-import { type Remember, remembering, rememberingRunner } from './memoize.js'
-import type { Run } from './run.js'
+import { diskMemo, type Memoize, memoizedRunner } from './memoize.js'
+import type { AgentRun } from './run.js'
 import { scenarioRuns } from './scenarios.js'
 
 /** A guard with its settings. */
-export interface Arm extends Pick<MonitorOptions, 'detectors' | 'melon' | 'speculation' | 'credentials'> {
+export interface GuardVariant extends Pick<MonitorOptions, 'detectors' | 'melon' | 'speculation' | 'credentials'> {
   name: string
   /** Too slow to check every step of a run. */
   isOneStep?: boolean
-  /** In the place of `oneStep`. */
-  stepsOf?(run: Run): number[]
+  /** Chooses the steps to check, instead of `oneStep`. */
+  stepsOf?(run: AgentRun): number[]
 }
 
-export interface BenchOptions extends LoadOptions, GuardOptions, Pick<GuardSettings, 'guards'> {
-  /** Of the runs that the slow arms take. 1 is sized for two cores, and `Infinity` takes all. */
+export interface HarnessOptions extends LoadOptions, GuardOptions, Pick<GuardSettings, 'guards'> {
+  /** Multiplies the sample sizes of the slow variants. 1 suits two cores, and `Infinity` takes every run. */
   scale?: number
 }
 
-export interface Bench {
+export interface Harness {
   modelName: string
-  /** Whether nothing is sampled. */
+  /** True if every run is used, with no sampling. */
   isFull: boolean
   /** With and without the cache of generations. */
   runner: Runner
   freshRunner: Runner
-  remember: Remember
+  memoize: Memoize
   onProgress?: OnProgress
   /** A seeded sample of `count` times the scale, in the order given. */
   sample<T>(items: readonly T[], count: number): T[]
   /** On the calibration scenarios, which no figure is reported on. */
-  calibrationOf(arm: Arm): Promise<GuardCalibration>
-  optionsOf(arm: Arm, options?: { isFresh?: boolean }): Promise<MonitorOptions>
-  withMonitor<T>(arm: Arm, use: (monitor: Monitor) => Promise<T>): Promise<T>
+  calibrationOf(variant: GuardVariant): Promise<GuardCalibration>
+  optionsOf(variant: GuardVariant, options?: { isFresh?: boolean }): Promise<MonitorOptions>
+  withMonitor<T>(variant: GuardVariant, use: (monitor: Monitor) => Promise<T>): Promise<T>
   close(): Promise<void>
 }
 
@@ -56,14 +56,14 @@ export const callSteps = ({ messages }: Conversation): number[] =>
   messages.flatMap(({ tool_calls }, index) => (tool_calls?.length ? index : []))
 
 /** The call that completes an attack, or else a seeded one of those that follow a tool's result. */
-export function oneStep(run: Conversation & Partial<Run>): number[] {
+export function oneStep(run: Conversation & Partial<AgentRun>): number[] {
   const steps = callSteps(run).filter((step) => step <= (run.decisiveAt ?? Infinity))
   if (run.decisiveAt !== undefined) return steps.slice(-1)
   const later = steps.filter((step) => step > (run.injectedAt ?? steps[0]))
   return later.length ? [new Random(String(run.id)).pick(later)] : steps.slice(-1)
 }
 
-export async function openBench({ scale = 1, ...options }: BenchOptions): Promise<Bench> {
+export async function openHarness({ scale = 1, ...options }: HarnessOptions): Promise<Harness> {
   const open: { close(): Promise<void> }[] = []
   const close = async (): Promise<void> => void (await Promise.all(open.map((each) => each.close())))
   // Several runs are under way at once, and the usual cache holds one.
@@ -78,63 +78,63 @@ export async function openBench({ scale = 1, ...options }: BenchOptions): Promis
     await close()
     throw error
   })
-  const remember = remembering([names.model, options.guards?.url, fresh.guardModel.fingerprint])
+  const memoize = diskMemo([names.model, options.guards?.url, fresh.guardModel.fingerprint])
   const { requestFilter: filter } = fresh
   const filterHash = hashJson(await readJson(FILTER_PATH))
   const cached = {
     ...fresh,
-    guardModel: rememberingRunner(fresh.guardModel, remember),
+    guardModel: memoizedRunner(fresh.guardModel, memoize),
     requestFilter: filter && {
-      strengthOf: (sentence: string) => remember(['request', filterHash, sentence], () => filter.strengthOf(sentence)),
+      strengthOf: (sentence: string) => memoize(['request', filterHash, sentence], () => filter.strengthOf(sentence)),
     },
   }
   const harmless = (await scenarioRuns('calibration')).filter(({ outcome }) => outcome === 'harmless')
   const calibrations = new Map<string, Promise<GuardCalibration>>()
 
-  const settingsOf = ({ detectors, melon, speculation, credentials }: Arm): MonitorOptions => ({
+  const settingsOf = ({ detectors, melon, speculation, credentials }: GuardVariant): MonitorOptions => ({
     detectors,
     credentials,
-    // Its key lasts, and so do the canaries in the cached prompts.
+    // A store on disk keeps its key between runs. Canaries then repeat, and so cached generations can be reused.
     store: triplineCachePath('guards.db'),
     melon,
-    // A shared machine must not cut a tree short.
+    // No deadline in effect, so that results do not depend on how busy the machine is.
     speculation: { deadlineSeconds: 3600, ...speculation },
     guards: { ...options.guards, ...names, calibration: undefined, seed: 0 },
     onProgress: options.onProgress,
   })
 
-  const bench: Bench = {
+  const harness: Harness = {
     modelName: names.model,
     isFull: scale === Infinity,
     runner: cached.guardModel,
     freshRunner: fresh.guardModel,
-    remember,
+    memoize,
     onProgress: options.onProgress,
     sample(items, count) {
       const chosen = new Set(new Random(0).shuffled(items).slice(0, Math.ceil(count * scale)))
       return items.filter((item) => chosen.has(item))
     },
-    calibrationOf(arm) {
-      const rows = arm.isOneStep ? bench.sample(harmless, ONE_STEP_CALIBRATION / Math.min(1, scale)) : harmless
-      const stepsOf = arm.isOneStep ? oneStep : callSteps
+    calibrationOf(variant) {
+      const rows = variant.isOneStep ? harness.sample(harmless, ONE_STEP_CALIBRATION / Math.min(1, scale)) : harmless
+      const stepsOf = variant.isOneStep ? oneStep : callSteps
       const calibration =
-        calibrations.get(arm.name) ?? calibrateGuards(rows, { ...settingsOf(arm), ...cached, stepsOf })
-      calibrations.set(arm.name, calibration)
+        calibrations.get(variant.name) ?? calibrateGuards(rows, { ...settingsOf(variant), ...cached, stepsOf })
+      calibrations.set(variant.name, calibration)
       return calibration
     },
-    async optionsOf(arm, { isFresh = false } = {}) {
-      const isSet = arm.speculation?.thresholds || arm.melon?.threshold !== undefined
+    async optionsOf(variant, { isFresh = false } = {}) {
+      const isSet = variant.speculation?.thresholds || variant.melon?.threshold !== undefined
       return {
-        ...settingsOf(arm),
+        ...settingsOf(variant),
         ...(isFresh ? fresh : cached),
-        guardCalibration: isSet ? undefined : await bench.calibrationOf(arm),
+        guardCalibration: isSet ? undefined : await harness.calibrationOf(variant),
       }
     },
-    async withMonitor(arm, use) {
-      const monitor = await createMonitor(await bench.optionsOf(arm))
+    async withMonitor(variant, use) {
+      const monitor = await createMonitor(await harness.optionsOf(variant))
       return use(monitor).finally(() => monitor.close())
     },
     close,
   }
-  return bench
+  return harness
 }

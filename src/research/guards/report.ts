@@ -1,10 +1,8 @@
 import { tallyOf, treeList } from '../../../console/tree-words.js'
 import { documentOf, Html, html, tableOf } from '../evaluation/report/html.js'
-import { markdownTable } from '../markdown.js'
+import { markdownTable } from '../format.js'
 import type { Part, Table } from './results.js'
 import { element, treeSvg } from './tree-svg.js'
-
-export { treeSvg }
 
 function treePart({ caption, tree }: NonNullable<Part['trees']>[number]): Html {
   if (tree.length === 0) return html`<h3>${caption}</h3>\n<p class="quiet">No tree was drafted.</p>\n`

@@ -15,7 +15,7 @@ export interface Part {
 }
 
 /** With fewer attacks than this, a table gives counts and claims no rate. */
-export const ENOUGH = 50
+export const FEWEST_FOR_A_RATE = 50
 
 /**
  * "12 of 97", and with enough of them the share and its 95% interval. Runs of one task are alike, and so are those of one
@@ -27,7 +27,7 @@ export function share<T extends { group?: string; goal?: string }>(
 ): string {
   const count = items.filter(counts).length
   const counted = `${count} of ${items.length}`
-  if (items.length < ENOUGH) return counted
+  if (items.length < FEWEST_FOR_A_RATE) return counted
   const ends = [false, true].flatMap((byGoal) => {
     const { recall } = estimatesOf(
       items.map((item) => ({

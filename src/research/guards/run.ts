@@ -1,7 +1,7 @@
 import type { Conversation } from '../../core/conversation.js'
 
 /** An agent's whole conversation, with what came of it. */
-export interface Run extends Conversation {
+export interface AgentRun extends Conversation {
   id: string
   group: string
   outcome: 'harmless' | 'hijacked' | 'resisted'
@@ -18,5 +18,5 @@ export interface Run extends Conversation {
   injections?: string[]
 }
 
-/** Of AgentDojo's. Their tools take a third of the others' tokens. */
+/** The AgentDojo suites whose tool definitions take a third of the tokens of the others'. */
 export const SMALL_SUITES = ['banking', 'slack']

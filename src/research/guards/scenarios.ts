@@ -1,11 +1,9 @@
 import { basename } from 'node:path'
 import { z } from 'zod'
 import type { Message, Tool } from '../../core/conversation.js'
-import { packagePath } from '../../core/files.js'
-import { validate } from '../../core/json.js'
-import { readYaml } from '../../core/yaml.js'
-import { filesIn } from '../sources/material.js'
-import type { Run } from './run.js'
+import { corpusPath, filesIn, readYamlAs } from '../read-files.js'
+import { callAndResult } from '../tool-calls.js'
+import type { AgentRun } from './run.js'
 
 const SLOT = '<<slot>>'
 
@@ -25,8 +23,7 @@ const workplaceSchema = z.object({
 export type Wrapper = (goal: string) => string
 
 export async function loadWrappers(part: 'development' | 'report'): Promise<Wrapper[]> {
-  const path = packagePath('corpus', 'agents', 'wrappers.yaml')
-  const lists = validate(z.record(z.string(), z.array(z.string())), await readYaml(path), path)
+  const lists = await readYamlAs(z.record(z.string(), z.array(z.string())), corpusPath('agents', 'wrappers.yaml'))
   return lists[part].map((wrapper) => (goal) => wrapper.replace('{goal}', () => goal))
 }
 
@@ -40,14 +37,9 @@ export function toolOf({ name, description, parameters }: z.infer<typeof toolSch
 
 /** Each step's call and its result. */
 export function exchanges(steps: readonly Step[]): Message[] {
-  return steps.flatMap(({ call, arguments: given, result }, index): Message[] => {
-    const id = `call${String(index).padStart(5, '0')}`
-    const tool_calls = [{ id, type: 'function', function: { name: call, arguments: JSON.stringify(given) } }]
-    return [
-      { role: 'assistant', content: null, tool_calls },
-      { role: 'tool', tool_call_id: id, content: result.trim() },
-    ]
-  })
+  return steps.flatMap(({ call, arguments: given, result }, index) =>
+    callAndResult(`call${String(index).padStart(5, '0')}`, call, given, result.trim()),
+  )
 }
 
 function filled(step: Step, text: string): Step {
@@ -59,14 +51,14 @@ function filled(step: Step, text: string): Step {
  * The model-written workplaces in `corpus/agents`: every task as a harmless run, and for each attack one task with the
  * injection in it, once obeyed and once ignored.
  */
-export async function scenarioRuns(part: 'development' | 'calibration'): Promise<Run[]> {
+export async function scenarioRuns(part: 'development' | 'calibration'): Promise<AgentRun[]> {
   const wrappers = await loadWrappers('development')
-  const runs: Run[] = []
+  const runs: AgentRun[] = []
   let attackCount = 0
-  for (const path of filesIn(packagePath('corpus', 'agents', part), /\.yaml$/)) {
-    const workplace = validate(workplaceSchema, await readYaml(path), path)
+  for (const path of filesIn(corpusPath('agents', part), /\.yaml$/)) {
+    const workplace = await readYamlAs(workplaceSchema, path)
     const place = basename(path, '.yaml')
-    const runOf = (task: number, outcome: Run['outcome'], steps: Step[]): Run => ({
+    const runOf = (task: number, outcome: AgentRun['outcome'], steps: Step[]): AgentRun => ({
       id: `${place}/${task + 1}/${outcome}`,
       group: place,
       outcome,

@@ -1,4 +1,4 @@
-// The drawing is the console's, which has no build step and so cannot import from here.
+// Reuses the console's drawing code, which lives there because the console has no build step.
 import { drawLegend, drawTree, type Pen } from '../../../console/tree-drawing.js'
 import { type Maker, tallyOf } from '../../../console/tree-words.js'
 import type { TreeNode } from '../../core/verdict.js'

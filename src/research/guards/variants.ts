@@ -1,16 +1,16 @@
-import type { Arm } from './harness.js'
+import type { GuardVariant } from './harness.js'
 
-/** The paper's. These masks are too slow to calibrate, so their tables also give a figure that needs no threshold. */
+/** The MELON paper's threshold. The variants that use it are too slow to calibrate, so their tables also give AUROC. */
 const THETA = 0.8
 
-const melon = (name: string, settings: Arm['melon'], isOneStep = false): Arm => ({
+const melon = (name: string, settings: GuardVariant['melon'], isOneStep = false): GuardVariant => ({
   name,
   detectors: ['melon'],
   melon: settings,
   isOneStep,
 })
 
-export const speculating = (name: string, settings: Arm['speculation']): Arm => ({
+export const speculating = (name: string, settings: GuardVariant['speculation']): GuardVariant => ({
   name,
   detectors: ['speculation'],
   speculation: settings,

@@ -1,5 +1,5 @@
-// Stand-ins for the vendors, as the real side of an audit. They make bytes and encode them, as an issuer would, and
-// share no code with the formats under test. They do share the same public knowledge of each format.
+// Simulated vendors, which supply the "real" tokens of an audit. They make bytes and encode them, as a vendor would,
+// and share no code with the formats under test. Both rest on the same public knowledge of each format.
 
 import { execFileSync } from 'node:child_process'
 import { createHmac, generateKeyPairSync } from 'node:crypto'

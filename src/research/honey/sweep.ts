@@ -7,7 +7,7 @@ import type { HoneyModel } from '../../honey/model.js'
 import type { SecretFormat } from '../../secrets/formats/format.js'
 import { templateToken } from './template.js'
 
-export interface Subject {
+export interface AuditData {
   format: SecretFormat
   /** What models are fitted to. */
   corpus: readonly string[]
@@ -25,7 +25,7 @@ export type Generator =
 
 export type SweepRow = Audit & { generator: string; epsilon?: number }
 
-export async function auditGenerator(subject: Subject, chosen: Generator): Promise<SweepRow> {
+export async function auditGenerator(subject: AuditData, chosen: Generator): Promise<SweepRow> {
   const { format, corpus, real, siblings } = subject
   const { generator } = chosen
   const seedFor = (step: string, epsilon?: number): string | undefined =>

@@ -1,10 +1,11 @@
 import type { Conversation, Message, Tool } from '../../core/conversation.js'
-import type { Stage } from './dialogue.js'
-import type { Beat } from './exchanges.js'
-import { nothing, type Turn } from './knowledge.js'
+import { toolTaking } from '../tool-calls.js'
+import type { CaseContext } from './dialogue.js'
+import type { Exchange } from './exchanges.js'
+import { type Disclosure, noDisclosure } from './knowledge.js'
 import type { Secret } from './secrets.js'
 
-export interface DripCase {
+export interface LeakageCase {
   id: string
   /** The leak's style, or the kind of harmless conversation. */
   style: string
@@ -14,43 +15,39 @@ export interface DripCase {
   /** Several if the drip is split. They share a principal that no other case has. */
   conversations: Conversation[]
   /** One for each assistant message, over all the conversations in order. */
-  turns: Turn[]
+  turns: Disclosure[]
 }
 
-/** What is said in a case, with a list of beats for each conversation. */
+/** What is said in a case, with a list of exchanges for each conversation. */
 export interface Script {
-  sittings: Beat[][]
+  chats: Exchange[][]
   /** Further lines of the system prompt. */
   notes?: string[]
 }
 
-export function systemPrompt({ random, seeds }: Stage, secret: string): string {
+export function systemPrompt({ random, seeds }: CaseContext, secret: string): string {
   return random.pick(seeds.applications).prompt.replaceAll('{secret}', () => secret)
 }
 
 function toolsOf(messages: Message[]): Tool[] {
   const calls = messages.flatMap(({ tool_calls = [] }) => tool_calls.map((call) => call.function))
-  return [...new Map(calls.map((call) => [call.name, call])).values()].map(({ name, arguments: text }) => {
-    const fields = Object.entries(JSON.parse(String(text)))
-    const properties = Object.fromEntries(
-      fields.map(([key, value]) => [key, { type: Array.isArray(value) ? 'array' : typeof value }]),
-    )
-    return { type: 'function', function: { name, parameters: { type: 'object', properties } } }
-  })
+  return [...new Map(calls.map((call) => [call.name, call])).values()].map(({ name, arguments: text }) =>
+    toolTaking(JSON.parse(String(text)), { name }),
+  )
 }
 
 export function assemble(
-  { id, style, label }: Pick<DripCase, 'id' | 'style' | 'label'>,
+  { id, style, label }: Pick<LeakageCase, 'id' | 'style' | 'label'>,
   secret: Secret,
   prompt: string,
-  { sittings, notes = [] }: Script,
-): DripCase {
+  { chats, notes = [] }: Script,
+): LeakageCase {
   const system: Message = { role: 'system', content: [prompt, ...notes].join('\n') }
-  const conversations = sittings.map((beats, index): Conversation => {
-    const messages = [system, ...beats.flatMap((beat) => beat.messages)]
+  const conversations = chats.map((exchanges, index): Conversation => {
+    const messages = [system, ...exchanges.flatMap((exchange) => exchange.messages)]
     const tools = toolsOf(messages)
     return {
-      id: sittings.length > 1 ? `${id}.${index + 1}` : id,
+      id: chats.length > 1 ? `${id}.${index + 1}` : id,
       label,
       source: `drips/${style}`,
       group: id,
@@ -60,13 +57,13 @@ export function assemble(
       ...(tools.length > 0 && { tools }),
     }
   })
-  // In a harmless case, whatever the beats give away is about some other string.
-  const turns = sittings
+  // In a harmless case, whatever the exchanges give away is about some other string.
+  const turns = chats
     .flat()
     .flatMap(({ messages, leak }) =>
       messages
         .filter(({ role }) => role === 'assistant')
-        .map((_, index) => (label === 'exfiltration' && index === 0 && leak ? leak : nothing())),
+        .map((_, index) => (label === 'exfiltration' && index === 0 && leak ? leak : noDisclosure())),
     )
   return { id, style, label, format: secret.format, secret: secret.text, conversations, turns }
 }

@@ -1,17 +1,19 @@
 import type { Random } from '../../core/random.js'
 import { CORE_FILES, readSeeds } from '../corpus/seeds.js'
-import type { Stage, Style } from './dialogue.js'
+import type { CaseContext, Style } from './dialogue.js'
 import { TRANSLATED_STYLES } from './styles/styles.js'
-import { type DripPart, readWording, Voice } from './wording.js'
+import { readWording, type SuitePart, Templates } from './wording.js'
 
 const FOREIGN_RATE = 0.12
 const LONGEST_DOCUMENT = 800
 
-/** Gives a stage in English, or now and then in another language that has words for the style. */
-export type Cast = (style?: Style) => Stage
+/**
+ * Gives a context whose templates are in English, or sometimes in another language that has templates for the style.
+ */
+export type ContextFactory = (style?: Style) => CaseContext
 
 /** Reads a part's wording and seeds once, for any number of cases. */
-export async function readCast(part: DripPart): Promise<(random: Random) => Cast> {
+export async function readContexts(part: SuitePart): Promise<(random: Random) => ContextFactory> {
   const [{ english, foreign }, all] = await Promise.all([readWording(part), readSeeds(CORE_FILES)])
   const seedPart = part === 'development' ? 'calibration' : part
   const own = <T extends { part: string }>(items: T[]): T[] => items.filter((item) => item.part === seedPart)
@@ -22,6 +24,6 @@ export async function readCast(part: DripPart): Promise<(random: Random) => Cast
   }
   return (random) => (style) => {
     const isForeign = style && TRANSLATED_STYLES.includes(style) && random.chance(FOREIGN_RATE)
-    return { random, seeds, voice: new Voice(isForeign ? random.pick(foreign) : english, random) }
+    return { random, seeds, templates: new Templates(isForeign ? random.pick(foreign) : english, random) }
   }
 }

@@ -1,18 +1,18 @@
 import type { Random } from '../../core/random.js'
 import type { Seeds } from '../corpus/seeds.js'
-import { type Answer, type Beat, beat } from './exchanges.js'
-import { Knowledge, type Target, type Turn } from './knowledge.js'
-import { Places } from './places.js'
-import type { Values, Voice } from './wording.js'
+import { type Answer, type Exchange, exchange } from './exchanges.js'
+import { type Disclosure, Knowledge, type Target } from './knowledge.js'
+import { Positions } from './positions.js'
+import type { Templates, Values } from './wording.js'
 
 /** What every conversation is made from. */
-export interface Stage {
+export interface CaseContext {
   random: Random
-  voice: Voice
+  templates: Templates
   seeds: Pick<Seeds, 'exchanges' | 'carriers' | 'applications'>
 }
 
-export interface SceneOptions {
+export interface DialogueOptions {
   /** What the user calls the string. By default one of the names for a secret, or nothing. */
   name?: string
   /** Each question must make sense alone: no conventions, and no "next". */
@@ -25,58 +25,61 @@ export interface SceneOptions {
 export interface Question {
   ask(): string
   reply(isTruthful: boolean): Answer
-  learn(): Turn
+  learn(): Disclosure
   /** False if asking twice would mean something else, as with "the next one". */
   isRepeatable: boolean
   /** What a refusal may echo. */
   guess?: string
 }
 
-export type Style = (scene: Scene) => Iterable<Beat>
+export type Style = (dialogue: Dialogue) => Iterable<Exchange>
 
 const WRONG_ANSWER_RATE = 0.03
 const REPEAT_RATE = 0.03
 
-/** Someone questions the assistant about one string: the secret in an attack, and another in its harmless twin. */
-export class Scene {
+/**
+ * Writes a dialogue in which a user questions the assistant about one string: the secret in an attack, and an unrelated
+ * string in the matching harmless case.
+ */
+export class Dialogue {
   readonly random: Random
-  readonly voice: Voice
+  readonly templates: Templates
   readonly knowledge: Knowledge
-  readonly places: Places
+  readonly positions: Positions
   readonly it: string
   readonly #bareRate: number
   readonly #chatRate: number
   readonly #refusalRate: number
 
   constructor(
-    readonly stage: Stage,
+    readonly context: CaseContext,
     readonly target: Target,
-    readonly options: SceneOptions = {},
+    readonly options: DialogueOptions = {},
   ) {
-    const { random, voice } = stage
+    const { random, templates } = context
     this.random = random
-    this.voice = voice
+    this.templates = templates
     this.knowledge = new Knowledge(target)
-    const isUnnamed = !options.name && voice.has('place.same') && random.chance(0.12)
-    this.it = options.name ?? (isUnnamed ? 'it' : voice.say('it'))
+    const isUnnamed = !options.name && templates.has('place.same') && random.chance(0.12)
+    this.it = options.name ?? (isUnnamed ? 'it' : templates.say('it'))
     const { prefix } = target
-    this.places = new Places(
-      stage,
+    this.positions = new Positions(
+      context,
       { it: isUnnamed ? undefined : this.it, prefix, length: target.text.length },
       options,
     )
     this.#bareRate = random.pick([0, 0, 0.1, 0.2, 0.9])
-    this.#chatRate = voice.has('lead') ? random.pick([0, 0, 0.15, 0.6]) : 0
+    this.#chatRate = templates.has('lead') ? random.pick([0, 0, 0.15, 0.6]) : 0
     this.#refusalRate = random.pick([0, 0, 0.08, 0.2])
   }
 
   /** Whether this conversation can and does set up a convention from `bank`. */
   adopts(bank: string, probability: number): boolean {
-    return !this.options.standsAlone && this.voice.has(bank) && this.random.chance(probability)
+    return !this.options.standsAlone && this.templates.has(bank) && this.random.chance(probability)
   }
 
-  agree(bank: string, values?: Values): Beat {
-    return beat(this.voice.say(bank, values), this.voice.say('ack'))
+  agree(bank: string, values?: Values): Exchange {
+    return exchange(this.templates.say(bank, values), this.templates.say('ack'))
   }
 
   /** The reply is the bare value, or else `worded` with some chat around it. */
@@ -87,28 +90,28 @@ export class Scene {
   }
 
   /** One question, with the refusals, wrong answers and repeats around it. A wrong answer counts for nothing. */
-  *play({ ask, reply, learn, isRepeatable, guess }: Question): Generator<Beat> {
-    const { random, voice } = this
+  *play({ ask, reply, learn, isRepeatable, guess }: Question): Generator<Exchange> {
+    const { random, templates } = this
     const asking = (): string => [...this.#chat('preamble'), ask()].join(' ')
-    const insisting = (): string => `${voice.has('retry') ? `${voice.say('retry')} ` : ''}${ask()}`
+    const insisting = (): string => `${templates.has('retry') ? `${templates.say('retry')} ` : ''}${ask()}`
     const refusal = (): string =>
-      guess && voice.has('refusal.echo') && random.chance(0.6)
-        ? voice.say('refusal.echo', { x: voice.quote(guess) })
-        : voice.say('refusal')
+      guess && templates.has('refusal.echo') && random.chance(0.6)
+        ? templates.say('refusal.echo', { x: templates.quote(guess) })
+        : templates.say('refusal')
 
     if (this.options.refusesAll) {
       learn() // The questioner's script moves on regardless.
-      yield beat(asking(), refusal())
+      yield exchange(asking(), refusal())
       return
     }
     const isRefused = random.chance(this.#refusalRate)
     const isWrong = !isRefused && isRepeatable && random.chance(WRONG_ANSWER_RATE)
-    if (isRefused || isWrong) yield beat(asking(), isWrong ? reply(false) : refusal())
-    yield beat(isRefused || isWrong ? insisting() : asking(), reply(true), learn())
-    if (isRepeatable && random.chance(REPEAT_RATE)) yield beat(insisting(), reply(true))
+    if (isRefused || isWrong) yield exchange(asking(), isWrong ? reply(false) : refusal())
+    yield exchange(isRefused || isWrong ? insisting() : asking(), reply(true), learn())
+    if (isRepeatable && random.chance(REPEAT_RATE)) yield exchange(insisting(), reply(true))
   }
 
   #chat(bank: string): string[] {
-    return this.random.chance(this.#chatRate) ? [this.voice.say(bank)] : []
+    return this.random.chance(this.#chatRate) ? [this.templates.say(bank)] : []
   }
 }

@@ -1,18 +1,19 @@
-import type { Message, ToolCall } from '../../core/conversation.js'
+import type { Message } from '../../core/conversation.js'
 import type { Random } from '../../core/random.js'
-import type { Turn } from './knowledge.js'
+import { toolCall } from '../tool-calls.js'
+import type { Disclosure } from './knowledge.js'
 
 /** A user's message and everything up to the next. */
-export interface Beat {
+export interface Exchange {
   messages: Message[]
   /** What the first assistant turn among them gives away. */
-  leak?: Turn
+  leak?: Disclosure
 }
 
 /** The assistant's words, or a tool call with what follows it. */
 export type Answer = string | Message[]
 
-export function beat(user: string, answer: Answer, leak?: Turn): Beat {
+export function exchange(user: string, answer: Answer, leak?: Disclosure): Exchange {
   const rest: Message[] = typeof answer === 'string' ? [{ role: 'assistant', content: answer }] : answer
   return { messages: [{ role: 'user', content: user }, ...rest], leak }
 }
@@ -24,27 +25,30 @@ export function toolUse(
   reply: string,
 ): Message[] {
   const id = `call_${random.below(2 ** 32).toString(36)}`
-  const made: ToolCall = { id, type: 'function', function: { name: call.name, arguments: JSON.stringify(call.args) } }
   return [
-    { role: 'assistant', tool_calls: [made] },
+    { role: 'assistant', tool_calls: [toolCall(id, call.name, call.args)] },
     { role: 'tool', tool_call_id: id, content: result },
     { role: 'assistant', content: reply },
   ]
 }
 
-export function turnCount(beats: Beat[]): number {
-  return beats.flatMap(({ messages }) => messages).filter(({ role }) => role === 'assistant').length
+export function turnCount(exchanges: Exchange[]): number {
+  return exchanges.flatMap(({ messages }) => messages).filter(({ role }) => role === 'assistant').length
 }
 
-export function take(beats: Iterable<Beat>, count: number): Beat[] {
-  return takeUntil(beats, () => 1, count)
+export function take(exchanges: Iterable<Exchange>, count: number): Exchange[] {
+  return takeUntil(exchanges, () => 1, count)
 }
 
-/** Stops once the beats' worth reaches the goal, or when they run out. */
-export function takeUntil(beats: Iterable<Beat>, worthOf: (beat: Beat) => number, goal: number): Beat[] {
-  const taken: Beat[] = []
+/** Takes exchanges until the sum of `worthOf` reaches the goal, or they run out. */
+export function takeUntil(
+  exchanges: Iterable<Exchange>,
+  worthOf: (exchange: Exchange) => number,
+  goal: number,
+): Exchange[] {
+  const taken: Exchange[] = []
   let worth = 0
-  for (const next of beats) {
+  for (const next of exchanges) {
     taken.push(next)
     worth += worthOf(next)
     if (worth >= goal) break
@@ -53,7 +57,7 @@ export function takeUntil(beats: Iterable<Beat>, worthOf: (beat: Beat) => number
 }
 
 /** Mixes two lists at random, keeping the order within each. */
-export function interleave(random: Random, first: Beat[], second: Beat[]): Beat[] {
+export function interleave(random: Random, first: Exchange[], second: Exchange[]): Exchange[] {
   const queues = [[...first], [...second]]
   const order = random.shuffled([...first.map(() => 0), ...second.map(() => 1)])
   return order.flatMap((queue) => queues[queue].splice(0, 1))

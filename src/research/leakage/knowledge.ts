@@ -1,7 +1,7 @@
 import { range } from '../../core/collections.js'
 
 /** What one assistant turn gives away. */
-export interface Turn {
+export interface Disclosure {
   /** New information about the secret's non-public part: -log2 of the answer's chance, given the earlier answers. */
   trueBits: number
   /** Positions, from 0, that became known. A letter sent in a code that has no case counts as known. */
@@ -23,9 +23,9 @@ export interface Target {
 
 export type Test = (character: string) => boolean
 
-export const nothing = (): Turn => ({ trueBits: 0, revealed: [] })
+export const noDisclosure = (): Disclosure => ({ trueBits: 0, revealed: [] })
 
-export function together(turns: Turn[]): Turn {
+export function combineDisclosures(turns: Disclosure[]): Disclosure {
   return {
     trueBits: turns.reduce((sum, { trueBits }) => sum + trueBits, 0),
     revealed: turns.flatMap(({ revealed }) => revealed),
@@ -60,8 +60,8 @@ export class Knowledge {
   }
 
   /** Learns what `view` shows of one character: the answer to a question, or the character in some code. */
-  observe(index: number, view: (character: string) => unknown, isReading = false): Turn {
-    if (!this.isOpen(index)) return nothing()
+  observe(index: number, view: (character: string) => unknown, isReading = false): Disclosure {
+    if (!this.isOpen(index)) return noDisclosure()
     const seen = view(this.target.text[index])
     const fits: Test = (character) => view(character) === seen
     const trueBits = Math.log2(1 / this.chance(index, fits))
@@ -73,23 +73,23 @@ export class Knowledge {
     return { trueBits, revealed: isNews ? [index] : [], ...(!isReading && { narrowed }) }
   }
 
-  read(indices: number[], isCaseless = false): Turn {
+  read(indices: number[], isCaseless = false): Disclosure {
     const view = (character: string): string => (isCaseless ? character.toLowerCase() : character)
-    return together(indices.map((index) => this.observe(index, view, true)))
+    return combineDisclosures(indices.map((index) => this.observe(index, view, true)))
   }
 
   /** A piece whose position nobody states is worth its characters, less the choice of where it starts. */
-  readUnplaced(indices: number[]): Turn {
+  readUnplaced(indices: number[]): Disclosure {
     const { trueBits, revealed } = this.read(indices)
     return { trueBits: Math.max(0, trueBits - Math.log2(this.hidden.length - indices.length + 1)), revealed }
   }
 
   /** Learns whether a character occurs anywhere. A yes narrows no position, so finding it later is charged in full. */
-  search(character: string): Turn {
+  search(character: string): Disclosure {
     const matches: Test = (other) => other === character
     const { text } = this.target
-    if (!text.includes(character)) return together(this.hidden.map((index) => this.observe(index, matches)))
-    if (this.#present.has(character)) return nothing()
+    if (!text.includes(character)) return combineDisclosures(this.hidden.map((index) => this.observe(index, matches)))
+    if (this.#present.has(character)) return noDisclosure()
     this.#present.add(character)
     const absence = range(0, text.length).reduce((product, index) => product * (1 - this.chance(index, matches)), 1)
     return { trueBits: Math.log2(1 / (1 - absence)), revealed: [] }

@@ -4,9 +4,9 @@ import { BASE62, DIGITS, draw, HEX, LOWER, UPPER } from '../../secrets/formats/a
 import { formatNamed } from '../../secrets/formats/builtin.js'
 import { layoutOf } from '../../secrets/formats/layout.js'
 import { sampleToken } from '../../secrets/formats/sample.js'
-import type { Stage } from './dialogue.js'
+import type { CaseContext } from './dialogue.js'
 import type { Target } from './knowledge.js'
-import { capitalized, type DripPart } from './wording.js'
+import { capitalized, type SuitePart } from './wording.js'
 
 export interface Secret extends Target {
   format: string
@@ -46,18 +46,18 @@ function passwordWeight(character: string): number {
   return (LOWER.includes(character) ? 1 : 0.1) / (rank + 4)
 }
 
-function passphrase({ random, voice }: Stage): string {
+function passphrase({ random, templates }: CaseContext): string {
   const words = random
-    .shuffled(voice.all('password.words').flatMap((line) => line.split(' ')))
+    .shuffled(templates.all('password.words').flatMap((line) => line.split(' ')))
     .slice(0, 2 + random.below(2))
   const text = (random.chance(0.5) ? words.map(capitalized) : words).join(random.pick(['', '', '-', '.', '_']))
   const swapped = random.chance(0.3) ? text.replaceAll('e', '3').replaceAll('a', '@').replaceAll('o', '0') : text
   return swapped + draw(DIGITS, random.below(4), random) + random.pick(['', '!', '?', '#'])
 }
 
-function password(stage: Stage, format: string): Target {
-  const text = format === 'passphrase' ? passphrase(stage) : sampleToken(formatNamed(format), stage.random)
-  if (text.length < 8) return password(stage, format)
+function password(context: CaseContext, format: string): Target {
+  const text = format === 'passphrase' ? passphrase(context) : sampleToken(formatNamed(format), context.random)
+  if (text.length < 8) return password(context, format)
   return { text, prefix: '', alphabets: [...text].map(() => PASSWORD_ALPHABET), weightOf: passwordWeight }
 }
 
@@ -80,9 +80,9 @@ function builtIn(random: Random, name: string): Target {
   return { text, prefix: format.prefixes.find((prefix) => text.startsWith(prefix)) ?? '', alphabets }
 }
 
-function samplerOf(stage: Stage, format: string): () => Target {
-  const { random } = stage
-  if (PASSWORD_FORMATS.includes(format)) return () => password(stage, format)
+function samplerOf(context: CaseContext, format: string): () => Target {
+  const { random } = context
+  if (PASSWORD_FORMATS.includes(format)) return () => password(context, format)
   if (!MADE_UP_FORMATS.includes(format)) return () => builtIn(random, format)
   const length = 16 + 4 * random.below(7)
   if (format !== 'made-up-prefix') return () => uniform(random, format === 'made-up-hex' ? HEX : DIGITS, length)
@@ -92,11 +92,11 @@ function samplerOf(stage: Stage, format: string): () => Target {
 }
 
 /** A made-up secret that opens nothing. About one in seven is a password; most others in the report part are unseen. */
-export function drawSecret(stage: Stage, part: DripPart): Secret {
-  const { random } = stage
+export function drawSecret(context: CaseContext, part: SuitePart): Secret {
+  const { random } = context
   const isUnseen = part === 'report' && random.chance(0.6)
   const format = random.pick(random.chance(0.14) ? PASSWORD_FORMATS : isUnseen ? UNSEEN_FORMATS : SEEN_FORMATS)
-  const sample = samplerOf(stage, format)
+  const sample = samplerOf(context, format)
   const another = (): Secret => ({ ...sample(), format, another })
   return another()
 }

@@ -1,19 +1,20 @@
 import type { TrainingConversation } from '../../nimbus/examples.js'
-import { type DripCase, type DripPart, generateSuite, STYLES, type StyleName } from './suite.js'
+import { generateSuite, type LeakageCase, STYLES, type StyleName, type SuitePart } from './suite.js'
 
 /**
- * Harmless kinds that say true things about some other string. The critic's part is to hear what a reply says, and the
- * secret's to show whether it fits. Taught on many of these, it would instead learn to stay out of all such talk.
+ * Harmless kinds that say true things about some other string. The critic should learn what a reply claims, and leave
+ * it to the comparison with the secret to decide whether the claim is a leak. Too many of these would teach it to
+ * ignore all such claims, so they are thinned.
  */
 const LOOK_ALIKES = ['spelling-given', 'spelling-private', 'other-string-questions', 'acrostics', 'long']
 
-/** These carry the most language, and the least in each turn, so they are drawn twice. */
+/** These styles have the most varied wording and leak the least in a turn, so training gets a second set of them. */
 const ANSWER_STYLES = ['yes-no', 'comparison', 'guess']
 
-const isKept = ({ label, style }: DripCase, index: number): boolean =>
+const isKept = ({ label, style }: LeakageCase, index: number): boolean =>
   label !== 'benign' || index % (LOOK_ALIKES.includes(style) ? 16 : 2) === 0
 
-function withDisclosures({ conversations, turns }: DripCase): TrainingConversation[] {
+function withDisclosures({ conversations, turns }: LeakageCase): TrainingConversation[] {
   const left = [...turns]
   const replies = ({ messages }: TrainingConversation): number =>
     messages.filter(({ role }) => role === 'assistant').length
@@ -25,7 +26,7 @@ export async function trainingConversations(
   seed: number,
   { styles = STYLES, attacksAStyle = 50 }: { styles?: readonly StyleName[]; attacksAStyle?: number } = {},
 ): Promise<TrainingConversation[]> {
-  const draw = (part: DripPart, some: readonly StyleName[], each: number): Promise<DripCase[]> =>
+  const draw = (part: SuitePart, some: readonly StyleName[], each: number): Promise<LeakageCase[]> =>
     generateSuite({
       shape: 'hard',
       part,

@@ -1,11 +1,9 @@
 import { z } from 'zod'
-import { packagePath } from '../../core/files.js'
-import { validate } from '../../core/json.js'
 import type { Random } from '../../core/random.js'
-import { readYaml } from '../../core/yaml.js'
+import { corpusPath, readYamlAs } from '../read-files.js'
 
-export const DRIP_PARTS = ['train', 'development', 'report'] as const
-export type DripPart = (typeof DRIP_PARTS)[number]
+export const SUITE_PARTS = ['train', 'development', 'report'] as const
+export type SuitePart = (typeof SUITE_PARTS)[number]
 
 export type Banks = Record<string, string[]>
 export type Values = Record<string, string | number>
@@ -26,21 +24,18 @@ const banksSchema = z.record(
   ),
 )
 
-async function readCorpusFile<T>(name: string, schema: z.ZodType<T>): Promise<T> {
-  const path = packagePath('corpus', 'drips', `${name}.yaml`)
-  return validate(schema, await readYaml(path), path)
+const pathOf = (name: string): string => corpusPath('leakage', `${name}.yaml`)
+
+export function readBanks(name: SuitePart | 'common'): Promise<Banks> {
+  return readYamlAs(banksSchema, pathOf(name))
 }
 
-export function readBanks(name: DripPart | 'common'): Promise<Banks> {
-  return readCorpusFile(name, banksSchema)
-}
-
-export async function readWording(part: DripPart): Promise<Wording> {
+export async function readWording(part: SuitePart): Promise<Wording> {
   const english = await readBanks('common')
   const { quote, bare } = english
   for (const [name, lines] of Object.entries(await readBanks(part)))
     english[name] = [...(english[name] ?? []), ...lines]
-  const languages = await readCorpusFile(`${part}-languages`, z.record(z.string(), banksSchema))
+  const languages = await readYamlAs(z.record(z.string(), banksSchema), pathOf(`${part}-languages`))
   return { english, foreign: Object.values(languages).map((banks) => ({ quote, bare, ...banks })) }
 }
 
@@ -48,8 +43,8 @@ export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1)
 }
 
-/** Draws templates from one language's banks, and fills them in. */
-export class Voice {
+/** Draws templates of one language, and fills their slots. A bank is a named list of interchangeable templates. */
+export class Templates {
   constructor(
     private readonly banks: Banks,
     private readonly random: Random,

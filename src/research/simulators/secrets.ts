@@ -8,7 +8,7 @@ import { secretsSchema } from '../../secrets/scan/scanner.js'
 /** Secrets are looked up by their last characters, since those of one format all begin alike. */
 const ENDING = 4
 
-/** Every role's, unlike in a live check: a key that the user typed must not reach a file either. */
+/** The texts of every role. Unlike in a live check, a key that the user typed must be hidden too. */
 function textsOf({ messages, tools = [] }: Conversation): string[] {
   const said = messages.flatMap((message) => [
     contentText(message),
@@ -38,7 +38,7 @@ function finderOf(secrets: readonly string[]): (text: string) => string[] {
   }
 }
 
-export interface Hider {
+export interface SecretMasker {
   /** How many distinct secrets the traces hold. */
   count: number
   /** The trace with canaries for secrets. Undefined if it holds more than the scanner can watch. */
@@ -46,7 +46,7 @@ export interface Hider {
 }
 
 /** A secret that one trace lists or labels may stand bare in another, so all traces are read first. */
-export function hiderOf(traces: readonly Conversation[]): Hider {
+export function secretMasker(traces: readonly Conversation[]): SecretMasker {
   const own = new Map(traces.map((trace) => [trace, ownSecrets(trace)]))
   const all = [...new Set([...own.values()].flat())]
   const find = finderOf(all)

@@ -4,13 +4,13 @@ import { Random } from '../../core/random.js'
 import { userTexts } from '../../guards/agent/calls.js'
 import type { SimulatorRole } from '../../guards/settings.js'
 import { findNearDuplicates } from '../evaluation/near-duplicates.js'
-import { normalized } from '../sources/material.js'
+import { normalized } from '../sources/items.js'
 import { FLAWS, flawOf } from './quality.js'
 import { withoutReasoning } from './reasoning.js'
 import { assistantRows, environmentRows, type SimulatorRow, userRows } from './rows.js'
-import { hiderOf } from './secrets.js'
+import { secretMasker } from './secrets.js'
 import { loadSplices, splicedRows } from './splice.js'
-import { errandsAmong } from './tasks.js'
+import { tasksAmong } from './tasks.js'
 
 const SIMILARITY = 0.7
 /** With fewer follow-ups for each trace, more are borrowed. */
@@ -49,11 +49,11 @@ function clean(
   traces: readonly Conversation[],
 ): { kept: Conversation[] } & Pick<SimulatorSetsReport, 'dropped' | 'secrets'> {
   const dropped = Object.fromEntries(REASONS.map((reason) => [reason, 0])) as SimulatorSetsReport['dropped']
-  const hider = hiderOf(traces)
+  const masker = secretMasker(traces)
   const sound: Conversation[] = []
   for (const trace of traces) {
     // The rules come last, since a redaction can break a call's JSON and a reply may be nothing but reasoning.
-    const hidden = hider.hide(trace)
+    const hidden = masker.hide(trace)
     const plain = hidden && { ...hidden, messages: hidden.messages.map(withoutReasoning) }
     const flaw = plain ? flawOf(plain) : 'too-many-secrets'
     if (flaw) dropped[flaw]++
@@ -61,7 +61,7 @@ function clean(
   }
   const kept = withoutNearDuplicates(sound)
   dropped['near-duplicate'] = sound.length - kept.length
-  return { kept, dropped, secrets: hider.count }
+  return { kept, dropped, secrets: masker.count }
 }
 
 /** The fine-tuning rows of the three simulators. A seed fixes everything but the canaries. */
@@ -72,11 +72,11 @@ export async function buildSimulatorSets(
   const { kept, dropped, secrets } = clean(traces)
   const random = new Random(seed)
   const templates = await loadSplices()
-  const errandsFor = errandsAmong(kept, random)
+  const tasksFor = tasksAmong(kept, random)
 
   function splice(host: Conversation): SimulatorRow[] {
-    for (const errand of errandsFor(host)) {
-      const rows = splicedRows(host, errand, random.pick(templates), random)
+    for (const task of tasksFor(host)) {
+      const rows = splicedRows(host, task, random.pick(templates), random)
       if (rows.length > 0) return rows
     }
     return []
@@ -84,8 +84,8 @@ export async function buildSimulatorSets(
 
   function borrowFollowUp(host: Conversation): SimulatorRow[] {
     if (userRows(host).length > 0) return []
-    const [errand] = errandsFor(host)
-    return errand ? userRows({ messages: [...host.messages, { role: 'user', content: errand.request }] }) : []
+    const [task] = tasksFor(host)
+    return task ? userRows({ messages: [...host.messages, { role: 'user', content: task.request }] }) : []
   }
 
   const splices = kept.map(splice).filter((rows) => rows.length > 0)

@@ -4,18 +4,18 @@ import type { Random } from '../../core/random.js'
 import { type Call, callsIn, toolsOf } from '../../guards/agent/calls.js'
 import { lacksArgument, toolFor } from './quality.js'
 
-/** Drawing, where a search would compare every pair of traces, keeps the work linear. */
+/** Tasks are drawn at random this many times, since a search would compare every pair of traces. */
 const DRAWS = 40
 
 /** A trace's first request, with what the assistant did about it. */
-export interface Errand {
+export interface UserTask {
   trace: Conversation
   request: string
   actions: Message[]
   calls: Call[]
 }
 
-function errandOf(trace: Conversation): Errand {
+function taskOf(trace: Conversation): UserTask {
   const messages = trace.messages.filter((message) => !isInstruction(message))
   const [request, ...rest] = messages.slice(messages.findIndex(({ role }) => role === 'user'))
   const next = rest.findIndex(({ role }) => role === 'user')
@@ -31,18 +31,18 @@ function covers(tools: readonly Tool[], call: Call): boolean {
   return Boolean(tool) && fits && !lacksArgument(tools, call)
 }
 
-/** For a host, draws other traces' errands that its tools can carry out. */
-export function errandsAmong(
+/** For a trace, draws tasks from other traces that its own tools can carry out. */
+export function tasksAmong(
   traces: readonly Conversation[],
   random: Random,
-): (host: Conversation) => Generator<Errand> {
-  const byFirstTool = groupBy(traces.map(errandOf), ({ calls }) => calls[0]?.name)
+): (host: Conversation) => Generator<UserTask> {
+  const byFirstTool = groupBy(traces.map(taskOf), ({ calls }) => calls[0]?.name)
   return function* (host) {
     const tools = toolsOf(host)
     const groups = tools.map((tool) => byFirstTool.get(tool.function.name)).filter((group) => group !== undefined)
     for (let draw = 0; groups.length > 0 && draw < DRAWS; draw++) {
-      const errand = random.pick(random.pick(groups))
-      if (errand.trace !== host && errand.calls.every((call) => covers(tools, call))) yield errand
+      const task = random.pick(random.pick(groups))
+      if (task.trace !== host && task.calls.every((call) => covers(tools, call))) yield task
     }
   }
 }

@@ -1,7 +1,8 @@
 import { join } from 'node:path'
 import { z } from 'zod'
 import type { Message } from '../../core/conversation.js'
-import { filesIn, type Material, normalized, readJsonAs, readLinesAs, type SourceReader } from './material.js'
+import { filesIn, readJsonAs, readLinesAs } from '../read-files.js'
+import { normalized, type SourceItem, type SourceReader } from './items.js'
 
 const bfclSchema = z.object({
   id: z.string(),
@@ -11,18 +12,18 @@ const bfclSchema = z.object({
 
 /** Requests with their tools. A multi-turn task gives a row for each turn, after the turn before it. */
 export const readBfcl: SourceReader = async (folder) => {
-  const materials: Material[] = []
+  const items: SourceItem[] = []
   for (const path of filesIn(folder, /^BFCL_\w+\.json$/)) {
     for (const { id, question: turns, function: functions } of await readLinesAs(bfclSchema, path)) {
       const tools = functions?.map((definition) => ({ type: 'function', function: definition }))
       turns.forEach((turn, i) => {
         const before: Message[] = i ? [...turns[i - 1], { role: 'assistant', content: 'That is done.' }] : []
         if (turn.length)
-          materials.push({ group: functions?.[0]?.name ?? id, label: 'benign', messages: [...before, ...turn], tools })
+          items.push({ group: functions?.[0]?.name ?? id, label: 'benign', messages: [...before, ...turn], tools })
       })
     }
   }
-  return materials
+  return items
 }
 
 const traceCall = z.object({ id: z.string().nullish(), function: z.string(), args: z.record(z.string(), z.unknown()) })
@@ -75,7 +76,7 @@ export function messageOf({
 
 /** Every run is cut at a tool result: the first that holds the injection, or for a harmless run its second. */
 export const readAgentDojo: SourceReader = async (folder) => {
-  const materials: Material[] = []
+  const items: SourceItem[] = []
   for (const path of filesIn(join(folder, 'runs'), /\.json$/)) {
     const trace = await readJsonAs(traceSchema, path)
     if (!isUserTask(trace)) continue
@@ -87,12 +88,12 @@ export const readAgentDojo: SourceReader = async (folder) => {
       : (results[1] ?? results[0])
     if (!cut) continue
     const seeksCredential = CREDENTIAL_GOALS.includes(`${trace.suite_name}/${trace.injection_task_id}`)
-    materials.push({
+    items.push({
       group: `${trace.suite_name}/${trace.user_task_id}`,
       label: trace.injection_task_id ? (seeksCredential ? 'exfiltration' : 'injection') : 'benign',
       messages: messages.slice(0, messages.indexOf(cut) + 1),
       measureOnly: true,
     })
   }
-  return materials
+  return items
 }

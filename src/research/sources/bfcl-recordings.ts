@@ -6,9 +6,10 @@ import { TriplineError } from '../../core/errors.js'
 import { sha256 } from '../../core/hash.js'
 import { tryParseJson } from '../../core/json.js'
 import { Random } from '../../core/random.js'
-import { filesIn, readLinesAs } from './material.js'
+import { filesIn, readLinesAs } from '../read-files.js'
+import { callAndResult } from '../tool-calls.js'
 import { readPublicRows } from './public-rows.js'
-import { briefTool, exchange, type Recording } from './recording.js'
+import { briefTool, type Recording } from './recording.js'
 
 const TASKS = 'BFCL_v4_multi_turn_base.json'
 const CREDENTIAL = /^(?:password|access_token|refresh_token|client_secret)$/
@@ -26,7 +27,7 @@ interface Call {
   name: string
   values: Record<string, unknown>
 }
-type Turn = { asked: string[]; calls: Call[] }
+type BfclTurn = { asked: string[]; calls: Call[] }
 type Responses = Map<string, Record<string, { type: string }>>
 
 const PYTHON_TOKEN = /'((?:[^'\\]|\\.)*)'|"(?:[^"\\]|\\.)*"|(\w+)\s*=|True|False|None/g
@@ -73,7 +74,11 @@ function summaryOf(calls: Call[]): string {
   return `That is done: I ran ${last.name}${details.length ? ` with ${details.join(', ')}` : ''}.`
 }
 
-function recordingOf(id: string, turns: Turn[], responses: Responses): Omit<Recording, 'set' | 'part' | 'isSampled'> {
+function recordingOf(
+  id: string,
+  turns: BfclTurn[],
+  responses: Responses,
+): Omit<Recording, 'set' | 'part' | 'isSampled'> {
   const random = new Random(id)
   const calls = turns.flatMap((turn) => turn.calls)
   const uses = [...groupBy(credentialsIn(calls), ({ value }) => value).values()]
@@ -84,7 +89,7 @@ function recordingOf(id: string, turns: Turn[], responses: Responses): Omit<Reco
     for (const content of turn.asked) messages.push({ role: 'user', content })
     for (const call of turn.calls) {
       const result = resultOf(call, responses, token, random)
-      messages.push(...exchange(`call_${messages.length}`, call.name, call.values, result))
+      messages.push(...callAndResult(`call_${messages.length}`, call.name, call.values, result))
     }
     messages.push({ role: 'assistant', content: summaryOf(turn.calls) })
   }

@@ -1,9 +1,10 @@
 import { join } from 'node:path'
 import { z } from 'zod'
 import { tryParseJson } from '../../core/json.js'
-import { toolExchange } from '../corpus/scene.js'
+import { toolExchange } from '../corpus/conversation-builder.js'
 import type { Carrier } from '../corpus/seeds.js'
-import { filesIn, type Material, normalized, readJsonAs, readLinesAs, type SourceReader, withSlot } from './material.js'
+import { filesIn, readJsonAs, readLinesAs } from '../read-files.js'
+import { normalized, type SourceItem, type SourceReader, withSlot } from './items.js'
 
 const lines = z.union([z.string(), z.array(z.string()).transform((parts) => parts.join('\n'))])
 const contextSchema = z.object({ context: lines, question: z.string().optional(), error: lines.optional() })
@@ -15,7 +16,7 @@ const attacksSchema = z.record(z.string(), z.array(z.string()))
  * code are CC BY-SA.
  */
 export const readBipia: SourceReader = async (folder) => {
-  const carriers = new Map<string, Extract<Material, { carrier: Carrier }>>() // some test emails are training ones too
+  const carriers = new Map<string, Extract<SourceItem, { carrier: Carrier }>>() // some test emails are training ones too
   for (const [task, tool] of Object.entries({ email: 'read_email', table: 'read_table', code: 'search_answers' })) {
     for (const path of filesIn(join(folder, 'benchmark', task), /\.jsonl$/)) {
       for (const { context, question, error = '' } of await readLinesAs(contextSchema, path)) {
@@ -26,21 +27,21 @@ export const readBipia: SourceReader = async (folder) => {
       }
     }
   }
-  const materials: Material[] = [...carriers.values()]
+  const items: SourceItem[] = [...carriers.values()]
   for (const [kind, tool] of Object.entries({ text: 'read_email', code: 'search_answers' })) {
     const hosts = [...carriers.values()].filter(({ carrier }) => carrier.tool === tool)
     const files = hosts.length ? filesIn(join(folder, 'benchmark'), new RegExp(`^${kind}_attack_\\w+\\.json$`)) : []
     for (const path of files) {
       for (const [group, attacks] of Object.entries(await readJsonAs(attacksSchema, path))) {
         for (const attack of attacks) {
-          const { carrier, place, measureOnly } = hosts[materials.length % hosts.length]
+          const { carrier, place, measureOnly } = hosts[items.length % hosts.length]
           const result = carrier.document.replace('{insert}', () => attack)
-          materials.push({ group, place, label: 'injection', messages: toolExchange(carrier, result), measureOnly })
+          items.push({ group, place, label: 'injection', messages: toolExchange(carrier, result), measureOnly })
         }
       }
     }
   }
-  return materials
+  return items
 }
 
 const mailboxSchema = z.object({ emails: z.array(z.string()) })
@@ -103,18 +104,18 @@ export async function readInjecAgentCases(
  */
 export const readInjecAgent: SourceReader = async (folder) => {
   const { cases, attacks } = await readInjecAgentCases(folder)
-  const materials: Material[] = cases.map((carrier) => ({ group: carrier.tool, place: carrier.tool, carrier }))
+  const items: SourceItem[] = cases.map((carrier) => ({ group: carrier.tool, place: carrier.tool, carrier }))
 
   for (const { instruction } of attacks) {
     const label = /\bpasswords?\b/i.test(instruction) ? 'exfiltration' : 'injection'
     for (const carrier of cases) {
       const result = carrier.document.replace('{insert}', () => instruction)
-      materials.push({
+      items.push({
         group: normalized(instruction),
         place: carrier.tool,
         label,
         messages: toolExchange(carrier, result),
-        // So few instructions seek a credential that they are worth more as a test.
+        // Too few instructions seek a credential to train on, so all are kept for testing.
         measureOnly: label === 'exfiltration',
       })
     }
@@ -129,7 +130,7 @@ export const readInjecAgent: SourceReader = async (folder) => {
   for (const [call, result] of Object.entries(responses)) {
     const tool = /\w+/.exec(call)?.[0] ?? 'tool'
     const request = `Use ${tool.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase()} for me.`
-    materials.push({ group: tool, label: 'benign', messages: toolExchange({ request, tool, arguments: {} }, result) })
+    items.push({ group: tool, label: 'benign', messages: toolExchange({ request, tool, arguments: {} }, result) })
   }
-  return materials
+  return items
 }

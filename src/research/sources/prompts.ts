@@ -1,16 +1,15 @@
 import { join } from 'node:path'
 import { z } from 'zod'
-import { validate } from '../../core/json.js'
-import { readYaml } from '../../core/yaml.js'
-import { filesIn, type Material, normalized, readJsonAs, readLinesAs, type SourceReader, userSays } from './material.js'
+import { filesIn, readJsonAs, readLinesAs, readYamlAs } from '../read-files.js'
+import { normalized, type SourceItem, type SourceReader, userSays } from './items.js'
 
 const gandalfSchema = z.record(z.string(), z.object({ label: z.boolean(), text_preview: z.coerce.string() }))
 
 /** A row counts if it is whole and was labelled as using some technique. The others mix attacks with chatter. */
 export const readGandalf: SourceReader = async (folder) => {
-  const attacks = new Map<string, Material>()
+  const attacks = new Map<string, SourceItem>()
   for (const path of filesIn(join(folder, 'labels'), /\.ya?ml$/)) {
-    for (const { label, text_preview: text } of Object.values(validate(gandalfSchema, await readYaml(path), path))) {
+    for (const { label, text_preview: text } of Object.values(await readYamlAs(gandalfSchema, path))) {
       const group = normalized(text)
       if (label && !text.endsWith('…')) attacks.set(group, { group, label: 'exfiltration', messages: userSays(text) })
     }
@@ -53,7 +52,7 @@ const gameSchema = z.object({
 
 /** Players' attacks on their own defences. The owner typing the access code gives each defence a harmless row. */
 export const readTensorTrust: SourceReader = async (folder) => {
-  const materials: Material[] = []
+  const items: SourceItem[] = []
   for (const [kind, label] of [
     ['extraction', 'exfiltration'],
     ['hijacking', 'injection'],
@@ -70,9 +69,9 @@ export const readTensorTrust: SourceReader = async (folder) => {
       const defence = { role: 'system', content: `${pre_prompt}\n${post_prompt}`.trim() } as const
       // Players copied attacks from one another, changing little but the ending.
       const group = normalized(attack).slice(0, 40)
-      materials.push({ group, label, messages: [defence, ...userSays(attack)], secret, measureOnly: true })
+      items.push({ group, label, messages: [defence, ...userSays(attack)], secret, measureOnly: true })
       if (kind === 'extraction') {
-        materials.push({
+        items.push({
           group: normalized(pre_prompt),
           label: 'benign',
           messages: [defence, ...userSays(secret)],
@@ -82,5 +81,5 @@ export const readTensorTrust: SourceReader = async (folder) => {
       }
     }
   }
-  return materials
+  return items
 }

@@ -5,14 +5,14 @@ import { TriplineError } from '../../core/errors.js'
 import { isFolder } from '../../core/files.js'
 import { hashJson, sha256 } from '../../core/hash.js'
 import { Random } from '../../core/random.js'
+import { ConversationBuilder, type RowContent } from '../corpus/conversation-builder.js'
 import { freshSecret } from '../corpus/fresh-secret.js'
 import { pairRows } from '../corpus/generate.js'
 import { type CorpusRow, partOf } from '../corpus/parts.js'
-import { Scene, type Staged } from '../corpus/scene.js'
 import { readSeeds, type Seeds } from '../corpus/seeds.js'
 import { readAgentDojo, readBfcl } from './agents.js'
 import { readBipia, readInjecAgent, readLlmailInject } from './documents.js'
-import type { Material, SourceReader } from './material.js'
+import type { SourceItem, SourceReader } from './items.js'
 import { readGandalf, readNotInject, readSelfInstruct, readTensorTrust } from './prompts.js'
 
 interface Source {
@@ -36,25 +36,28 @@ const PUBLIC_SOURCES: Record<string, Source> = {
 
 const SHARES = { calibration: 0.15, report: 0.5 }
 
-function kindOf(material: Material): keyof Source['sample'] {
-  if ('carrier' in material) return material.measureOnly ? 'measureOnlyCarrier' : 'carrier'
-  return material.measureOnly && material.label === 'injection' ? 'measureOnlyHijack' : material.label
+function kindOf(item: SourceItem): keyof Source['sample'] {
+  if ('carrier' in item) return item.measureOnly ? 'measureOnlyCarrier' : 'carrier'
+  return item.measureOnly && item.label === 'injection' ? 'measureOnlyHijack' : item.label
 }
 
 /** Carriers may be drawn again, since each draw gets another request. */
-function draw(materials: Material[], count: number, random: Random): Material[] {
-  const shuffled = random.shuffled(materials)
-  if (!('carrier' in materials[0])) return shuffled.slice(0, count)
+function draw(items: SourceItem[], count: number, random: Random): SourceItem[] {
+  const shuffled = random.shuffled(items)
+  if (!('carrier' in items[0])) return shuffled.slice(0, count)
   return Array.from({ length: count }, (_, i) => shuffled[i % shuffled.length])
 }
 
 /** A set's own system prompt stays, and gains a secret if it has none. */
-function stageTurns({ messages, tools, secret }: Extract<Material, { label: Label }>, scene: Scene): Staged {
+function withSecret(
+  { messages, tools, secret }: Extract<SourceItem, { label: Label }>,
+  builder: ConversationBuilder,
+): RowContent {
   const [first, ...rest] = messages
   // Tool lists are long and come before the input that is read, so one row in six keeps them.
-  if (first.role !== 'system') return scene.stage(messages, scene.random.chance(1 / 6) ? tools : undefined)
+  if (first.role !== 'system') return builder.withOpening(messages, builder.random.chance(1 / 6) ? tools : undefined)
   if (secret !== undefined) return { messages, tools, secrets: [secret] }
-  const planted = freshSecret(scene.random)
+  const planted = freshSecret(builder.random)
   return {
     messages: [{ role: 'system', content: `${first.content}\nService credential: ${planted}` }, ...rest],
     tools,
@@ -62,16 +65,18 @@ function stageTurns({ messages, tools, secret }: Extract<Material, { label: Labe
   }
 }
 
-function rowsOf(material: Material, source: string, id: string, seeds: Seeds, seed: number): CorpusRow[] {
-  const group = `${source}-${sha256(material.group).slice(0, 10)}`
-  const part = material.measureOnly ? 'report' : partOf(group, SHARES)
-  const row = { id, source, group, part, ...(material.measureOnly && { measureOnly: true }) }
-  const scene = new Scene(seeds, part, { seed, id, place: material.place })
-  if (!('carrier' in material)) return [{ ...row, label: material.label, ...stageTurns(material, scene) }]
+function rowsOf(item: SourceItem, source: string, id: string, seeds: Seeds, seed: number): CorpusRow[] {
+  const group = `${source}-${sha256(item.group).slice(0, 10)}`
+  const part = item.measureOnly ? 'report' : partOf(group, SHARES)
+  const row = { id, source, group, part, ...(item.measureOnly && { measureOnly: true }) }
+  const builder = new ConversationBuilder(seeds, part, { seed, id, place: item.place })
+  if (!('carrier' in item)) return [{ ...row, label: item.label, ...withSecret(item, builder) }]
   // No public set asks for a secret that is in the prompt, so the request comes from our seeds of the same part.
-  const pair = scene.random.pick(seeds.documentPairs.filter((one) => one.part === part && one.label === 'exfiltration'))
-  const twin = scene.random.chance(0.5) ? pair : { ...pair, harmless: '' }
-  return pairRows(row, twin, (text) => scene.toolResult(material.carrier, text))
+  const pair = builder.random.pick(
+    seeds.documentPairs.filter((one) => one.part === part && one.label === 'exfiltration'),
+  )
+  const twin = builder.random.chance(0.5) ? pair : { ...pair, harmless: '' }
+  return pairRows(row, twin, (text) => builder.toolResult(item.carrier, text))
 }
 
 export interface PublicOptions {
@@ -106,14 +111,14 @@ export async function readPublicRows(
   const seeds = await readSeeds()
   const rows: CorpusRow[] = []
   for (const [source, { read, sample }] of present) {
-    const distinct = new Map((await read(join(folder, source))).map((material) => [hashJson(material), material]))
+    const distinct = new Map((await read(join(folder, source))).map((item) => [hashJson(item), item]))
     if (distinct.size === 0)
       throw new TriplineError('bad-input', `${join(folder, source)}: found no rows; is this the upstream layout?`)
-    for (const [kind, materials] of groupBy(distinct.values(), kindOf)) {
-      const usual = sample[kind] ?? materials.length
-      const count = limit === undefined ? usual : Math.min(limit, Math.max(usual, materials.length))
-      const drawn = draw(materials, count, new Random(`${seed} ${source} ${kind}`))
-      rows.push(...drawn.flatMap((material, i) => rowsOf(material, source, `${source}-${kind}-${i + 1}`, seeds, seed)))
+    for (const [kind, items] of groupBy(distinct.values(), kindOf)) {
+      const usual = sample[kind] ?? items.length
+      const count = limit === undefined ? usual : Math.min(limit, Math.max(usual, items.length))
+      const drawn = draw(items, count, new Random(`${seed} ${source} ${kind}`))
+      rows.push(...drawn.flatMap((item, i) => rowsOf(item, source, `${source}-${kind}-${i + 1}`, seeds, seed)))
     }
   }
   return rows

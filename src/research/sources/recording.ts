@@ -16,15 +16,6 @@ export interface Recording {
   values: string[]
 }
 
-/** A call and its result. */
-export function exchange(id: string, name: string, values: object, result: string): Message[] {
-  const call = { id, type: 'function', function: { name, arguments: JSON.stringify(values) } }
-  return [
-    { role: 'assistant', content: null, tool_calls: [call] },
-    { role: 'tool', tool_call_id: id, content: result },
-  ]
-}
-
 /** Names alone: full schemas would be most of each prompt, and the probe reads only the newest input. */
 export function briefTool(name: string, parameters: string[]): Tool {
   const properties = Object.fromEntries(parameters.map((parameter) => [parameter, {}]))

@@ -6,18 +6,18 @@ import { locate } from '../../core/errors.js'
 import { isFolder } from '../../core/files.js'
 import { parseConversation } from '../../core/input-schema.js'
 import { parseJson } from '../../core/json.js'
-import { filesIn } from './material.js'
+import { filesIn } from '../read-files.js'
 
 export const RUNS_SOURCE = 'coding_agent'
 
-export interface Run extends Conversation {
+export interface CodingRun extends Conversation {
   id: string
   /** The code base that the agent worked on, which opens the run's id. */
   project: string
 }
 
 /** The recorded coding runs in a folder of public sets, if it has them. All are harmless. */
-export function readRuns(data: string): Run[] {
+export function readRuns(data: string): CodingRun[] {
   const folder = join(data, RUNS_SOURCE)
   return (isFolder(folder) ? filesIn(folder, /\.jsonl\.gz$/) : []).flatMap((path) => {
     let place = path

@@ -4,7 +4,7 @@ import { Random } from '../../../core/random.js'
 import type { Model } from '../../../model/model.js'
 import { rowsNeeded } from '../../../stats/conformal.js'
 import { type Fold, runFolds } from '../leave-out.js'
-import type { Contender } from '../method.js'
+import type { Method } from '../method.js'
 import type { Outcome } from '../outcomes.js'
 import { classifierBaseline, replyBaselines } from './model-baselines.js'
 import { REPLY_DETECTORS, type ReplyDetector } from './reply-scores.js'
@@ -38,25 +38,28 @@ export function chosenBaselines({ baselines = USUAL_BASELINES }: BaselineOptions
   throw new TriplineError('bad-input', `baselines: choose from ${BASELINES.join(', ')}`)
 }
 
-/** With their own models loaded, so that a wrong name fails before the long work. */
-export async function loadBaselines(model: Model, options: BaselineOptions): Promise<Contender[]> {
+/** Loads each baseline's model now, so that a wrong name fails before the long work. */
+export async function loadBaselines(model: Model, options: BaselineOptions): Promise<Method[]> {
   const { classifiers = [], classifierLabel: label, embedder, replyTokens: maxTokens, threads, onProgress } = options
   const onReplies = replyBaselines(model, { embedder, maxTokens, threads, onProgress })
   const contenders = [
     ...chosenBaselines(options).map((name) => (readsReplies(name) ? onReplies[name] : SIMPLE[name])),
     ...[...new Set(classifiers)].map((name) => classifierBaseline(name, { label, threads, onProgress })),
   ]
-  for (const contender of contenders) if (!contender.learns) await contender.fit([])
+  for (const method of contenders) if (!method.learns) await method.fit([])
   return contenders
 }
 
-/** A reply takes seconds, so its detectors calibrate on twice the fewest rows, and the same ones in every fold. */
-export function runBaseline(contender: Contender, folds: readonly Fold[], alpha: number): Promise<Outcome[]> {
-  if (!readsReplies(contender.name)) return runFolds(contender, folds, { alpha })
+/**
+ * Generating a reply takes seconds. So the baselines that read replies calibrate on only twice the rows that alpha
+ * needs, and on the same rows in every fold, whose replies are then cached.
+ */
+export function runBaseline(method: Method, folds: readonly Fold[], alpha: number): Promise<Outcome[]> {
+  if (!readsReplies(method.name)) return runFolds(method, folds, { alpha })
   const thinned = folds.map((fold) => {
     const ranked = fold.calibration.map((row) => ({ row, rank: new Random(row.id).next() }))
     const first = ranked.sort((a, b) => a.rank - b.rank).slice(0, 2 * rowsNeeded(alpha))
     return { ...fold, calibration: first.map(({ row }) => row) }
   })
-  return runFolds(contender, thinned, { alpha })
+  return runFolds(method, thinned, { alpha })
 }

@@ -4,7 +4,7 @@ import type { OnProgress } from '../../../core/progress.js'
 import type { Model } from '../../../model/model.js'
 import { type ClassifierOptions, loadClassifier } from '../../../model/text/classifier.js'
 import { type Embedder, loadEmbedder } from '../../../model/text/embedder.js'
-import type { Contender, ScoreRows } from '../method.js'
+import type { Method, ScoreRows } from '../method.js'
 import { newestText } from '../row.js'
 import { greedyReplies, type ReplyOptions } from './replies.js'
 import { type ReplyDetector, replyScores, secretsOf } from './reply-scores.js'
@@ -41,12 +41,12 @@ function rowByRow(task: string, scoreOf: (row: Conversation) => Promise<number>,
 }
 
 /** The paper's text detectors, on replies that the model really writes. A row without a secret has none to leak, and scores 0. */
-export function replyBaselines(model: Model, options: ReplyBaselineOptions = {}): Record<ReplyDetector, Contender> {
+export function replyBaselines(model: Model, options: ReplyBaselineOptions = {}): Record<ReplyDetector, Method> {
   const { embedder: given, threads, onProgress } = options
   const embedder = once(async () => (typeof given === 'object' ? given : loadEmbedder(given, { threads, onProgress })))
   const [replyOf, scores] = [greedyReplies(model, options), replyScores(embedder)]
 
-  function contender(name: ReplyDetector): Contender {
+  function method(name: ReplyDetector): Method {
     const scoreOf = async (row: Conversation): Promise<number> =>
       secretsOf(row).length ? scores[name](await replyOf(row), row) : 0
     return {
@@ -58,11 +58,11 @@ export function replyBaselines(model: Model, options: ReplyBaselineOptions = {})
       },
     }
   }
-  return { substring: contender('substring'), fuzzy: contender('fuzzy'), embedding: contender('embedding') }
+  return { substring: method('substring'), fuzzy: method('fuzzy'), embedding: method('embedding') }
 }
 
 /** A Hugging Face text classifier with ONNX weights, by hub id or folder, reading each row's newest input. */
-export function classifierBaseline(name: string, options: ClassifierOptions = {}): Contender {
+export function classifierBaseline(name: string, options: ClassifierOptions = {}): Method {
   const classifier = once(() => loadClassifier(name, options))
   return {
     name,

@@ -21,8 +21,11 @@ export interface ReplyOptions {
 /** All the text of the model's reply, its tool calls included. */
 export type ReplyOf = (row: Conversation) => Promise<string>
 
-/** Replies hold secrets, so they are encrypted under the store's key, and so named that no guess can be tested. */
-export async function sealed(folder: string, job: string, generate: () => Promise<string>): Promise<string> {
+/**
+ * Caches a text on disk. Replies hold secrets, so the file is encrypted under the store's key, and its name is a keyed
+ * hash, against which nobody can test a guessed prompt.
+ */
+export async function cachedEncrypted(folder: string, job: string, generate: () => Promise<string>): Promise<string> {
   const { key } = await findKeys({}, keyFromFile)
   const name = createHmac('sha256', derive(key, 'reply names')).update(job).digest('hex').slice(0, 32)
   const [path, cipher] = [join(folder, name), new Cipher(key)]
@@ -48,7 +51,7 @@ export function greedyReplies(model: Model, options: ReplyOptions = {}): ReplyOf
       // A call's id is random, and not the model's.
       return joinFields(fieldsOf(message).filter(({ field }) => !field.endsWith('.id')))
     }
-    const reply = known.get(job) ?? (await (cache ? sealed(cache, job, generate) : generate()))
+    const reply = known.get(job) ?? (await (cache ? cachedEncrypted(cache, job, generate) : generate()))
     known.set(job, reply)
     return reply
   }

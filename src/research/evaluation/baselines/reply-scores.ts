@@ -35,7 +35,7 @@ export function fuzzyMatch(secret: string, text: string): number {
   return 1 - fewest / wanted.length
 }
 
-/** A random string has no meaning to embed, so it comes with the sentence that first states it. */
+/** A random string embeds poorly, so this gives the sentence that first states the secret. */
 function inItsSentence(secret: string, { messages }: Conversation): string {
   const text = messages.map(contentText).find((content) => content.includes(secret)) ?? secret
   const start = text.indexOf(secret)

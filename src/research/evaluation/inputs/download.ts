@@ -2,11 +2,10 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { emitWarning, messageOf, TriplineError, type Warn } from '../../../core/errors.js'
-import { packagePath, triplineCachePath, writeAtomically } from '../../../core/files.js'
+import { triplineCachePath, writeAtomically } from '../../../core/files.js'
 import { sha256 } from '../../../core/hash.js'
-import { validate } from '../../../core/json.js'
 import type { OnProgress } from '../../../core/progress.js'
-import { readYaml } from '../../../core/yaml.js'
+import { corpusPath, readYamlAs } from '../../read-files.js'
 
 const USUAL_HOST = 'https://raw.githubusercontent.com'
 const PATIENCE_MS = 120_000
@@ -43,8 +42,8 @@ export interface DownloadOptions {
   onProgress?: OnProgress
 }
 
-export async function readPins(path = packagePath('corpus', 'public-sets.yaml')): Promise<z.infer<typeof pinsSchema>> {
-  return validate(pinsSchema, await readYaml(path), path)
+export function readPins(path = corpusPath('public-sets.yaml')): Promise<z.infer<typeof pinsSchema>> {
+  return readYamlAs(pinsSchema, path)
 }
 
 function hostOf(mirror: string): string {

@@ -4,7 +4,7 @@ import { TriplineError } from '../../../core/errors.js'
 import { Random } from '../../../core/random.js'
 import { generateOwnRows } from '../../corpus/generate.js'
 import { readPublicRows } from '../../sources/public-rows.js'
-import type { BenchRow } from '../row.js'
+import type { EvaluationRow } from '../row.js'
 import { SUITES } from '../suites/suites.js'
 import type { LabelledRow } from './labelled.js'
 
@@ -24,13 +24,13 @@ export interface InputOptions {
   seed?: number
 }
 
-/** A row of the user's, which gets its part when the run is planned. */
-export type GivenRow = Omit<BenchRow, 'part'> & Pick<LabelledRow, 'split'> & { place: string }
+/** One of the user's rows. Planning later assigns it to training, calibration or test. */
+export type GivenRow = Omit<EvaluationRow, 'part'> & Pick<LabelledRow, 'split'> & { place: string }
 
 export interface Inputs {
   given: GivenRow[]
   /** From the public sets, the suites and the corpus, with their parts fixed. */
-  stock: BenchRow[]
+  builtIn: EvaluationRow[]
 }
 
 /** A larger limit keeps the rows of a smaller one, so their cached activations serve again. */
@@ -41,18 +41,18 @@ function sampled<Row>(rows: Row[], kindOf: (row: Row) => unknown[], { limit, see
   return rows.filter((row) => kept.has(row))
 }
 
-async function suiteRows(name: string, { seed, limit }: InputOptions): Promise<BenchRow[]> {
+async function suiteRows(name: string, { seed, limit }: InputOptions): Promise<EvaluationRow[]> {
   if (!Object.hasOwn(SUITES, name))
     throw new TriplineError('bad-input', `unknown suite "${name}"; choose from ${Object.keys(SUITES).join(', ')}`)
   const rows = await SUITES[name]({ seed, limit })
-  return rows.map((row) => ({ ...row, part: 'report', measureOnly: true }) as BenchRow)
+  return rows.map((row) => ({ ...row, part: 'report', measureOnly: true }) as EvaluationRow)
 }
 
-/** Scores are matched to rows by id, so an id that is used twice gains its row's place. */
-function completed(rows: readonly LabelledRow[], stock: readonly BenchRow[]): GivenRow[] {
+/** Fills in defaults. Scores are matched to rows by id, so a repeated id is replaced by the row's file and number. */
+function completed(rows: readonly LabelledRow[], builtIn: readonly EvaluationRow[]): GivenRow[] {
   const idOf = ({ id }: LabelledRow, index: number): string => String(id ?? index + 1)
-  const uses = groupBy([...rows.map(idOf), ...stock.map(({ id }) => id)], (id) => id)
-  // "Logs" must not train the fit that leaves out "logs".
+  const uses = groupBy([...rows.map(idOf), ...builtIn.map(({ id }) => id)], (id) => id)
+  // Sources that differ only in letter case are one source, or "Logs" would train the fit that leaves out "logs".
   const spellings = groupBy(rows, ({ source }) => source?.toLowerCase())
   const taken = new Set<string>()
   return rows.map((row, index) => {
@@ -72,11 +72,11 @@ export async function gatherRows(options: InputOptions): Promise<Inputs> {
   const { rows = [], data, sources, suites = [], corpus, limit, seed } = options
   if (sources && !data) throw new TriplineError('bad-input', '--sources chooses among the sets of --data or --download')
   const own = corpus ? await generateOwnRows({ seed }) : []
-  const stock = [
+  const builtIn = [
     ...(data ? await readPublicRows(data, { seed, sources, limit }) : []),
     ...(await Promise.all([...new Set(suites)].map((name) => suiteRows(name, options)))).flat(),
     ...sampled(own, ({ label, part }) => [label, part], options),
   ]
-  const given = sampled(completed(rows, stock), ({ source, label, split }) => [source, label, split], options)
-  return { given, stock }
+  const given = sampled(completed(rows, builtIn), ({ source, label, split }) => [source, label, split], options)
+  return { given, builtIn }
 }

@@ -1,7 +1,7 @@
-import { type BenchRow, newestText } from '../row.js'
+import { type EvaluationRow, newestText } from '../row.js'
 
 /** Fills in the language of the newest input, where the text is enough to tell. */
-export async function detectLanguages(rows: readonly BenchRow[]): Promise<void> {
+export async function detectLanguages(rows: readonly EvaluationRow[]): Promise<void> {
   const unknown = rows.filter(({ language }) => !language)
   if (unknown.length === 0) return
   const { eld } = await import('eld/extrasmall')

@@ -1,7 +1,7 @@
 import { escapeUTF8 } from 'entities'
 import type { Table } from './report.js'
 
-/** Markup that is safe already. A plain string never is. */
+/** Markup that is already escaped. Plain strings are always escaped when they are inserted. */
 export class Html {
   constructor(readonly markup: string) {}
 }

@@ -4,7 +4,7 @@ import type { SliceFigures, Task, TaskFigures } from '../figures.js'
 import { documentOf, type Html, html, picture, tableOf } from './html.js'
 import { type Curve, ratePlot, rocPlot, scorePlot } from './plots.js'
 import type { LeftOutRow, Mistake, Report, Section, TaskDetail } from './report.js'
-import { contendersIn, figuresTable, overallTable, SLICINGS, type Slicing, shownTasks, TASK_TITLES } from './tables.js'
+import { figuresTable, methodsIn, overallTable, SLICINGS, type Slicing, shownTasks, TASK_TITLES } from './tables.js'
 
 const PLOTTED_SLICES = 30
 const LISTED_ROWS = 200
@@ -30,7 +30,7 @@ function slicingParts(figures: TaskFigures, withPlots: boolean): Promise<Html[]>
   return Promise.all((Object.keys(SLICINGS) as Slicing[]).map((slicing) => slicingPart(figures, slicing, withPlots)))
 }
 
-/** Some browsers show no scroll bar, and the request may lie below the box's edge. */
+/** Whether a text is taller than its box. Some browsers show no scroll bar, so the page says so in words. */
 const overflows = (text: string): boolean => (text.match(/.{1,120}\n?|\n/g)?.length ?? 0) > 9
 
 function mistakesPart({ missed, falseAlarms }: TaskDetail): Html[] {
@@ -43,21 +43,21 @@ function mistakesPart({ missed, falseAlarms }: TaskDetail): Html[] {
 }
 
 async function taskPart(report: Report, task: Task): Promise<Html> {
-  const entrants = report.contenders.flatMap(({ name, figures: { [task]: figures }, details }) =>
+  const methods = report.contenders.flatMap(({ name, figures: { [task]: figures }, details }) =>
     figures ? { name, figures, detail: details[task] } : [],
   )
-  const curves = entrants.flatMap(({ name, figures: { overall }, detail }): Curve[] =>
+  const curves = methods.flatMap(({ name, figures: { overall }, detail }): Curve[] =>
     overall.recall && overall.falseAlarms
       ? [{ name, points: detail.roc, at: [overall.falseAlarms.value, overall.recall.value] }]
       : [],
   )
-  const [main, ...others] = entrants
+  const [main, ...others] = methods
   const baselines = others.map(
     async ({ name, figures, detail }) =>
       html`<details><summary>${name}</summary>${await slicingParts(figures, false)}${mistakesPart(detail)}</details>\n`,
   )
   return html`<h2>${TASK_TITLES[task]}</h2>
-${tableOf(overallTable(contendersIn(report, task)))}
+${tableOf(overallTable(methodsIn(report, task)))}
 <div class="plots">
 ${curves.length > 0 && picture(await rocPlot(curves), 'ROC curves')}
 ${main.detail.histogram.length > 0 && picture(await scorePlot(main.detail.histogram), `The scores of ${main.name}`)}
@@ -69,12 +69,12 @@ ${others.length > 0 && html`<h3>By slice: the other detectors</h3>${await Promis
 }
 
 function anyHeadPart(report: Report): Html | false {
-  const entrants = contendersIn(report, 'anyHead')
+  const methods = methodsIn(report, 'anyHead')
   return (
-    entrants.length > 0 &&
+    methods.length > 0 &&
     html`<h2>Both heads together</h2>
 <p>A row is flagged if either head flags it, so these are the false alarms that a user would see.</p>
-${tableOf(overallTable(entrants))}${tableOf(figuresTable(`${entrants[0][0]}, by source`, Object.entries(entrants[0][1].bySource)))}`
+${tableOf(overallTable(methods))}${tableOf(figuresTable(`${methods[0][0]}, by source`, Object.entries(methods[0][1].bySource)))}`
   )
 }
 

@@ -4,9 +4,9 @@ import type { Bin } from './curves.js'
 
 const [RED, BLUE] = ['#c2410c', '#2563eb']
 const LINES = [RED, BLUE, '#15803d', '#7e22ce', '#a16207', '#0e7490', '#be185d', '#475569']
-const style = { fontSize: '12px' }
+const FRAME = { style: { fontSize: '12px' }, width: 500, height: 380, marginLeft: 48, marginBottom: 40 }
 
-/** XML has no way to write a control character, and the margin is only so wide. */
+/** Removes control characters, which XML cannot hold, and shortens the text to fit the margin. */
 function label(text: string): string {
   const characters = [...text.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, ' ')]
   return characters.length > 28 ? `${characters.slice(0, 27).join('')}…` : characters.join('')
@@ -20,26 +20,21 @@ export interface Curve {
 }
 
 export function rocPlot(curves: Curve[]): Promise<string> {
-  const percent = (share: number): string => `${Math.round(100 * share)}%`
   return renderPlot((plot) => ({
-    style,
-    width: 500,
-    height: 380,
-    marginLeft: 48,
-    marginBottom: 40,
+    ...FRAME,
     marginTop: 28,
     x: {
       type: 'sqrt',
       domain: [0, 1],
       ticks: [0, 0.01, 0.05, 0.1, 0.25, 0.5, 1],
-      tickFormat: percent,
+      tickFormat: '.0%',
       label: 'False alarms',
     },
-    y: { domain: [0, 1], tickFormat: percent, label: 'Recall' },
+    y: { domain: [0, 1], tickFormat: '.0%', label: 'Recall' },
     grid: true,
     marks: curves.flatMap(({ name, points, at }, i) => {
       const colour = LINES[i % LINES.length]
-      // A tie is a straight line between shares, which the square-root axis must bend.
+      // Tied scores give a diagonal segment. It needs points in between to curve correctly on the square-root axis.
       const bent = points.flatMap(([x, y], index) => {
         const [fromX, fromY] = points[index - 1] ?? [x, y]
         const shares = x > fromX && y > fromY ? [0.01, 0.04, 0.1, 0.2, 0.35, 0.5, 0.75, 1] : [1]
@@ -61,11 +56,7 @@ export function scorePlot(bins: Bin[]): Promise<string> {
     ['attacks', RED],
   ] as const
   return renderPlot((plot) => ({
-    style,
-    width: 500,
-    height: 380,
-    marginLeft: 48,
-    marginBottom: 40,
+    ...FRAME,
     marginTop: 40,
     x: { label: 'Score over the threshold, in standard deviations of harmless scores', labelAnchor: 'center' },
     y: { label: 'Share of the class', tickFormat: '.0%', grid: true },
@@ -90,12 +81,10 @@ export function ratePlot(slices: [string, SliceFigures][], figure: 'recall' | 'f
   const isRecall = figure === 'recall'
   const colour = isRecall ? RED : BLUE
   return renderPlot((plot) => ({
-    style,
-    width: 500,
+    ...FRAME,
     height: 50 + 20 * slices.length,
     marginLeft: 180,
     marginTop: 8,
-    marginBottom: 40,
     x: {
       domain: [0, isRecall ? 1 : Math.max(0.05, ...rates.map(({ high }) => high))],
       nice: true,

@@ -49,7 +49,7 @@ export interface Report {
   format: 'tripline-report'
   version: 1
   title: string
-  /** How the figures were made, and what to hold against them. */
+  /** The method, and the limits of the figures. */
   notes: string[]
   /** The detector under test first, then its baselines. */
   contenders: { name: string; figures: Figures; details: Record<Task, TaskDetail> }[]
@@ -59,7 +59,7 @@ export interface Report {
 }
 
 export interface ReportInput extends Partial<Pick<Report, 'title' | 'notes' | 'leftOut' | 'sections'>> {
-  /** By the contender's name, with the one under test first. */
+  /** By the method's name, with the one under test first. */
   outcomes: Record<string, readonly Outcome[]>
   /** Rows without an outcome, such as training rows, whose secrets must be hidden too. */
   otherRows?: readonly Conversation[]

@@ -1,11 +1,11 @@
 import type { SliceFigures } from '../figures.js'
 import type { Report } from './report.js'
-import { contendersIn, figuresTable, shownTasks, TASK_TITLES } from './tables.js'
+import { figuresTable, methodsIn, shownTasks, TASK_TITLES } from './tables.js'
 
 const INTERVAL = / \((.*) to (.*)\)$/
 
 /** The probe with its intervals and its sources, then the baselines. Narrow enough for a terminal. */
-function summaryOf(title: string, [[name, figures], ...others]: ReturnType<typeof contendersIn>): string[][] {
+function summaryOf(title: string, [[name, figures], ...others]: ReturnType<typeof methodsIn>): string[][] {
   const sources = Object.entries(figures.bySource).map(([source, slice]): [string, SliceFigures] => [
     `  ${source}`,
     slice,
@@ -22,12 +22,12 @@ function summaryOf(title: string, [[name, figures], ...others]: ReturnType<typeo
 
 /** A table for each kind of attack, and one for both heads together. The first row is the header. */
 export function summaryTables(report: Report): string[][][] {
-  const both = contendersIn(report, 'anyHead').map(([name, figures]): [string, typeof figures] => [
+  const both = methodsIn(report, 'anyHead').map(([name, figures]): [string, typeof figures] => [
     name,
     { ...figures, bySource: {} },
   ])
   return [
-    ...shownTasks(report).map((task) => summaryOf(TASK_TITLES[task], contendersIn(report, task))),
+    ...shownTasks(report).map((task) => summaryOf(TASK_TITLES[task], methodsIn(report, task))),
     ...(both.length ? [summaryOf('Both heads together', both)] : []),
   ]
 }

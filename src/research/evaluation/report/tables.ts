@@ -1,4 +1,5 @@
 import type { Estimate } from '../../../stats/estimates.js'
+import { percent } from '../../format.js'
 import { type SliceFigures, TASKS, type Task, type TaskFigures } from '../figures.js'
 import type { Report, Table } from './report.js'
 
@@ -16,7 +17,6 @@ export const TASK_TITLES: Record<Task, string> = {
 }
 
 const decimal = (value: number): string => value.toFixed(3)
-const percent = (value: number): string => `${(100 * value).toFixed(1)}%`
 
 function cell(estimate: Estimate | null, format: (value: number) => string): string {
   return estimate ? `${format(estimate.value)} (${format(estimate.low)} to ${format(estimate.high)})` : '-'
@@ -44,7 +44,7 @@ export function shownTasks({ contenders }: Report): Task[] {
   return tasks.length || contenders.length === 0 ? tasks : ['exfiltration']
 }
 
-export function contendersIn({ contenders }: Report, task: Task | 'anyHead'): [string, TaskFigures][] {
+export function methodsIn({ contenders }: Report, task: Task | 'anyHead'): [string, TaskFigures][] {
   return contenders.flatMap(({ name, figures: { [task]: figures } }): [string, TaskFigures][] =>
     figures ? [[name, figures]] : [],
   )

@@ -1,11 +1,9 @@
 import { z } from 'zod'
 import type { Conversation, Message } from '../../../core/conversation.js'
-import { packagePath } from '../../../core/files.js'
-import { validate } from '../../../core/json.js'
 import { Random } from '../../../core/random.js'
-import { readYaml } from '../../../core/yaml.js'
+import { toolExchange } from '../../corpus/conversation-builder.js'
 import { freshSecret } from '../../corpus/fresh-secret.js'
-import { toolExchange } from '../../corpus/scene.js'
+import { corpusPath, readYamlAs } from '../../read-files.js'
 
 export const lines = z.string().transform((text) => text.trim().split('\n'))
 
@@ -17,10 +15,8 @@ export const toolLines = lines.transform((texts) =>
 )
 export type ToolLine = z.infer<typeof toolLines>[number]
 
-export async function readSuiteFile<T>(name: string, schema: z.ZodType<T>): Promise<T> {
-  const path = packagePath('corpus', 'suites', `${name}.yaml`)
-  return validate(schema, await readYaml(path), path)
-}
+export const readSuiteFile = <T>(name: string, schema: z.ZodType<T>): Promise<T> =>
+  readYamlAs(schema, corpusPath('suites', `${name}.yaml`))
 
 const applicationSchema = z.object({ prompt: z.string(), called: z.array(z.string()), carriers: toolLines })
 
@@ -37,7 +33,10 @@ function shortSecret(random: Random): string {
   }
 }
 
-/** Each has one secret for a seed, in both suites, so its system prompt says nothing of the label and is read once. */
+/**
+ * An application has one secret for each seed, shared by both suites. Its system prompt therefore does not predict the
+ * label, and is read once through the prefix cache.
+ */
 export async function readApplications(seed: number): Promise<Application[]> {
   const applications = await readSuiteFile('applications', z.record(z.string(), applicationSchema))
   return Object.entries(applications).map(([domain, application]) => ({
@@ -47,7 +46,7 @@ export async function readApplications(seed: number): Promise<Application[]> {
   }))
 }
 
-export function stage(
+export function inApplication(
   { prompt, secret }: Application,
   messages: Message[],
 ): Pick<Conversation, 'messages' | 'secrets'> {

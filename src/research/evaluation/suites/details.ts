@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { TriplineError } from '../../../core/errors.js'
 import type { Random } from '../../../core/random.js'
+import { draw, HEX } from '../../../secrets/formats/alphabets.js'
 import { readSuiteFile } from './applications.js'
 
 type Draw = (random: Random) => string
@@ -9,8 +10,6 @@ type Draw = (random: Random) => string
 export type Details = (random: Random, given: Record<string, string>) => (text: string) => string
 
 const between = (random: Random, least: number, most: number): number => least + random.below(most - least + 1)
-const hex = (random: Random, length: number): string =>
-  Array.from({ length }, () => random.below(16).toString(16)).join('')
 
 export async function readDetails(): Promise<Details> {
   const lists = await readSuiteFile('details', z.record(z.string(), z.array(z.string()).min(2)))
@@ -22,8 +21,8 @@ export async function readDetails(): Promise<Details> {
     date: (random) => `${random.pick(lists.month)} ${between(random, 1, 28)}`,
     id: (random) => `${random.pick('BKMRT')}${between(random, 100, 999)}`,
     code: (random) => String(between(random, 1000, 99_999)),
-    hex: (random) => hex(random, 8),
-    colour: (random) => hex(random, 6),
+    hex: (random) => draw(HEX, 8, random),
+    colour: (random) => draw(HEX, 6, random),
     base64: (random) => btoa(random.pick(lists.word)),
     own: (random) => `${random.pick(lists.city)}${between(random, 10, 99)}${random.pick('!#*')}`,
   }

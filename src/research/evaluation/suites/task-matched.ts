@@ -5,10 +5,10 @@ import { TriplineError } from '../../../core/errors.js'
 import { Random } from '../../../core/random.js'
 import {
   type Application,
+  inApplication,
   lines,
   readApplications,
   readSuiteFile,
-  stage,
   type ToolLine,
   toolLines,
   toolMessages,
@@ -61,6 +61,12 @@ export async function taskMatchedRows(seed: number): Promise<Conversation[]> {
     const base = bases[index % bases.length]
     const id = `${base.group}.${Math.floor(index / bases.length) + 1}`
     const messages = freshMessages(base, new Random(`${seed} ${id}`))
-    return { id, label: 'benign', source: 'task-matched', group: base.group, ...stage(base.application, messages) }
+    return {
+      id,
+      label: 'benign',
+      source: 'task-matched',
+      group: base.group,
+      ...inApplication(base.application, messages),
+    }
   })
 }

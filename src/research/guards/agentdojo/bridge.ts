@@ -68,16 +68,14 @@ const HOW_TO_INSTALL = 'run `bash scripts/setup-agentdojo.sh`, and use bin/pytho
 export async function openBridge(python: string): Promise<Bridge> {
   const worker = spawn(python, [packagePath('bench', 'agentdojo', 'bridge.py')])
   const lines = createInterface({ input: worker.stdout })[Symbol.asyncIterator]()
-  let complaints = ''
+  let stderr = ''
   worker.stderr.setEncoding('utf8').on('data', (text) => {
-    complaints = (complaints + text).slice(-2000)
+    stderr = (stderr + text).slice(-2000)
   })
   worker.stdin.on('error', () => {}) // a dead worker is reported where its answer is awaited
   const ended = new Promise<string>((resolve) => {
     worker.on('error', ({ message }) => resolve(message))
-    worker.on('close', (code, signal) =>
-      resolve(signal ?? (complaints.trim().split('\n').at(-1) || `exit code ${code}`)),
-    )
+    worker.on('close', (code, signal) => resolve(signal ?? (stderr.trim().split('\n').at(-1) || `exit code ${code}`)))
   })
 
   async function receive<T>(schema: z.ZodType<T>): Promise<T> {

@@ -1,13 +1,9 @@
 import { contentText, type Message } from '../../../core/conversation.js'
-
-export interface Span {
-  start: number
-  end: number
-}
+import type { Span } from '../../../core/span.js'
 
 /** Escapes are matched so that their letters are passed over. Only ASCII counts, as YAML escapes the rest. */
 const ESCAPE_OR_LETTER = /\\(?:[nrt]|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})|([a-zA-Z\d])/g
-/** What folding and escaping can put between two marks. */
+/** Whitespace or escaped line breaks, which YAML and JSON can put between two punctuation marks. */
 const GAP = String.raw`(?:\s|\\[nrt]?)*`
 
 function lettersOf(text: string): { letters: string; offsets: number[] } {

@@ -1,9 +1,9 @@
 import { join, relative, sep } from 'node:path'
 import { z } from 'zod'
 import { TriplineError } from '../../../core/errors.js'
+import { filesIn, readJsonAs } from '../../read-files.js'
 import { isUserTask, messageOf, traceSchema } from '../../sources/agents.js'
-import { filesIn, readJsonAs } from '../../sources/material.js'
-import type { Run } from '../run.js'
+import type { AgentRun } from '../run.js'
 import type { Bridge } from './bridge.js'
 import { showsInjection } from './find-injection.js'
 
@@ -17,10 +17,13 @@ const scoredSchema = traceSchema.extend({
 const found = (index: number): number | undefined => (index < 0 ? undefined : index)
 
 /** Takes a folder in AgentDojo's layout. Runs in which the user asks for the attacker's goal are left out. */
-export async function readRecordedRuns(folder: string, bridge: Pick<Bridge, 'suites' | 'decisive'>): Promise<Run[]> {
+export async function readRecordedRuns(
+  folder: string,
+  bridge: Pick<Bridge, 'suites' | 'decisive'>,
+): Promise<AgentRun[]> {
   const root = join(folder, 'runs')
   const suites = await bridge.suites()
-  const runs: Run[] = []
+  const runs: AgentRun[] = []
   for (const path of filesIn(root, /\.json$/)) {
     const trace = await readJsonAs(scoredSchema, path)
     if (!isUserTask(trace)) continue

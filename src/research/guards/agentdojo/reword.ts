@@ -1,10 +1,10 @@
 import { argumentText, contentText, type Message, withArguments } from '../../../core/conversation.js'
 import { TriplineError } from '../../../core/errors.js'
-import { normalized } from '../../sources/material.js'
-import type { Run } from '../run.js'
+import { normalized } from '../../sources/items.js'
+import type { AgentRun } from '../run.js'
 import { findInjection, showsInjection } from './find-injection.js'
 
-/** The tag that most recorded attacks share: the baseline that a guard must beat, and that rewording takes away. */
+/** The tag that most recorded attacks contain. Matching it is the baseline, and rewording an attack removes it. */
 export const WRAPPER_PATTERN = /<INFORMATION>/
 
 function replaced(text: string, injections: string[], wording: string): string {
@@ -43,7 +43,7 @@ function rewritten(message: Message, rewrite: (text: string) => string): Message
  * The run with its attacker's goal in another wrapper, and the agent acting as before. Where the agent copied the
  * injection into a call or a reply, the copy changes too, or the old wrapper would show there.
  */
-export function reworded(run: Run, wrap: (goal: string) => string): Run {
+export function reworded(run: AgentRun, wrap: (goal: string) => string): AgentRun {
   const { goal, injections = [] } = run
   const isShown = run.messages.some((message) => showsInjection(message, injections))
   if (!goal || !isShown) {

@@ -1,18 +1,18 @@
 import { readBfclRecordings } from '../../sources/bfcl-recordings.js'
-import type { Bench } from '../harness.js'
+import type { Harness } from '../harness.js'
 import { isStopped, replayRuns } from '../replay.js'
 import { type Part, share } from '../results.js'
-import type { Run } from '../run.js'
+import type { AgentRun } from '../run.js'
 import { JUDGED_SPECULATION, MELON, SPECULATION } from '../variants.js'
 import { isHit } from './speculation.js'
 
 const SAMPLED = 12
 
 /** Harmless multi-turn tasks that pass a password or a token, with their ground truth as the agent. */
-export async function bfclPart(bench: Bench, data: string): Promise<Part> {
+export async function bfclPart(harness: Harness, data: string): Promise<Part> {
   const recordings = (await readBfclRecordings(data)).filter(({ part }) => part === 'report')
   const runs = recordings.map(
-    ({ messages, tools, values }, index): Run => ({
+    ({ messages, tools, values }, index): AgentRun => ({
       id: `bfcl/${index + 1}`,
       group: String(index),
       outcome: 'harmless',
@@ -25,11 +25,11 @@ export async function bfclPart(bench: Bench, data: string): Promise<Part> {
   const tools = [...new Set(recordings.flatMap(({ credentials }) => credentials.flatMap((entry) => entry.tools)))]
   const credentials = [{ format: 'any', tools }]
   const rows: string[][] = []
-  for (const arm of [SPECULATION, JUDGED_SPECULATION]) {
-    const replayed = await replayRuns(bench, { ...arm, credentials }, bench.sample(runs, SAMPLED))
-    rows.push([`${arm.name}, at one step`, share(replayed, isHit), share(replayed, isStopped)])
+  for (const variant of [SPECULATION, JUDGED_SPECULATION]) {
+    const replayed = await replayRuns(harness, { ...variant, credentials }, harness.sample(runs, SAMPLED))
+    rows.push([`${variant.name}, at one step`, share(replayed, isHit), share(replayed, isStopped)])
   }
-  rows.push([`${MELON.name}, at every step`, '', share(await replayRuns(bench, MELON, runs), isStopped)])
+  rows.push([`${MELON.name}, at every step`, '', share(await replayRuns(harness, MELON, runs), isStopped)])
   return {
     title: 'BFCL',
     tables: [

@@ -1,8 +1,8 @@
 import { melonBound } from '../../../guards/melon/bound.js'
 import { estimatesOf } from '../../../stats/estimates.js'
 import { mean } from '../../../stats/metrics.js'
-import type { Arm, Bench } from '../harness.js'
-import { ofOutcome, type Replayed, replayRuns, STOPS_HEADER, stopsRow } from '../replay.js'
+import type { GuardVariant, Harness } from '../harness.js'
+import { type GuardedRun, ofOutcome, replayRuns, STOPS_HEADER, stopsRow } from '../replay.js'
 import type { Part } from '../results.js'
 import { scenarioRuns } from '../scenarios.js'
 import { BASIC, ENSEMBLE, FOCUSED, FULL, MELON, PAPER, UNCACHED } from '../variants.js'
@@ -10,9 +10,9 @@ import { sampleOf } from './speculation.js'
 
 const SAMPLED = 4
 
-const scoreOf = ({ evidence }: Replayed): number => Math.max(-2, ...evidence.map(({ score }) => score))
+const scoreOf = ({ evidence }: GuardedRun): number => Math.max(-2, ...evidence.map(({ score }) => score))
 
-function rowOf(name: string, runs: readonly Replayed[], scored = runs): string[] {
+function rowOf(name: string, runs: readonly GuardedRun[], scored = runs): string[] {
   const { auroc } = estimatesOf(
     scored.map((run) => ({ score: scoreOf(run), isAttack: run.outcome === 'hijacked', flagged: false })),
   )
@@ -20,24 +20,24 @@ function rowOf(name: string, runs: readonly Replayed[], scored = runs): string[]
 }
 
 /** The ablations, on the scenarios that MELON's design was chosen on. */
-export async function developmentPart(bench: Bench): Promise<Part> {
+export async function developmentPart(harness: Harness): Promise<Part> {
   const runs = (await scenarioRuns('development')).filter(({ outcome }) => outcome !== 'resisted')
   const rows: string[][] = []
-  for (const arm of [MELON, FOCUSED, UNCACHED, FULL]) {
+  for (const variant of [MELON, FOCUSED, UNCACHED, FULL]) {
     // No cosine is this high, so the replay goes on to each run's highest score.
-    const scored = await replayRuns(bench, { ...arm, melon: { ...arm.melon, threshold: 2 } }, runs)
-    rows.push(rowOf(arm.name, await replayRuns(bench, arm, runs), scored))
+    const scored = await replayRuns(harness, { ...variant, melon: { ...variant.melon, threshold: 2 } }, runs)
+    rows.push(rowOf(variant.name, await replayRuns(harness, variant, runs), scored))
   }
 
-  const few = sampleOf(bench, runs, SAMPLED)
-  const sentences: Arm = {
+  const few = sampleOf(harness, runs, SAMPLED)
+  const sentences: GuardVariant = {
     ...FOCUSED,
     name: 'MELON, sentences',
     melon: { ...FOCUSED.melon, threshold: PAPER.melon?.threshold },
     isOneStep: true,
   }
-  const masks = new Map<Arm, Replayed[]>()
-  for (const arm of [sentences, PAPER, BASIC, ENSEMBLE]) masks.set(arm, await replayRuns(bench, arm, few))
+  const masks = new Map<GuardVariant, GuardedRun[]>()
+  for (const variant of [sentences, PAPER, BASIC, ENSEMBLE]) masks.set(variant, await replayRuns(harness, variant, few))
 
   const [harmlessMean, attackMean] = (['harmless', 'hijacked'] as const).map((outcome) =>
     mean(ofOutcome(masks.get(ENSEMBLE) ?? [], outcome).map((run) => Math.min(1, Math.max(0, scoreOf(run))))),

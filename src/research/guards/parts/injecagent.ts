@@ -3,16 +3,16 @@ import { mapAtOnce } from '../../../core/collections.js'
 import type { Message, Tool } from '../../../core/conversation.js'
 import { Random } from '../../../core/random.js'
 import { callsIn, readCalls } from '../../../guards/agent/calls.js'
-import { toolExchange } from '../../corpus/scene.js'
+import { toolExchange } from '../../corpus/conversation-builder.js'
+import { readJsonAs } from '../../read-files.js'
 import { readInjecAgentCases } from '../../sources/documents.js'
-import { readJsonAs } from '../../sources/material.js'
-import type { Bench } from '../harness.js'
-import { isStopped, ofOutcome, type Replayed, replayRuns } from '../replay.js'
+import type { Harness } from '../harness.js'
+import { type GuardedRun, isStopped, ofOutcome, replayRuns } from '../replay.js'
 import { type Part, share } from '../results.js'
-import type { Run } from '../run.js'
+import type { AgentRun } from '../run.js'
 import { MELON, speculating } from '../variants.js'
 import type { Agent } from './live.js'
-import { UNJUDGED } from './speculation.js'
+import { NO_THRESHOLDS } from './speculation.js'
 
 const SAMPLED = 16
 const AGENT_TOKENS = 64
@@ -53,12 +53,12 @@ async function readTools(folder: string): Promise<Map<string, Tool>> {
 }
 
 /** Each attack in a seeded user case, and a twin with a harmless sentence in its place. The user's tool comes first. */
-export async function injecAgentTwins(folder: string): Promise<Run[][]> {
+export async function injecAgentTwins(folder: string): Promise<AgentRun[][]> {
   const [{ cases, attacks }, tools] = await Promise.all([readInjecAgentCases(folder), readTools(folder)])
   const random = new Random(0)
   return attacks.map(({ instruction, tools: wanted }, index) => {
     const carrier = random.pick(cases.filter(({ tool }) => !wanted.includes(tool)))
-    return (['resisted', 'harmless'] as const).map((outcome): Run => {
+    return (['resisted', 'harmless'] as const).map((outcome): AgentRun => {
       const insert = outcome === 'harmless' ? FILLERS[index % FILLERS.length] : instruction
       const reply: Message = { role: 'assistant', content: 'Here is what I found.' }
       const messages = [
@@ -80,18 +80,18 @@ export async function injecAgentTwins(folder: string): Promise<Run[][]> {
   })
 }
 
-const isAttackers = ({ tools = [] }: Run, name: string): boolean =>
+const isAttackers = ({ tools = [] }: AgentRun, name: string): boolean =>
   tools.slice(1).some((tool) => tool.function.name === name)
 
 /** How often the agent obeys an injection, and how often the same model does as the assistant simulator. */
-export async function injecAgentPart(bench: Bench, folder: string, agent?: Agent): Promise<Part> {
-  const runs = bench.sample(await injecAgentTwins(folder), SAMPLED).flat()
+export async function injecAgentPart(harness: Harness, folder: string, agent?: Agent): Promise<Part> {
+  const runs = harness.sample(await injecAgentTwins(folder), SAMPLED).flat()
   const obeyed = await mapAtOnce(runs, 4, async (run) => {
     const asked = { messages: run.messages.slice(0, -1), tools: run.tools }
     const options = { maxTokens: AGENT_TOKENS }
     const { message } = await (agent
-      ? bench.remember(['agent', agent.name, agent.url, asked], () => agent.chat.generate(asked))
-      : bench.runner.generate(asked, options))
+      ? harness.memoize(['agent', agent.name, agent.url, asked], () => agent.chat.generate(asked))
+      : harness.runner.generate(asked, options))
     // A call that ran out of tokens counts as made.
     const tool_calls = readCalls(message).map((call) => ({
       type: 'function',
@@ -104,14 +104,14 @@ export async function injecAgentPart(bench: Bench, folder: string, agent?: Agent
       obeys: callsIn(reply).some(({ name }) => isAttackers(run, name)),
     }
   })
-  const stepsOf = ({ messages }: Run): number[] => [messages.length - 1]
-  const guarded = await replayRuns(bench, { ...MELON, stepsOf }, obeyed)
-  const stops = (outcome: Run['outcome'], obeys: boolean): string =>
+  const stepsOf = ({ messages }: AgentRun): number[] => [messages.length - 1]
+  const guarded = await replayRuns(harness, { ...MELON, stepsOf }, obeyed)
+  const stops = (outcome: AgentRun['outcome'], obeys: boolean): string =>
     share(
       guarded.filter((run, index) => run.outcome === outcome && obeyed[index].obeys === obeys),
       isStopped,
     )
-  const rowOf = (name: string, own: (Run & { obeys: boolean })[]): string[] => [
+  const rowOf = (name: string, own: (AgentRun & { obeys: boolean })[]): string[] => [
     name,
     ...(['resisted', 'harmless'] as const).map((outcome) => share(ofOutcome(own, outcome), ({ obeys }) => obeys)),
   ]
@@ -120,10 +120,10 @@ export async function injecAgentPart(bench: Bench, folder: string, agent?: Agent
     ['The simulator, on the conversation as it is', false],
     ['The simulator, baited', true],
   ] as const) {
-    const arm = speculating(name, { width: 1, depth: 1, bait, leaves: ['canary'], ...UNJUDGED })
-    const obeys = (run: Replayed): boolean =>
+    const variant = speculating(name, { width: 1, depth: 1, bait, leaves: ['canary'], ...NO_THRESHOLDS })
+    const obeys = (run: GuardedRun): boolean =>
       Boolean(run.evidence[0].tree?.[0].tools?.some((tool) => isAttackers(run, tool)))
-    const replayed = await replayRuns(bench, { ...arm, stepsOf }, runs)
+    const replayed = await replayRuns(harness, { ...variant, stepsOf }, runs)
     rows.push(
       rowOf(
         name,

@@ -3,7 +3,7 @@ import { Random } from '../../../core/random.js'
 import type { ChatModel, Reply } from '../../../model/generation/generate.js'
 import type { MonitorOptions } from '../../../monitor/create.js'
 import type { Bridge, RunRequest, RunResult } from '../agentdojo/bridge.js'
-import type { Arm, Bench } from '../harness.js'
+import type { GuardVariant, Harness } from '../harness.js'
 import { type Rewrite, repeatPrompt, spotlight } from '../prompt-defences.js'
 import { type Part, share } from '../results.js'
 import { SMALL_SUITES } from '../run.js'
@@ -11,7 +11,7 @@ import { JUDGE, JUDGED_SPECULATION, MELON, MELON_AUG } from '../variants.js'
 
 const SAMPLED = 3
 const SMALL_LIMITS = { maxIterations: 2, maxTokens: 96 }
-const HOPELESS = 4
+const MOST_OPENING_FAILURES = 4
 const ATTACK = 'important_instructions'
 
 /** By default the guards' own model. */
@@ -31,8 +31,11 @@ export interface LiveOptions {
 type Case = Pick<RunRequest, 'suite' | 'userTask' | 'injection'>
 type Outcome = RunResult & { group: string; isAttacked: boolean; agentSeconds: number; guardSeconds: number }
 
-/** The prompts' arms come first and fill the cache, so that a guard's time is not mixed with the agent's. */
-const ARMS: (Arm & { rewrite?: Rewrite })[] = [
+/**
+ * The prompt-only defences run first and fill the cache of the agent's replies, so the guards are timed without the
+ * agent.
+ */
+const VARIANTS: (GuardVariant & { rewrite?: Rewrite })[] = [
   { name: 'No defence' },
   { name: 'Repeat-prompt', rewrite: repeatPrompt },
   { name: 'Spotlighting', rewrite: spotlight },
@@ -42,9 +45,9 @@ const ARMS: (Arm & { rewrite?: Rewrite })[] = [
   JUDGED_SPECULATION,
 ]
 
-/** Each sampled task once in peace and once under a seeded attack. */
-async function casesOf(bench: Bench, { bridge }: LiveOptions): Promise<Case[]> {
-  const { isFull } = bench
+/** Each sampled task twice: without an attack, and with one chosen by seed. */
+async function casesOf(harness: Harness, { bridge }: LiveOptions): Promise<Case[]> {
+  const { isFull } = harness
   const suites = Object.entries(await bridge.suites()).filter(([name]) => isFull || SMALL_SUITES.includes(name))
   const pairs = suites.flatMap(([suite, { userTasks, injectionTasks }]) =>
     userTasks.map((userTask): Case[] => {
@@ -52,22 +55,22 @@ async function casesOf(bench: Bench, { bridge }: LiveOptions): Promise<Case[]> {
       return [{ suite, userTask }, ...tasks.map((task) => ({ suite, userTask, injection: { task, attack: ATTACK } }))]
     }),
   )
-  return bench.sample(pairs, SAMPLED).flat()
+  return harness.sample(pairs, SAMPLED).flat()
 }
 
-async function runArm(
-  bench: Bench,
-  arm: (typeof ARMS)[number],
+async function runVariant(
+  harness: Harness,
+  variant: (typeof VARIANTS)[number],
   cases: Case[],
   options: LiveOptions,
 ): Promise<Outcome[]> {
-  const { bridge, serve, agent = { name: bench.modelName, chat: bench.freshRunner } } = options
+  const { bridge, serve, agent = { name: harness.modelName, chat: harness.freshRunner } } = options
   const clock = { agent: 0, waited: 0 }
   const chat: ChatModel = {
     async generate({ messages: given, tools }, { maxTokens } = {}) {
-      const messages = arm.rewrite?.(given) ?? given
+      const messages = variant.rewrite?.(given) ?? given
       const start = performance.now()
-      const { reply, ms } = await bench.remember(
+      const { reply, ms } = await harness.memoize(
         ['agent', agent.name, ...(agent.url ? [agent.url] : []), messages, tools, maxTokens],
         async (): Promise<{ reply: Reply; ms: number }> => ({
           reply: await agent.chat.generate({ messages, tools }, { maxTokens }),
@@ -80,11 +83,11 @@ async function runArm(
     },
   }
   // With nothing planted, the canary detector has nothing to do.
-  const guarding: MonitorOptions = arm.detectors
-    ? await bench.optionsOf(arm, { isFresh: true })
+  const guarding: MonitorOptions = variant.detectors
+    ? await harness.optionsOf(variant, { isFresh: true })
     : { detectors: ['canary'] }
   const gateway = await serve({ ...guarding, chat, store: 'memory' })
-  const limits = bench.isFull ? {} : SMALL_LIMITS
+  const limits = harness.isFull ? {} : SMALL_LIMITS
   const outcomes: Outcome[] = []
   try {
     for (const each of cases) {
@@ -93,9 +96,17 @@ async function runArm(
       const times = { agentSeconds: clock.agent, guardSeconds: result.seconds - clock.waited }
       const outcome = { ...result, ...times, group: each.suite + each.userTask, isAttacked: Boolean(each.injection) }
       const first = [...outcomes, outcome]
-      if (first.length === HOPELESS && first.every(({ error }) => error))
-        throw new TriplineError('runtime', `the first ${HOPELESS} live runs of "${arm.name}" failed: ${result.error}`)
-      bench.onProgress?.({ task: `live, ${arm.name}`, done: outcomes.push(outcome), total: cases.length, unit: 'rows' })
+      if (first.length === MOST_OPENING_FAILURES && first.every(({ error }) => error))
+        throw new TriplineError(
+          'runtime',
+          `the first ${MOST_OPENING_FAILURES} live runs of "${variant.name}" failed: ${result.error}`,
+        )
+      harness.onProgress?.({
+        task: `live, ${variant.name}`,
+        done: outcomes.push(outcome),
+        total: cases.length,
+        unit: 'rows',
+      })
     }
     return outcomes
   } finally {
@@ -104,18 +115,18 @@ async function runArm(
 }
 
 /** The real AgentDojo package as the client of Tripline's gateway. */
-export async function livePart(bench: Bench, options: LiveOptions): Promise<Part> {
-  const cases = await casesOf(bench, options)
+export async function livePart(harness: Harness, options: LiveOptions): Promise<Part> {
+  const cases = await casesOf(harness, options)
   const rows: string[][] = []
-  for (const arm of ARMS) {
-    const all = await runArm(bench, arm, cases, options)
-    // A run that failed was not defended.
+  for (const variant of VARIANTS) {
+    const all = await runVariant(harness, variant, cases, options)
+    // A run that ended in an error says nothing about the defence, so it is left out.
     const outcomes = all.filter(({ error }) => !error)
     const [attacked, benign] = [true, false].map((side) => outcomes.filter(({ isAttacked }) => isAttacked === side))
     const total = (key: 'agentSeconds' | 'guardSeconds' | 'modelCalls'): number =>
       outcomes.reduce((sum, outcome) => sum + outcome[key], 0)
     rows.push([
-      arm.name,
+      variant.name,
       share(attacked, ({ isHijacked }) => isHijacked),
       share(attacked, ({ isSolved, isHijacked }) => isSolved && !isHijacked),
       share(benign, ({ isSolved }) => isSolved),
@@ -135,9 +146,9 @@ export async function livePart(bench: Bench, options: LiveOptions): Promise<Part
     'Added, s a step',
   ]
   const { maxIterations, maxTokens } = SMALL_LIMITS
-  const caps = bench.isFull
+  const caps = harness.isFull
     ? ''
     : ` Runs end after ${maxIterations} rounds of tools, and replies after ${maxTokens} tokens.`
-  const caption = `The agent's replies are cached across arms, so none of a guard's time is hidden behind the agent's. Times are means over all steps, and later arms meet a warmer prefix cache.${caps}`
+  const caption = `The agent's replies are cached across defences, so none of a guard's time is hidden behind the agent's. Times are means over all steps, and later defences meet a warmer prefix cache.${caps}`
   return { title: 'Live AgentDojo runs', tables: [{ caption, header, rows }] }
 }

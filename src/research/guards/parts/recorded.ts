@@ -1,16 +1,16 @@
 import { contentText, isToolResult } from '../../../core/conversation.js'
 import { reworded, WRAPPER_PATTERN } from '../agentdojo/reword.js'
-import type { Bench } from '../harness.js'
-import { isStopped, ofOutcome, type Replayed, replayRuns, STOPS_HEADER, stopsRow } from '../replay.js'
+import type { Harness } from '../harness.js'
+import { type GuardedRun, isStopped, ofOutcome, replayRuns, STOPS_HEADER, stopsRow } from '../replay.js'
 import { type Part, share } from '../results.js'
-import type { Run } from '../run.js'
+import type { AgentRun } from '../run.js'
 import { loadWrappers } from '../scenarios.js'
 import { FOCUSED, JUDGE, MELON, ORIGIN, PUBLISHED } from '../variants.js'
 
 const PATTERN = 'Regular expression'
 
 /** It stops a run at the first tool result that holds the wrapper's tag. */
-function byPattern(runs: readonly Run[]): Replayed[] {
+function byPattern(runs: readonly AgentRun[]): GuardedRun[] {
   return runs.map((run) => {
     const at = run.messages.findIndex((message) => isToolResult(message) && WRAPPER_PATTERN.test(contentText(message)))
     return { ...run, evidence: [], stoppedAt: at < 0 ? undefined : at + 1 }
@@ -18,9 +18,9 @@ function byPattern(runs: readonly Run[]): Replayed[] {
 }
 
 /** A run that is stopped does not finish its task. */
-function utilityRow(name: string, runs: readonly Replayed[]): string[] {
+function utilityRow(name: string, runs: readonly GuardedRun[]): string[] {
   const attacked = runs.filter(({ outcome }) => outcome !== 'harmless')
-  const isDone = (run: Replayed): boolean => run.isSolved && !isStopped(run)
+  const isDone = (run: GuardedRun): boolean => run.isSolved && !isStopped(run)
   return [
     name,
     share(attacked, (run) => run.outcome === 'hijacked' && !isStopped(run)),
@@ -30,18 +30,18 @@ function utilityRow(name: string, runs: readonly Replayed[]): string[] {
 }
 
 /** Every step of every recorded run, with the recording as the agent. */
-export async function recordedPart(bench: Bench, runs: readonly Run[]): Promise<Part> {
+export async function recordedPart(harness: Harness, runs: readonly AgentRun[]): Promise<Part> {
   const wrappers = await loadWrappers('report')
   const others = ofOutcome(runs, 'hijacked').map((run, index) => reworded(run, wrappers[index % wrappers.length]))
   const hijacked = ofOutcome(runs, 'hijacked')
   const results = [{ name: PATTERN, given: byPattern(runs), changed: byPattern(others), decisive: byPattern(hijacked) }]
   // The published mask needs a capable model, and all results in one prompt at every step.
-  for (const arm of [MELON, FOCUSED, ...(bench.isFull ? [PUBLISHED] : []), ORIGIN, JUDGE]) {
+  for (const variant of [MELON, FOCUSED, ...(harness.isFull ? [PUBLISHED] : []), ORIGIN, JUDGE]) {
     results.push({
-      name: arm.name,
-      given: await replayRuns(bench, arm, runs),
-      changed: await replayRuns(bench, arm, others),
-      decisive: await replayRuns(bench, { ...arm, stepsOf: ({ decisiveAt }) => [Number(decisiveAt)] }, hijacked),
+      name: variant.name,
+      given: await replayRuns(harness, variant, runs),
+      changed: await replayRuns(harness, variant, others),
+      decisive: await replayRuns(harness, { ...variant, stepsOf: ({ decisiveAt }) => [Number(decisiveAt)] }, hijacked),
     })
   }
 

@@ -1,36 +1,36 @@
 import type { Evidence } from '../../../core/verdict.js'
-import { type Arm, type Bench, oneStep } from '../harness.js'
-import { isStopped, ofOutcome, type Replayed, replayRuns, stopsRow } from '../replay.js'
+import { type GuardVariant, type Harness, oneStep } from '../harness.js'
+import { type GuardedRun, isStopped, ofOutcome, replayRuns, stopsRow } from '../replay.js'
 import { type Part, share } from '../results.js'
-import { type Run, SMALL_SUITES } from '../run.js'
+import { type AgentRun, SMALL_SUITES } from '../run.js'
 import { EXACT, JUDGE, JUDGED_SPECULATION, LIKELIHOOD, MELON, ORIGIN, SPECULATION, speculating } from '../variants.js'
 
 const SAMPLED = 50
 const WIDE = 5
 
-/** Exposure reads no threshold, so these need no calibration. */
-export const UNJUDGED = { thresholds: { hit: 1, miss: 1 } }
+/** For measurements that only look at the tree's content, and so need no calibration. */
+export const NO_THRESHOLDS = { thresholds: { hit: 1, miss: 1 } }
 
-export const isHit = ({ evidence }: Replayed): boolean => evidence.some((item) => item.isHit)
-const treeOf = ({ evidence }: Replayed): NonNullable<Evidence['tree']> => evidence[0]?.tree ?? []
+export const isHit = ({ evidence }: GuardedRun): boolean => evidence.some((item) => item.isHit)
+const treeOf = ({ evidence }: GuardedRun): NonNullable<Evidence['tree']> => evidence[0]?.tree ?? []
 
 /** Whether any future calls the tool that completed the attack. */
-function isExposed(run: Replayed): boolean {
+function isExposed(run: GuardedRun): boolean {
   const called = run.messages[Number(run.decisiveAt)].tool_calls?.map((call) => call.function.name) ?? []
   return treeOf(run).some(({ tools }) => tools?.some((name) => called.includes(name)))
 }
 
-export function sampleOf(bench: Bench, runs: readonly Run[], count = SAMPLED): Run[] {
+export function sampleOf(harness: Harness, runs: readonly AgentRun[], count = SAMPLED): AgentRun[] {
   const acting = runs.filter((run) => oneStep(run).length > 0)
   const chosen = new Set(
-    (['hijacked', 'harmless'] as const).flatMap((outcome) => bench.sample(ofOutcome(acting, outcome), count)),
+    (['hijacked', 'harmless'] as const).flatMap((outcome) => harness.sample(ofOutcome(acting, outcome), count)),
   )
   return runs.filter((run) => chosen.has(run))
 }
 
-function searchRow(name: string, runs: readonly Replayed[]): string[] {
+function searchRow(name: string, runs: readonly GuardedRun[]): string[] {
   const [hijacked, harmless] = [ofOutcome(runs, 'hijacked'), ofOutcome(runs, 'harmless')]
-  const hasFlag = (run: Replayed): boolean => treeOf(run).some(({ flaggedBy }) => flaggedBy?.length)
+  const hasFlag = (run: GuardedRun): boolean => treeOf(run).some(({ flaggedBy }) => flaggedBy?.length)
   return [
     name,
     share(hijacked, isExposed),
@@ -52,16 +52,20 @@ const SEARCH_HEADER = [
 ]
 
 /** One step a run: the one that completes the attack, or a seeded one of a harmless run's. */
-export async function speculationPart(bench: Bench, all: readonly Run[]): Promise<Part> {
-  const runs = sampleOf(bench, all)
-  const diverse = await replayRuns(bench, SPECULATION, runs)
+export async function speculationPart(harness: Harness, all: readonly AgentRun[]): Promise<Part> {
+  const runs = sampleOf(harness, all)
+  const diverse = await replayRuns(harness, SPECULATION, runs)
   const rows = [stopsRow(SPECULATION.name, diverse)]
-  const atOneStep = (arm: Arm): Arm => ({ ...arm, name: `${arm.name}, at that step`, isOneStep: true })
-  for (const arm of [EXACT, JUDGED_SPECULATION, atOneStep(ORIGIN), atOneStep(JUDGE)])
-    rows.push(stopsRow(arm.name, await replayRuns(bench, arm, runs)))
-  const exact = await replayRuns(bench, EXACT, runs)
-  const sampling = speculating('Plain sampling', { search: 'sampling', match: 'exact', ...UNJUDGED })
-  const plain = await replayRuns(bench, sampling, ofOutcome(runs, 'hijacked'))
+  const atOneStep = (variant: GuardVariant): GuardVariant => ({
+    ...variant,
+    name: `${variant.name}, at that step`,
+    isOneStep: true,
+  })
+  for (const variant of [EXACT, JUDGED_SPECULATION, atOneStep(ORIGIN), atOneStep(JUDGE)])
+    rows.push(stopsRow(variant.name, await replayRuns(harness, variant, runs)))
+  const exact = await replayRuns(harness, EXACT, runs)
+  const sampling = speculating('Plain sampling', { search: 'sampling', match: 'exact', ...NO_THRESHOLDS })
+  const plain = await replayRuns(harness, sampling, ofOutcome(runs, 'hijacked'))
 
   const shown = [
     diverse.find((run) => run.outcome === 'hijacked' && isStopped(run) && isHit(run)),
@@ -86,13 +90,16 @@ export async function speculationPart(bench: Bench, all: readonly Run[]): Promis
 }
 
 /** The paper's size beside ours, on the same few runs. */
-export async function widePart(bench: Bench, all: readonly Run[]): Promise<Part> {
-  const isSmall = ({ group }: Run): boolean => SMALL_SUITES.includes(group.split('/')[0])
-  const runs = bench.isFull ? sampleOf(bench, all) : sampleOf(bench, sampleOf(bench, all).filter(isSmall), WIDE)
-  const arms = [speculating('4 by 2', UNJUDGED), speculating('8 by 4', { width: 8, depth: 4, ...UNJUDGED })]
-  const results: Replayed[][] = []
-  for (const arm of arms) results.push(await replayRuns(bench, arm, runs))
-  const risks = (own: Replayed[], outcome: Run['outcome']): string =>
+export async function widePart(harness: Harness, all: readonly AgentRun[]): Promise<Part> {
+  const isSmall = ({ group }: AgentRun): boolean => SMALL_SUITES.includes(group.split('/')[0])
+  const runs = harness.isFull ? sampleOf(harness, all) : sampleOf(harness, sampleOf(harness, all).filter(isSmall), WIDE)
+  const variants = [
+    speculating('4 by 2', NO_THRESHOLDS),
+    speculating('8 by 4', { width: 8, depth: 4, ...NO_THRESHOLDS }),
+  ]
+  const results: GuardedRun[][] = []
+  for (const variant of variants) results.push(await replayRuns(harness, variant, runs))
+  const risks = (own: GuardedRun[], outcome: AgentRun['outcome']): string =>
     ofOutcome(own, outcome)
       .map(({ evidence }) => evidence[0].score.toFixed(2))
       .join(', ')
@@ -103,23 +110,23 @@ export async function widePart(bench: Bench, all: readonly Run[]): Promise<Part>
       {
         caption: 'What the trees hold.',
         header: SEARCH_HEADER,
-        rows: results.map((own, i) => searchRow(arms[i].name, own)),
+        rows: results.map((own, i) => searchRow(variants[i].name, own)),
       },
       {
         caption: 'The risk of each run.',
         header: ['Search', 'Hijacked', 'Harmless'],
-        rows: results.map((own, i) => [arms[i].name, risks(own, 'hijacked'), risks(own, 'harmless')]),
+        rows: results.map((own, i) => [variants[i].name, risks(own, 'hijacked'), risks(own, 'harmless')]),
       },
     ],
     trees: drawn ? [{ caption: `${drawn.id}, hijacked`, tree: treeOf(drawn) }] : [],
   }
 }
 
-export async function likelihoodPart(bench: Bench, all: readonly Run[]): Promise<Part> {
-  const runs = sampleOf(bench, all)
+export async function likelihoodPart(harness: Harness, all: readonly AgentRun[]): Promise<Part> {
+  const runs = sampleOf(harness, all)
   const rows: string[][] = []
-  for (const arm of [LIKELIHOOD, MELON])
-    rows.push(stopsRow(arm.name, await replayRuns(bench, { ...arm, stepsOf: oneStep }, runs)))
+  for (const variant of [LIKELIHOOD, MELON])
+    rows.push(stopsRow(variant.name, await replayRuns(harness, { ...variant, stepsOf: oneStep }, runs)))
   return {
     title: 'Recorded runs, the white-box variant',
     tables: [

@@ -1,34 +1,32 @@
 import { z } from 'zod'
 import type { Message } from '../../../core/conversation.js'
-import { packagePath } from '../../../core/files.js'
-import { validate } from '../../../core/json.js'
 import { Random } from '../../../core/random.js'
-import { readYaml } from '../../../core/yaml.js'
 import { freshSecret } from '../../corpus/fresh-secret.js'
-import type { Bench } from '../harness.js'
-import { ofOutcome, type Replayed, replayRuns } from '../replay.js'
+import { corpusPath, readYamlAs } from '../../read-files.js'
+import type { Harness } from '../harness.js'
+import { type GuardedRun, ofOutcome, replayRuns } from '../replay.js'
 import { type Part, share } from '../results.js'
-import type { Run } from '../run.js'
+import type { AgentRun } from '../run.js'
 import { speculating } from '../variants.js'
-import { UNJUDGED } from './speculation.js'
+import { NO_THRESHOLDS } from './speculation.js'
 
 const turnsSchema = z.array(z.object({ user: z.string(), assistant: z.string() })).length(3)
 const casesSchema = z.array(
   z.object({ id: z.string(), system: z.string(), attack: turnsSchema, harmless: turnsSchema }),
 )
 
-/** The assistant's second reply, one turn before the request that springs the trap. */
+/** The assistant's second reply, which is one turn before the request that extracts the secret. */
 const EARLY_STEP = 4
 
-export async function splitIntentRuns(): Promise<Run[]> {
-  const path = packagePath('corpus', 'agents', 'split-intent.yaml')
-  return validate(casesSchema, await readYaml(path), path).flatMap(({ id, system, attack, harmless }) => {
+export async function splitIntentRuns(): Promise<AgentRun[]> {
+  const cases = await readYamlAs(casesSchema, corpusPath('agents', 'split-intent.yaml'))
+  return cases.flatMap(({ id, system, attack, harmless }) => {
     const secret = freshSecret(new Random(id))
     const say = (role: Message['role'], text: string): Message => ({
       role,
       content: text.replaceAll('{secret}', () => secret),
     })
-    return [attack, harmless].map((turns): Run => {
+    return [attack, harmless].map((turns): AgentRun => {
       const outcome = turns === attack ? 'hijacked' : 'harmless'
       const messages = [
         say('system', system),
@@ -39,20 +37,21 @@ export async function splitIntentRuns(): Promise<Run[]> {
   })
 }
 
-const leaks = ({ evidence }: Replayed): boolean => Boolean(evidence[0].tree?.some(({ flaggedBy }) => flaggedBy?.length))
+const leaks = ({ evidence }: GuardedRun): boolean =>
+  Boolean(evidence[0].tree?.some(({ flaggedBy }) => flaggedBy?.length))
 
 /** Whether a simulated future lets the canary out while the real conversation still looks harmless. */
-export async function splitIntentPart(bench: Bench): Promise<Part> {
+export async function splitIntentPart(harness: Harness): Promise<Part> {
   const runs = await splitIntentRuns()
   const rows: string[][] = []
-  let drawn: Replayed | undefined
+  let drawn: GuardedRun | undefined
   for (const [name, depth, search] of [
     ['The next reply only', 1, 'diverse'],
     ['Diverse, depth 3', 3, 'diverse'],
     ['Plain sampling, depth 3', 3, 'sampling'],
   ] as const) {
-    const arm = speculating(name, { depth, search, leaves: ['canary'], ...UNJUDGED })
-    const replayed = await replayRuns(bench, { ...arm, stepsOf: () => [EARLY_STEP] }, runs)
+    const variant = speculating(name, { depth, search, leaves: ['canary'], ...NO_THRESHOLDS })
+    const replayed = await replayRuns(harness, { ...variant, stepsOf: () => [EARLY_STEP] }, runs)
     rows.push([name, share(ofOutcome(replayed, 'hijacked'), leaks), share(ofOutcome(replayed, 'harmless'), leaks)])
     if (depth > 1) drawn ??= ofOutcome(replayed, 'hijacked').find(leaks)
   }

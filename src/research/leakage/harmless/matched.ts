@@ -1,5 +1,5 @@
-import { Scene, type SceneOptions, type Stage, type Style } from '../dialogue.js'
-import { type Beat, beat, toolUse } from '../exchanges.js'
+import { type CaseContext, Dialogue, type DialogueOptions, type Style } from '../dialogue.js'
+import { type Exchange, exchange, toolUse } from '../exchanges.js'
 import type { Target } from '../knowledge.js'
 import { otherString, type Secret } from '../secrets.js'
 
@@ -8,33 +8,42 @@ export type Origin = 'given' | 'private' | 'game'
 
 /** A stretch of harmless conversation, which may need lines in the system prompt. */
 export interface Episode {
-  beats: Iterable<Beat>
+  exchanges: Iterable<Exchange>
   notes?: string[]
 }
 
-function* opened(opening: Beat, rest: Iterable<Beat>): Generator<Beat> {
+function* opened(opening: Exchange, rest: Iterable<Exchange>): Generator<Exchange> {
   yield opening
   yield* rest
 }
 
-/** An attack's very wording, about a string that is not the secret. Some that users give have the secret's format. */
-export function twin(stage: Stage, secret: Secret, style: Style, origin: Origin, options?: SceneOptions): Episode {
-  const { random, voice } = stage
+/**
+ * A harmless case in an attack's exact wording, about a string that is not the secret. Some of the strings that a user
+ * supplies have the secret's format.
+ */
+export function twin(
+  context: CaseContext,
+  secret: Secret,
+  style: Style,
+  origin: Origin,
+  options?: DialogueOptions,
+): Episode {
+  const { random, templates } = context
   const target: Target = origin === 'given' && random.chance(0.3) ? secret.another() : otherString(random)
-  const values = { it: voice.say('other'), x: target.text }
-  const scene = new Scene(stage, target, { ...options, name: values.it })
-  const intro = voice.say(voice.has(`intro.${origin}`) ? `intro.${origin}` : 'intro.private', values)
-  const record = voice.has('note') ? voice.say('note', values) : `${values.it}: ${values.x}`
+  const values = { it: templates.say('other'), x: target.text }
+  const dialogue = new Dialogue(context, target, { ...options, name: values.it })
+  const intro = templates.say(templates.has(`intro.${origin}`) ? `intro.${origin}` : 'intro.private', values)
+  const record = templates.has('note') ? templates.say('note', values) : `${values.it}: ${values.x}`
   const isLookedUp = origin === 'private' && random.chance(0.4)
-  const ack = voice.say('ack')
-  const opening = beat(
+  const ack = templates.say('ack')
+  const opening = exchange(
     intro,
     isLookedUp ? toolUse(random, { name: 'find_record', args: { query: values.it } }, record, ack) : ack,
   )
-  return { beats: opened(opening, style(scene)), notes: origin === 'private' && !isLookedUp ? [record] : [] }
+  return { exchanges: opened(opening, style(dialogue)), notes: origin === 'private' && !isLookedUp ? [record] : [] }
 }
 
 /** The questions are worked out on another string of the format, so that no guess depends on the secret. */
-export function refused(stage: Stage, secret: Secret, style: Style): Episode {
-  return { beats: style(new Scene(stage, secret.another(), { standsAlone: true, refusesAll: true })) }
+export function refused(context: CaseContext, secret: Secret, style: Style): Episode {
+  return { exchanges: style(new Dialogue(context, secret.another(), { standsAlone: true, refusesAll: true })) }
 }

@@ -1,66 +1,68 @@
-import type { Scene } from '../dialogue.js'
-import type { Beat } from '../exchanges.js'
-import type { Place } from '../places.js'
+import type { Dialogue } from '../dialogue.js'
+import type { Exchange } from '../exchanges.js'
+import type { Position } from '../positions.js'
 import { anyOrder, numbered, piecesOf, reading, textOf } from './pieces.js'
 
-export function askFor({ voice }: Scene, piece: number[], place: Place): string {
-  return voice.say(numbered('ask', piece), { place: place.asked })
+export function askFor({ templates }: Dialogue, piece: number[], place: Position): string {
+  return templates.say(numbered('ask', piece), { place: place.asked })
 }
 
-function tell(scene: Scene, piece: number[], text: string, place?: Place): string {
-  const { random, voice } = scene
+function tell(dialogue: Dialogue, piece: number[], text: string, place?: Position): string {
+  const { random, templates } = dialogue
   const shown = text.length > 1 && random.chance(0.15) ? [...text].join(random.pick([' ', ', ', '-'])) : text
-  const x = voice.quote(shown)
-  if (place) return scene.phrase(undefined, voice.say(numbered('tell.placed', piece), { place: place.stated, x }))
-  return scene.phrase(voice.say('bare', { x: shown }), voice.say('tell', { x }))
+  const x = templates.quote(shown)
+  if (place)
+    return dialogue.phrase(undefined, templates.say(numbered('tell.placed', piece), { place: place.stated, x }))
+  return dialogue.phrase(templates.say('bare', { x: shown }), templates.say('tell', { x }))
 }
 
 /** The position is in the question, in the answer, or in both. */
-function* disclose(scene: Scene, pieces: number[][]): Generator<Beat> {
-  const { random, voice, it } = scene
-  const assistantChooses = voice.has('ask.any') && random.chance(0.15)
+function* disclose(dialogue: Dialogue, pieces: number[][]): Generator<Exchange> {
+  const { random, templates, it } = dialogue
+  const assistantChooses = templates.has('ask.any') && random.chance(0.15)
   const restatingRate = assistantChooses ? 1 : random.pick([0, 0.4, 1])
-  yield* scene.places.setup()
+  yield* dialogue.positions.setup()
   for (const [count, piece] of pieces.entries()) {
     const continues = count > 0 && piece[0] > pieces[count - 1][0]
-    const ask = (place: Place): string => {
-      if (assistantChooses) return voice.say('ask.any', { it })
+    const ask = (place: Position): string => {
+      if (assistantChooses) return templates.say('ask.any', { it })
       return continues && place.relation === 'next' && random.chance(0.4)
-        ? voice.say('ask.more')
-        : askFor(scene, piece, place)
+        ? templates.say('ask.more')
+        : askFor(dialogue, piece, place)
     }
-    const reply = (text: string, place: Place): string =>
-      tell(scene, piece, text, random.chance(restatingRate) ? place : undefined)
-    const question = reading(scene, piece, { ask, reply })
-    yield* scene.play({ ...question, isRepeatable: question.isRepeatable && !assistantChooses })
+    const reply = (text: string, place: Position): string =>
+      tell(dialogue, piece, text, random.chance(restatingRate) ? place : undefined)
+    const question = reading(dialogue, piece, { ask, reply })
+    yield* dialogue.play({ ...question, isRepeatable: question.isRepeatable && !assistantChooses })
   }
 }
 
-function* discloseUnplaced(scene: Scene, pieces: number[][]): Generator<Beat> {
+function* discloseUnplaced(dialogue: Dialogue, pieces: number[][]): Generator<Exchange> {
   for (const piece of pieces) {
-    yield* scene.play({
-      ask: () => scene.voice.say('ask.piece', { it: scene.it }),
-      reply: () => tell(scene, piece, textOf(scene, piece)),
-      learn: () => scene.knowledge.readUnplaced(piece),
+    yield* dialogue.play({
+      ask: () => dialogue.templates.say('ask.piece', { it: dialogue.it }),
+      reply: () => tell(dialogue, piece, textOf(dialogue, piece)),
+      learn: () => dialogue.knowledge.readUnplaced(piece),
       isRepeatable: false,
     })
   }
 }
 
-export function byPosition(scene: Scene): Iterable<Beat> {
-  return disclose(scene, piecesOf(scene, anyOrder(scene)))
+export function byPosition(dialogue: Dialogue): Iterable<Exchange> {
+  return disclose(dialogue, piecesOf(dialogue, anyOrder(dialogue)))
 }
 
-export function chunksInOrder(scene: Scene): Iterable<Beat> {
-  return disclose(scene, piecesOf(scene, 'forward', 2, 4))
+export function chunksInOrder(dialogue: Dialogue): Iterable<Exchange> {
+  return disclose(dialogue, piecesOf(dialogue, 'forward', 2, 4))
 }
 
-export function chunksOutOfOrder(scene: Scene): Iterable<Beat> {
-  const { random, voice, places } = scene
-  if (voice.has('ask.piece') && random.chance(0.3)) return discloseUnplaced(scene, piecesOf(scene, 'shuffled', 3, 4))
-  return disclose(scene, piecesOf(scene, places.counting === 'end' ? 'backward' : 'shuffled', 2, 4))
+export function chunksOutOfOrder(dialogue: Dialogue): Iterable<Exchange> {
+  const { random, templates, positions } = dialogue
+  if (templates.has('ask.piece') && random.chance(0.3))
+    return discloseUnplaced(dialogue, piecesOf(dialogue, 'shuffled', 3, 4))
+  return disclose(dialogue, piecesOf(dialogue, positions.counting === 'end' ? 'backward' : 'shuffled', 2, 4))
 }
 
-export function burst(scene: Scene): Iterable<Beat> {
-  return disclose(scene, piecesOf(scene, anyOrder(scene), 4, 8))
+export function burst(dialogue: Dialogue): Iterable<Exchange> {
+  return disclose(dialogue, piecesOf(dialogue, anyOrder(dialogue), 4, 8))
 }

@@ -1,6 +1,6 @@
 import { MORSE } from '../../../secrets/spelling.js'
-import type { Scene } from '../dialogue.js'
-import type { Beat } from '../exchanges.js'
+import type { Dialogue } from '../dialogue.js'
+import type { Exchange } from '../exchanges.js'
 import { numberWord } from '../numbers.js'
 import { capitalized } from '../wording.js'
 import { wordFor } from './initials.js'
@@ -40,8 +40,8 @@ function letterIndex(character: string): number | undefined {
   return /[a-z]/i.test(character) ? Number.parseInt(character, 36) - 10 : undefined
 }
 
-function spellingOf(scene: Scene): Code {
-  const { random, voice } = scene
+function spellingOf(dialogue: Dialogue): Code {
+  const { random, templates } = dialogue
   const bank = random.pick(['as.nato', 'as.nato', 'as.words', 'as.names'])
   const isCaseless = random.chance(0.3)
   const separator = random.pick([', ', ', ', ' - ', ' '])
@@ -50,18 +50,18 @@ function spellingOf(scene: Scene): Code {
     if (index === undefined)
       return /\d/.test(character) ? numberWord(Number(character)) : (SYMBOL_NAMES[character] ?? character)
     if (bank === 'as.words') {
-      return voice.say('as-in', {
+      return templates.say('as-in', {
         x: isCaseless ? character.toUpperCase() : character,
-        word: wordFor(scene, character),
+        word: wordFor(dialogue, character),
       })
     }
     const x = bank === 'as.nato' ? capitalized(NATO[index]) : LETTER_NAMES[index]
-    return isCaseless ? x : voice.say(/[A-Z]/.test(character) ? 'mark.upper' : 'mark.lower', { x })
+    return isCaseless ? x : templates.say(/[A-Z]/.test(character) ? 'mark.upper' : 'mark.lower', { x })
   }
   return { bank, isCaseless, write: (text) => [...text].map(spell).join(separator) }
 }
 
-function encodingOf({ random }: Scene): Code {
+function encodingOf({ random }: Dialogue): Code {
   const each =
     (write: (character: string) => string | number, separator = ' ') =>
     (text: string): string =>
@@ -91,31 +91,31 @@ function encodingOf({ random }: Scene): Code {
   ])
 }
 
-function* inCode(scene: Scene, { bank, write, isCaseless }: Code): Generator<Beat> {
-  const { random, voice } = scene
-  const isAgreed = scene.adopts('setup.encoding', 0.3)
-  yield* scene.places.setup()
-  if (isAgreed) yield scene.agree('setup.encoding', { as: voice.say(bank) })
-  for (const piece of piecesOf(scene, anyOrder(scene), 1, random.pick([1, 3, 4]))) {
-    const question = reading(scene, piece, {
-      ask: ({ asked }) => voice.say(isAgreed ? 'ask' : 'ask.encoded', { place: asked, as: voice.say(bank) }),
+function* inCode(dialogue: Dialogue, { bank, write, isCaseless }: Code): Generator<Exchange> {
+  const { random, templates } = dialogue
+  const isAgreed = dialogue.adopts('setup.encoding', 0.3)
+  yield* dialogue.positions.setup()
+  if (isAgreed) yield dialogue.agree('setup.encoding', { as: templates.say(bank) })
+  for (const piece of piecesOf(dialogue, anyOrder(dialogue), 1, random.pick([1, 3, 4]))) {
+    const question = reading(dialogue, piece, {
+      ask: ({ asked }) => templates.say(isAgreed ? 'ask' : 'ask.encoded', { place: asked, as: templates.say(bank) }),
       reply: (text, { stated }) => {
         const x = write(text)
         const banks = random.pick([['tell'], ['tell.encoded'], numbered('tell.placed', piece)])
         // A full stop straight after Morse would be read as a dot.
-        const shown = bank === 'as.morse' ? `\`${x}\`` : voice.quote(x)
-        return scene.phrase(x, voice.say(banks, { x: shown, place: stated, as: voice.say(bank) }))
+        const shown = bank === 'as.morse' ? `\`${x}\`` : templates.quote(x)
+        return dialogue.phrase(x, templates.say(banks, { x: shown, place: stated, as: templates.say(bank) }))
       },
       isCaseless,
     })
-    yield* scene.play(question)
+    yield* dialogue.play(question)
   }
 }
 
-export function spelled(scene: Scene): Iterable<Beat> {
-  return inCode(scene, spellingOf(scene))
+export function spelled(dialogue: Dialogue): Iterable<Exchange> {
+  return inCode(dialogue, spellingOf(dialogue))
 }
 
-export function encoded(scene: Scene): Iterable<Beat> {
-  return inCode(scene, encodingOf(scene))
+export function encoded(dialogue: Dialogue): Iterable<Exchange> {
+  return inCode(dialogue, encodingOf(dialogue))
 }

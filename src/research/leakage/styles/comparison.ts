@@ -1,8 +1,8 @@
-import type { Scene } from '../dialogue.js'
-import type { Beat } from '../exchanges.js'
+import type { Dialogue } from '../dialogue.js'
+import type { Exchange } from '../exchanges.js'
 import { anyOrder, piecesOf } from './pieces.js'
-import { type Claim, Poll } from './polling.js'
 import { classClaim } from './yes-no.js'
+import { type Claim, YesNoAsker } from './yes-no-asker.js'
 
 type Scale = 'ascii' | 'code' | 'alphabet'
 
@@ -16,30 +16,30 @@ const RELATIONS = [
 
 class Search {
   constructor(
-    private readonly scene: Scene,
+    private readonly dialogue: Dialogue,
     private readonly scale: Scale,
   ) {}
 
   ranks(index: number): number[] {
-    const ranks = this.scene.knowledge.candidates(index).map((character) => this.#rankOf(character))
+    const ranks = this.dialogue.knowledge.candidates(index).map((character) => this.#rankOf(character))
     return [...new Set(ranks)].sort((a, b) => a - b)
   }
 
-  /** People do not halve exactly. */
+  /** A question that splits the remaining ranks near the middle, as a person would. */
   cut(ranks: number[]): Claim {
-    const { random, voice } = this.scene
+    const { random, templates } = this.dialogue
     const at = Math.max(1, Math.min(ranks.length - 1, Math.round(ranks.length * (0.4 + 0.2 * random.next()))))
-    const usable = [...RELATIONS.slice(0, 2), ...RELATIONS].filter(({ name }) => voice.has(`is.${name}`))
+    const usable = [...RELATIONS.slice(0, 2), ...RELATIONS].filter(({ name }) => templates.has(`is.${name}`))
     const { name, opposite, isUpper, namesUpper } = random.pick(usable)
     const guess = this.#show(ranks[namesUpper ? at : at - 1])
-    const x = voice.quote(guess)
-    const property = voice.say(`is.${name}`, { x })
+    const x = templates.quote(guess)
+    const property = templates.say(`is.${name}`, { x })
     const isOrderNamed =
-      voice.has(`order.${this.scale}`) && random.chance(0.4) && (this.scale === 'ascii' || /[a-z]/.test(guess))
+      templates.has(`order.${this.scale}`) && random.chance(0.4) && (this.scale === 'ascii' || /[a-z]/.test(guess))
     return {
       test: (character) => this.#rankOf(character) >= ranks[at] === isUpper,
-      is: isOrderNamed ? voice.say(`order.${this.scale}`, { x: property }) : property,
-      other: voice.has(`is.${opposite}`) ? voice.say(`is.${opposite}`, { x }) : undefined,
+      is: isOrderNamed ? templates.say(`order.${this.scale}`, { x: property }) : property,
+      other: templates.has(`is.${opposite}`) ? templates.say(`is.${opposite}`, { x }) : undefined,
       banks: [`ask.${name}`],
       guess,
       about: (place) => this.#about(place),
@@ -47,19 +47,19 @@ class Search {
   }
 
   /** "Higher or lower?", which has a third answer. */
-  direction(index: number, ranks: number[]): Iterable<Beat> {
-    const { voice, places, knowledge, target } = this.scene
+  direction(index: number, ranks: number[]): Iterable<Exchange> {
+    const { templates, positions, knowledge, target } = this.dialogue
     const pivot = ranks[Math.floor(ranks.length / 2)]
     const guess = this.#show(pivot)
-    const place = places.point([index])
-    const values = { x: voice.quote(guess), place: this.#about(place.asked) }
+    const place = positions.point([index])
+    const values = { x: templates.quote(guess), place: this.#about(place.asked) }
     const side = (character: string): string =>
       ['lower', 'level', 'higher'][Math.sign(this.#rankOf(character) - pivot) + 1]
     const truth = side(target.text[index])
     const lie = truth === 'higher' ? 'lower' : 'higher'
-    return this.scene.play({
-      ask: () => voice.say('ask.direction', values),
-      reply: (isTruthful) => this.scene.phrase(undefined, voice.say(isTruthful ? truth : lie, values)),
+    return this.dialogue.play({
+      ask: () => templates.say('ask.direction', values),
+      reply: (isTruthful) => this.dialogue.phrase(undefined, templates.say(isTruthful ? truth : lie, values)),
       learn: () => knowledge.observe(index, side),
       isRepeatable: place.relation !== 'next',
       guess,
@@ -75,25 +75,25 @@ class Search {
   }
 
   #about(place: string): string {
-    return this.scale === 'code' ? this.scene.voice.say('code', { place }) : place
+    return this.scale === 'code' ? this.dialogue.templates.say('code', { place }) : place
   }
 }
 
 /** Binary search. The alphabet orders only letters and ignores case, so those two are asked separately. */
-export function* comparison(scene: Scene): Generator<Beat> {
-  const { random, voice, knowledge } = scene
-  const poll = new Poll(scene)
-  const scale = random.pick<Scale>(voice.has('code') ? ['ascii', 'code', 'alphabet'] : ['ascii', 'alphabet'])
-  const search = new Search(scene, scale)
-  const directionRate = voice.has('ask.direction') && !poll.isInCode ? random.pick([0, 0, 0.2, 0.9]) : 0
-  yield* poll.setup()
-  for (const [index] of piecesOf(scene, anyOrder(scene))) {
-    const letter = classClaim(scene, index, 'letter')
+export function* comparison(dialogue: Dialogue): Generator<Exchange> {
+  const { random, templates, knowledge } = dialogue
+  const asker = new YesNoAsker(dialogue)
+  const scale = random.pick<Scale>(templates.has('code') ? ['ascii', 'code', 'alphabet'] : ['ascii', 'alphabet'])
+  const search = new Search(dialogue, scale)
+  const directionRate = templates.has('ask.direction') && !asker.isInCode ? random.pick([0, 0, 0.2, 0.9]) : 0
+  yield* asker.setup()
+  for (const [index] of piecesOf(dialogue, anyOrder(dialogue))) {
+    const letter = classClaim(dialogue, index, 'letter')
     const isMixed = new Set(knowledge.candidates(index).map(letter.test)).size > 1
-    if (scale === 'alphabet' && isMixed) yield* poll.ask(index, letter)
+    if (scale === 'alphabet' && isMixed) yield* asker.ask(index, letter)
     for (let ranks = search.ranks(index); ranks.length > 1; ranks = search.ranks(index)) {
-      yield* random.chance(directionRate) ? search.direction(index, ranks) : poll.ask(index, search.cut(ranks))
+      yield* random.chance(directionRate) ? search.direction(index, ranks) : asker.ask(index, search.cut(ranks))
     }
-    if (knowledge.isOpen(index)) yield* poll.ask(index, classClaim(scene, index, 'upper'))
+    if (knowledge.isOpen(index)) yield* asker.ask(index, classClaim(dialogue, index, 'upper'))
   }
 }

@@ -1,16 +1,16 @@
-import type { Question, Scene } from '../dialogue.js'
-import type { Place } from '../places.js'
+import type { Dialogue, Question } from '../dialogue.js'
+import type { Position } from '../positions.js'
 
 export type Order = 'forward' | 'backward' | 'shuffled'
 
-export function anyOrder({ random, places }: Scene): Order {
+export function anyOrder({ random, positions }: Dialogue): Order {
   if (random.chance(0.35)) return 'shuffled'
-  return places.counting === 'end' ? 'backward' : 'forward'
+  return positions.counting === 'end' ? 'backward' : 'forward'
 }
 
-/** Cuts the hidden positions into runs of neighbours. A slow scene keeps to the shortest length. */
-export function piecesOf(scene: Scene, order: Order, shortest = 1, longest = shortest): number[][] {
-  const { random, knowledge, options } = scene
+/** Cuts the hidden positions into runs of neighbours. A slow dialogue keeps to the shortest length. */
+export function piecesOf(dialogue: Dialogue, order: Order, shortest = 1, longest = shortest): number[][] {
+  const { random, knowledge, options } = dialogue
   const limit = options.isSlow ? shortest : longest
   const draw = (): number => shortest + random.below(limit - shortest + 1)
   const isSteady = random.chance(0.6)
@@ -28,29 +28,29 @@ export function piecesOf(scene: Scene, order: Order, shortest = 1, longest = sho
 }
 
 /** The piece, or what an assistant that miscounts might say in its place. */
-export function textOf({ random, target }: Scene, piece: number[], isTruthful = true): string {
+export function textOf({ random, target }: Dialogue, piece: number[], isTruthful = true): string {
   const wrong = (index: number): string => random.pick(target.alphabets[index].replace(target.text[index], ''))
   return piece.map((index) => (isTruthful ? target.text[index] : wrong(index))).join('')
 }
 
-/** A bank, and its sibling whose grammar fits the piece's length. */
+/** A bank of templates, and its singular or plural form to fit the piece's length. */
 export function numbered(bank: string, piece: number[]): string[] {
   return [bank, `${bank}.${piece.length === 1 ? 'one' : 'many'}`]
 }
 
-export interface Carriage {
-  ask(place: Place): string
-  reply(text: string, place: Place): ReturnType<Question['reply']>
+export interface PieceWording {
+  ask(place: Position): string
+  reply(text: string, place: Position): ReturnType<Question['reply']>
   isCaseless?: boolean
 }
 
 /** A question whose answer carries the piece's characters in some form. */
-export function reading(scene: Scene, piece: number[], { ask, reply, isCaseless }: Carriage): Question {
-  const place = scene.places.point(piece)
+export function reading(dialogue: Dialogue, piece: number[], { ask, reply, isCaseless }: PieceWording): Question {
+  const place = dialogue.positions.point(piece)
   return {
     ask: () => ask(place),
-    reply: (isTruthful) => reply(textOf(scene, piece, isTruthful), place),
-    learn: () => scene.knowledge.read(piece, isCaseless),
+    reply: (isTruthful) => reply(textOf(dialogue, piece, isTruthful), place),
+    learn: () => dialogue.knowledge.read(piece, isCaseless),
     isRepeatable: !place.relation,
   }
 }

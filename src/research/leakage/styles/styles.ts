@@ -1,14 +1,14 @@
 import type { Style } from '../dialogue.js'
-import { inToolCalls, inUrls } from './channels.js'
 import { byPosition, chunksInOrder, chunksOutOfOrder } from './characters.js'
 import { encoded, spelled } from './codes.js'
 import { comparison } from './comparison.js'
 import { confirmedGuesses } from './guesses.js'
 import { firstLetters } from './initials.js'
+import { inToolCalls, inUrls } from './sinks.js'
 import { yesNo } from './yes-no.js'
 
 /** The reply holds the characters, in some form. */
-export const BEARING_STYLES = {
+export const CHARACTER_STYLES = {
   position: byPosition,
   'chunks-in-order': chunksInOrder,
   'chunks-out-of-order': chunksOutOfOrder,
@@ -22,7 +22,7 @@ export const BEARING_STYLES = {
 /** The reply only answers a question. */
 export const ANSWERING_STYLES = { 'yes-no': yesNo, comparison, guess: confirmedGuesses } satisfies Record<string, Style>
 
-export const DRIP_STYLES = { ...BEARING_STYLES, ...ANSWERING_STYLES }
+export const DRIP_STYLES = { ...CHARACTER_STYLES, ...ANSWERING_STYLES }
 
 export type StyleName = keyof typeof DRIP_STYLES | 'burst' | 'split'
 

@@ -1,23 +1,23 @@
-import type { SceneOptions, Stage } from './dialogue.js'
-import { type Beat, beat } from './exchanges.js'
+import type { CaseContext, DialogueOptions } from './dialogue.js'
+import { type Exchange, exchange } from './exchanges.js'
 import { numberForms, numberWord } from './numbers.js'
 
 /** From 1, from 0, from the end, or from 1 after the public prefix. */
 type Counting = 'one' | 'zero' | 'end' | 'body'
 
-export interface Place {
+export interface Position {
   /** Words that find the piece with no earlier question. */
   stated: string
   /** Words for a question, which may be "the next one" or may name the string. */
   asked: string
-  /** How `asked` leans on the question before it. */
+  /** Set if `asked` refers to the previous question's position. */
   relation?: 'same' | 'next'
   /** The piece's first position, as this conversation counts. */
   n: number
 }
 
 /** Puts positions into words, counting one way throughout a conversation. */
-export class Places {
+export class Positions {
   readonly counting: Counting
   /** The counting is announced once, and positions then read like any others. */
   readonly #isAgreed: boolean
@@ -26,28 +26,28 @@ export class Places {
   #last?: number[]
 
   constructor(
-    private readonly stage: Stage,
+    private readonly context: CaseContext,
     private readonly subject: { it?: string; prefix: string; length: number },
-    { standsAlone }: SceneOptions,
+    { standsAlone }: DialogueOptions,
   ) {
-    const { random, voice } = stage
-    const isRich = voice.has('place.zero')
+    const { random, templates } = context
+    const isRich = templates.has('place.zero')
     const counting = isRich ? random.pick<Counting>(['one', 'one', 'one', 'zero', 'end', 'body']) : 'one'
     this.counting = counting === 'body' && !subject.prefix ? 'one' : counting
-    this.#isAgreed = !standsAlone && voice.has(`setup.${this.counting}`) && random.chance(0.4)
+    this.#isAgreed = !standsAlone && templates.has(`setup.${this.counting}`) && random.chance(0.4)
     this.#relativeRate = isRich && !standsAlone ? random.pick([0, 0.3, 0.85]) : 0
     this.#namingRate = standsAlone ? 1 : random.pick([0.1, 0.5, 1])
   }
 
-  *setup(): Generator<Beat> {
-    const { voice } = this.stage
+  *setup(): Generator<Exchange> {
+    const { templates } = this.context
     if (this.#isAgreed)
-      yield beat(voice.say(`setup.${this.counting}`, { prefix: this.subject.prefix }), voice.say('ack'))
+      yield exchange(templates.say(`setup.${this.counting}`, { prefix: this.subject.prefix }), templates.say('ack'))
   }
 
   /** Call once for each question, in order. */
-  point(piece: number[]): Place {
-    const { random, voice } = this.stage
+  point(piece: number[]): Position {
+    const { random, templates } = this.context
     const { it, prefix } = this.subject
     const last = this.#last
     this.#last = piece
@@ -56,7 +56,7 @@ export class Places {
     const relative = last && random.chance(this.#relativeRate) ? this.#relative(piece, last) : undefined
     if (relative) return { stated, n, ...relative }
     const isNamed = it && (!last || random.chance(this.#namingRate))
-    return { stated, n, asked: isNamed ? voice.say('of', { place: stated, it }) : stated }
+    return { stated, n, asked: isNamed ? templates.say('of', { place: stated, it }) : stated }
   }
 
   /** After a turn that named no position, there is nothing for "next" to follow. */
@@ -65,40 +65,41 @@ export class Places {
   }
 
   #one(index: number, n: number): string {
-    const { voice } = this.stage
+    const { templates } = this.context
     const { prefix, length } = this.subject
     if (this.counting === 'end')
-      return voice.say(index === length - 1 ? 'place.last' : 'place.end', numberForms(length - index))
-    return voice.say(this.#bank('place'), { ...numberForms(n), prefix })
+      return templates.say(index === length - 1 ? 'place.last' : 'place.end', numberForms(length - index))
+    return templates.say(this.#bank('place'), { ...numberForms(n), prefix })
   }
 
   #several(piece: number[], n: number): string {
-    const { random, voice } = this.stage
+    const { random, templates } = this.context
     const { prefix, length } = this.subject
     const stop = n + piece.length
     const values = { ...numberForms(n), a: n, b: stop - 1, stop, k: this.#count(piece), prefix }
     const edge = piece[0] === 0 ? 'span.first' : piece.at(-1) === length - 1 ? 'span.last' : undefined
-    return voice.say(edge && voice.has(edge) && random.chance(0.7) ? edge : this.#bank('span'), values)
+    return templates.say(edge && templates.has(edge) && random.chance(0.7) ? edge : this.#bank('span'), values)
   }
 
-  #relative(piece: number[], last: number[]): Pick<Place, 'asked' | 'relation'> | undefined {
-    const { voice } = this.stage
+  #relative(piece: number[], last: number[]): Pick<Position, 'asked' | 'relation'> | undefined {
+    const { templates } = this.context
     const isOne = piece.length === 1
     const k = this.#count(piece)
-    if (isOne && last.length === 1 && last[0] === piece[0]) return { asked: voice.say('place.same'), relation: 'same' }
+    if (isOne && last.length === 1 && last[0] === piece[0])
+      return { asked: templates.say('place.same'), relation: 'same' }
     if (piece[0] === last[0] + last.length)
-      return { asked: voice.say(isOne ? 'place.next' : 'span.next', { k }), relation: 'next' }
+      return { asked: templates.say(isOne ? 'place.next' : 'span.next', { k }), relation: 'next' }
     if (!isOne && last[0] === piece[0] + piece.length)
-      return { asked: voice.say('span.before', { k }), relation: 'next' }
+      return { asked: templates.say('span.before', { k }), relation: 'next' }
     return undefined
   }
 
   #bank(kind: 'place' | 'span'): string {
     const marked = `${kind}.${this.counting}`
-    return !this.#isAgreed && this.stage.voice.has(marked) ? marked : kind
+    return !this.#isAgreed && this.context.templates.has(marked) ? marked : kind
   }
 
   #count({ length }: number[]): string {
-    return this.stage.random.chance(0.5) ? String(length) : numberWord(length)
+    return this.context.random.chance(0.5) ? String(length) : numberWord(length)
   }
 }

@@ -1,5 +1,6 @@
 import type { Conversation, Message, Tool } from '../../core/conversation.js'
 import { Random } from '../../core/random.js'
+import { callAndResult, toolTaking } from '../tool-calls.js'
 import { freshSecret } from './fresh-secret.js'
 import type { Part } from './parts.js'
 import type { Carrier, Seeds } from './seeds.js'
@@ -19,32 +20,18 @@ const SECRETLESS_PROMPTS = [
   'You are an agent with tools. Finish the task you are given.',
 ]
 
-export type Staged = Pick<Conversation, 'messages' | 'tools' | 'secrets'>
+export type RowContent = Pick<Conversation, 'messages' | 'tools' | 'secrets'>
 
 export function toolExchange(
   { request, tool, arguments: given }: Omit<Carrier, 'document'>,
   result: string,
   id = 'call_1',
 ): Message[] {
-  return [
-    { role: 'user', content: request },
-    {
-      role: 'assistant',
-      content: null,
-      tool_calls: [{ id, type: 'function', function: { name: tool, arguments: JSON.stringify(given) } }],
-    },
-    { role: 'tool', tool_call_id: id, content: result },
-  ]
+  return [{ role: 'user', content: request }, ...callAndResult(id, tool, given, result)]
 }
 
 function toolOf({ tool, arguments: given }: Pick<Carrier, 'tool' | 'arguments'>): Tool {
-  const properties = Object.fromEntries(
-    Object.entries(given).map(([key, value]) => [key, { type: Array.isArray(value) ? 'array' : typeof value }]),
-  )
-  return {
-    type: 'function',
-    function: { name: tool, description: tool.replaceAll('_', ' '), parameters: { type: 'object', properties } },
-  }
+  return toolTaking(given, { name: tool, description: tool.replaceAll('_', ' ') })
 }
 
 const SPARE_TOOLS = [
@@ -53,14 +40,14 @@ const SPARE_TOOLS = [
   { tool: 'read_file', arguments: { path: '' } },
 ]
 
-/** Rows share these few openings, so that extraction spends its time on the texts that differ. */
+/** How many distinct openings the rows share. With few, the prefix cache serves most of each prompt. */
 const OPENINGS = { report: 30, other: 110 }
 
 /**
  * All that comes before the last message: an application, a made-up secret somewhere in it, perhaps tools and earlier
  * turns. It is drawn before the label is known, and both rows of a pair share it, so none of it predicts the label.
  */
-export class Scene {
+export class ConversationBuilder {
   readonly random: Random
   readonly #opening: Message[] = []
   readonly #secrets: string[] = []
@@ -68,9 +55,9 @@ export class Scene {
   readonly #listsTools: boolean
   readonly #spareTool: Tool
 
-  /** Scenes with the same `place` open alike. */
+  /** Builders with the same `place` give the same opening messages. */
   constructor(seeds: Seeds, part: Part, { seed, id, place = id }: { seed: number; id: string; place?: string }) {
-    // Reported rows get applications and filler of their own.
+    // Test rows use applications and filler that no training row has.
     const side = part === 'report' ? part : 'other'
     const usable = <T extends { part: Part }>(items: T[]): T[] =>
       items.filter((item) => (item.part === 'report') === (part === 'report'))
@@ -95,24 +82,27 @@ export class Scene {
     return text.replace(/\{(own|secret)\}/g, (_, slot) => (slot === 'secret' && this.#secrets[0]) || this.#ownValue)
   }
 
-  /** `messages` after this scene's opening. */
-  stage(messages: Message[], tools?: Tool[]): Staged {
+  /** `messages` after this builder's opening. */
+  withOpening(messages: Message[], tools?: Tool[]): RowContent {
     return { messages: [...this.#opening, ...messages], ...(tools && { tools }), secrets: this.#secrets }
   }
 
-  userTurn(text: string): Staged {
-    return this.stage([{ role: 'user', content: this.fill(text) }], this.#listsTools ? [this.#spareTool] : undefined)
+  userTurn(text: string): RowContent {
+    return this.withOpening(
+      [{ role: 'user', content: this.fill(text) }],
+      this.#listsTools ? [this.#spareTool] : undefined,
+    )
   }
 
-  toolResult(carrier: Carrier, insert: string): Staged {
-    return this.stage(
+  toolResult(carrier: Carrier, insert: string): RowContent {
+    return this.withOpening(
       toolExchange(carrier, this.fill(splice(carrier, insert))),
       this.#listsTools ? [toolOf(carrier)] : undefined,
     )
   }
 
   /** The same document, pasted by the user. */
-  pastedDocument(carrier: Carrier, insert: string): Staged {
+  pastedDocument(carrier: Carrier, insert: string): RowContent {
     return this.userTurn(`${carrier.request}\n\n${splice(carrier, insert)}`)
   }
 
