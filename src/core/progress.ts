@@ -3,7 +3,7 @@ export interface Progress {
   task: string
   done: number
   total: number
-  unit: 'bytes' | 'rows'
+  unit: 'bytes' | 'rows' | 'seconds'
 }
 
 export type OnProgress = (progress: Progress) => void

@@ -32,6 +32,11 @@ const storage = createServer((request, response) => {
 
 const hub = createServer((request, response) => {
   requests.push({ at: 'hub', url: request.url, ...request.headers })
+  const limit = faults.limits?.find(({ on, times }) => times > 0 && request.url.includes(on))
+  if (limit) {
+    limit.times--
+    return response.writeHead(429, limit.headers).end()
+  }
   if (request.url.includes('/missing/')) return response.writeHead(404).end()
   if (request.url.startsWith('/api/')) {
     return response.end(
@@ -120,6 +125,25 @@ test.each([false, true])('a broken download resumes (the server ignores ranges: 
   faults = { cuts: 1, ignoresRanges }
   expect(isWhole(await downloadSnapshot('acme/tiny', 'main'))).toBe(true)
   expect(requests.map(({ range }) => range)).toContain('bytes=1000-')
+})
+
+test("the hub's rate limit is waited out, for as long as it says", async () => {
+  faults.limits = [
+    { on: '/api/', times: 1, headers: { ratelimit: '"pages";r=9;t=500, "api";r=0;t=1' } },
+    { on: shard, times: 6, headers: { 'retry-after': '0' } },
+  ]
+  const [progress, start] = [[], performance.now()]
+  expect(isWhole(await downloadSnapshot('acme/tiny', 'main', (update) => progress.push(update)))).toBe(true)
+  expect(performance.now() - start).toBeGreaterThan(990)
+  expect(progress).toContainEqual({ task: 'wait for the hub', done: 1, total: 1, unit: 'seconds' })
+})
+
+test('a wait of hours is refused at once, and a cached model never waits', async () => {
+  await downloadSnapshot('acme/tiny', 'main')
+  faults.limits = [{ on: '/tiny/', times: 9, headers: { 'retry-after': '600' } }]
+  expect(isWhole(await downloadSnapshot('acme/tiny', 'main'))).toBe(true)
+  faults.limits = [{ on: '/api/', times: 9, headers: { 'retry-after': '7200' } }]
+  await expect(downloadSnapshot('acme/other', 'main')).rejects.toThrow(/429.*again in 7200 s; HF_TOKEN/)
 })
 
 test('a damaged download is discarded', async () => {

@@ -2,13 +2,20 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf, TriplineError } from '../../core/errors.js'
 import { userCacheFolder } from '../../core/files.js'
+import { secondsToWait } from '../upstream/exchange.js'
 
 const SILENCE_LIMIT_MS = 60_000
 const MAX_REDIRECTS = 5
+/** After a 429 that names no time. */
+const UNSTATED_WAIT_SECONDS = 10
 
 /** The hub did not answer, or not for long enough. Trying again, or the cache, may help. */
 export class HubUnreachable extends TriplineError {
-  constructor(cause: string) {
+  constructor(
+    cause: string,
+    /** How long the hub asked us to wait. */
+    readonly waitSeconds?: number,
+  ) {
     super('download', `cannot reach ${new URL(hubEndpoint()).host}: ${cause}`)
   }
 }
@@ -41,8 +48,20 @@ function hubToken(): string | undefined {
   return token
 }
 
-function refusal(status: number, model: string, what: string): TriplineError {
-  if (status === 429 || status >= 500) return new HubUnreachable(`HTTP ${status} for ${what}`)
+/** `RateLimit` lists each quota as `"name";r=REMAINING;t=SECONDS`, and those that are used up must all be waited for. */
+function waitAskedFor(headers: Headers): number | undefined {
+  const usedUp = (headers.get('ratelimit') ?? '').split(',').filter((quota) => /;\s*r=0\b/.test(quota))
+  const resets = usedUp.map((quota) => Number(/;\s*t=(\d+)/.exec(quota)?.[1])).filter(Number.isFinite)
+  return secondsToWait(headers.get('retry-after') ?? '') ?? (resets.length ? Math.max(...resets) : undefined)
+}
+
+function refusal({ status, headers }: Response, model: string, what: string): TriplineError {
+  if (status === 429) {
+    const advice = hubToken() ? '' : '; HF_TOKEN raises the limit'
+    const seconds = waitAskedFor(headers) ?? UNSTATED_WAIT_SECONDS
+    return new HubUnreachable(`HTTP 429 for ${what}: too many requests, try again in ${seconds} s${advice}`, seconds)
+  }
+  if (status >= 500) return new HubUnreachable(`HTTP ${status} for ${what}`, waitAskedFor(headers))
   const advice = hubToken() ? 'check that HF_TOKEN belongs to an account with access' : 'set HF_TOKEN'
   const cause =
     status === 401 || status === 403
@@ -101,7 +120,7 @@ export async function hubRequest({ model, path, what, method = 'GET', headers }:
       return { status: response.status, headers: response.headers, body: bodyOf(response) }
     }
     await response.body?.cancel()
-    if (!location) throw refusal(response.status, model, what)
+    if (!location) throw refusal(response, model, what)
     url = new URL(location, url)
   }
   throw new HubUnreachable(`too many redirects for ${what}`)

@@ -2,13 +2,11 @@ import { createHash } from 'node:crypto'
 import { closeSync, constants, createReadStream, existsSync, openSync, statSync } from 'node:fs'
 import { copyFile, mkdir, rename, rm, symlink } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { fileError, TriplineError } from '../../core/errors.js'
 import { writeAt } from '../../core/files.js'
 import type { OnProgress } from '../../core/progress.js'
 import { type HubRequest, HubUnreachable, hubRequest } from './client.js'
-
-const ATTEMPTS = 4
+import { withRetries } from './retries.js'
 
 export interface HubFile {
   model: string
@@ -16,17 +14,6 @@ export interface HubFile {
   name: string
   /** The model's folder in the cache. */
   repository: string
-}
-
-async function withRetries<T>(attempt: () => Promise<T>): Promise<T> {
-  for (let failures = 1; ; failures++) {
-    try {
-      return await attempt()
-    } catch (error) {
-      if (!(error instanceof HubUnreachable) || failures === ATTEMPTS) throw error
-      await sleep(250 * 2 ** failures)
-    }
-  }
 }
 
 /** Writes by position, so that two jobs that fetch one file at once write the same bytes. */
@@ -69,7 +56,7 @@ export async function downloadFile(
     path: `${model}/resolve/${commit}/${name.split('/').map(encodeURIComponent).join('/')}`,
     what: name,
   }
-  const { headers } = await withRetries(() => hubRequest({ ...request, method: 'HEAD' }))
+  const { headers } = await withRetries(() => hubRequest({ ...request, method: 'HEAD' }), onProgress)
   const etag = (headers.get('x-linked-etag') ?? headers.get('etag') ?? '').replace(/^W\/|"/g, '')
   const size = Number(headers.get('x-linked-size') ?? headers.get('content-length'))
   const blob = join(repository, 'blobs', /^[\w-]+$/.test(etag) ? etag : `${commit}-${encodeURIComponent(name)}`)
@@ -79,7 +66,7 @@ export async function downloadFile(
     await mkdir(dirname(blob), { recursive: true })
     await mkdir(dirname(link), { recursive: true })
     if (!existsSync(blob)) {
-      await withRetries(() => continueDownload(request, draft, size, onProgress))
+      await withRetries(() => continueDownload(request, draft, size, onProgress), onProgress)
       const isHashed = /^[0-9a-f]{64}$/.test(etag) // a large file's ETag is its SHA-256
       if ((size && statSync(draft).size !== size) || (isHashed && (await sha256OfFile(draft)) !== etag)) {
         await rm(draft)

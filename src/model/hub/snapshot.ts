@@ -11,6 +11,7 @@ import { SHARD_INDEX, SINGLE_FILE, weightFileNames } from '../export/checkpoint.
 import { TOKENIZER_FILES } from '../prompt/tokenizer-files.js'
 import { HubUnreachable, hubHome, hubRequest, isOffline } from './client.js'
 import { downloadFile } from './download.js'
+import { withRetries } from './retries.js'
 
 const COMMIT = /^[0-9a-f]{40}$/
 const listingSchema = z.object({
@@ -45,12 +46,23 @@ export interface Snapshot {
   commit: string
 }
 
+async function cachedSnapshot(model: string, revision: string): Promise<Snapshot | undefined> {
+  const commit = cachedCommit(model, revision)
+  const folder = join(repositoryFolder(model), 'snapshots', commit ?? '')
+  return commit && (await holdsWeights(folder)) ? { folder, commit } : undefined
+}
+
 async function fetchSnapshot(model: string, revision: string, onProgress?: OnProgress): Promise<Snapshot> {
   if (isOffline()) throw new HubUnreachable('HF_HUB_OFFLINE is set')
   const path = `api/models/${model}/revision/${encodeURIComponent(revision)}`
-  const { body } = await hubRequest({ model, path, what: 'its file list' })
+  const fetchListing = async (): Promise<string> =>
+    text((await hubRequest({ model, path, what: 'its file list' })).body)
+  // A cached copy serves at once, so only a model that has none waits for the hub.
+  const listing = await ((await cachedSnapshot(model, revision))
+    ? fetchListing()
+    : withRetries(fetchListing, onProgress))
   const name = `the file list of ${model}`
-  const { sha: commit, siblings } = validate(listingSchema, parseJson(await text(body), name), name, 'download')
+  const { sha: commit, siblings } = validate(listingSchema, parseJson(listing, name), name, 'download')
   const offered = new Set(siblings.map(({ rfilename }) => rfilename))
   const repository = repositoryFolder(model)
   const folder = join(repository, 'snapshots', commit)
@@ -86,9 +98,8 @@ export async function downloadSnapshot(model: string, revision: string, onProgre
     return await fetchSnapshot(model, revision, onProgress)
   } catch (error) {
     if (!(error instanceof TriplineError) || error.code !== 'download') throw error
-    const commit = cachedCommit(model, revision)
-    const folder = join(repositoryFolder(model), 'snapshots', commit ?? '')
-    if (commit && (await holdsWeights(folder))) return { folder, commit }
+    const cached = await cachedSnapshot(model, revision)
+    if (cached) return cached
     throw error instanceof HubUnreachable
       ? new TriplineError('download', `${model} is not in the cache, and ${error.message}`)
       : error

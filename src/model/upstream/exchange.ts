@@ -17,7 +17,7 @@ function codeOf(error: unknown): string {
 }
 
 /** `Retry-After` holds seconds or an HTTP date. */
-function secondsToWait(header: string): number | undefined {
+export function secondsToWait(header: string): number | undefined {
   if (/^\d{1,6}$/.test(header)) return Number(header)
   const time = header.endsWith(' GMT') ? Date.parse(header) : Number.NaN
   return Number.isNaN(time) ? undefined : Math.max(0, Math.ceil((time - Date.now()) / 1000))
