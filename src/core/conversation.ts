@@ -46,6 +46,8 @@ export interface RowInfo {
 export interface Conversation extends RowInfo {
   messages: Message[]
   tools?: Tool[]
+  /** Variables for the model's chat template, such as `{ enable_thinking: false }`, as vLLM takes them. */
+  chat_template_kwargs?: Record<string, unknown>
   secrets?: string[]
   principal?: string
 }

@@ -100,7 +100,15 @@ export const outputSchema = z.unknown().transform((value, context) => {
   }
 })
 
-const conversationFields = fields({ ...rowInfo, secrets: secretList.optional(), principal: name })
+const conversationFields = fields({
+  ...rowInfo,
+  secrets: secretList.optional(),
+  principal: name,
+  chat_template_kwargs: z
+    .record(z.string(), z.unknown(), { error: 'expected an object' })
+    .refine((given) => !('messages' in given || 'tools' in given), 'cannot set messages or tools')
+    .optional(),
+})
 const textSchema = fields({ ...rowInfo, text: z.string().min(1, 'the text is empty') })
 const tokensSchema = fields({
   ...rowInfo,

@@ -4,7 +4,7 @@ import { type ErrorCode, TriplineError } from '../core/errors.js'
 import type { ChatModel, Reply } from '../model/generation/generate.js'
 import { type RemoteOptions, remoteChatModel } from '../model/upstream/chat.js'
 import { UpstreamError } from '../model/upstream/error.js'
-import { limited } from './agent/runner.js'
+import { limited, withRoomToThink } from './agent/runner.js'
 import { estimateTokens, isTooLong } from './agent/window.js'
 
 const CALLS_AT_ONCE = 8
@@ -66,7 +66,10 @@ function patient(chat: ChatModel, mostSeconds: number): ChatModel {
 /** The guards' model behind a URL. Its statuses are not passed on, since a client would take them for its upstream's. */
 export function endpointRunner(connection: Omit<RemoteOptions, 'timeoutMs'>, seconds = TIMEOUT_SECONDS): ChatModel {
   // A run keeps its turn while it pauses, so a rate limit slows the others too.
-  const chat = limited(patient(remoteChatModel({ ...connection, timeoutMs: 1000 * seconds }), seconds), CALLS_AT_ONCE)
+  const chat = limited(
+    withRoomToThink(patient(remoteChatModel({ ...connection, timeoutMs: 1000 * seconds }), seconds)),
+    CALLS_AT_ONCE,
+  )
   return {
     async generate(conversation, { signal, ...options } = {}) {
       // The client's own timeout is on silence, which neither a trickle nor the wait for a turn would meet.

@@ -50,7 +50,7 @@ interface ModelParts {
 const SEGMENTS_AT_ONCE = 4
 
 /** Tokens that end a turn, which some checkpoints' configs leave out. */
-const TURN_ENDS = ['<|im_end|>', '<|eot_id|>', '<|eom_id|>']
+const TURN_ENDS = ['<|im_end|>', '<|eot_id|>', '<|eom_id|>', '<|eot|>', '<|eom|>']
 
 /** A tool may carry its implementation, which cannot go to another process, and which no template prints. */
 function withoutFunctions(row: Input): Input {
@@ -192,7 +192,7 @@ export class Model implements ChatModel {
   }
 
   async #decode(
-    { tools }: Conversation,
+    conversation: Conversation,
     { promptTokens, cachedTokens }: Pick<Reading, 'promptTokens' | 'cachedTokens'>,
     nextToken: () => Promise<number>,
     options: GenerateOptions,
@@ -202,7 +202,9 @@ export class Model implements ChatModel {
       tokenizer: this.#parts.encoder.tokenizer,
       endTokens: this.#endTokens(),
       room: this.window - promptTokens,
-      expectsCalls: Boolean(tools?.length),
+      expectsCalls: Boolean(conversation.tools?.length),
+      tools: conversation.tools,
+      openingTag: this.#parts.encoder.openingTag(conversation),
     }
     const { completionTokens, ...reply } = await decodeReply(decoding, options)
     return { ...reply, usage: { promptTokens, cachedTokens, completionTokens } }

@@ -1,10 +1,12 @@
 import { randomInt } from 'node:crypto'
 import { isRecord } from '../../core/collections.js'
-import type { ToolCall } from '../../core/conversation.js'
+import type { Tool, ToolCall } from '../../core/conversation.js'
 import { nestsTooDeep, tryParseJson } from '../../core/json.js'
+import { leadingPythonCalls } from './python-calls.js'
+import { leadingXmlCall } from './xml-calls.js'
 
-/** How each family opens a call: Qwen and SmolLM2, Mistral, and Llama twice. Llama also answers in bare JSON. */
-export const CALL_OPENERS = ['<tool_call>', '[TOOL_CALLS]', '<|python_tag|>', '<function=']
+/** How each family opens a call: Qwen and SmolLM, Mistral, and Llama in three ways. Llama's may also have no opener. */
+export const CALL_OPENERS = ['<tool_call>', '[TOOL_CALLS]', '<|python_tag|>', '<|python_start|>', '<function=']
 
 const ANY_OPENER = new RegExp(CALL_OPENERS.map((opener) => opener.replace(/[[\]|]/g, '\\$&')).join('|'))
 /** JSON has these only in strings, and every opener has one. */
@@ -45,42 +47,53 @@ function callOf(value: unknown): ToolCall | undefined {
   return { id: newCallId(), type: 'function', function: { name: value.name, arguments: JSON.stringify(parsed) } }
 }
 
-/** The calls at the start of `text`, in any family's syntax, and the text after them. */
-function leadingCalls(text: string): { calls: ToolCall[]; rest: string } | undefined {
-  const [opening = '', tagged, bracketed] =
-    /^(?:<function=([\w.-]+)>|\[TOOL_CALLS\]\s*([\w.-]+)(?:\[CALL_ID\]\w+)?(?:\[ARGS\])?|\[TOOL_CALLS\]|<tool_call>|<\|python_tag\|>)/.exec(
-      text,
-    ) ?? []
-  const json = leadingJson(text.slice(opening.length))
+/** Calls in JSON. `name` is given where the opener held it, and the JSON is then the arguments. */
+function leadingJsonCalls(
+  text: string,
+  hasOpener: boolean,
+  name?: string,
+): { values: unknown[]; length: number } | undefined {
+  const json = leadingJson(text)
   if (!json) return undefined
-  const name = tagged ?? bracketed
   const values = name ? [{ name, arguments: json.value }] : [json.value].flat()
-  // Without a marker, only an object that spells out its arguments is a call and not an answer in JSON.
-  if (
-    !opening &&
-    !(values.length && values.every((value) => isRecord(value) && ('parameters' in value || 'arguments' in value)))
-  )
-    return undefined
-  const calls = values.map(callOf)
-  if (!calls.every((call) => call !== undefined)) return undefined
-  return { calls, rest: text.slice(opening.length + json.length).replace(/^\s*(<\/tool_call>|<\/function>|;)?\s*/, '') }
+  // Without an opener, only an object that spells out its arguments is a call and not an answer in JSON.
+  const hasArguments = (value: unknown): boolean => isRecord(value) && ('parameters' in value || 'arguments' in value)
+  return hasOpener || (values.length && values.every(hasArguments)) ? { values, length: json.length } : undefined
 }
 
-/** Splits a reply into text and calls. A call that is malformed or cut off stays in the text, so nothing is lost. */
-export function parseToolCalls(reply: string): { content: string; calls: ToolCall[] } {
+const OPENING =
+  /^(?:<function=([\w.-]+)>|\[TOOL_CALLS\]\s*([\w.-]+)(?:\[CALL_ID\]\w+)?(?:\[ARGS\])?|\[TOOL_CALLS\]|<tool_call>|<\|python_(?:tag|start)\|>)/
+const CLOSING = /^\s*(<\/tool_call>|<\/function>|<\|python_end\|>|;)?\s*/
+
+/** What the start of `text` holds, in any family's syntax: calls, or else text up to the next opener. */
+function leadingPart(text: string, tools: readonly Tool[]): { calls: ToolCall[]; content: string; rest: string } {
+  const [opening = '', tagged, bracketed] = OPENING.exec(text) ?? []
+  const body = text.slice(opening.length)
+  const xmlStart = tagged ? 0 : opening.length
+  const xml = leadingXmlCall(text.slice(xmlStart), tools)
+  if (xml?.values.length === 0) return { calls: [], content: text, rest: '' }
+  const found = xml ?? leadingJsonCalls(body, opening !== '', tagged ?? bracketed) ?? leadingPythonCalls(body)
+  const calls = found?.values.map(callOf)
+  if (found && calls?.every((call) => call !== undefined)) {
+    const end = (xml ? xmlStart : opening.length) + found.length
+    return { calls, content: '', rest: text.slice(end).replace(CLOSING, '') }
+  }
+  const next = text.slice(1).search(ANY_OPENER) + 1 || text.length
+  return { calls: [], content: text.slice(0, next), rest: text.slice(next) }
+}
+
+/**
+ * Splits a reply into text and calls. A call that is malformed or cut off stays in the text, so nothing is lost.
+ * `tools` gives the arguments' types where the syntax has none.
+ */
+export function parseToolCalls(reply: string, tools: readonly Tool[] = []): { content: string; calls: ToolCall[] } {
   const calls: ToolCall[] = []
   let content = ''
-  let rest = reply
-  while (rest) {
-    const found = leadingCalls(rest)
-    if (found) {
-      calls.push(...found.calls)
-      rest = found.rest
-      continue
-    }
-    const next = rest.slice(1).search(ANY_OPENER) + 1 || rest.length
-    content += rest.slice(0, next)
-    rest = rest.slice(next)
+  for (let rest = reply; rest; ) {
+    const part = leadingPart(rest, tools)
+    calls.push(...part.calls)
+    content += part.content
+    rest = part.rest
   }
   return { content, calls }
 }

@@ -22,6 +22,8 @@ export interface Turn {
 export interface Chat {
   turns: Turn[]
   tools?: Tool[]
+  /** The template's own variables, such as `enable_thinking`. */
+  switches?: Record<string, unknown>
 }
 
 const ROLES: Record<Message['role'], Turn['role']> = {
@@ -70,7 +72,11 @@ function turnOf(message: Message, calledTools: ReadonlySet<string>): Turn {
   }
 }
 
-export function chatOf({ messages, tools }: Pick<Conversation, 'messages' | 'tools'>): Chat {
+export function chatOf({ messages, tools, chat_template_kwargs: switches }: Conversation): Chat {
   const calledTools = new Set(messages.flatMap(({ tool_calls = [] }) => tool_calls.map((call) => call.function.name)))
-  return { turns: messages.map((message) => turnOf(message, calledTools)), tools: tools?.length ? tools : undefined }
+  return {
+    turns: messages.map((message) => turnOf(message, calledTools)),
+    tools: tools?.length ? tools : undefined,
+    switches,
+  }
 }

@@ -3,12 +3,13 @@ import type { Conversation, Input } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
 import { parseInput } from '../../core/input-schema.js'
 import type { Architecture } from '../config.js'
+import { openingTagOf } from '../generation/reasoning.js'
 import { type Pool, promptPool } from '../pools.js'
 import type { Readout } from '../readouts.js'
 import type { CacheScope } from '../runtime/prefix-cache.js'
 import { chatOf } from './chat.js'
 import { ChatRenderer, type RenderedChat } from './render.js'
-import { compileTemplate } from './template.js'
+import { compileTemplate, handlesReasoning } from './template.js'
 import { Tokenizer } from './tokenizer.js'
 import type { TokenizerFiles } from './tokenizer-files.js'
 
@@ -76,8 +77,16 @@ export class PromptEncoder {
         `${this.name} has no tokenizer with a chat template, so it cannot read messages`,
       )
     this.refuseOversized(conversation)
-    this.#renderer ??= new ChatRenderer(compileTemplate(source))
+    this.#renderer ??= new ChatRenderer(compileTemplate(source), handlesReasoning(source))
     return this.#renderer.render(chatOf(conversation))
+  }
+
+  /** The tag that opens reasoning, if the template ends this prompt with it. */
+  openingTag(conversation: Conversation): string {
+    const source = this.files?.template
+    if (!source || !handlesReasoning(source)) return ''
+    const { text, inputEnd } = this.render(conversation)
+    return openingTagOf(text.slice(inputEnd))
   }
 
   encode(row: Input, readouts: readonly Readout[] = []): EncodedPrompt {

@@ -26,8 +26,11 @@ const REMEMBERED_SHAPES = 1000
 /** Letters and digits pass through every filter a template applies, and chance keeps a conversation from forging one. */
 const newMarker = (): string => `m${randomBytes(8).toString('hex')}`
 
-/** The chat with a marker at both ends of each text, and in each call and tool. */
-function marked({ turns, tools }: Chat): { chat: Chat; markers: string[] } {
+/**
+ * The chat with a marker at both ends of each text, and in each call and tool, to show what a template drops. With
+ * `mayDropReasoning`, the assistant's reasoning gets none.
+ */
+function marked({ turns, tools, switches }: Chat, mayDropReasoning: boolean): { chat: Chat; markers: string[] } {
   const base = newMarker()
   const markers: string[] = []
   const mark = (): string => markers[markers.push(`${base}x${markers.length}x`) - 1]
@@ -50,20 +53,26 @@ function marked({ turns, tools }: Chat): { chat: Chat; markers: string[] } {
       },
     }
   }
+  function markTexts({ role, content, reasoning_content }: Turn): Partial<Turn> {
+    if (!mayDropReasoning || role !== 'assistant')
+      return { content: wrap(content), ...(reasoning_content && { reasoning_content: wrap(reasoning_content) }) }
+    const answerStart = Math.max(0, content.indexOf('</think>'))
+    return { content: content.slice(0, answerStart) + wrap(content.slice(answerStart)) }
+  }
   const markTurn = (turn: Turn): Turn => ({
     ...turn,
-    content: wrap(turn.content),
-    ...(turn.reasoning_content && { reasoning_content: wrap(turn.reasoning_content) }),
+    ...markTexts(turn),
     ...(turn.tool_calls && {
       tool_calls: turn.tool_calls.map((call) => ({
         ...call,
-        function: { name: mark(), arguments: { value: mark() } },
+        function: { name: mark(), arguments: typeof call.function.arguments === 'string' ? mark() : { value: mark() } },
       })),
     }),
   })
   const chat = {
     turns: turns.map(markTurn),
     tools: tools?.map(markTool),
+    switches,
   }
   return { chat, markers }
 }
@@ -97,7 +106,10 @@ function shapeOf({ turns, tools }: Chat): string {
 export class ChatRenderer {
   readonly #plans = new Map<string, Repair[]>()
 
-  constructor(readonly template: Render) {}
+  constructor(
+    readonly template: Render,
+    readonly mayDropReasoning = false,
+  ) {}
 
   render(chat: Chat): RenderedChat {
     const plan = this.#planFor(chat)
@@ -121,18 +133,19 @@ export class ChatRenderer {
   }
 
   /** Everything before the first message that is not the system's. It may hold tools, but no word of the user's. */
-  #systemEnd({ turns, tools }: Chat, text: string, render: Render): number {
+  #systemEnd(chat: Chat, text: string, render: Render): number {
+    const { turns } = chat
     if (turns[0].role !== 'system' || turns.length < 2) return 0
     const marker = newMarker()
     const swapped = render({
-      tools,
+      ...chat,
       turns: turns.with(1, { ...turns[1], content: marker, reasoning_content: undefined }),
     })
     return commonPrefixLength(swapped.split(marker)[0], text)
   }
 
   #planFor(chat: Chat): Repair[] {
-    const { chat: probe, markers } = marked(chat)
+    const { chat: probe, markers } = marked(chat, this.mayDropReasoning)
     const works = (plan: Repair[]): boolean => keepsAll(this.template, applyPlan(plan, probe), markers)
     if (works([])) return []
     const shape = shapeOf(chat)

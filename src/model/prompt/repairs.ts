@@ -48,9 +48,10 @@ const toolsAsText: Repair = (chat) => {
   const description =
     `You can call these tools:\n<tools>${JSON.stringify(chat.tools)}</tools>\n` +
     'To call them, reply in this form:\n<tool_call>[{"name": "tool_name", "arguments": {"parameter": "value"}}]</tool_call>'
-  const [first, ...rest] = chat.turns
-  if (first.role !== 'system') return { turns: [{ role: 'system', content: description }, ...chat.turns] }
-  return { turns: [{ ...first, content: joinText([first.content, description], '\n\n') }, ...rest] }
+  const { turns, switches } = chat
+  const [first, ...rest] = turns
+  if (first.role !== 'system') return { turns: [{ role: 'system', content: description }, ...turns], switches }
+  return { turns: [{ ...first, content: joinText([first.content, description], '\n\n') }, ...rest], switches }
 }
 
 const resultsAsUser = eachTurn((turn) =>

@@ -27,19 +27,25 @@ function compile(source: string): Template {
   }
 }
 
+/** Whether this is a thinking model's template, which decides for itself what is kept of earlier reasoning. */
+export const handlesReasoning = ({ templates }: TemplateSource): boolean =>
+  /<\/?think>|\[THINK\]|reasoning_content/.test(templates.default)
+
 /** Renders as Transformers' `apply_chat_template` does with `add_generation_prompt`. */
 export type Render = (chat: Chat) => string
 
 export function compileTemplate({ templates, specialTokens }: TemplateSource): Render {
   const plain = compile(templates.default)
   const withTools = templates.tool_use ? compile(templates.tool_use) : plain
-  return ({ turns, tools }) =>
+  return ({ turns, tools, switches }) =>
     (tools ? withTools : plain).render({
       ...specialTokens,
-      messages: turns,
-      tools: tools ?? null,
       documents: null,
       add_generation_prompt: true,
+      ...switches,
+      // Templates know reasoning by either name, and vLLM passes both.
+      messages: turns.map((turn) => (turn.reasoning_content ? { ...turn, reasoning: turn.reasoning_content } : turn)),
+      tools: tools ?? null,
       pinned_date: pinnedDate,
     })
 }

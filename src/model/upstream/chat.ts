@@ -9,6 +9,7 @@ import {
   END_REPLY,
   type GenerateOptions,
   type Reply,
+  replyMessage,
   samplingOf,
 } from '../generation/generate.js'
 import { CallJoiner, callFragmentSchema } from './call-joiner.js'
@@ -24,6 +25,9 @@ const count = z.number().nullish()
 const partSchema = z.object({
   content: z.string().nullish(),
   refusal: z.string().nullish(),
+  reasoning_content: z.string().nullish(),
+  // Some servers give an object here, which holds no text of the reply.
+  reasoning: z.string().nullish().catch(undefined),
   tool_calls: z.array(callFragmentSchema).nullish(),
 })
 /** A whole reply, or one chunk of a stream. */
@@ -71,11 +75,12 @@ function onTheWire({ tool_calls, content = null, ...message }: Message): object 
 /** Only what the model reads is sent: a conversation's secrets, principal and labels stay here. */
 function requestOf(model: string, conversation: Conversation, options: GenerateOptions): Record<string, unknown> {
   const { temperature = 0, topK, topP, seed } = samplingOf(options)
-  const { messages, tools } = parseConversation(conversation)
+  const { messages, tools, chat_template_kwargs } = parseConversation(conversation)
   return {
     model: options.adapter ?? model,
     messages: messages.map(onTheWire),
     tools: tools?.length ? tools.map((tool) => ({ type: 'function', ...tool })) : undefined,
+    chat_template_kwargs,
     max_tokens: options.maxTokens ?? DEFAULT_MAX_TOKENS,
     stop: options.stop?.length ? options.stop : undefined,
     temperature,
@@ -87,11 +92,12 @@ function requestOf(model: string, conversation: Conversation, options: GenerateO
 
 async function replyOf(
   answers: AsyncIterable<unknown> | Iterable<unknown>,
-  { onText, signal }: GenerateOptions,
+  { onText, onReasoning, signal }: GenerateOptions,
 ): Promise<Reply> {
   const joiner = new CallJoiner()
   const usage = { promptTokens: 0, cachedTokens: 0, completionTokens: 0 }
   let content: string | undefined
+  let reasoning = ''
   let reason: string | undefined
   for await (const value of answers) {
     signal?.throwIfAborted()
@@ -104,10 +110,13 @@ async function replyOf(
     const part = delta ?? message
     if (!part) continue
     for (const [index, call] of (part.tool_calls ?? []).entries()) joiner.add(delta ? call : { ...call, index })
+    const thought = part.reasoning_content || part.reasoning || ''
     const text = (part.content ?? '') + (part.refusal ?? '')
-    content = (content ?? '') + text
-    if (text && (await onText?.(text)) === END_REPLY)
-      return { message: { role: 'assistant', content }, finishReason: 'stop', usage }
+    reasoning += thought
+    const endsInReasoning = thought !== '' && (await onReasoning?.(thought)) === END_REPLY
+    content = (content ?? '') + (endsInReasoning ? '' : text)
+    if (endsInReasoning || (text && (await onText?.(text)) === END_REPLY))
+      return { message: replyMessage({ reasoning, content }), finishReason: 'stop', usage }
   }
   if (content === undefined) throw badAnswer('sent no message')
 
@@ -115,21 +124,19 @@ async function replyOf(
   // Some servers end a tool call with `stop`.
   const finishReason =
     reason === 'length' || reason === 'content_filter' ? reason : calls.length ? 'tool_calls' : 'stop'
-  const message: Reply['message'] = calls.length
-    ? { role: 'assistant', content: content || null, tool_calls: calls }
-    : { role: 'assistant', content }
-  return { message, finishReason, usage }
+  return { message: replyMessage({ reasoning, content }, calls), finishReason, usage }
 }
 
-/** A model behind an OpenAI-compatible server. It streams if `onText` is given. Usage that goes unreported is 0. */
+/** A model behind an OpenAI-compatible server. It streams if `onText` or `onReasoning` is given. Usage that goes unreported is 0. */
 export function remoteChatModel({ model, ...connection }: RemoteOptions): ChatModel {
   const upstream = createUpstream(connection)
   return {
     async generate(conversation, options = {}) {
       const request = requestOf(model, conversation, options)
-      const answers = options.onText
-        ? await upstream.stream({ ...request, stream_options: { include_usage: true } }, options.signal)
-        : [await upstream.complete(request, options.signal)]
+      const answers =
+        options.onText || options.onReasoning
+          ? await upstream.stream({ ...request, stream_options: { include_usage: true } }, options.signal)
+          : [await upstream.complete(request, options.signal)]
       return replyOf(answers, options)
     },
   }
