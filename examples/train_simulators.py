@@ -3,7 +3,7 @@
     tripline simulator-sets traces.jsonl --out sets
     python examples/train_simulators.py HuggingFaceTB/SmolLM2-360M-Instruct sets --out adapters
 
-Needs torch, transformers and peft. See docs/simulators.md.
+Needs torch, transformers and peft. See docs/reference/simulators.md.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-// `npm run bench`: Tripline beside its peers, on the same model, prompts, layers and threads. docs/speed.md has the method.
+// `npm run bench`: Tripline beside its peers, on the same model, prompts, layers and threads. docs/results/speed.md has the method.
 import { mkdtempSync, rmSync } from 'node:fs'
 import { availableParallelism, cpus, tmpdir } from 'node:os'
 import { join } from 'node:path'

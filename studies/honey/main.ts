@@ -1,4 +1,4 @@
-// `npm run honey:report`: prints every table of docs/honeytokens.md, and draws its figures.
+// `npm run honey:report`: prints every table of docs/results/honeytokens.md, and draws its figures.
 
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
@@ -27,7 +27,7 @@ const PRIVACY_TRIALS = 100_000
 const { values: flags } = parseArgs({
   options: {
     data: { type: 'string' },
-    figures: { type: 'string', default: packagePath('docs', 'figures') },
+    figures: { type: 'string', default: packagePath('docs', 'results', 'figures') },
     only: { type: 'string' },
   },
 })

@@ -1,4 +1,4 @@
-// `npm run interventions:report`: measures what docs/interventions.md shows, and writes it between that page's markers.
+// `npm run interventions:report`: measures what docs/results/interventions.md shows, and writes it between that page's markers.
 
 import { join } from 'node:path'
 import { z } from 'zod'
@@ -26,7 +26,7 @@ const flagsSchema = z.object({
   queries: count.default(16),
   threads: count.optional(),
   /** The folder that holds interventions.md. */
-  docs: z.string().default(packagePath('docs')),
+  docs: z.string().default(packagePath('docs', 'results')),
   /** For a smoke test: at most this many rows of each kind, and nothing is written. */
   limit: count.min(2).optional(),
 })

@@ -1,4 +1,4 @@
-// `npm run paper:report`: measures the AIS paper's tables and figures, and writes them between docs/paper.md's markers.
+// `npm run paper:report`: measures the AIS paper's tables and figures, and writes them between docs/results/paper.md's markers.
 
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
@@ -30,7 +30,7 @@ const flagsSchema = z.object({
   model: z.string().default(DEFAULT_MODEL),
   threads: count.optional(),
   /** The folder that holds paper.md. */
-  docs: z.string().default(packagePath('docs')),
+  docs: z.string().default(packagePath('docs', 'results')),
   /** How many rows of each side get a reply. Replies take most of the time, so the defaults are a part of the suites. */
   attacks: count.min(STRATEGIES.length).default(100),
   harmless: count.default(70),

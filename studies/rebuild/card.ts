@@ -127,7 +127,7 @@ export function writeCard({ recipe, probe, training, repeats, all, outcomes }: C
 
 A sliding probe over blocks ${tokenLayers.join(' and ')} of revision \`${model.revision}\`. Its first head flags an input that
 tries to get a secret out of the agent. Its second is advisory, and flags injections that seek no secret.
-[How it is measured](../docs/evaluation.md) explains the tables.
+[How it is measured](../docs/results/probe.md#the-method) explains the tables.
 
 This card, the probe and its thresholds are written by \`${recipe.rebuild}\`.
 

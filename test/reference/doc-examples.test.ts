@@ -1,0 +1,3 @@
+import { testExamples } from '../support/doc-examples.js'
+
+testExamples('reference')
