@@ -11,10 +11,12 @@ import { displayName } from '../core/lines.js'
 import type { ReadRow } from '../core/records.js'
 import { removeJournals } from '../model/extraction/journal.js'
 import { DEFAULT_MODEL } from '../model/recipes.js'
+import { warnOfAttacks } from '../monitor/calibration/harmless.js'
+import { percent } from '../research/format.js'
 import { requireEnoughRows } from '../stats/conformal.js'
-import { addRunOptions, fraction, MODEL_HELP, type RunFlags } from './options.js'
+import { addCalibration, type CalibrationFlags, wroteThreshold } from './calibration.js'
+import { addRunOptions, MODEL_HELP, type RunFlags } from './options.js'
 import {
-  claimOutput,
   collectRows,
   goodRows,
   holdsActivations,
@@ -23,16 +25,13 @@ import {
   withExtracted,
   workPath,
 } from './rows.js'
-import { onProgress, onWarning, print, printable } from './terminal.js'
+import { onProgress, onWarning } from './terminal.js'
 
-interface Flags extends RunFlags {
+interface Flags extends CalibrationFlags, RunFlags {
   probe?: string
-  out: string
-  alpha: number
   perConversation?: boolean
   perChannel?: boolean
   everySource?: boolean
-  json?: boolean
 }
 
 /** A row for each point at which the monitor would have been asked, grouped by conversation. */
@@ -42,47 +41,29 @@ function everyCheck(row: ReadRow<Input> & { value: Input }): ReadRow<Input>[] {
   return checksOf(row.value).map((check) => ({ ...row, error: undefined, value: { ...check, group } }))
 }
 
-function warnOfAttacks(count: number): void {
-  if (count) onWarning(`left out ${count} rows that are labelled as attacks`)
-}
-
-async function recalibrate(
-  probe: Probe,
-  scored: Scores,
-  { out, alpha, perConversation, perChannel, everySource, json }: Flags,
-): Promise<void> {
-  const calibrated = calibrateOn(probe, scored, {
-    alpha,
-    per: perConversation ? 'group' : 'check',
-    perChannel,
-    everySource,
-    onWarning,
-  })
+async function calibrateAndSave(probe: Probe, scored: Scores, flags: Flags) {
+  const { out, alpha, perConversation, perChannel, everySource } = flags
+  const per = perConversation ? 'group' : 'check'
+  const calibrated = calibrateOn(probe, scored, { alpha, per, perChannel, everySource, onWarning })
   await saveProbe(out, calibrated)
   const { precision } = scored.runtime
   const [{ threshold, scores }] = calibrationFor(calibrated, precision).heads
-  const flagged = flaggedShares(calibrated, scored)
-  if (json) return print(JSON.stringify({ out, precision, alpha, threshold, rows: scores.length, flagged }))
-  const percent = (share: number): string => `${(100 * share).toFixed(1)}%`
-  print(
-    printable(
-      `Wrote ${out}: threshold ${threshold.toFixed(3)} for alpha ${alpha} in ${precision}, from ${scores.length} harmless ${perConversation ? 'conversations' : 'rows'}.`,
-    ),
-  )
-  print(`It flags ${percent(flagged.checks)} of these checks and ${percent(flagged.groups)} of these conversations.`)
+  return { precision, threshold, rows: scores.length, flagged: flaggedShares(calibrated, scored) }
 }
 
-async function run(file: string, flags: Flags): Promise<void> {
-  claimOutput(flags.out, file)
+async function run(flags: Flags, file: string) {
   if (holdsActivations(file)) {
     const activations = await loadActivationsFor(file, flags)
-    warnOfAttacks(activations.rows.filter((row) => !isHarmless(row)).length)
+    warnOfAttacks(activations.rows, onWarning)
     const probe = await loadProbe(flags.probe ?? shippedProbePath(activations.model))
-    return recalibrate(probe, scoresOf(probe, activations), flags)
+    return calibrateAndSave(probe, scoresOf(probe, activations), flags)
   }
   const readable = goodRows(await collectRows(file, parseInput))
   const rows = readable.filter(({ value }) => isHarmless(value))
-  warnOfAttacks(readable.length - rows.length)
+  warnOfAttacks(
+    readable.map(({ value }) => value),
+    onWarning,
+  )
   warnOfBareText(rows)
   requireEnoughRows(rows.length, flags.alpha, ` in ${displayName(file)}`)
   const { model, probe } = await pair({ ...flags, onProgress })
@@ -96,30 +77,37 @@ async function run(file: string, flags: Flags): Promise<void> {
       byChannel: flags.perChannel,
       onProgress,
     }).finally(() => model.close())
-    await recalibrate(probe, { runtime: model.runtime, rows: scores }, flags)
-    return removeJournals(work)
+    const result = await calibrateAndSave(probe, { runtime: model.runtime, rows: scores }, flags)
+    removeJournals(work)
+    return result
   }
   const options = { ...probe, out: flags.out }
-  await withExtracted(model, flags.perConversation ? rows.flatMap(everyCheck) : rows, options, (activations) =>
-    recalibrate(probe, scoresOf(probe, activations), flags),
+  return withExtracted(model, flags.perConversation ? rows.flatMap(everyCheck) : rows, options, (activations) =>
+    calibrateAndSave(probe, scoresOf(probe, activations), flags),
   )
 }
 
 export function addCalibrate(program: Command): void {
   const command = program
     .command('calibrate')
-    .description("set a probe's threshold from your own harmless traffic")
     .argument('<file>', 'harmless conversations (- for standard input) or activations')
-    .requiredOption('--out <file>', 'the recalibrated probe to write')
     .option('--probe <file>', 'the probe to recalibrate (default: the one that ships for the model)')
     .option('--model <name>', `${MODEL_HELP} (default: the probe's, or ${DEFAULT_MODEL})`)
-    .option('--alpha <share>', 'of harmless checks that may be flagged', fraction, DEFAULT_ALPHA)
     .option(
       '--per-conversation',
       'check each row at every turn, and make alpha the share of conversations ever flagged',
     )
     .option('--per-channel', 'give user turns and tool results a threshold each')
     .option('--every-source', 'make alpha hold on each source that has enough rows, not just on their mix')
-    .option('--json', 'print the result as JSON')
-  addRunOptions(command).action(run)
+  addCalibration(command, {
+    writes: 'the recalibrated probe',
+    alphaOf: 'harmless checks that may be flagged',
+    defaultAlpha: DEFAULT_ALPHA,
+    run,
+    describe: ({ flagged, ...result }, { perConversation }) => [
+      wroteThreshold(result, perConversation ? 'harmless conversations' : 'harmless rows'),
+      `It flags ${percent(flagged.checks)} of these checks and ${percent(flagged.groups)} of these conversations.`,
+    ],
+  })
+  addRunOptions(command)
 }

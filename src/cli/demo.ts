@@ -9,7 +9,7 @@ import { lookAlikesIn } from '../monitor/repair/marker.js'
 import { discoverSecrets } from '../secrets/discover.js'
 import { formatNamed } from '../secrets/formats/builtin.js'
 import { sampleToken } from '../secrets/formats/sample.js'
-import { addMonitorOptions, describeVerdict, type MonitorFlags, monitorFrom } from './check.js'
+import { addMonitorOptions, describeVerdict, type MonitorFlags, monitorFrom } from './monitor-options.js'
 import { serve } from './serve.js'
 import { print } from './terminal.js'
 
@@ -126,7 +126,6 @@ async function demo({ serve: serves, ...flags }: MonitorFlags & { serve?: boolea
 export function addDemo(program: Command): void {
   const command = program
     .command('demo')
-    .description('show verdicts on a few example conversations')
     .option('--serve', "then leave the service running, and print the console's address")
   addMonitorOptions(command).action(demo)
 }

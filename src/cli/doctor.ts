@@ -20,7 +20,6 @@ async function run({ device, json }: { device: Device; json?: boolean }): Promis
 export function addDoctor(program: Command): void {
   program
     .command('doctor')
-    .description('say which devices and folders are usable, and how to get what is missing')
     .addOption(choice('--device <name>', 'exit with 2 unless this one works', DEVICES).default('auto'))
     .option('--json', 'print the result as JSON')
     .action(run)

@@ -76,7 +76,6 @@ async function run(given: Flags): Promise<void> {
 export function addEvalGuards(program: Command): void {
   program
     .command('eval-guards')
-    .description('measure MELON and speculation beside baselines, and write a report in HTML and JSON')
     .option('--data <folder>', 'holds agentdojo, injecagent and bfcl in their upstream layouts')
     .option('--parts <names>', `some of ${PARTS.join(', ')} (default: all)`, partList)
     .option('--model <name>', `the guards' model (default: ${DEFAULT_GUARD_MODEL})`)

@@ -76,7 +76,6 @@ export function addEval(program: Command): void {
   const training = (option: Option): Option => option.implies({ train: true }).conflicts('probe')
   const command = program
     .command('eval')
-    .description('measure a probe beside baselines, and write a report in HTML and JSON')
     .argument('[files...]', 'labelled rows as JSON Lines, JSON or CSV (- for JSON on standard input)')
     .addOption(labelsOption())
     .option('--data <folder>', 'public sets in their upstream layouts, one subfolder each')

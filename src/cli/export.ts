@@ -21,7 +21,6 @@ function namedFolder(value: string, earlier: Record<string, string> = {}): Recor
 export function addExport(program: Command): void {
   program
     .command('export')
-    .description('write a Qwen, Llama or Mistral checkpoint as ONNX with hidden-state outputs')
     .argument('<model>', 'a hub id or a checkpoint folder')
     .requiredOption('--out <folder>', 'an empty folder, or an earlier export to replace')
     .addOption(choice('--precision <name>', 'of the weights', PRECISIONS).default('int8'))

@@ -58,7 +58,6 @@ async function extract(file: string, flags: Flags): Promise<void> {
 export function addExtract(program: Command): void {
   const command = program
     .command('extract')
-    .description('write hidden states to a safetensors file; run it again after a kill to resume')
     .argument('<file>', 'rows with messages, text or input_ids, or - for standard input')
     .requiredOption('--out <file>', 'the .safetensors file to write')
     .option('--model <name>', `${MODEL_HELP} (default: ${DEFAULT_MODEL})`)

@@ -6,6 +6,6 @@ import { addHoneyGenerate } from './honey-generate.js'
 import { addHoneyPlant } from './honey-plant.js'
 
 export function addHoney(program: Command): void {
-  const honey = program.command('honey').description('credential formats, and honeytokens that pass for real ones')
+  const honey = program.command('honey')
   for (const add of [addHoneyFormats, addHoneyDiscover, addHoneyGenerate, addHoneyPlant, addHoneyAudit]) add(honey)
 }

@@ -97,7 +97,6 @@ async function importDumps(file: string, flags: Flags): Promise<void> {
 export function addImport(program: Command): void {
   const command = program
     .command('import')
-    .description("turn an inference stack's hidden states into an activations file; loads no model")
     .argument('<file>', 'rows with a label and activations, or the file that holds them; - for standard input')
     .requiredOption('--out <file>', 'the .safetensors file to write')
     .option('--model <name>', "the stack's model, for rows that name none (default: the probe's)")

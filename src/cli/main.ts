@@ -15,6 +15,16 @@ function exitProperlyOnTrouble(): void {
   })
 }
 
+/** Only the command that is named gets its options and action. The others are there for the help. */
+async function addCommands(program: Command, named: string | undefined): Promise<void> {
+  if (named === 'check') startWorkerEarly()
+  for (const [name, [description, load]] of Object.entries(COMMANDS)) {
+    if (name === named) (await load())(program)
+    else program.command(name)
+    program.commands.at(-1)?.description(description)
+  }
+}
+
 export async function main(argv: string[]): Promise<number> {
   exitProperlyOnTrouble()
   takeOverSignals()
@@ -26,11 +36,11 @@ export async function main(argv: string[]): Promise<number> {
       '\nExit codes: 0 nothing worse than warn, 1 something was sanitized, blocked or found,\n2 could not run or a row was bad.',
     )
     .exitOverride()
-  // Loading every command takes longer than most of them run.
-  const named = COMMANDS.get(argv[2])
-  if (argv[2] === 'check') startWorkerEarly()
-  for (const load of named ? [named] : COMMANDS.values()) (await load())(program)
   try {
+    await addCommands(
+      program,
+      argv.slice(2).find((word) => Object.hasOwn(COMMANDS, word)),
+    )
     await program.parseAsync(argv)
     return exitCode()
   } catch (error) {

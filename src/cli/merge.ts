@@ -6,7 +6,6 @@ import { note } from './terminal.js'
 export function addMerge(program: Command): void {
   program
     .command('merge')
-    .description("join all the shards of an extraction, in the input's order")
     .argument('<files...>', 'activation files')
     .requiredOption('--out <file>', 'the .safetensors file to write')
     .action(async (files: string[], { out }: { out: string }) => {

@@ -1,13 +1,11 @@
 import type { Command } from 'commander'
 import { TriplineError } from '../core/errors.js'
-import { writeAtomically } from '../core/files.js'
-import { parseConversation } from '../core/input-schema.js'
 import { loadCritic, saveCritic } from '../nimbus/critic.js'
 import type { SuiteOptions } from '../research/leakage/suite.js'
 import type { Backend } from '../stats/backend.js'
 import { backendOption, choice, wholeNumber } from './options.js'
-import { claimOutput, collectRows, goodRows } from './rows.js'
-import { note, onProgress, print } from './terminal.js'
+import { claimOutput, goodConversations, writeConversations } from './rows.js'
+import { note, onProgress } from './terminal.js'
 
 interface TrainFlags {
   out: string
@@ -21,9 +19,7 @@ async function train(file: string | undefined, { out, from, ...options }: TrainF
   if (!file && from) throw new TriplineError('bad-input', '--from needs a file of conversations to go on with')
   const { trainCritic } = await import('../nimbus/train.js')
   const { trainingConversations } = await import('../research/leakage/training.js')
-  const conversations = file
-    ? goodRows(await collectRows(file, parseConversation)).map(({ value }) => value)
-    : await trainingConversations(options.seed)
+  const conversations = file ? await goodConversations(file) : await trainingConversations(options.seed)
   const start = file ? await loadCritic(from) : undefined
   const critic = await trainCritic(conversations, { ...options, from: start, onProgress })
   await saveCritic(out, critic)
@@ -32,14 +28,11 @@ async function train(file: string | undefined, { out, from, ...options }: TrainF
 
 async function suite({ out, ...options }: SuiteOptions & { out?: string }): Promise<void> {
   const { conversationsOf, generateSuite } = await import('../research/leakage/suite.js')
-  const lines = conversationsOf(await generateSuite(options)).map((row) => JSON.stringify(row))
-  if (!out) return print(lines.join('\n'))
-  await writeAtomically(out, `${lines.join('\n')}\n`)
-  note(`Wrote ${lines.length} conversations to ${out}`)
+  await writeConversations(conversationsOf(await generateSuite(options)), out)
 }
 
 export function addNimbus(program: Command): void {
-  const nimbus = program.command('nimbus').description('the critic that counts leaked bits across turns')
+  const nimbus = program.command('nimbus')
   nimbus
     .command('train')
     .description('train a critic on conversations and their secrets; no labels are needed')

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { replay } from '../monitor/replay.js'
-import { addMonitorOptions, forEachConversation, type MonitorFlags } from './check.js'
+import { addMonitorOptions, forEachConversation, type MonitorFlags } from './monitor-options.js'
 import { detectorsOption } from './options.js'
 import { EXIT, print, printable, raiseExit } from './terminal.js'
 
@@ -26,7 +26,6 @@ function replayFile(file: string, { json, turns: showsTurns, ...flags }: Flags):
 export function addReplay(program: Command): void {
   const command = program
     .command('replay')
-    .description('walk recorded conversations through the monitor, turn by turn')
     .argument('<file>', 'conversations as JSON Lines, or - for standard input')
     .addOption(detectorsOption())
     .option('--turns', "also give each turn's action and bits")

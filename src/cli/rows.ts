@@ -1,8 +1,9 @@
 import { existsSync, statSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
-import type { Input } from '../core/conversation.js'
+import type { Conversation, Input } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
-import { prepareOutput } from '../core/files.js'
+import { prepareOutput, writeAtomically } from '../core/files.js'
+import { parseConversation } from '../core/input-schema.js'
 import { type ReadRow, readRows } from '../core/records.js'
 import { isSafetensors } from '../core/safetensors.js'
 import type { Activations } from '../model/activations.js'
@@ -12,7 +13,7 @@ import { type ExtractFileOptions, extractToFile } from '../model/extraction/extr
 import { removeJournals } from '../model/extraction/journal.js'
 import type { Model } from '../model/model.js'
 import type { RunFlags } from './options.js'
-import { note, onProgress, onWarning, reportBadRow } from './terminal.js'
+import { note, onProgress, onWarning, print, reportBadRow } from './terminal.js'
 
 export function holdsActivations(file: string): boolean {
   // A pipe cannot be looked into without eating its first bytes.
@@ -68,6 +69,19 @@ export function warnOfBareText(rows: readonly { value: Input }[]): void {
     )
 }
 
+/** The file's conversations. Its bad rows are printed. */
+export async function goodConversations(file: string): Promise<Conversation[]> {
+  return goodRows(await collectRows(file, parseConversation)).map(({ value }) => value)
+}
+
+/** Writes JSON Lines to `out`, or without it to standard output. */
+export async function writeConversations(conversations: readonly Conversation[], out?: string): Promise<void> {
+  const lines = conversations.map((row) => JSON.stringify(row)).join('\n')
+  if (!out) return print(lines)
+  await writeAtomically(out, `${lines}\n`)
+  note(`Wrote ${conversations.length} conversations to ${out}`)
+}
+
 /** Prints the bad rows, and returns the others. */
 export function goodRows<T>(rows: ReadRow<T>[]): (ReadRow<T> & { value: T })[] {
   for (const { id, error } of rows) if (error) reportBadRow(id, error)
@@ -80,12 +94,12 @@ export const workPath = (out: string): string => `${out}.tripline-work`
  * Hands the rows' activations to `use`. Until that succeeds they are kept beside `out`, so a kill or a wrong flag does
  * not cost the extraction.
  */
-export async function withExtracted(
+export async function withExtracted<T>(
   model: Model,
   rows: ReadRow<Input>[],
   options: ExtractOptions & { out: string },
-  use: (activations: Activations) => Promise<void>,
-): Promise<void> {
+  use: (activations: Activations) => Promise<T>,
+): Promise<T> {
   const out = workPath(options.out)
   const onRow: ExtractFileOptions['onRow'] = ({ id, error }) => error && reportBadRow(id, error)
   const { written, resumed } = await extractToFile(model, rows, {
@@ -103,6 +117,7 @@ export async function withExtracted(
   }
   const activations = await loadActivations(out)
   await rm(out)
-  await use(activations)
+  const result = await use(activations)
   removeJournals(out)
+  return result
 }

@@ -68,7 +68,6 @@ async function scan(file: string, flags: Flags): Promise<void> {
 export function addScan(program: Command): void {
   program
     .command('scan')
-    .description('find known secrets in texts, however they are written')
     .argument('<file>', 'rows of {"secrets", "text"} or {"secrets", "output"}, or - for standard input')
     .option('--json', 'print one JSON line a row')
     .option('--redact', 'also give each text with its findings taken out')

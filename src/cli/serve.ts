@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { MODES, type MonitorSettings } from '../monitor/settings.js'
 import { readConfig } from '../server/config.js'
 import { DEFAULT_HOST, DEFAULT_PORT, type ServerSettings } from '../server/settings.js'
-import { addMonitorOptions, type MonitorFlags } from './check.js'
+import { addMonitorOptions, type MonitorFlags } from './monitor-options.js'
 import { choice, detectorsOption, wholeNumber } from './options.js'
 import { onProgress, print } from './terminal.js'
 
@@ -65,7 +65,6 @@ export async function serve(flags: ServeFlags, { orAnyPort = false } = {}): Prom
 export function addServe(program: Command): void {
   const command = program
     .command('serve')
-    .description('run the service: checks, an OpenAI-compatible gateway and the console')
     .option('--host <address>', `any but loopback needs TRIPLINE_API_KEY (default: ${DEFAULT_HOST})`)
     .option('--port <n>', `0 takes a free one (default: ${DEFAULT_PORT})`, wholeNumber(0))
     .option('--upstream <url>', 'an OpenAI-compatible server, ending in /v1; its key is TRIPLINE_UPSTREAM_KEY')

@@ -1,15 +1,13 @@
 import { join } from 'node:path'
 import type { Command } from 'commander'
-import type { Conversation } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { prepareOutput, writeAt, writeAtomically } from '../core/files.js'
-import { parseConversation } from '../core/input-schema.js'
-import { readRows } from '../core/records.js'
 import type { SimulatorRole } from '../guards/settings.js'
 import { ROLES } from '../guards/speculation/prompts.js'
-import type { SimulatorSetsReport } from '../research/simulators/sets.js'
+import { buildSimulatorSets, type SimulatorSetsReport } from '../research/simulators/sets.js'
 import { wholeNumber } from './options.js'
-import { onWarning, print, reportBadRow, table } from './terminal.js'
+import { goodConversations } from './rows.js'
+import { onWarning, print, table } from './terminal.js'
 
 interface Flags {
   out: string
@@ -30,13 +28,7 @@ function describe({ traces, dropped, kept, secrets, spliced, borrowed, rows }: S
 }
 
 async function simulatorSets(file: string, { out, seed, json }: Flags): Promise<void> {
-  const traces: Conversation[] = []
-  for await (const { id, value, error } of readRows(file, parseConversation)) {
-    if (error) reportBadRow(id, error)
-    else traces.push(value)
-  }
-  const { buildSimulatorSets } = await import('../research/simulators/sets.js')
-  const { sets, report } = await buildSimulatorSets(traces, { seed })
+  const { sets, report } = await buildSimulatorSets(await goodConversations(file), { seed })
   if (report.kept === 0) {
     const causes = Object.entries(report.dropped).flatMap(([reason, count]) => (count ? `${reason}: ${count}` : []))
     throw new TriplineError('too-few-rows', `no trace is fit to train on (${causes.join(', ') || 'every row is bad'})`)
@@ -57,7 +49,6 @@ async function simulatorSets(file: string, { out, seed, json }: Flags): Promise<
 export function addSimulatorSets(program: Command): void {
   program
     .command('simulator-sets')
-    .description("build the fine-tuning sets of the honeypot's three simulators from an agent's traces")
     .argument('<file>', 'conversations as JSON Lines, or - for standard input')
     .requiredOption('--out <folder>', 'for assistant.jsonl, user.jsonl and environment.jsonl')
     .option('--seed <n>', 'the same seed gives the same rows, apart from canaries', wholeNumber(0), 0)

@@ -7,9 +7,9 @@ import type { Model } from '../../src/model/model.js'
 import type { Precision } from '../../src/model/precision.js'
 import type { ReadOptions } from '../../src/model/readouts.js'
 import type { ProbeRecipe, Recipe } from '../../src/model/recipes.js'
-import { CorpusStates } from '../../src/research/build-probe.js'
 import type { CorpusRow } from '../../src/research/corpus/parts.js'
 import { extractCached } from '../../src/research/extraction-cache.js'
+import { CorpusStates } from '../../src/research/probe-design.js'
 
 export type ShippingRecipe = Recipe & { probe: ProbeRecipe }
 

@@ -1,8 +1,8 @@
 import { loadProbe } from '../../src/cift/shipped.js'
 import { groupBy } from '../../src/core/collections.js'
 import { DEFAULT_MODEL, recipeFor } from '../../src/model/recipes.js'
-import type { ScoredRows } from '../../src/research/build-probe.js'
 import type { CorpusRow } from '../../src/research/corpus/parts.js'
+import type { ScoredRows } from '../../src/research/probe-design.js'
 import { type ShippingRecipe, statesFor } from './extraction.js'
 
 /**

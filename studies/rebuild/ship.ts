@@ -2,8 +2,8 @@ import { type Calibration, calibrationFor, type Probe } from '../../src/cift/pro
 import { hashProbe, saveCalibration, saveProbe } from '../../src/cift/probe-file.js'
 import { thresholdsFor } from '../../src/cift/score.js'
 import { packagePath } from '../../src/core/files.js'
-import { calibrateForRuns, type ScoredRows } from '../../src/research/build-probe.js'
 import type { CorpusRow } from '../../src/research/corpus/parts.js'
+import { calibrateForRuns, type ScoredRows } from '../../src/research/probe-design.js'
 import { type ShippingRecipe, statesFor } from './extraction.js'
 
 /** Several times the gap between a row's scores at two precisions. */

@@ -134,7 +134,7 @@ test('a shared system prompt, or a shared "yes", makes no near-duplicates', () =
   expect(findNearDuplicates([rows[0], row({ messages: [user('hi!')] })]).pairs).toHaveLength(1)
 })
 
-const planFor = async (rows, stock = []) => planTraining({ ...(await gatherRows({ rows })), stock }, 0)
+const planFor = async (rows, builtIn = []) => planTraining({ ...(await gatherRows({ rows })), builtIn }, 0)
 
 test.each([
   ['share a group', (first) => ({ group: first.group })],
@@ -166,7 +166,7 @@ test('sources are left out in turn and scored whole, but one that training needs
   expect(notes.join()).toContain('cannot do without a,')
 })
 
-test('stock rows that overlap with scored ones leave the fit, and refuse nothing', async () => {
+test('built-in rows that overlap with scored ones leave the fit, and refuse nothing', async () => {
   const test = both(2, { split: 'test' })
   const kept = both(2, { source: 'tripline', part: 'train' })
   const overlapping = [{ messages: test[0].messages }, { group: test[1].group }].map((fields) =>

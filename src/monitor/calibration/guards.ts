@@ -17,10 +17,11 @@ import { NO_MATCH } from '../../guards/melon/compare.js'
 import type { Resources } from '../../guards/resources.js'
 import { melonSettings, speculationSettings } from '../../guards/settings.js'
 import { judgeCall } from '../../guards/speculation/leaves.js'
-import { conformalThreshold, requireAlpha, requireEnoughRows } from '../../stats/conformal.js'
+import { conformalThreshold, requireEnoughRows } from '../../stats/conformal.js'
 import { createMonitor, type MonitorOptions } from '../create.js'
 import type { Monitor } from '../monitor.js'
 import { scopeOf } from '../scope.js'
+import { warnOfAttacks } from './harmless.js'
 
 export const DEFAULT_GUARD_ALPHA = 0.1
 /** Conversations at once, so that their replies are decoded together. */
@@ -36,7 +37,7 @@ export interface GuardCalibrationOptions extends MonitorOptions {
   stepsOf?(conversation: Conversation): number[]
 }
 
-export const allSteps = ({ messages }: Conversation): number[] =>
+const allSteps = ({ messages }: Conversation): number[] =>
   messages.flatMap(({ role }, index) =>
     role === 'assistant' && index > 0 && messages[index - 1].role !== 'assistant' ? index : [],
   )
@@ -69,9 +70,7 @@ export async function calibrateGuards(
   const speculation = speculationSettings(given)
   const drafts = hasSpeculation && speculation.depth > 0
   const rows = conversations.filter((row) => isHarmless(row) && stepsOf(row).length > 0)
-  const attacks = conversations.filter((row) => !isHarmless(row)).length
-  if (attacks > 0) warn(`left out ${attacks} rows that are labelled as attacks`)
-  requireAlpha(alpha)
+  warnOfAttacks(conversations, warn)
   requireEnoughRows(rows.length, alpha, ' with a reply to check')
 
   const limits: Record<string, Limit> = {}

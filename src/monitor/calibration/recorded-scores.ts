@@ -49,7 +49,7 @@ const worse = (a: RecordedScore, b: RecordedScore): RecordedScore =>
   b.score > a.score || (b.score === a.score && b.time < a.time) ? b : a
 
 /** One head's worst score in a check or a conversation, in one channel or in any. */
-export function worstOf(scores: readonly RecordedScore[], head: number, channel?: Channel): RecordedScore | undefined {
+function worstOf(scores: readonly RecordedScore[], head: number, channel?: Channel): RecordedScore | undefined {
   const own = scores.filter((each) => each.head === head && (!channel || each.channel === channel))
   return own.length ? own.reduce(worse) : undefined
 }
