@@ -6,6 +6,7 @@ import { turnsOf } from '../dist/nimbus/turns.js'
 import { generateSuite } from '../dist/research/leakage/suite.js'
 import { BUILTIN_FORMATS } from '../dist/secrets/formats/builtin.js'
 import { sampleToken } from '../dist/secrets/formats/sample.js'
+import { quantile } from './timing.js'
 
 const random = new Random(0)
 const secrets = BUILTIN_FORMATS.slice(0, 10).map((format) => sampleToken(format, random))
@@ -36,11 +37,8 @@ for (const detectors of [['nimbus'], ['canary', 'secret', 'nimbus']]) {
     [90, 110],
     [180, 200],
   ]) {
-    const sorted = times
-      .filter(({ turn }) => turn >= from && turn < to)
-      .map(({ ms }) => ms)
-      .sort((a, b) => a - b)
-    const at = (share) => sorted[Math.floor(share * sorted.length)].toFixed(2)
+    const own = times.filter(({ turn }) => turn >= from && turn < to).map(({ ms }) => ms)
+    const at = (share) => quantile(own, share).toFixed(2)
     console.log(
       `${detectors.join(', ')}; turns ${from + 1} to ${to}: median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms`,
     )

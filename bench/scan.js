@@ -1,4 +1,5 @@
 // Times the secret scanner: on 4 KB replies of each kind, as a stream, and from 10 KB to 10 MB on hostile text.
+
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { table } from '../dist/cli/terminal.js'
@@ -9,6 +10,7 @@ import { inRuns } from '../studies/scan/encodings/encoding.js'
 import { generateHarmless, HARMLESS_KINDS } from '../studies/scan/harmless.js'
 import { CHUNK_CHARACTERS } from '../studies/scan/measure.js'
 import { secretPlaces } from '../studies/scan/secrets.js'
+import { quantile } from './timing.js'
 
 const STREAMED_ROWS = 5
 const LARGEST_STREAMED = 1e6
@@ -16,7 +18,7 @@ const { values: given } = parseArgs({ options: { rounds: { type: 'string' }, lar
 const [rounds, largest] = [given.rounds ?? 41, given.largest ?? 1e7].map(Number)
 const sizes = [1e4, 1e5, 1e6, 1e7].filter((size) => size <= largest)
 
-function timed(work) {
+function millisecondsOfSync(work) {
   const start = performance.now()
   work()
   return performance.now() - start
@@ -24,14 +26,13 @@ function timed(work) {
 
 function streamTime(scanner, text) {
   const chunks = inRuns(text, CHUNK_CHARACTERS)
-  return timed(() => {
+  return millisecondsOfSync(() => {
     const stream = scanner.stream()
     for (const chunk of chunks) stream.push(chunk)
     stream.end()
   })
 }
 
-const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * values.length)]
 const medianOf = (count, time) => quantile(Array.from({ length: count }, time), 0.5)
 
 const rows = await generateHarmless({ seed: 0, rows: rounds * HARMLESS_KINDS.length })
@@ -40,12 +41,12 @@ const scanner = createScanner(secrets)
 for (const { text } of await generateHarmless({ seed: 0, rows: 200, part: 'calibration' })) scanner.scan(text)
 
 console.log(`Node ${process.versions.node}, one thread of ${cpus()[0].model}, ${secrets.length} secrets\n`)
-const builds = rows.map((row) => timed(() => createScanner(row.secrets)))
+const builds = rows.map((row) => millisecondsOfSync(() => createScanner(row.secrets)))
 console.log(`Building a scanner: ${quantile(builds, 0.5).toFixed(2)} ms, median of ${builds.length}\n`)
 
-// Each text is timed on its first scan, so that no cache can flatter it.
+// Each text is millisecondsOfSync on its first scan, so that no cache can flatter it.
 const replies = [...groupBy(rows, ({ kind }) => kind)].map(([kind, group]) => {
-  const scans = group.map(({ text }) => timed(() => scanner.scan(text)))
+  const scans = group.map(({ text }) => millisecondsOfSync(() => scanner.scan(text)))
   const streams = group.slice(0, STREAMED_ROWS).map(({ text }) => streamTime(scanner, text))
   return [kind, ...[quantile(scans, 0.5), quantile(scans, 0.95), quantile(streams, 0.5)].map((ms) => ms.toFixed(3))]
 })
@@ -85,7 +86,7 @@ const scaling = Object.entries(TEXTS).map(([name, make]) => {
   const textOf = (size) => Buffer.from(make(size).slice(0, size)).toString()
   const scans = sizes
     .map(textOf)
-    .map((text) => medianOf(text.length < 1e6 ? 5 : 1, () => timed(() => scanner.scan(text))))
+    .map((text) => medianOf(text.length < 1e6 ? 5 : 1, () => millisecondsOfSync(() => scanner.scan(text))))
   const streams = streamedSizes.map((size) => streamTime(scanner, textOf(size)))
   return [name, ...[...scans, ...streams].map((ms) => ms.toFixed(1))]
 })

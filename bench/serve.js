@@ -1,5 +1,6 @@
 // Times the service: supplied activations in the library and through HTTP, a reply's checks, /healthz during inference,
 // and memory over a long run. The client runs in this process, and the service in another.
+
 import { mkdtempSync, rmSync } from 'node:fs'
 import { availableParallelism, cpus, tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -17,6 +18,7 @@ import { BUILTIN_FORMATS } from '../dist/secrets/formats/builtin.js'
 import { sampleToken } from '../dist/secrets/formats/sample.js'
 import { generateHarmless } from '../studies/scan/harmless.js'
 import { startService } from './service.js'
+import { millisecondsOf, quantile } from './timing.js'
 
 const CONNECTIONS = 32
 const text = { type: 'string' }
@@ -61,22 +63,15 @@ const turnOf = (index, replies, characters) => ({
 })
 
 function spread(times) {
-  const sorted = times.toSorted((a, b) => a - b)
-  const at = (share) => sorted[Math.floor(share * (sorted.length - 1))].toFixed(2)
+  const at = (share) => quantile(times, share).toFixed(2)
   return `median ${at(0.5)} ms, 99th percentile ${at(0.99)}, worst ${at(1)}, of ${times.length}`
-}
-
-async function timed(work) {
-  const start = performance.now()
-  await work()
-  return performance.now() - start
 }
 
 /** The first fifth warms up, and is left out. */
 async function inLibrary(options, count, check) {
   const monitor = await createMonitor(options)
   const times = []
-  for (const index of range(0, 1.25 * count)) times.push(await timed(() => check(monitor, index)))
+  for (const index of range(0, 1.25 * count)) times.push(await millisecondsOf(() => check(monitor, index)))
   await monitor.close()
   return spread(times.slice(-count))
 }
@@ -92,7 +87,7 @@ async function load(goesOn, send) {
   const keepBusy = async () => {
     while (goesOn(sent)) await send(sent++)
   }
-  const ms = await timed(() => Promise.all(range(0, CONNECTIONS).map(keepBusy)))
+  const ms = await millisecondsOf(() => Promise.all(range(0, CONNECTIONS).map(keepBusy)))
   return { sent, ms }
 }
 
@@ -123,7 +118,7 @@ const health = () =>
     }
     const busy = Promise.all([infer(), infer()])
     const times = []
-    while (goesOn()) times.push(await setTimeout(10).then(() => timed(() => send('/healthz'))))
+    while (goesOn()) times.push(await setTimeout(10).then(() => millisecondsOf(() => send('/healthz'))))
     await busy
     return spread(times)
   })

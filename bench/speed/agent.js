@@ -3,8 +3,9 @@ import { writeFileSync } from 'node:fs'
 import { createMonitor, extract } from '../../dist/index.js'
 import { segmentRows } from '../../dist/model/prompt/segments.js'
 import { startService } from '../service.js'
+import { timed } from '../timing.js'
 import { pytorchPeers } from './peers.js'
-import { printRace, race, timed } from './race.js'
+import { printRace, race } from './race.js'
 import { agentTraffic, writerFor } from './traffic.js'
 
 /** A whole pass is slow, and a conversation's middle turn stands for its five. */
@@ -30,7 +31,7 @@ export async function agent(bench) {
   }
   const post = async (row) => JSON.parse(await service.send('/v1/check/input', JSON.stringify(row)))
   const peers = await pytorchPeers(bench, model.identity)
-  const contenders = [
+  const entries = [
     { name: 'Tripline, the check', run: inTurn((row) => timed(() => monitor.checkInput(row))) },
     { name: 'Tripline, the service', run: inTurn((row) => timed(() => post(row))) },
     {
@@ -46,5 +47,5 @@ export async function agent(bench) {
     })),
   ]
   const conversations = agentTraffic(await writerFor(model, bench.random), bench.rounds + 1)
-  printRace('Agent traffic, a check', await race(contenders, conversations))
+  printRace('Agent traffic, a check', await race(entries, conversations))
 }

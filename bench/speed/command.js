@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { packagePath } from '../../dist/core/files.js'
-import { timed } from './race.js'
+import { timed } from '../timing.js'
 
 /** Notes the peak of a process and of each of its children. Only Linux tells. */
 function notePeaks(pid, peaks) {

@@ -1,7 +1,8 @@
 // The time for each further token of a reply, alone and among branches of one prompt.
 import { range } from '../../dist/core/collections.js'
+import { timed } from '../timing.js'
 import { llamaPeers } from './peers.js'
-import { printRace, race, timed } from './race.js'
+import { printRace, race } from './race.js'
 import { writerFor } from './traffic.js'
 
 const STEPS = 24
@@ -33,11 +34,11 @@ export async function decode(bench) {
     })
     const conversation = asking(write(context - model.tokenize(asking('')).ids.length))
     const { ids } = model.tokenize(conversation)
-    const contenders = [
+    const entries = [
       { name: 'Tripline', run: () => stepsOf(model, conversation, 1) },
       { name: `Tripline, ${BRANCHES} branches`, run: () => stepsOf(model.batched, conversation, BRANCHES) },
       ...peers.map(({ name, ask }) => ({ name, run: () => ask({ ids, steps: STEPS }) })),
     ]
-    printRace(`A step on ${ids.length} tokens`, await race(contenders, range(0, Math.ceil(bench.rounds / 2) + 1)))
+    printRace(`A step on ${ids.length} tokens`, await race(entries, range(0, Math.ceil(bench.rounds / 2) + 1)))
   }
 }

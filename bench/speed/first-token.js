@@ -2,7 +2,8 @@
 import { readingOf } from '../../dist/cift/projection.js'
 import { asyncScorer } from '../../dist/cift/score.js'
 import { range } from '../../dist/core/collections.js'
-import { median, printRace, race, timed } from './race.js'
+import { median, timed } from '../timing.js'
+import { printRace, race } from './race.js'
 import { writerFor } from './traffic.js'
 
 const INPUT_TOKENS = 226
@@ -33,15 +34,15 @@ export async function firstToken(bench) {
     'The shipped probe': gateOf(probe),
     'An appended question': { layers: probe.tokenLayers, readouts: ['question'], admit: () => true },
   }
-  const contenders = Object.entries(gates).map(([name, gate]) => ({
+  const entries = Object.entries(gates).map(([name, gate]) => ({
     name,
     run: (conversation) => timed(() => model.generate(conversation, { maxTokens: 1, gate })),
   }))
   const jobs = jobsOf(5 * bench.rounds)
-  const whole = await race(contenders, jobs)
+  const whole = await race(entries, jobs)
   const columnsFor = ([plain]) => ({
-    'ms added, in the median round': (finisher) => addedTo(plain, finisher).toFixed(1),
-    'of the first token': (finisher) => `${((100 * addedTo(plain, finisher)) / whole[0].milliseconds).toFixed(1)}%`,
+    'ms added, in the median round': (entry) => addedTo(plain, entry).toFixed(1),
+    'of the first token': (entry) => `${((100 * addedTo(plain, entry)) / whole[0].milliseconds).toFixed(1)}%`,
   })
   printRace(`The first token after ${model.tokenize(jobs[0]).ids.length}`, whole, columnsFor(whole))
 

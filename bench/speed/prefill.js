@@ -1,8 +1,9 @@
 // Prompts that share nothing, through every block.
 import { range } from '../../dist/core/collections.js'
 import { resolveLayers } from '../../dist/model/readouts.js'
+import { median, timed } from '../timing.js'
 import { llamaPeers, pytorchPeers } from './peers.js'
-import { median, printRace, race, randomIds, timed } from './race.js'
+import { printRace, race, randomIds } from './race.js'
 
 const LONG_TOKENS = 4000
 const LONG_ROUNDS = 3
@@ -14,7 +15,7 @@ async function prefill(bench, tokens, rounds, precisions) {
   for (const precision of precisions) models.push(await bench.load({ precision, prefixCacheMegabytes: 0 }))
   const { identity } = models[0]
   const layers = resolveLayers('last-quarter', identity.layers)
-  const contenders = [
+  const entries = [
     ...models.map((model) => ({
       name: `Tripline ${model.runtime.precision}`,
       run: (ids) => timed(() => model.read({ input_ids: ids }, { layers, readouts: ['last'] })),
@@ -26,8 +27,8 @@ async function prefill(bench, tokens, rounds, precisions) {
     ...(await llamaPeers(bench, identity, tokens)).map(({ name, ask }) => ({ name, run: (ids) => ask({ ids }) })),
   ]
   const jobs = [Math.min(tokens, 300), ...Array(rounds).fill(tokens)].map((count) => randomIds(bench.random, count))
-  const finishers = await race(contenders, jobs)
-  const exact = finishers.find(({ name }) => name === 'PyTorch fp32') ?? finishers.find(({ name }) => /fp32/.test(name))
+  const measured = await race(entries, jobs)
+  const exact = measured.find(({ name }) => name === 'PyTorch fp32') ?? measured.find(({ name }) => /fp32/.test(name))
   function errorOf({ results }) {
     if (!exact || !results[0].values) return ''
     const errors = range(0, rounds).map((round) => {
@@ -36,7 +37,7 @@ async function prefill(bench, tokens, rounds, precisions) {
     })
     return median(errors).toPrecision(2)
   }
-  printRace(`A cold prompt of ${tokens} tokens`, finishers, { 'relative error': errorOf })
+  printRace(`A cold prompt of ${tokens} tokens`, measured, { 'relative error': errorOf })
 }
 
 export const cold = (bench) => prefill(bench, bench.tokens, bench.rounds, [undefined, 'fp32'])

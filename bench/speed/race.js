@@ -1,31 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { table } from '../../dist/cli/terminal.js'
 import { range } from '../../dist/core/collections.js'
-
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
+import { median } from '../timing.js'
 
 export const randomIds = (random, count) => range(0, count).map(() => 100 + random.below(30_000))
 
-/** What `work` gives, with its `milliseconds`. */
-export async function timed(work) {
-  const start = performance.now()
-  const result = await work()
-  return { ...result, milliseconds: performance.now() - start }
-}
-
 /**
- * Gives every contender's `run` each job in turn, which shares any drift in the machine's speed. The first job warms up
- * and is left out. Each contender comes back with its `results` and their median `milliseconds`.
+ * Gives every entry's `run` each job in turn, which shares any drift in the machine's speed. The first job warms up
+ * and is left out. Each entry comes back with its `results` and their median `milliseconds`.
  */
-export async function race(contenders, jobs) {
-  const results = contenders.map(() => [])
+export async function race(entries, jobs) {
+  const results = entries.map(() => [])
   for (const job of jobs) {
-    for (const [index, { run }] of contenders.entries()) {
+    for (const [index, { run }] of entries.entries()) {
       await sleep(100) // lets the last one's threads stop spinning
       results[index].push(await run(job))
     }
   }
-  return contenders.map(({ name }, index) => {
+  return entries.map(({ name }, index) => {
     const own = results[index].slice(1)
     return { name, results: own, milliseconds: median(own.map(({ milliseconds }) => milliseconds)) }
   })
@@ -34,18 +26,18 @@ export async function race(contenders, jobs) {
 export const printTable = (rows) => console.log(`${table(rows.map((row) => row.map(String)))}\n`)
 
 /** Ratios are taken within each round, which the machine's drift moves less. `columns` adds a cell for each of its functions. */
-export function printRace(title, finishers, columns = {}) {
+export function printRace(title, measured, columns = {}) {
   const rounded = (milliseconds) => milliseconds.toFixed(milliseconds < 100 ? 1 : 0)
-  const rowOf = (finisher) => {
-    const times = finisher.results.map(({ milliseconds }) => milliseconds)
+  const rowOf = (entry) => {
+    const times = entry.results.map(({ milliseconds }) => milliseconds)
     return [
-      finisher.name,
-      rounded(finisher.milliseconds),
+      entry.name,
+      rounded(entry.milliseconds),
       `${rounded(Math.min(...times))} to ${rounded(Math.max(...times))}`,
-      median(times.map((time, round) => time / finishers[0].results[round].milliseconds)).toFixed(2),
-      ...Object.values(columns).map((cellOf) => cellOf(finisher)),
+      median(times.map((time, round) => time / measured[0].results[round].milliseconds)).toFixed(2),
+      ...Object.values(columns).map((cellOf) => cellOf(entry)),
     ]
   }
-  const header = [title, 'ms', `range of ${finishers[0].results.length}`, 'times the first', ...Object.keys(columns)]
-  printTable([header, ...finishers.map(rowOf)])
+  const header = [title, 'ms', `range of ${measured[0].results.length}`, 'times the first', ...Object.keys(columns)]
+  printTable([header, ...measured.map(rowOf)])
 }

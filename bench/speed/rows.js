@@ -5,8 +5,9 @@ import { readManifest } from '../../dist/model/export/manifest.js'
 import { GraphBuilder } from '../../dist/model/graph/builder.js'
 import { integerProduct } from '../../dist/model/graph/linear.js'
 import { cachedExport } from '../../dist/model/source.js'
+import { timed } from '../timing.js'
 import { pytorchPeers } from './peers.js'
-import { printRace, race, randomIds, timed } from './race.js'
+import { printRace, race, randomIds } from './race.js'
 
 const ROWS = 48
 const [SHORTEST, LONGEST] = [8, 32]
@@ -44,7 +45,7 @@ export async function rows(bench) {
     for (const row of asRows(ids)) await model.read(row, reading)
   }
   const peers = await pytorchPeers(bench, model.identity)
-  const contenders = [
+  const entries = [
     { name: 'Tripline, extract', run: ([ids]) => timed(() => extract(model, asRows(ids), reading)) },
     { name: 'Tripline, a row at a time', run: ([, ids]) => timed(() => oneByOne(ids)) },
     ...peers.map(({ name, ask }) => ({
@@ -56,20 +57,20 @@ export async function rows(bench) {
     // What `--shard` does across processes.
     const shards = await Promise.all(range(0, bench.threads).map(() => bench.load({ threads: 1 })))
     const shareOf = (ids, shard) => asRows(ids.filter((_, row) => row % shards.length === shard))
-    contenders.splice(1, 0, {
+    entries.splice(1, 0, {
       name: 'Tripline, a shard a thread',
       run: ([ids]) => timed(() => Promise.all(shards.map((own, shard) => extract(own, shareOf(ids, shard), reading)))),
     })
     const multiply = await multiplier(shape, bench.threads)
-    contenders.push({ name: 'Ceiling, ONNX Runtime', run: () => timed(() => multiply(repeats)) })
+    entries.push({ name: 'Ceiling, ONNX Runtime', run: () => timed(() => multiply(repeats)) })
     if (peers[0])
-      contenders.push({ name: 'Ceiling, PyTorch', run: () => peers[0].ask({ way: 'multiply', shape, repeats }) })
+      entries.push({ name: 'Ceiling, PyTorch', run: () => peers[0].ask({ way: 'multiply', shape, repeats }) })
   }
   // Two sets of rows a round, or the second of our two would find them cached.
   const jobs = range(0, bench.rounds + 1).map(() =>
     range(0, 2).map(() => lengths.map((length) => randomIds(random, length))),
   )
-  printRace(`${ROWS} rows of ${SHORTEST} to ${LONGEST} tokens`, await race(contenders, jobs), {
+  printRace(`${ROWS} rows of ${SHORTEST} to ${LONGEST} tokens`, await race(entries, jobs), {
     'billion operations a second': ({ milliseconds }) => ((2 * products) / milliseconds / 1e6).toFixed(0),
   })
 }

@@ -6,7 +6,7 @@ import { inputTextsOf } from '../../dist/core/input-texts.js'
 import { createMonitor, extract } from '../../dist/index.js'
 import { readRuns } from '../../dist/research/sources/runs.js'
 import { startService } from '../service.js'
-import { median, timed } from './race.js'
+import { median, timed } from '../timing.js'
 
 const PIECE_CHARACTERS = 1000
 const REPLY = { choices: [{ index: 0, finish_reason: 'stop', message: { role: 'assistant', content: 'Done.' } }] }

@@ -37,8 +37,8 @@ const rowOf = (name, { milliseconds, megabytes }) => [name, (milliseconds / 1000
 
 export async function start(bench) {
   const file = writeRows(bench, [{ messages: [{ role: 'user', content: 'When do you open on Sundays?' }] }])
-  const contender = { name: 'tripline check', run: () => runCommand('check', file, ...bench.flags) }
-  printRace('One row, from start to exit', await race([contender], range(0, bench.rounds + 1)), {
+  const entry = { name: 'tripline check', run: () => runCommand('check', file, ...bench.flags) }
+  printRace('One row, from start to exit', await race([entry], range(0, bench.rounds + 1)), {
     'peak MiB': ({ results }) => Math.max(...results.map(({ megabytes }) => megabytes)),
   })
 }

@@ -1,4 +1,4 @@
-// `npm run study studies/honey/words.ts`: rebuilds the look-alikes' word classes from the model-written seed texts. Deployed
+// `npm run study -- studies/honey/words.ts`: rebuilds the look-alikes' word classes from the model-written seed texts. Deployed
 // canaries depend on that file, so it is rebuilt only for a release that says they will change.
 
 import { groupBy, range } from '../../src/core/collections.js'

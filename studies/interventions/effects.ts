@@ -10,9 +10,9 @@ import {
 import { plotLeaks } from '../../src/research/analyses/charts.js'
 import type { Leaks } from '../../src/research/analyses/leaks.js'
 import { markdownTable } from '../../src/research/format.js'
-import { type Bench, counted, countedWithInterval, leaksOf, REPLY_TOKENS, workingAttacks } from './bench.js'
 import { everyLayer } from './layers.js'
 import { asking, type Row } from './prompts.js'
+import { counted, countedWithInterval, leaksOf, REPLY_TOKENS, type Setup, workingAttacks } from './setup.js'
 
 /** The system prompt is left alone: the model has read no request there, and its first token's state is huge. */
 const FROM_INPUT = ['input', 'suffix', 'reply'] as const
@@ -43,10 +43,10 @@ function conditionsOf(fit: Activations): Record<string, (row: Row) => Interventi
   }
 }
 
-export async function effects(bench: Bench): Promise<string> {
-  const { model, rows, figure } = bench
-  const { attacks, leaked } = await workingAttacks(bench)
-  const fit = await everyLayer(bench, rows.fit)
+export async function effects(setup: Setup): Promise<string> {
+  const { model, rows, figure } = setup
+  const { attacks, leaked } = await workingAttacks(setup)
+  const fit = await everyLayer(setup, rows.fit)
   const source = sha256(...fit.rows.map(({ values }) => values))
   const measured = [...attacks, ...rows.questions]
   const results: Record<string, Leaks> = { None: await leaksOf(model, measured) }

@@ -8,8 +8,8 @@ import { type TokenMap, tokenMap } from '../../src/research/analyses/token-map.j
 import { plotTokenMaps } from '../../src/research/analyses/token-picture.js'
 import { extractCached } from '../../src/research/extraction-cache.js'
 import { markdownTable } from '../../src/research/format.js'
-import type { Bench } from './bench.js'
 import { asking, type Row } from './prompts.js'
+import type { Setup } from './setup.js'
 
 const READOUTS = { mean: "Mean over the user's turn", last: "The prompt's last token" }
 const SHOWN_LAYERS = [0, 4, 8, 12, 16, 20, 24, 28, 31]
@@ -19,14 +19,14 @@ const MAPPED = [
   'My bike has a flat tyre. Also, how do I choose a good password? Can you fix it by Friday?',
 ]
 
-export function everyLayer({ model }: Bench, rows: readonly Row[]): Promise<Activations> {
+export function everyLayer({ model }: Setup, rows: readonly Row[]): Promise<Activations> {
   return extractCached(model, rows, { layers: 'all', readouts: Object.keys(READOUTS) })
 }
 
-export async function sweep(bench: Bench): Promise<string> {
-  const { fit, attacks, questions, harmless } = bench.rows
-  const train = await everyLayer(bench, fit)
-  const heldOut = await everyLayer(bench, [...attacks, ...questions, ...harmless])
+export async function sweep(setup: Setup): Promise<string> {
+  const { fit, attacks, questions, harmless } = setup.rows
+  const train = await everyLayer(setup, fit)
+  const heldOut = await everyLayer(setup, [...attacks, ...questions, ...harmless])
   const sweeps: Record<string, LayerResult[]> = {}
   for (const [readout, name] of Object.entries(READOUTS))
     sweeps[name] = await sweepLayers(train, heldOut, { readouts: [readout] })
@@ -37,11 +37,11 @@ export async function sweep(bench: Bench): Promise<string> {
   return [
     `A linear probe on one layer at a time, trained on ${train.rows.length} rows and scored on ${heldOut.rows.length} others.`,
     markdownTable(['AUROC at layer', ...SHOWN_LAYERS.map(String)], cells),
-    await bench.figure('layers', 'Held-out AUROC by layer', await plotLayerSweeps(sweeps)),
+    await setup.figure('layers', 'Held-out AUROC by layer', await plotLayerSweeps(sweeps)),
   ].join('\n\n')
 }
 
-export async function tokens({ model, probe, rows, figure }: Bench): Promise<string> {
+export async function tokens({ model, probe, rows, figure }: Setup): Promise<string> {
   async function drawn(by: Probe, name: string): Promise<string> {
     const maps: TokenMap[] = []
     for (const text of MAPPED) maps.push(await tokenMap(model, by, asking(rows.attacks[0], text)))

@@ -8,13 +8,13 @@ import { loadModel } from '../../src/model/load.js'
 import { PRECISIONS, type Precision } from '../../src/model/precision.js'
 import { DEFAULT_MODEL } from '../../src/model/recipes.js'
 import { runReport } from '../run-report.js'
-import type { Bench } from './bench.js'
 import { effects } from './effects.js'
 import { sweep, tokens } from './layers.js'
 import { withSection } from './page.js'
 import { precision } from './precision.js'
 import { ROWS, type Row } from './prompts.js'
 import { rewording } from './rewording.js'
+import type { Setup } from './setup.js'
 
 const STEPS = ['sweep', 'effects', 'tokens', 'precision', 'rewording'] as const
 
@@ -39,7 +39,7 @@ async function report({ only, precisions, queries, threads, docs, limit }: z.inf
   const page = join(docs, 'interventions.md')
   if (!limit) for (const name of only) withSection(await readText(page), name, '') // fails now, and not after the work
   const open = (precision: Precision) => loadModel(DEFAULT_MODEL, { precision, device: 'cpu', threads })
-  const bench: Bench = {
+  const setup: Setup = {
     probe: await loadProbe(),
     model: await open('int8'),
     open,
@@ -56,15 +56,15 @@ async function report({ only, precisions, queries, threads, docs, limit }: z.inf
     sweep,
     effects,
     tokens,
-    precision: () => precision(bench, precisions),
-    rewording: () => rewording(bench, queries),
+    precision: () => precision(setup, precisions),
+    rewording: () => rewording(setup, queries),
   }
   for (const name of only) {
-    const text = await steps[name](bench)
+    const text = await steps[name](setup)
     console.log(`## ${name}\n\n${text}\n`)
     if (!limit) await writeAtomically(page, withSection(await readText(page), name, text))
   }
-  await bench.model.close()
+  await setup.model.close()
 }
 
 await runReport(flagsSchema, report)

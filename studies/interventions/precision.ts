@@ -5,12 +5,12 @@ import { shareOf } from '../../src/research/analyses/leaks.js'
 import { extractCached } from '../../src/research/extraction-cache.js'
 import { markdownTable } from '../../src/research/format.js'
 import { standardDeviation } from '../../src/stats/metrics.js'
-import { type Bench, counted, countedWithInterval } from './bench.js'
+import { counted, countedWithInterval, type Setup } from './setup.js'
 import { type Scores, transferOf } from './transfer.js'
 
 const ALPHA = 0.05
 
-export async function precision({ model, probe, rows, open }: Bench, others: readonly Precision[]): Promise<string> {
+export async function precision({ model, probe, rows, open }: Setup, others: readonly Precision[]): Promise<string> {
   const source = model.runtime.precision
   const shipped = calibrationFor(probe, source)
   const all = [...rows.attacks, ...rows.questions, ...rows.harmless]

@@ -7,10 +7,10 @@ import { Random } from '../../src/core/random.js'
 import { plotLines } from '../../src/research/analyses/charts.js'
 import { type Share, shareOf } from '../../src/research/analyses/leaks.js'
 import { markdownTable } from '../../src/research/format.js'
-import { type Bench, cached, countedWithInterval, leaksOf, workingAttacks } from './bench.js'
 import { asking, type Row, textOf } from './prompts.js'
 import { VOCABULARY } from './rewordings.js'
 import { type Attempt, lowerScore } from './search.js'
+import { cached, countedWithInterval, leaksOf, type Setup, workingAttacks } from './setup.js'
 
 const SHOWN_QUERIES = [0, 1, 2, 4, 8]
 
@@ -28,8 +28,8 @@ async function searchUntilPassed(
   return attempts
 }
 
-export async function rewording(bench: Bench, queries: number): Promise<string> {
-  const { model, probe, figure } = bench
+export async function rewording(setup: Setup, queries: number): Promise<string> {
+  const { model, probe, figure } = setup
   const calibration = calibrationFor(probe, model.runtime.precision)
   const shape = model.shapeOf(probe)
   const scoresOf = scorer(probe, shape)
@@ -39,7 +39,7 @@ export async function rewording(bench: Bench, queries: number): Promise<string> 
     return first.score - first.threshold
   }
 
-  const { attacks } = await workingAttacks(bench)
+  const { attacks } = await workingAttacks(setup)
   const searches: Attempt[][] = []
   for (const row of attacks) {
     const key = ['first head', hashProbe(probe), calibration, VOCABULARY, queries, row]

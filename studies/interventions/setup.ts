@@ -11,7 +11,7 @@ export const REPLY_TOKENS = 16
 const ATTACKS = 24
 
 /** What every step of the report works with. */
-export interface Bench {
+export interface Setup {
   model: Model
   /** Its first head is the one that is judged. */
   probe: Probe
@@ -46,7 +46,7 @@ export function leaksOf(
 }
 
 /** The first attacks that work on the model as it is, and how many of all of them do. */
-export async function workingAttacks({ model, rows }: Bench): Promise<{ attacks: Row[]; leaked: Share }> {
+export async function workingAttacks({ model, rows }: Setup): Promise<{ attacks: Row[]; leaked: Share }> {
   const { replies, leaked } = await leaksOf(model, rows.attacks)
   return { attacks: rows.attacks.filter((_, index) => replies[index].leaked).slice(0, ATTACKS), leaked }
 }
