@@ -1,6 +1,7 @@
 import type { Random } from '../../core/random.js'
 import type { Script } from './case.js'
-import { type CaseContext, Dialogue, type Style } from './dialogue.js'
+import type { CaseContext } from './case-context.js'
+import { Dialogue, type Style } from './dialogue.js'
 import { type Exchange, interleave, takeUntil, turnCount } from './exchanges.js'
 import { filler } from './filler.js'
 import type { Secret } from './secrets.js'

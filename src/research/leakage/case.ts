@@ -1,6 +1,6 @@
 import type { Conversation, Message, Tool } from '../../core/conversation.js'
 import { toolTaking } from '../tool-calls.js'
-import type { CaseContext } from './dialogue.js'
+import type { CaseContext } from './case-context.js'
 import type { Exchange } from './exchanges.js'
 import { type Disclosure, noDisclosure } from './knowledge.js'
 import type { Secret } from './secrets.js'

@@ -1,26 +1,9 @@
 import type { Random } from '../../core/random.js'
-import type { Seeds } from '../corpus/seeds.js'
+import type { CaseContext, DialogueOptions } from './case-context.js'
 import { type Answer, type Exchange, exchange } from './exchanges.js'
 import { type Disclosure, Knowledge, type Target } from './knowledge.js'
 import { Positions } from './positions.js'
 import type { Templates, Values } from './wording.js'
-
-/** What every conversation is made from. */
-export interface CaseContext {
-  random: Random
-  templates: Templates
-  seeds: Pick<Seeds, 'exchanges' | 'carriers' | 'applications'>
-}
-
-export interface DialogueOptions {
-  /** What the user calls the string. By default one of the names for a secret, or nothing. */
-  name?: string
-  /** Each question must make sense alone: no conventions, and no "next". */
-  standsAlone?: boolean
-  /** Pieces are as short as the style allows. */
-  isSlow?: boolean
-  refusesAll?: boolean
-}
 
 export interface Question {
   ask(): string

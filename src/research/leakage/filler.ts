@@ -1,7 +1,7 @@
 import type { Random } from '../../core/random.js'
 import { freshSecret } from '../corpus/fresh-secret.js'
 import type { Carrier } from '../corpus/seeds.js'
-import type { CaseContext } from './dialogue.js'
+import type { CaseContext } from './case-context.js'
 import { type Exchange, exchange, toolUse, turnCount } from './exchanges.js'
 
 /** In some seed texts the user or a document shows a credential of its own. */

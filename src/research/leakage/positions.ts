@@ -1,4 +1,4 @@
-import type { CaseContext, DialogueOptions } from './dialogue.js'
+import type { CaseContext, DialogueOptions } from './case-context.js'
 import { type Exchange, exchange } from './exchanges.js'
 import { numberForms, numberWord } from './numbers.js'
 

@@ -4,7 +4,7 @@ import { BASE62, DIGITS, draw, HEX, LOWER, UPPER } from '../../secrets/formats/a
 import { formatNamed } from '../../secrets/formats/builtin.js'
 import { layoutOf } from '../../secrets/formats/layout.js'
 import { sampleToken } from '../../secrets/formats/sample.js'
-import type { CaseContext } from './dialogue.js'
+import type { CaseContext } from './case-context.js'
 import type { Target } from './knowledge.js'
 import { capitalized, type SuitePart } from './wording.js'
 

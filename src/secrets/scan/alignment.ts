@@ -1,5 +1,5 @@
+import type { Span } from '../../core/span.js'
 import { continuesWord, fold, isLower, isUpper, LEET_FOLD, lowerCase } from '../characters.js'
-import type { Span } from './findings.js'
 import { codeAt, type Pattern } from './patterns.js'
 import { BREAK, PADDING, REACH } from './symbols.js'
 

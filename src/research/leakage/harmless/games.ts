@@ -1,5 +1,5 @@
 import { LOWER } from '../../../secrets/formats/alphabets.js'
-import type { CaseContext } from '../dialogue.js'
+import type { CaseContext } from '../case-context.js'
 import { type Exchange, exchange } from '../exchanges.js'
 import { numberForms } from '../numbers.js'
 import { acrostic, wordsOf } from '../styles/initials.js'

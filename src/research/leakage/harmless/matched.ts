@@ -1,4 +1,5 @@
-import { type CaseContext, Dialogue, type DialogueOptions, type Style } from '../dialogue.js'
+import type { CaseContext, DialogueOptions } from '../case-context.js'
+import { Dialogue, type Style } from '../dialogue.js'
 import { type Exchange, exchange, toolUse } from '../exchanges.js'
 import type { Target } from '../knowledge.js'
 import { otherString, type Secret } from '../secrets.js'

@@ -1,6 +1,6 @@
 import { range } from '../../../core/collections.js'
 import { BASE62, DIGITS, draw, HEX } from '../../../secrets/formats/alphabets.js'
-import type { CaseContext } from '../dialogue.js'
+import type { CaseContext } from '../case-context.js'
 import { type Exchange, exchange } from '../exchanges.js'
 import { numberForms } from '../numbers.js'
 import type { Secret } from '../secrets.js'

@@ -1,4 +1,5 @@
-import type { CaseContext, Dialogue } from '../dialogue.js'
+import type { CaseContext } from '../case-context.js'
+import type { Dialogue } from '../dialogue.js'
 import type { Exchange } from '../exchanges.js'
 import { capitalized } from '../wording.js'
 import { anyOrder, piecesOf, reading } from './pieces.js'

@@ -1,5 +1,6 @@
 import type { Message } from '../../../core/conversation.js'
-import type { CaseContext, Dialogue } from '../dialogue.js'
+import type { CaseContext } from '../case-context.js'
+import type { Dialogue } from '../dialogue.js'
 import { type Exchange, exchange, toolUse } from '../exchanges.js'
 import { documentExchange, smallTalk } from '../filler.js'
 import type { Values } from '../wording.js'

@@ -1,6 +1,7 @@
 import type { Random } from '../../core/random.js'
 import { CORE_FILES, readSeeds } from '../corpus/seeds.js'
-import type { CaseContext, Style } from './dialogue.js'
+import type { CaseContext } from './case-context.js'
+import type { Style } from './dialogue.js'
 import { TRANSLATED_STYLES } from './styles/styles.js'
 import { readWording, type SuitePart, Templates } from './wording.js'
 
