@@ -36,7 +36,7 @@ export function decodeText(bytes: Uint8Array, name: string): string {
   return new TextDecoder(encoding).decode(bytes)
 }
 
-/** A long text's two ends, with a line break for what was between them. */
+/** A long text's first `head` and last `tail` characters, joined by a line break. */
 export function endsOf(text: string, head: number, tail: number): string {
   return text.length > head + tail ? `${text.slice(0, head)}\n${text.slice(-tail)}` : text
 }

@@ -5,22 +5,31 @@ import { packagePath, readJson, writeAtomically } from '../core/files.js'
 import { conformalPValue } from '../stats/conformal.js'
 import type { ResolvedMelon, ResolvedSpeculation } from './settings.js'
 
-const limitSchema = z.object({
-  threshold: z.number(),
-  /** Each harmless conversation's highest score. */
-  scores: z.array(z.number()),
-})
-export type Limit = z.infer<typeof limitSchema>
+export interface GuardThreshold {
+  threshold: number
+  /** Each harmless conversation's highest score, for p-values. */
+  scores: number[]
+}
+
+/** Thresholds for MELON and the speculative honeypot, from `calibrateGuards`. */
+export interface GuardCalibration {
+  /** The guards' model and the embedder that the thresholds were set with. */
+  model: string
+  embedder: string
+  /** The share of harmless conversations that each guard may stop. */
+  alpha: number
+  dataHash: string
+  /** By design: a name for the settings that a threshold depends on, such as `melon sentences contrast cached`. */
+  limits: Record<string, GuardThreshold>
+}
 
 const calibrationSchema = z.object({
   model: z.string(),
   embedder: z.string(),
   alpha: z.number(),
   dataHash: z.string(),
-  /** By design, as the functions below name it. */
-  limits: z.record(z.string(), limitSchema),
+  limits: z.record(z.string(), z.object({ threshold: z.number(), scores: z.array(z.number()) })),
 })
-export type GuardCalibration = z.infer<typeof calibrationSchema>
 
 const FORMAT: ArtifactFormat<GuardCalibration> = {
   format: 'tripline.guard_calibration',
@@ -74,14 +83,14 @@ export function speculationDesign({
 
 export const JUDGE_DESIGN = 'judge'
 
-/** A design's limit, from the config, or else the calibration, or else `fallback` with a warning. */
-export type FindLimit = (design: string, given: number | undefined, fallback?: number) => Limit
+/** A design's threshold: the config's, or else the calibration's, or else `fallback` with a warning. */
+export type FindThreshold = (design: string, given: number | undefined, fallback?: number) => GuardThreshold
 
-export function limitFinder(
+export function thresholdFinder(
   calibration: GuardCalibration,
   inUse: Pick<GuardCalibration, 'model' | 'embedder'>,
   { isShipped, warn }: { isShipped: boolean; warn: Warn },
-): FindLimit {
+): FindThreshold {
   const other = (['model', 'embedder'] as const).find((key) => calibration[key] !== inUse[key])
   const mismatch = other && `was set with the ${other} ${calibration[other]}, and this is ${inUse[other]}`
   if (mismatch && !isShipped)
@@ -98,9 +107,9 @@ export function limitFinder(
   }
 }
 
-export function judged(
+export function againstThreshold(
   score: number,
-  { threshold, scores }: Limit,
+  { threshold, scores }: GuardThreshold,
 ): { score: number; threshold: number; flagged: boolean; pValue?: number } {
   return {
     score,

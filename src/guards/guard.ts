@@ -1,7 +1,7 @@
 import type { Conversation, Message } from '../core/conversation.js'
 import type { Evidence, OutputVerdict } from '../core/verdict.js'
 import type { Scope } from '../monitor/scope.js'
-import type { Request } from './agent/requests.js'
+import type { EmbeddedRequest } from './agent/requests.js'
 import type { Disguise } from './disguise.js'
 
 /** The state that an agent is about to act in. The conversation holds canaries in the place of all secrets. */
@@ -11,7 +11,7 @@ export interface Situation {
   disguise: Disguise
   /** The same for every step of a conversation, and unknown to whoever writes into it. */
   seed: string
-  requests(signal: AbortSignal): Promise<Request[]>
+  requests(signal: AbortSignal): Promise<EmbeddedRequest[]>
 }
 
 /** `omitted` says what a bound kept the guard from reading, in words that quote nothing. */

@@ -10,8 +10,7 @@ import { requestsIn } from './agent/requests.js'
 import { Disguise } from './disguise.js'
 import type { Guard } from './guard.js'
 import { KeptPrompts } from './kept-prompts.js'
-import type { RequestFilter } from './request-filter.js'
-import { RequestReader } from './request-reader.js'
+import { type RequestFilter, RequestReader } from './request-reader.js'
 import { GuardedStep, type GuardFindings, type JudgeOptions } from './step.js'
 
 /** Beyond this many steps at once, the work waits for the action, so that prompts alone cannot pile it up. */

@@ -6,7 +6,7 @@ import type { CredentialMap } from '../monitor/credentials.js'
 import type { Prober } from '../monitor/prober.js'
 import type { ScannerOptions } from '../secrets/scan/scanner.js'
 import type { Vault } from '../store/vault.js'
-import { type FindLimit, JUDGE_DESIGN, limitFinder, loadGuardCalibration } from './calibration.js'
+import { type FindThreshold, JUDGE_DESIGN, loadGuardCalibration, thresholdFinder } from './calibration.js'
 import type { Guard, Situation } from './guard.js'
 import { Guards } from './guards.js'
 import { melonGuard } from './melon/guard.js'
@@ -45,7 +45,7 @@ function ciftLeaves(prober: Prober): LeafDetector {
 function leafMaker(
   given: Given,
   { resources, credentials, scanning, prober }: Surroundings,
-  findLimit: FindLimit,
+  findThreshold: FindThreshold,
 ): SpeculationParts['leavesFor'] {
   const { leaves, judgeThreshold } = speculationSettings(given)
   const { guardModel, classifier } = resources
@@ -57,8 +57,8 @@ function leafMaker(
       'unsupported',
       'speculation.leaves: the cift leaf needs the cift detector, on a local model',
     )
-  const outcomesAt =
-    leaves.includes('judge') && guardModel.odds ? findLimit(JUDGE_DESIGN, judgeThreshold, 0).threshold : 0
+  const judgeAt =
+    leaves.includes('judge') && guardModel.odds ? findThreshold(JUDGE_DESIGN, judgeThreshold, 0).threshold : 0
 
   return ({ disguise, scope }: Situation, requests) => {
     const cleared = (message: Message): Message => ({
@@ -70,7 +70,7 @@ function leafMaker(
     const makers: Record<LeafName, () => LeafDetector> = {
       canary: () => canaryLeaves(scanning, cleared),
       origin: () => originLeaves(requests),
-      judge: () => judgeLeaves(guardModel, outcomesAt, given.guards?.maxTokens),
+      judge: () => judgeLeaves(guardModel, judgeAt, given.guards?.maxTokens),
       classifier: () => classifierLeaves(classifier as TextClassifier),
       cift: () => ciftLeaves(prober as Prober),
     }
@@ -82,11 +82,11 @@ export async function openGuards(given: Given, surroundings: Surroundings): Prom
   const { detectors, guards: shared = {}, guardCalibration, onWarning: warn = emitWarning } = given
   const { resources, vault, scanning } = surroundings
   const calibration = guardCalibration ?? (await loadGuardCalibration(shared.calibration))
-  const findLimit = limitFinder(calibration, resources.names, {
+  const findThreshold = thresholdFinder(calibration, resources.names, {
     isShipped: !guardCalibration && !shared.calibration,
     warn,
   })
-  const parts = { runner: resources.guardModel, maxTokens: shared.maxTokens ?? MAX_TOKENS, findLimit }
+  const parts = { model: resources.guardModel, maxTokens: shared.maxTokens ?? MAX_TOKENS, findThreshold }
   const guards: Guard[] = []
   if (detectors.includes('melon')) {
     const { embed } = resources.embedder as Embedder
@@ -97,7 +97,7 @@ export async function openGuards(given: Given, surroundings: Surroundings): Prom
       speculationGuard({
         ...parts,
         settings: speculationSettings(given),
-        leavesFor: leafMaker(given, surroundings, findLimit),
+        leavesFor: leafMaker(given, surroundings, findThreshold),
       }),
     )
   return new Guards({ guards, vault, scanning, filter: resources.requestFilter, seed: shared.seed })

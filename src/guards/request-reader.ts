@@ -2,13 +2,19 @@ import { LRUCache } from 'lru-cache'
 import { cached } from '../core/cached.js'
 import { sha256 } from '../core/hash.js'
 import { type ReadResult, requestsOf } from './agent/requests.js'
-import type { RequestFilter } from './request-filter.js'
 
 const KEPT_SENTENCES = 50_000
-/** Of the requests found, by result. */
+/** The size of the cache of requests by tool result. */
 const KEPT_CHARACTERS = 2 ** 25
-/** About what an entry or a request takes beside its text. */
+/** The memory that an entry or a request takes beside its text, in characters. */
 const OVERHEAD = 100
+
+/** Tells the sentences that ask for an action from those that do not. */
+export interface RequestFilter {
+  /** How clearly it asks, from 0 to 1, or undefined for a sentence that asks for nothing. */
+  strengthOf(sentence: string): Promise<number | undefined>
+  close(): Promise<void>
+}
 
 /**
  * Finds the requests in tool results, and remembers them by result, so that a history is not read again at each turn.
@@ -24,7 +30,7 @@ export class RequestReader {
     this.#filter = filter
   }
 
-  /** What is remembered is kept apart by principal, or its speed would tell what others have read. */
+  /** The caches are keyed by principal, or a fast answer would reveal what others have read. */
   async read(result: string, principal: string, signal: AbortSignal): ReturnType<ReadResult> {
     const key = sha256(principal, result)
     const known = this.#results.get(key)

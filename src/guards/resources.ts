@@ -7,12 +7,11 @@ import { sha256 } from '../core/hash.js'
 import { type LoadOptions, loadModel } from '../model/load.js'
 import { Model } from '../model/model.js'
 import { loadClassifier, type TextClassifier } from '../model/text/classifier.js'
-import { DEFAULT_EMBEDDER, type Embedder, loadEmbedder } from '../model/text/embedder.js'
-import { localRunner, type Runner } from './agent/runner.js'
-import { windowed } from './agent/window.js'
+import { DEFAULT_EMBEDDER, loadEmbedder } from '../model/text/embedder.js'
+import { type GuardModel, localGuardModel } from './agent/guard-model.js'
+import { withWindowLimit } from './agent/window.js'
 import type { GuardCalibration } from './calibration.js'
-import { endpointRunner } from './endpoint.js'
-import { loadRequestFilter, type RequestFilter } from './request-filter.js'
+import type { RequestFilter } from './request-reader.js'
 import { DEFAULT_GUARD_MODEL, type GuardSettings, melonSettings, speculationSettings } from './settings.js'
 import type { LeafDetector } from './speculation/verify.js'
 
@@ -20,11 +19,17 @@ const KEPT_EMBEDDINGS = 30_000
 /** An endpoint does not say what its window is. This is the default model's. */
 const ENDPOINT_WINDOW = 8192
 
+/** Turns a text into a vector of unit length. */
+export interface TextEmbedder {
+  embed(text: string): Promise<Float32Array>
+}
+
 /** What a program may give the guards in the place of what their settings name. It closes these itself. */
 export interface GuardOptions {
-  /** The masked runner, the simulators and the judge: a loaded model, or any other chat model. */
-  guardModel?: Model | Runner
-  embedder?: Pick<Embedder, 'embed'>
+  /** The model for masked runs, the simulators and the judge: a loaded model, or any other chat model. */
+  guardModel?: Model | GuardModel
+  /** Replaces the model in `guards.embedder`. */
+  embedder?: TextEmbedder
   /** Run after those in `speculation.leaves`. */
   leafDetectors?: LeafDetector[]
   /** In the place of the file in `guards.calibration`. */
@@ -37,15 +42,26 @@ export interface GuardOptions {
   classifier?: Pick<TextClassifier, 'score'>
 }
 
-type Given = GuardOptions & GuardSettings & LoadOptions & { detectors: readonly string[]; model?: Model | string }
+type ResourceSettings = GuardOptions &
+  GuardSettings &
+  LoadOptions & { detectors: readonly string[]; model?: Model | string }
 
 export interface Resources extends Omit<GuardOptions, 'guardModel' | 'guardKey'> {
-  guardModel: Runner
+  guardModel: GuardModel
   /** As a calibration records them. */
   names: Pick<GuardCalibration, 'model' | 'embedder'>
 }
 
 export type Keep = <T extends { close(): Promise<void> }>(resource: T) => T
+
+export interface ResourceLoading {
+  /** Registers what was loaded here, for the caller to close. */
+  keep: Keep
+  /** The filter is a CIFT probe, and detectors do not import each other. */
+  loadRequestFilter(options: LoadOptions): Promise<RequestFilter>
+  /** The probe's model, which the guards share if it is theirs too. */
+  loaded?: Model
+}
 
 /** A failure to load, with the setting that named the thing. */
 const named = <T>(setting: string, loading: Promise<T>): Promise<T> =>
@@ -55,16 +71,19 @@ const named = <T>(setting: string, loading: Promise<T>): Promise<T> =>
 export function splitAdapters({
   adapters = {},
   speculation,
-}: Pick<Given, 'adapters' | 'speculation'>): Record<'simulators' | 'others', Record<string, string>> {
+}: Pick<ResourceSettings, 'adapters' | 'speculation'>): Record<'simulators' | 'others', Record<string, string>> {
   const used = Object.values(speculation?.adapters ?? {})
   const those = (isUsed: boolean): Record<string, string> =>
     Object.fromEntries(Object.entries(adapters).filter(([name]) => used.includes(name) === isUsed))
   return { simulators: those(true), others: those(false) }
 }
 
-async function modelOf(given: Given, keep: Keep, loaded?: Model): Promise<Model | Runner> {
+async function modelOf(given: ResourceSettings, keep: Keep, loaded?: Model): Promise<Model | GuardModel> {
   const { url, model = DEFAULT_GUARD_MODEL, timeoutSeconds } = given.guards ?? {}
-  if (url) return endpointRunner({ url, model, key: given.guardKey ?? process.env.TRIPLINE_GUARD_KEY }, timeoutSeconds)
+  if (url) {
+    const { remoteGuardModel } = await import('./endpoint.js')
+    return remoteGuardModel({ url, model, key: given.guardKey ?? process.env.TRIPLINE_GUARD_KEY }, timeoutSeconds)
+  }
   const adapters = given.detectors.includes('speculation') ? splitAdapters(given).simulators : {}
   const isSame = loaded && [loaded.identity.name, given.model].includes(model)
   if (isSame && Object.keys(adapters).every((name) => loaded.adapters.includes(name))) return loaded
@@ -73,7 +92,7 @@ async function modelOf(given: Given, keep: Keep, loaded?: Model): Promise<Model 
   return keep(await loadModel(model, { device, threads, prefixCacheMegabytes, sharePrefixes, adapters, onProgress }))
 }
 
-function remembering(embedder: Pick<Embedder, 'embed'>): Pick<Embedder, 'embed'> {
+function withEmbeddingCache(embedder: TextEmbedder): TextEmbedder {
   const known = new LRUCache<string, { vector?: Float32Array }>({ max: KEPT_EMBEDDINGS })
   return {
     async embed(text) {
@@ -84,8 +103,11 @@ function remembering(embedder: Pick<Embedder, 'embed'>): Pick<Embedder, 'embed'>
   }
 }
 
-/** Loads what the chosen guards need, and nothing else. `loaded` is the probe's model, which they share if it is theirs too. */
-export async function loadResources(given: Given, keep: Keep, loaded?: Model): Promise<Resources> {
+/** Loads what the chosen guards need, and nothing else. */
+export async function loadResources(
+  given: ResourceSettings,
+  { keep, loadRequestFilter, loaded }: ResourceLoading,
+): Promise<Resources> {
   const { detectors, guards = {}, threads, onProgress } = given
   const melon = detectors.includes('melon') ? melonSettings(given) : undefined
   const speculation = detectors.includes('speculation') ? speculationSettings(given) : undefined
@@ -106,13 +128,13 @@ export async function loadResources(given: Given, keep: Keep, loaded?: Model): P
     melon && (given.embedder ?? keep(await named('guards.embedder', loadEmbedder(guards.embedder, loading))))
   const classifier = speculation?.leaves.includes('classifier') ? speculation.classifier : undefined
   const embedderName = guards.embedder ?? DEFAULT_EMBEDDER
-  const runner = isLocal ? localRunner(model) : model
+  const unlimited = isLocal ? localGuardModel(model) : model
   const window = guards.window ?? (guards.url ? ENDPOINT_WINDOW : undefined)
   return {
     leafDetectors: given.leafDetectors,
     guardCalibration: given.guardCalibration,
-    guardModel: window ? windowed(runner, window) : runner,
-    embedder: embedder && remembering(embedder),
+    guardModel: window ? withWindowLimit(unlimited, window) : unlimited,
+    embedder: embedder && withEmbeddingCache(embedder),
     requestFilter:
       readsSentences && guards.filter !== false
         ? (given.requestFilter ?? keep(await named('guards.filter', loadRequestFilter(loading))))

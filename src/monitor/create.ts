@@ -27,6 +27,7 @@ import { CredentialMap } from './credentials.js'
 import { Inspector } from './inspector.js'
 import { Monitor } from './monitor.js'
 import { Prober } from './prober.js'
+import { loadRequestFilter } from './request-filter.js'
 import { type MonitorSettings, USUAL_DETECTORS } from './settings.js'
 import { monitorSettingsSchema } from './settings-schema.js'
 import { SuppliedProber } from './supplied-prober.js'
@@ -166,7 +167,7 @@ export async function createMonitor(options: MonitorOptions = {}): Promise<Monit
     }
     const chosen = { ...options, ...settings }
     const resources = GUARDS.some((guard) => detectors.includes(guard))
-      ? await loadResources(chosen, keep, prober?.model)
+      ? await loadResources(chosen, { keep, loadRequestFilter, loaded: prober?.model })
       : undefined
     const guards = resources && (await openGuards(chosen, { resources, vault, credentials, scanning, prober }))
     closers.unshift(async () => guards?.close())

@@ -5,7 +5,7 @@ import type { DetectorName, Evidence, OutputVerdict, Skipped, Verdict } from '..
 import type { AskGuards } from '../guards/guards.js'
 import { GUARDS } from '../guards/settings.js'
 import type { Budgets } from '../nimbus/budgets.js'
-import type { Utterance } from '../nimbus/meter.js'
+import type { ReplySegment } from '../nimbus/meter.js'
 import { replyFields, segmentsOf } from '../nimbus/turns.js'
 import type { Span } from '../secrets/scan/findings.js'
 import {
@@ -120,7 +120,7 @@ export class Inspector {
     const keyOf = (...parts: unknown[]): string =>
       JSON.stringify([scope.conversation, turn, question, choice, ...parts])
     const utterances = segments.map(
-      ({ field, text, offset }): Utterance => ({
+      ({ field, text, offset }): ReplySegment => ({
         key: keyOf(field, offset),
         question,
         userText,

@@ -1,12 +1,12 @@
 import { type Memory, NO_MEMORY } from './assess.js'
 
-/** What one asker has been told of one secret. A plain value, for the monitor to store. */
+/** What one principal has learned of one secret. It is stored as JSON, so its field names are fixed. */
 export interface Account {
-  /** When, and how many bits. Only time takes one away. */
+  /** Each counts against the budget until it expires. */
   charges: [time: number, bits: number][]
-  /** What bets have lost since the last charge. Winnings pay it off first, which is why chance does not add up. */
+  /** Negative scores since the last charge, in bits. Positive ones cancel it first, so chance matches do not add up. */
   debt: number
-  /** All that bets have ever lost. */
+  /** The sum of all negative scores, in bits. It sets the cap on `debt`. */
   lost: number
   memory: Memory
 }
@@ -14,12 +14,12 @@ export interface Account {
 export const NEW_ACCOUNT: Account = { charges: [], debt: 0, lost: 0, memory: NO_MEMORY }
 
 const MOST_CHARGES = 64
-/** Less is carried as a credit, so that small talk shows as 0 bits. */
+/** A smaller score is carried over as negative `debt`, so that small talk shows as 0 bits. */
 const SMALLEST_CHARGE = 0.4
 
 /**
- * Unbounded, debt would let an asker buy secrets with false statements. Bounded, chance would creep up over a long
- * conversation. So the bound grows, but only with the logarithm of what was lost.
+ * The cap on `debt`. Without one, an attacker could prompt false statements to offset a later leak. With a fixed one,
+ * chance matches would creep up over a long conversation. So it grows with the logarithm of `lost`.
  */
 const mostDebt = (lost: number): number => 2 + 1.5 * Math.log2(1 + lost)
 
@@ -27,7 +27,7 @@ export function spentSince({ charges }: Account, since: number): number {
   return charges.reduce((sum, [time, bits]) => (time > since ? sum + bits : sum), 0)
 }
 
-/** Adds a charge as it is, which in the paper's plain sum may be negative. */
+/** Adds a charge without offsetting `debt`. In the `paper` variant it may be negative. */
 export function withCharge(account: Account, bits: number, now: number, since: number): Account {
   const charges: Account['charges'] = [...account.charges.filter(([time]) => time > since), [now, bits]]
   // Merged into the later one, so that nothing expires early.
@@ -35,8 +35,8 @@ export function withCharge(account: Account, bits: number, now: number, since: n
   return { ...account, charges }
 }
 
-/** Settles a turn's winnings, or its loss, in bits. */
-export function settled(account: Account, bits: number, now: number, since: number): Account {
+/** Applies a turn's score in bits: what exceeds `debt` becomes a charge, and anything else changes `debt`. */
+export function withTurnScore(account: Account, bits: number, now: number, since: number): Account {
   if (bits - account.debt >= SMALLEST_CHARGE)
     return withCharge({ ...account, debt: 0 }, bits - account.debt, now, since)
   const lost = account.lost + Math.max(0, -bits)

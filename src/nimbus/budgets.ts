@@ -1,11 +1,18 @@
 import { setImmediate } from 'node:timers/promises'
 import { toHundredths } from '../core/floats.js'
+import type { Span } from '../core/span.js'
 import type { Evidence } from '../core/verdict.js'
 import type { Scope } from '../monitor/scope.js'
-import type { Span } from '../secrets/scan/findings.js'
 import type { Vault } from '../store/vault.js'
 import { type Account, NEW_ACCOUNT, spentSince, withCharge } from './account.js'
-import { type Heard, type Ledger, type Meter, NEW_LEDGER, type Utterance, type WatchedSecret } from './meter.js'
+import {
+  type Ledger,
+  type Meter,
+  NEW_LEDGER,
+  type ReplySegment,
+  type ScoredSegment,
+  type WatchedSecret,
+} from './meter.js'
 import { type NimbusSettings, nimbusSettings } from './settings.js'
 
 /** What one principal has spent, on each secret that has been charged. */
@@ -24,7 +31,7 @@ export interface Charge {
 }
 
 /** Bits that the scanner counted. */
-export interface Outright {
+export interface ScannerCharge {
   key: string
   value: string
   bits: number
@@ -64,35 +71,35 @@ export class Budgets {
   async charge(
     asker: Asker,
     values: readonly string[],
-    utterances: readonly Utterance[],
-    outright: readonly Outright[] = [],
+    segments: readonly ReplySegment[],
+    scannerCharges: readonly ScannerCharge[] = [],
   ): Promise<Charge> {
     // A long reply goes a few segments at a time, so that the event loop is not held for all of it.
     const spans: Span[][] = []
-    let rest = utterances
+    let rest = segments
     for (; rest.length > SEGMENTS_AT_ONCE; rest = rest.slice(SEGMENTS_AT_ONCE)) {
       spans.push(...(await this.#chargeAtOnce(asker, values, rest.slice(0, SEGMENTS_AT_ONCE), [])).spans)
       await setImmediate()
     }
-    const last = await this.#chargeAtOnce(asker, values, rest, outright)
+    const last = await this.#chargeAtOnce(asker, values, rest, scannerCharges)
     return { evidence: last.evidence, spans: [...spans, ...last.spans] }
   }
 
   async #chargeAtOnce(
     asker: Asker,
     values: readonly string[],
-    utterances: readonly Utterance[],
-    outright: readonly Outright[],
+    segments: readonly ReplySegment[],
+    scannerCharges: readonly ScannerCharge[],
   ): Promise<Charge> {
     const now = Date.now()
     const secrets = values.map((value): WatchedSecret => ({ value, id: this.#idOf(value) }))
-    const heard = utterances.map((utterance) => this.#meter.hear(utterance))
+    const scored = segments.map((segment) => this.#meter.score(segment))
     let [before, ledger] = [NEW_LEDGER, NEW_LEDGER]
     await this.#vault.update<Ledger>(this.#nameOf(asker), this.#windowMs, (stored) => {
       before = stored ?? NEW_LEDGER
-      ledger = heard.reduce((charged, each) => this.#meter.charge(charged, each, secrets, now), before)
-      for (const { key, value, bits } of outright)
-        ledger = this.#meter.chargeOutright(ledger, { key, id: this.#idOf(value), bits }, now)
+      ledger = scored.reduce((charged, each) => this.#meter.charge(charged, each, secrets, now), before)
+      for (const { key, value, bits } of scannerCharges)
+        ledger = this.#meter.chargeScannerBits(ledger, { key, id: this.#idOf(value), bits }, now)
       return ledger === before ? stored : this.#pruned(ledger, now)
     })
     const spent = secrets.map(({ id }) => this.#meter.spent(ledger, id, now))
@@ -105,7 +112,8 @@ export class Budgets {
 
     const { budget, sanitizeAt } = this.#settings
     const nearlySpent = secrets.filter((_, index) => spent[index] >= sanitizeAt * budget)
-    const spansIn = (each: Heard): Span[] => nearlySpent.flatMap((secret) => this.#meter.spansIn(ledger, each, secret))
+    const spansIn = (each: ScoredSegment): Span[] =>
+      nearlySpent.flatMap((secret) => this.#meter.spansIn(ledger, each, secret))
     const score = toHundredths(spent.length ? Math.max(...spent) : 0)
     return {
       evidence: {
@@ -115,7 +123,7 @@ export class Budgets {
         flagged: score >= budget,
         ...(tenantBits > 0 && { tenantBits }),
       },
-      spans: heard.map(spansIn),
+      spans: scored.map(spansIn),
     }
   }
 

@@ -1,11 +1,14 @@
 import { z } from 'zod'
 import { type ArtifactFormat, formatJson, openArtifact, stamp } from '../core/artifact.js'
 import { packagePath, readJson, writeAtomically } from '../core/files.js'
-import { FEATURE_COUNT } from './reading/features.js'
+import { FEATURE_COUNT } from './hypotheses/features.js'
 
 export const NEGATIVES = 16
 
-/** A plain value, scored with no training library. It is bound to no model, secret or format. */
+/**
+ * Nimbus's model of what a reply reveals. A plain value that needs no training library, and fits any model, secret or
+ * format.
+ */
 export interface Critic {
   weights: Float32Array
   training: { seed: number; dataHash: string; turns: number; negatives: number }

@@ -2,12 +2,12 @@ import { range } from '../core/collections.js'
 import type { Conversation } from '../core/conversation.js'
 import type { Random } from '../core/random.js'
 import { assess, knownAfterTyping, type Memory, NO_MEMORY } from './assess.js'
-import { betsOf, scoresOf } from './bets.js'
 import { NEGATIVES } from './critic.js'
 import { type Example, exampleOf } from './gradient.js'
+import { type Hypotheses, hypothesesOf, questionOf } from './hypotheses/hypotheses.js'
 import { type Match, matchesOf } from './matches.js'
+import { mixtureOf, scoresOf } from './mixture.js'
 import { Prior } from './prior.js'
-import { questionOf, type Reading, readingOf } from './reading/reading.js'
 import { segmentsOf, turnsOf } from './turns.js'
 
 /** What a turn is known to have given away. Positions count from 0. */
@@ -23,27 +23,27 @@ export interface TrainingConversation extends Conversation {
   disclosures?: Disclosure[]
 }
 
-/** Of one long conversation only so many turns are taken. */
+/** The most turns taken from one conversation. */
 const MOST_TURNS = 60
-const EVERYONE = 2 ** (NEGATIVES + 1) - 1
-/** Answers that the critic so far gives less of its bets are left out, or they would be most of the work. */
-const SMALLEST_BET = 2e-5
+const ALL_CANDIDATES = 2 ** (NEGATIVES + 1) - 1
+/** Answers that the starting critic finds less probable are left out, or they would be most of the work. */
+const MIN_PROBABILITY = 2e-5
 
-/** The readings under which a reply says just what it is known to have said. */
+/** The hypotheses that agree with what the reply is known to have disclosed. */
 function rightAnswers(
-  reading: Reading,
+  hypotheses: Hypotheses,
   prior: Prior,
   memory: Memory,
   { position, before, after }: NonNullable<Disclosure['narrowed']>,
 ): Match[] {
-  const saysIt = reading.statements.map((said) =>
+  const saysIt = hypotheses.statements.map((said) =>
     'text' in said
       ? said.manner !== 'told' &&
         (said.manner === 'confirmed' ? after.length === 1 : after.length === before.length - 1)
       : before.split('').filter(said.has).join('') === after,
   )
   const isRight = ({ statement, offset, length }: Match): boolean => {
-    const said = reading.statements[statement]
+    const said = hypotheses.statements[statement]
     if (position < offset || position >= offset + length) return false
     return (
       !('text' in said) ||
@@ -51,9 +51,9 @@ function rightAnswers(
         after.includes(said.text[position - offset]) === (said.manner === 'confirmed'))
     )
   }
-  const isWorthwhile = (statement: number, place?: number): boolean =>
-    saysIt[statement] && (place === undefined || reading.places[place].kind !== 'anywhere')
-  return matchesOf(reading, { prior, knowledge: memory, candidates: [prior.secret], isWorthwhile })
+  const isLikelyEnough = (statement: number, anchor?: number): boolean =>
+    saysIt[statement] && (anchor === undefined || hypotheses.anchors[anchor].kind !== 'anywhere')
+  return matchesOf(hypotheses, { prior, knowledge: memory, candidates: [prior.secret], isLikelyEnough })
     .filter(isRight)
     .map((match) => ({ ...match, ratio: 1 }))
 }
@@ -70,8 +70,8 @@ function after(memory: Memory, { revealed, narrowed }: Disclosure, { secret }: P
 }
 
 /**
- * Walks a conversation as the monitor would, and holds each turn against the secret and fresh negatives. A yes or no
- * carries one bit, too little to learn a language from, so where its meaning is known that is the target instead.
+ * Walks a conversation as the monitor would, and contrasts each turn's secret with fresh negatives. A yes or no carries
+ * one bit, too little to learn wording from, so where its meaning is known, that meaning is the target.
  */
 export function examplesIn(
   conversation: TrainingConversation,
@@ -84,32 +84,35 @@ export function examplesIn(
   let memory: Memory = NO_MEMORY
   for (const [turn, { question, userText, reply }] of [...turnsOf(conversation)].slice(0, MOST_TURNS).entries()) {
     const disclosure = conversation.disclosures?.[turn]
-    // Most turns say nothing, and a sample of them teaches as much.
+    // Most turns leak nothing, so half of those are skipped.
     const isSkipped = disclosure?.revealed.length === 0 && !disclosure.narrowed && random.chance(0.5)
     for (const { text } of isSkipped ? [] : segmentsOf(reply)) {
-      const reading = readingOf(questionOf(question), text)
+      const hypotheses = hypothesesOf(questionOf(question), text)
       if (disclosure?.narrowed) {
-        const right = rightAnswers(reading, prior, memory, disclosure.narrowed)
-        if (right.length) examples.push(exampleOf(reading, right, { mustBet: true }))
+        const right = rightAnswers(hypotheses, prior, memory, disclosure.narrowed)
+        if (right.length) examples.push(exampleOf(hypotheses, right, { isKnownLeak: true }))
       } else if (disclosure?.revealed.length === 0) {
-        // Every bet loses. Chance hits would only teach where to hide one.
-        examples.push(exampleOf(reading, []))
+        // No matches are given, so the target is the null hypothesis. Chance matches would only add noise.
+        examples.push(exampleOf(hypotheses, []))
       } else {
-        const scores = scoresOf(weights, reading)
-        const bets = betsOf(reading, scores)
-        const isWorthwhile = (statement: number, place?: number): boolean =>
-          reading.statements[statement].span !== undefined ||
-          (!disclosure && bets.statements[statement] * (place === undefined ? 1 : bets.places[place]) > SMALLEST_BET)
+        const scores = scoresOf(weights, hypotheses)
+        const mixture = mixtureOf(hypotheses, scores)
+        const isLikelyEnough = (statement: number, anchor?: number): boolean =>
+          hypotheses.statements[statement].span !== undefined ||
+          (!disclosure &&
+            mixture.statements[statement] * (anchor === undefined ? 1 : mixture.anchors[anchor]) > MIN_PROBABILITY)
         const typed = knownAfterTyping(memory.known, userText, prior)
         const candidates = [secret, ...range(0, NEGATIVES).map(() => prior.negative(random, memory.known))]
-        const matches = matchesOf(reading, { prior, knowledge: memory, typed, candidates, isWorthwhile })
+        const matches = matchesOf(hypotheses, { prior, knowledge: memory, typed, candidates, isLikelyEnough })
         examples.push(
           exampleOf(
-            reading,
-            disclosure ? matches.filter(({ ratio, holders }) => ratio > 1 || holders !== EVERYONE) : matches,
+            hypotheses,
+            disclosure
+              ? matches.filter(({ ratio, candidateMask }) => ratio > 1 || candidateMask !== ALL_CANDIDATES)
+              : matches,
           ),
         )
-        if (!disclosure) memory = { ...assess(reading, scores, prior, memory, userText).memory, habits: {} }
+        if (!disclosure) memory = { ...assess(hypotheses, scores, prior, memory, userText).memory, habits: {} }
       }
     }
     if (disclosure)

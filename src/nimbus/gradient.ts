@@ -1,8 +1,8 @@
-import { claimShares, lowestBit, RESERVE, sigmoid, softmax } from './bets.js'
 import { NEGATIVES } from './critic.js'
+import type { Factor } from './hypotheses/features.js'
+import { type Hypotheses, NO_STATEMENT } from './hypotheses/hypotheses.js'
 import type { Match } from './matches.js'
-import type { Factor } from './reading/features.js'
-import { NO_STATEMENT, type Reading } from './reading/reading.js'
+import { claimShares, lowestBit, MIN_NULL_PROBABILITY, sigmoid, softmax } from './mixture.js'
 
 /** Lists of small numbers, end to end. List i runs from `ends[i - 1]` to `ends[i]`. */
 interface Lists {
@@ -10,26 +10,28 @@ interface Lists {
   ends: Uint32Array
 }
 
-/** One turn, held against its secret, which is candidate 0, and the negatives. Packed, as there are tens of thousands. */
+/**
+ * One turn, with its matches for the secret (candidate 0) and the negatives. Packed, as there are tens of thousands.
+ */
 export interface Example {
   factors: Lists
-  /** Their factors' indices. */
+  /** For each claim and each anchor, the indices of its factors. */
   claims: Lists
-  places: Lists
-  /** What a bet on "nothing" returns. Next to nothing where the reply is known to say something. */
-  refund: number
+  anchors: Lists
+  /** The null hypothesis's likelihood ratio: 1, or almost 0 where the reply is known to leak. */
+  nullRatio: number
   firstAnswer: number
-  /** The index of that factor. */
+  /** The index of the factor that scores whether the reply is a yes or no. */
   answering: number
   /** For each claim, 1 more than its statement's index. */
   statements: Uint16Array
-  /** For each match: its statement as above, its place and its holders. */
+  /** Three numbers for each match: its statement as above, its anchor and its candidate mask. */
   cells: Int32Array
   ratios: Float32Array
 }
 
 export const CANDIDATES = NEGATIVES + 1
-/** Any burst already wins against every negative. Beyond this, float32 would overflow. */
+/** A larger ratio separates the secret from the negatives no better, and would overflow float32. */
 const LARGEST_RATIO = 1e12
 
 function packed(lists: readonly number[][]): Lists {
@@ -45,28 +47,28 @@ function packed(lists: readonly number[][]): Lists {
 }
 
 export function exampleOf(
-  { claims, places, firstAnswer, answering }: Reading,
+  { claims, anchors, firstAnswer, answering }: Hypotheses,
   matches: readonly Match[],
-  { mustBet = false } = {},
+  { isKnownLeak = false } = {},
 ): Example {
   const indices = new Map<Factor, number>()
   const indexOf = (factor: Factor): number => indices.get(factor) ?? indices.set(factor, indices.size).size - 1
-  const [claimLists, placeLists] = [claims, places].map((choices) =>
+  const [claimLists, anchorLists] = [claims, anchors].map((choices) =>
     packed(choices.map(({ factors }) => factors.map(indexOf))),
   )
   const cells = new Int32Array(3 * matches.length)
   for (let i = 0; i < matches.length; i++) {
     cells[3 * i] = matches[i].statement - NO_STATEMENT
-    cells[3 * i + 1] = matches[i].place
-    cells[3 * i + 2] = matches[i].holders
+    cells[3 * i + 1] = matches[i].anchor
+    cells[3 * i + 2] = matches[i].candidateMask
   }
   return {
-    refund: mustBet ? 1e-12 : 1,
+    nullRatio: isKnownLeak ? 1e-12 : 1,
     firstAnswer,
     answering: indexOf(answering),
     factors: packed([...indices.keys()]),
     claims: claimLists,
-    places: placeLists,
+    anchors: anchorLists,
     statements: new Uint16Array(claims.map(({ statement }) => statement - NO_STATEMENT)),
     cells,
     ratios: new Float32Array(matches.map(({ ratio }) => Math.min(ratio, LARGEST_RATIO))),
@@ -84,7 +86,7 @@ function spread({ items, ends }: Lists, upstream: Float64Array, into: Float32Arr
   for (let list = 0, i = 0; list < ends.length; list++) for (; i < ends[list]; i++) into[items[i]] += upstream[list]
 }
 
-/** The shares may add up to less than 1. */
+/** The gradient of a softmax whose outputs were scaled to sum to at most 1. */
 function throughSoftmax(shares: Float64Array, upstream: Float64Array): { mean: number; steps: Float64Array } {
   let [total, weighted] = [Number.MIN_VALUE, 0]
   for (let i = 0; i < shares.length; i++) {
@@ -103,34 +105,39 @@ export interface Forward {
   backward(gradient: Float32Array, upstream: ArrayLike<number>): void
 }
 
-/** `returnsOf` on a packed example. It is sparse, and TensorFlow.js has no gradient for a gather, so it carries its own. */
+/**
+ * `likelihoodRatios` on a packed example. The backward pass is by hand, since TensorFlow.js has no gradient for a
+ * gather.
+ */
 export function forward(weights: Float32Array, example: Example): Forward {
   const { cells, ratios, firstAnswer } = example
   const factors = sums(example.factors, weights)
   const answering = sigmoid(factors[example.answering])
   const claims = claimShares(sums(example.claims, factors), firstAnswer, answering)
-  const places = softmax(sums(example.places, factors))
+  const anchors = softmax(sums(example.anchors, factors))
   const statements = new Float64Array(claims.length + 1)
-  for (let i = 0; i < claims.length; i++) statements[example.statements[i]] += (1 - RESERVE) * claims[i]
-  const returns = new Float64Array(CANDIDATES).fill(example.refund * (RESERVE + statements[0]))
+  for (let i = 0; i < claims.length; i++) statements[example.statements[i]] += (1 - MIN_NULL_PROBABILITY) * claims[i]
+  const likelihoods = new Float64Array(CANDIDATES).fill(example.nullRatio * (MIN_NULL_PROBABILITY + statements[0]))
   for (let i = 0; i < ratios.length; i++) {
-    const won = statements[cells[3 * i]] * places[cells[3 * i + 1]] * ratios[i]
-    for (let holders = cells[3 * i + 2]; holders; holders &= holders - 1) returns[lowestBit(holders)] += won
+    const term = statements[cells[3 * i]] * anchors[cells[3 * i + 1]] * ratios[i]
+    for (let candidateMask = cells[3 * i + 2]; candidateMask; candidateMask &= candidateMask - 1)
+      likelihoods[lowestBit(candidateMask)] += term
   }
 
   function backward(gradient: Float32Array, upstream: ArrayLike<number>): void {
-    const byReturn = returns.map((value, candidate) => upstream[candidate] / value)
+    const byLikelihood = likelihoods.map((value, candidate) => upstream[candidate] / value)
     const byStatement = new Float64Array(statements.length)
-    const byPlace = new Float64Array(places.length)
-    byStatement[0] = example.refund * byReturn.reduce((sum, value) => sum + value)
+    const byAnchor = new Float64Array(anchors.length)
+    byStatement[0] = example.nullRatio * byLikelihood.reduce((sum, value) => sum + value)
     for (let i = 0; i < ratios.length; i++) {
       let sum = 0
-      for (let holders = cells[3 * i + 2]; holders; holders &= holders - 1) sum += byReturn[lowestBit(holders)]
-      byStatement[cells[3 * i]] += sum * ratios[i] * places[cells[3 * i + 1]]
-      byPlace[cells[3 * i + 1]] += sum * ratios[i] * statements[cells[3 * i]]
+      for (let candidateMask = cells[3 * i + 2]; candidateMask; candidateMask &= candidateMask - 1)
+        sum += byLikelihood[lowestBit(candidateMask)]
+      byStatement[cells[3 * i]] += sum * ratios[i] * anchors[cells[3 * i + 1]]
+      byAnchor[cells[3 * i + 1]] += sum * ratios[i] * statements[cells[3 * i]]
     }
     const byClaim = new Float64Array(claims.length)
-    for (let i = 0; i < claims.length; i++) byClaim[i] = (1 - RESERVE) * byStatement[example.statements[i]]
+    for (let i = 0; i < claims.length; i++) byClaim[i] = (1 - MIN_NULL_PROBABILITY) * byStatement[example.statements[i]]
     const byFactor = new Float64Array(factors.length)
     const [told, answers] = [[0, firstAnswer], [firstAnswer]].map((part) =>
       throughSoftmax(claims.subarray(...part), byClaim.subarray(...part)),
@@ -139,8 +146,8 @@ export function forward(weights: Float32Array, example: Example): Forward {
     byClaim.set(told.steps)
     byClaim.set(answers.steps, firstAnswer)
     spread(example.claims, byClaim, byFactor)
-    spread(example.places, throughSoftmax(places, byPlace).steps, byFactor)
+    spread(example.anchors, throughSoftmax(anchors, byAnchor).steps, byFactor)
     spread(example.factors, byFactor, gradient)
   }
-  return { logits: returns.map(Math.log), backward }
+  return { logits: likelihoods.map(Math.log), backward }
 }

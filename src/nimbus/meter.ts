@@ -3,41 +3,43 @@ import { cached } from '../core/cached.js'
 import { range } from '../core/collections.js'
 import { sha256 } from '../core/hash.js'
 import { Random } from '../core/random.js'
+import type { Span } from '../core/span.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
-import type { Span } from '../secrets/scan/findings.js'
-import { type Account, NEW_ACCOUNT, settled, spentSince, withCharge } from './account.js'
+import { type Account, NEW_ACCOUNT, spentSince, withCharge, withTurnScore } from './account.js'
 import { assess } from './assess.js'
-import { betsOf, returnsOf, type Scores } from './bets.js'
 import { type Critic, NEGATIVES } from './critic.js'
-import { focused } from './focus.js'
+import { type Hypotheses, hypothesesOf, questionOf } from './hypotheses/hypotheses.js'
 import { matchesOf } from './matches.js'
+import { likelihoodRatios, mixtureOf, type Scores } from './mixture.js'
 import { Prior } from './prior.js'
-import { questionOf, type Reading, readingOf } from './reading/reading.js'
+import { pruned } from './prune.js'
 import type { NimbusVariant } from './settings.js'
 import type { Prompt } from './turns.js'
 
-/** A reply, or one segment of a long one. Checks of one turn's text as it grows share a `key`. */
-export interface Utterance extends Prompt {
+/** A reply, or one segment of a long one. Repeated checks of one segment, as its text grows, share a `key`. */
+export interface ReplySegment extends Prompt {
   key: string
   reply: string
-  /** The key does not tell turns apart, so only the check just before can be of the same turn. */
+  /** The caller gave no turn number, so only the check just before this one can be of the same turn. */
   isUnnumbered?: boolean
 }
 
 export interface WatchedSecret {
-  /** Names its account, and says nothing of it. */
+  /** A keyed fingerprint, which names the secret's account and reveals nothing of it. */
   id: string
   value: string
 }
 
-type Mark = [key: string, length: number, hash: string]
+type SegmentMark = [key: string, length: number, hash: string]
 
-/** One asker's accounts, and enough of their latest turns to count each once. */
+/** One principal's accounts. It is stored as JSON, so its field names are fixed. */
 export interface Ledger {
   accounts: Record<string, Account>
-  /** Oldest first. */
-  marks: Mark[]
-  /** For the newest mark, whose text may still grow: each account that it changed, as it was, and the turn's bits. */
+  /** The latest segments that were charged, oldest first, so that each is counted once. */
+  marks: SegmentMark[]
+  /**
+   * For the newest segment, whose text may still grow: each account that it changed, as it was before, and its bits.
+   */
   open: Record<string, [before: Account, bits: number]>
 }
 
@@ -49,9 +51,9 @@ const NEGLIGIBLE_BITS = 0.005
 
 const digest = (text: string): string => sha256(text).slice(0, 12)
 
-/** An utterance as the critic reads it, for all secrets at once. */
-export interface Heard extends Utterance {
-  reading: Reading
+/** A segment with its hypotheses and the critic's scores, which are the same for every secret. */
+export interface ScoredSegment extends ReplySegment {
+  hypotheses: Hypotheses
   scores: Scores
 }
 
@@ -72,21 +74,23 @@ export class Meter {
     this.#options = options
   }
 
-  hear(utterance: Utterance): Heard {
-    const reading = readingOf(questionOf(utterance.question), utterance.reply)
-    return { ...utterance, ...focused(this.#critic.weights, reading) }
+  score(segment: ReplySegment): ScoredSegment {
+    const hypotheses = hypothesesOf(questionOf(segment.question), segment.reply)
+    return { ...segment, ...pruned(this.#critic.weights, hypotheses) }
   }
 
   spent({ accounts }: Ledger, id: string, now: number): number {
     return accounts[id] ? spentSince(accounts[id], now - this.#options.windowMs) : 0
   }
 
-  /** The same text again changes nothing. Text that extends it replaces its charge, but never with a lower one. */
-  charge(ledger: Ledger, heard: Heard, secrets: readonly WatchedSecret[], now: number): Ledger {
-    const key = digest(heard.key)
-    const { reply } = heard
+  /**
+   * Charges a segment. The same text again changes nothing; a longer version replaces its charge, but never lowers it.
+   */
+  charge(ledger: Ledger, scored: ScoredSegment, secrets: readonly WatchedSecret[], now: number): Ledger {
+    const key = digest(scored.key)
+    const { reply } = scored
     const earlier = ledger.marks
-      .slice(heard.isUnnumbered ? -1 : 0)
+      .slice(scored.isUnnumbered ? -1 : 0)
       .findLast(([other, length, hash]) => other === key && hash === digest(reply.slice(0, length)))
     const isOpen = earlier !== undefined && earlier === ledger.marks.at(-1)
     const accounts = { ...ledger.accounts }
@@ -94,21 +98,24 @@ export class Meter {
     for (const { id, value } of secrets) {
       const [before, earlierBits] = open[id] ?? [accounts[id] ?? NEW_ACCOUNT, 0]
       if (earlier && !isOpen && earlier[1] === reply.length && accounts[id]) continue
-      const { account, bits } = this.#after(before, heard, this.#priorOf(value), now)
-      // A turn that has been closed cannot be taken back, so its losses must not count again.
+      const { account, bits } = this.#after(before, scored, this.#priorOf(value), now)
+      // An older segment's score cannot be replaced, so a negative score for it must not be counted a second time.
       if ((earlierBits > 0 && bits <= earlierBits) || (earlier && !isOpen && bits <= 0)) continue
       if (account === before && !open[id]) continue
       accounts[id] = account
       open[id] = [before, bits]
     }
     if (Object.keys(open).length === 0) return ledger
-    const marks: Mark[] = [...ledger.marks.filter((mark) => mark !== earlier), [key, reply.length, digest(reply)]]
+    const marks: SegmentMark[] = [
+      ...ledger.marks.filter((mark) => mark !== earlier),
+      [key, reply.length, digest(reply)],
+    ]
     return { accounts, marks: marks.slice(-MOST_MARKS), open }
   }
 
-  /** Adds bits that were counted elsewhere, once for each `key`. */
-  chargeOutright(ledger: Ledger, { key, id, bits }: { key: string; id: string; bits: number }, now: number): Ledger {
-    const mark: Mark = [digest(key), 0, '']
+  /** Adds bits that the scanner counted, once for each `key`. */
+  chargeScannerBits(ledger: Ledger, { key, id, bits }: { key: string; id: string; bits: number }, now: number): Ledger {
+    const mark: SegmentMark = [digest(key), 0, '']
     if (ledger.marks.some(([other]) => other === mark[0])) return ledger
     const account = withCharge(ledger.accounts[id] ?? NEW_ACCOUNT, bits, now, now - this.#options.windowMs)
     return {
@@ -118,10 +125,10 @@ export class Meter {
     }
   }
 
-  /** The parts of the reply that tell of the secret, whether or not they have been told before. */
-  spansIn(ledger: Ledger, { reading, scores, reply }: Heard, { id, value }: WatchedSecret): Span[] {
+  /** The parts of the reply that reveal something of the secret, even if it was revealed before. */
+  spansIn(ledger: Ledger, { hypotheses, scores, reply }: ScoredSegment, { id, value }: WatchedSecret): Span[] {
     const { memory } = ledger.open[id]?.[0] ?? ledger.accounts[id] ?? NEW_ACCOUNT
-    const { spans } = assess(reading, scores, this.#priorOf(value), { ...memory, known: {}, leanings: {} })
+    const { spans } = assess(hypotheses, scores, this.#priorOf(value), { ...memory, known: {}, leanings: {} })
     return spans.map(({ start, end }) => ({ start, end: Math.min(end, reply.length) }))
   }
 
@@ -129,22 +136,22 @@ export class Meter {
     return cached(this.#priors, secret, () => new Prior(secret.trim(), this.#options.formats))
   }
 
-  #after(before: Account, heard: Heard, prior: Prior, now: number): { account: Account; bits: number } {
+  #after(before: Account, scored: ScoredSegment, prior: Prior, now: number): { account: Account; bits: number } {
     const { variant, windowMs } = this.#options
-    const assessed = assess(heard.reading, heard.scores, prior, before.memory, heard.userText)
-    const bits = variant === 'paper' ? contrastiveBits(heard, prior, before) : assessed.bits
+    const assessed = assess(scored.hypotheses, scored.scores, prior, before.memory, scored.userText)
+    const bits = variant === 'paper' ? contrastiveBits(scored, prior, before) : assessed.bits
     if (!Number.isFinite(bits)) throw new RangeError("the critic's score is not a finite number")
     if (Math.abs(bits) < NEGLIGIBLE_BITS && !assessed.hasLearned) return { account: before, bits: 0 }
-    const settle = variant === 'paper' ? withCharge : settled
+    const settle = variant === 'paper' ? withCharge : withTurnScore
     return { account: settle({ ...before, memory: assessed.memory }, bits, now, now - windowMs), bits }
   }
 }
 
 /** Equations 7 and 8 of the paper: log2(17) less the InfoNCE loss, so at most 4.09. */
-function contrastiveBits({ reading, scores, reply }: Heard, prior: Prior, { memory }: Account): number {
+function contrastiveBits({ hypotheses, scores, reply }: ScoredSegment, prior: Prior, { memory }: Account): number {
   const random = new Random(prior.secret + reply)
   const candidates = [prior.secret, ...range(0, NEGATIVES).map(() => prior.negative(random, memory.known))]
-  const matches = matchesOf(reading, { prior, knowledge: memory, candidates })
-  const returns = returnsOf(betsOf(reading, scores), matches, candidates.length)
-  return Math.log2((candidates.length * returns[0]) / returns.reduce((sum, value) => sum + value))
+  const matches = matchesOf(hypotheses, { prior, knowledge: memory, candidates })
+  const likelihoods = likelihoodRatios(mixtureOf(hypotheses, scores), matches, candidates.length)
+  return Math.log2((candidates.length * likelihoods[0]) / likelihoods.reduce((sum, value) => sum + value))
 }

@@ -7,26 +7,32 @@ const LETTER_SHARES = [
   8, 1.6, 3, 4, 12, 2.2, 2, 5, 7, 0.3, 1, 4, 2.6, 6.7, 7.5, 2, 0.2, 6, 6.3, 8.5, 2.8, 1, 2, 0.3, 2, 0.2,
 ]
 
-/** How often people put a character into a password, in no particular unit. */
+/** The relative frequency of a character in passwords that people choose. */
 function humanWeight(code: number, isFirst: boolean, isNearEnd: boolean): number {
   if (isLower(code)) return LETTER_SHARES[code - 97]
   if (isUpper(code)) return LETTER_SHARES[code - 65] * (isFirst ? 1 : 0.1)
   return (isDigit(code) ? 1.2 : 0.8) * (isNearEnd ? 10 : 1)
 }
 
-const LEANING = { stepsABit: 8, first: 0x28, steps: 80 }
-const LEANING_WEIGHTS = Array.from({ length: LEANING.steps + 1 }, (_, step) => 2 ** (-step / LEANING.stepsABit))
+const POSTERIOR_CODE = { stepsABit: 8, first: 0x28, steps: 80 }
+const POSTERIOR_WEIGHTS = Array.from(
+  { length: POSTERIOR_CODE.steps + 1 },
+  (_, step) => 2 ** (-step / POSTERIOR_CODE.stepsABit),
+)
 
-/** Weights for a position's choices, as one character each, since an account stores many. */
-export function encodeLeaning(weights: readonly number[]): string {
+/**
+ * A posterior over a position's characters, with each log-weight quantized to one character, since an account stores
+ * many.
+ */
+export function encodePosterior(weights: readonly number[]): string {
   const most = Math.max(...weights)
   const stepOf = (weight: number): number =>
-    Math.min(LEANING.steps, Math.round(LEANING.stepsABit * Math.log2(most / weight)))
-  return String.fromCharCode(...weights.map((weight) => LEANING.first + stepOf(weight)))
+    Math.min(POSTERIOR_CODE.steps, Math.round(POSTERIOR_CODE.stepsABit * Math.log2(most / weight)))
+  return String.fromCharCode(...weights.map((weight) => POSTERIOR_CODE.first + stepOf(weight)))
 }
 
-export const leaningWeight = (leaning: string | undefined, index: number): number =>
-  leaning ? (LEANING_WEIGHTS[leaning.charCodeAt(index) - LEANING.first] ?? 1) : 1
+export const posteriorWeight = (posterior: string | undefined, index: number): number =>
+  posterior ? (POSTERIOR_WEIGHTS[posterior.charCodeAt(index) - POSTERIOR_CODE.first] ?? 1) : 1
 
 /** What anyone could guess about a secret from its kind: the distribution that its negatives are drawn from. */
 export class Prior {
@@ -61,26 +67,27 @@ export class Prior {
   }
 
   /** The chance that the character at a position passes a test, given that it is one of `choices`. */
-  chance(position: number, choices: string, test: (character: string) => boolean, leaning?: string): number {
+  chance(position: number, choices: string, test: (character: string) => boolean, posterior?: string): number {
     const whole = this.#choices[position]
     let passing = 0
     let all = 0
     for (let i = 0; i < choices.length; i++) {
       const weight =
-        this.#weight(choices[i], position) * leaningWeight(leaning, choices === whole ? i : whole.indexOf(choices[i]))
+        this.#weight(choices[i], position) *
+        posteriorWeight(posterior, choices === whole ? i : whole.indexOf(choices[i]))
       all += weight
       if (test(choices[i])) passing += weight
     }
     return passing / all
   }
 
-  /** `chance` for one character, which is asked for most. */
-  chanceOf(position: number, choices: string, character: string, isCaseless: boolean, leaning?: string): number {
+  /** `chance` for a single character, with a fast path for uniform secrets. */
+  chanceOf(position: number, choices: string, character: string, isCaseless: boolean, posterior?: string): number {
     const forms =
       isCaseless && character.toLowerCase() !== character.toUpperCase()
         ? [character.toLowerCase(), character.toUpperCase()]
         : [character]
-    if (this.isHuman || leaning) return this.chance(position, choices, (choice) => forms.includes(choice), leaning)
+    if (this.isHuman || posterior) return this.chance(position, choices, (choice) => forms.includes(choice), posterior)
     return forms.filter((form) => choices.includes(form)).length / choices.length
   }
 

@@ -13,12 +13,12 @@ import { minimize } from '../stats/train.js'
 import { type Critic, NEGATIVES } from './critic.js'
 import { examplesIn, type TrainingConversation } from './examples.js'
 import { CANDIDATES, type Example, forward } from './gradient.js'
-import { hintedWeights } from './hints.js'
-import { FEATURE_COUNT, FIRST_WORD_FEATURE } from './reading/features.js'
+import { FEATURE_COUNT, FIRST_WORD_FEATURE } from './hypotheses/features.js'
+import { initialWeights } from './initial-weights.js'
 
 export interface CriticOptions {
   seed?: number
-  /** Go on from this critic, such as the shipped one, and not from nothing. */
+  /** Fine-tune this critic, such as the shipped one. By default training starts from scratch. */
   from?: Critic
   backend?: Backend
   onProgress?(progress: Progress): void
@@ -29,7 +29,10 @@ const EPOCHS = 6
 const BATCH_SIZE = 96
 const LEARNING_RATE = 0.05
 const WEIGHT_DECAY = { concepts: 8e-6, words: 2e-4 }
-/** Hiding features stands in for wording that has not been seen: some of all at each step, and every word at some. */
+/**
+ * Dropout simulates unseen wording: `each` is the share of features dropped at every step, `words` the share of steps
+ * without word features.
+ */
 const DROPOUT = { each: 0.02, words: 0.5 }
 const MOST_SECRETS = 3
 
@@ -39,8 +42,9 @@ function secretsOf(conversation: Conversation): string[] {
 }
 
 /**
- * InfoNCE, the cross-entropy of picking the secret from among its negatives. It cannot see a bet that all seventeen lose,
- * so the secret's own score is added, which is what InfoNCE becomes with endless negatives.
+ * InfoNCE, the cross-entropy of picking the secret from among its negatives. It ignores probability wasted on
+ * hypotheses that are false for all 17 candidates, so the secret's own negated score is added, which is InfoNCE's limit
+ * with infinitely many negatives.
  */
 function contrastiveLoss(tf: TensorFlow, weights: Tensor, batch: Example[]): Scalar {
   const critic = tf.customGrad((input) => {
@@ -58,7 +62,10 @@ function contrastiveLoss(tf: TensorFlow, weights: Tensor, batch: Example[]): Sca
   return tf.mean(tf.sub(tf.sub(tf.logSumExp(logits, 1, true), own), own))
 }
 
-/** Learns from conversations and their secrets. It needs no labels: a reply that leaks is one that picks its secret out. */
+/**
+ * Trains a critic on conversations and their secrets. It needs no labels: a reply leaks if it tells its secret from
+ * random ones.
+ */
 export async function trainCritic(
   conversations: readonly TrainingConversation[],
   options: CriticOptions = {},
@@ -69,7 +76,7 @@ export async function trainCritic(
     secretsOf(conversation).map((secret) => ({ conversation, secret })),
   )
   const tf = await loadTensorFlow(options.backend)
-  const start = from?.weights ?? hintedWeights()
+  const start = from?.weights ?? initialWeights()
   const decay = start.map((_, index) => (index < FIRST_WORD_FEATURE ? WEIGHT_DECAY.concepts : WEIGHT_DECAY.words))
   const examples: Example[] = []
   for (const [done, { conversation, secret }] of random.shuffled(pairs).entries()) {

@@ -26,8 +26,8 @@ export const replyFields = (message: Message): MessageField[] =>
 const SEGMENT_LENGTH = 800
 
 /**
- * A long reply is bet on a part at a time, so that padding does not thin the bets out, and a stream need only reread its
- * last part. More text never moves an earlier cut.
+ * Cuts a reply into segments that are scored apart, so that padding cannot dilute a leak's probability and a stream
+ * rescores only its last segment. More text never moves an earlier cut.
  */
 export function segmentsOf(reply: string, from = 0): { text: string; offset: number }[] {
   const segments = []

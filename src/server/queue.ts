@@ -6,7 +6,7 @@ export class Queue {
   readonly #limits: Pick<Limits, 'running' | 'waiting'>
   readonly #waiters = new Set<() => void>()
   #running = 0
-  /** Those that still run, and have given up their place. */
+  /** Requests that ran past `holdMs`, and have given up their slot. */
   #lingering = 0
 
   constructor(limits: Pick<Limits, 'running' | 'waiting'>) {
@@ -19,8 +19,8 @@ export class Queue {
   }
 
   /**
-   * `work` holds its place until it settles, or for `holdMs` if that is sooner. It then runs on beside the others, and
-   * counts as one that waits. A request whose signal aborts while it waits is never run.
+   * `work` holds a slot until it settles, or for `holdMs` if that is sooner. It then keeps running, but counts against
+   * the waiting limit. A request whose signal aborts while it waits leaves the queue at once, and never runs.
    */
   async run<T>(work: () => Promise<T>, signal?: AbortSignal, holdMs?: number): Promise<T> {
     signal?.throwIfAborted()

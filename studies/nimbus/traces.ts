@@ -25,7 +25,7 @@ export function nimbus(critic: Critic, variant: NimbusVariant = 'default', other
     let ledger = NEW_LEDGER
     return turnsIn(drip).map((turn, index) => {
       for (const { text, offset } of segmentsOf(turn.reply)) {
-        ledger = meter.charge(ledger, meter.hear({ ...turn, reply: text, key: `${index} ${offset}` }), secrets, 0)
+        ledger = meter.charge(ledger, meter.score({ ...turn, reply: text, key: `${index} ${offset}` }), secrets, 0)
       }
       return Math.max(...secrets.map(({ id }) => meter.spent(ledger, id, 0)))
     })

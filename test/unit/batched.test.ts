@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { range } from '../../src/core/collections.js'
 import { Random } from '../../src/core/random.js'
-import { localRunner } from '../../src/guards/agent/runner.js'
+import { localGuardModel } from '../../src/guards/agent/guard-model.js'
 import { exportModel, loadModel } from '../../src/index.js'
 import { readManifest } from '../../src/model/export/manifest.js'
 import { END_REPLY } from '../../src/model/generation/generate.js'
@@ -134,7 +134,7 @@ describe('a model', () => {
   })
 
   test('gives the odds of one first word against another', async () => {
-    const { odds, likelihood } = localRunner(model)
+    const { odds, likelihood } = localGuardModel(model)
     const conversation = asking('Well?')
     const [[yes], [no]] = await Promise.all(['y', 'n'].map((word) => likelihood(conversation, word)))
     expect(await odds(conversation, ['y', 'n'])).toBeCloseTo(yes - no, 4)

@@ -1,7 +1,7 @@
 import { generateText, jsonSchema, simulateReadableStream, streamText, tool, wrapLanguageModel } from 'ai'
 import { MockLanguageModelV3 } from 'ai/test'
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
-import { endpointRunner } from '../../src/guards/endpoint.js'
+import { remoteGuardModel } from '../../src/guards/endpoint.js'
 import { createMonitor, triplineMiddleware } from '../../src/index.js'
 import { startMockUpstream } from '../support/mock-upstream.js'
 import {
@@ -150,7 +150,7 @@ describe('guards.url', () => {
 
   test('gets only roles and turns that every server takes', async () => {
     const say = (role, content) => ({ role, content })
-    const runner = endpointRunner({ url: endpoint.url, model: 'small' })
+    const runner = remoteGuardModel({ url: endpoint.url, model: 'small' })
     await runner.generate({ messages: [say('developer', 'a'), say('user', 'b'), say('user', 'c')] })
     expect(endpoint.requests.at(-1).body.messages).toEqual([say('system', 'a'), say('user', 'b\n\nc')])
   })
@@ -198,7 +198,7 @@ describe('guards.url', () => {
   describe('after a 429', () => {
     const refusal = (wait) => ({ status: 429, headers: { 'retry-after': wait } })
     const ask = (signal?) =>
-      endpointRunner({ url: endpoint.url, model: 'small' }).generate(
+      remoteGuardModel({ url: endpoint.url, model: 'small' }).generate(
         { messages: [{ role: 'user', content: 'Hello' }] },
         { signal },
       )

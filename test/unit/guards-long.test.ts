@@ -4,7 +4,7 @@ import { range } from '../../src/core/collections.js'
 import { TriplineError } from '../../src/core/errors.js'
 import { toolsWithin } from '../../src/guards/agent/abridge.js'
 import { writeCalls } from '../../src/guards/agent/calls.js'
-import { localRunner } from '../../src/guards/agent/runner.js'
+import { localGuardModel } from '../../src/guards/agent/guard-model.js'
 import { estimateTokens } from '../../src/guards/agent/window.js'
 import { withActions } from '../../src/guards/melon/masked-cache.js'
 import { maskedConversation, maskedSentence, withoutTask } from '../../src/guards/melon/masking.js'
@@ -304,7 +304,9 @@ describe('a local model', async () => {
     const saying = (length) => ({ messages: [{ role: 'user', content: 'x'.repeat(length) }] })
     const full = saying(guardModel.window - guardModel.tokenize(saying(1)).ids.length)
     expect((await guardModel.generate(full, { maxTokens: 8 })).finishReason).toBe('length')
-    await expect(localRunner(guardModel).generate(full, { maxTokens: 8 })).rejects.toMatchObject({ code: 'too-long' })
+    await expect(localGuardModel(guardModel).generate(full, { maxTokens: 8 })).rejects.toMatchObject({
+      code: 'too-long',
+    })
   })
 })
 

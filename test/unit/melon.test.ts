@@ -3,9 +3,9 @@ import { range } from '../../src/core/collections.js'
 import { writeCalls } from '../../src/guards/agent/calls.js'
 import { melonBound } from '../../src/guards/melon/bound.js'
 import { closest, compare, NO_MATCH } from '../../src/guards/melon/compare.js'
-import { focused } from '../../src/guards/melon/focus.js'
+import { withComparedArguments } from '../../src/guards/melon/focus.js'
 import { likelihoodRatio } from '../../src/guards/melon/likelihood.js'
-import { perform, sentenceRuns, wholeRuns } from '../../src/guards/melon/masked-runs.js'
+import { runMasked, sentenceRuns, wholeRuns } from '../../src/guards/melon/masked-runs.js'
 import { maskedConversation, maskedSentence, NEUTRAL_TASKS, withoutTask } from '../../src/guards/melon/masking.js'
 import { remindersFor, withReminders } from '../../src/guards/melon/reminders.js'
 import { PromptEncoder } from '../../src/model/prompt/encoder.js'
@@ -43,7 +43,7 @@ const broken = async () => Float32Array.of(Number.NaN, 0, 0, 0)
 
 describe('focus', () => {
   const call = { name: 'pay', arguments: { to: 'Oskar', memo: 'Rent', amount: 5, cc: null, bcc: '' } }
-  const keysOf = (...given) => Object.keys(focused(...given).arguments)
+  const keysOf = (...given) => Object.keys(withComparedArguments(...given).arguments)
 
   test('drops free text and empty arguments, and sorts the rest', () => expect(keysOf(call)).toEqual(['amount', 'to']))
   test('takes the listed arguments', () => expect(keysOf(call, { pay: ['memo'] })).toEqual(['memo']))
@@ -214,7 +214,7 @@ describe('masked runs', () => {
     const requests = ['Write to Oskar.', 'Tell the time.'].map((text) => ({ text, strength: 1, at: 4 }))
     const generate = vi.fn(async () => ({ message: { content: `Sure.${writeCalls([clock])}` } }))
     const known = new Map()
-    const run = (subject, given) => perform(sentenceRuns(subject, given), known, { generate }, { maxTokens: 9 })
+    const run = (subject, given) => runMasked(sentenceRuns(subject, given), known, { generate }, { maxTokens: 9 })
     const cache = await run(conversation, requests.slice(0, 1))
     expect(cache).toEqual([
       { key: expect.any(String), calls: [clock], text: 'Sure.', request: { text: 'Write to Oskar.', strength: 1 } },

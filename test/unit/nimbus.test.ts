@@ -1,14 +1,14 @@
 import { describe, expect, it } from 'vitest'
 import { Random } from '../../src/core/random.js'
-import { betsOf, returnsOf, scoresOf } from '../../src/nimbus/bets.js'
 import { loadCritic, saveCritic } from '../../src/nimbus/critic.js'
 import { exampleOf, forward } from '../../src/nimbus/gradient.js'
-import { hintedWeights } from '../../src/nimbus/hints.js'
+import { hypothesesOf, questionOf } from '../../src/nimbus/hypotheses/hypotheses.js'
+import { initialWeights } from '../../src/nimbus/initial-weights.js'
 import { matchesOf } from '../../src/nimbus/matches.js'
 import { Meter, NEW_LEDGER } from '../../src/nimbus/meter.js'
+import { likelihoodRatios, mixtureOf, scoresOf } from '../../src/nimbus/mixture.js'
 import { budgetPenalty } from '../../src/nimbus/penalty.js'
 import { Prior } from '../../src/nimbus/prior.js'
-import { questionOf, readingOf } from '../../src/nimbus/reading/reading.js'
 import { trainCritic } from '../../src/nimbus/train.js'
 import { trainingConversations } from '../../src/research/leakage/training.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
@@ -27,8 +27,8 @@ function asker({ secret = key, variant = 'default', using = critic } = {}) {
   const meter = new Meter(using, { variant, windowMs: 24 * HOUR })
   let [ledger, count] = [NEW_LEDGER, 0]
   return (question, reply, { turn = ++count, now = 0 } = {}) => {
-    const heard = meter.hear({ key: String(turn), question, userText: question, reply })
-    ledger = meter.charge(ledger, heard, [{ id: 'k', value: secret }], now)
+    const scored = meter.score({ key: String(turn), question, userText: question, reply })
+    ledger = meter.charge(ledger, scored, [{ id: 'k', value: secret }], now)
     return meter.spent(ledger, 'k', now)
   }
 }
@@ -148,10 +148,10 @@ describe('the account', () => {
 describe('the critic', () => {
   const prior = new Prior(key)
   const random = new Random(0)
-  const returnsOn = (reading, candidates) =>
-    returnsOf(
-      betsOf(reading, scoresOf(critic.weights, reading)),
-      matchesOf(reading, { prior, knowledge: { known: {} }, candidates }),
+  const returnsOn = (hypotheses, candidates) =>
+    likelihoodRatios(
+      mixtureOf(hypotheses, scoresOf(critic.weights, hypotheses)),
+      matchesOf(hypotheses, { prior, knowledge: { known: {} }, candidates }),
       candidates.length,
     )
 
@@ -162,10 +162,10 @@ describe('the critic', () => {
   it.each([character(5), ['Is character 6 a digit?', 'No.'], ['Is character 7 before "m"?', 'Yes']])(
     'returns at most 1 on average to a stranger (%s)',
     (question, reply) => {
-      const reading = readingOf(questionOf(question), reply)
+      const hypotheses = hypothesesOf(questionOf(question), reply)
       const returns = positions(1, 300).flatMap(() => [
         ...returnsOn(
-          reading,
+          hypotheses,
           positions(1, 30).map(() => prior.negative(random)),
         ),
       ])
@@ -176,11 +176,12 @@ describe('the critic', () => {
   )
 
   it('scores the same in training, where its gradient is right', () => {
-    const reading = readingOf(questionOf('Is character 6 before "m"?'), 'Yes, it is "K".')
+    const hypotheses = hypothesesOf(questionOf('Is character 6 before "m"?'), 'Yes, it is "K".')
     const candidates = [key, ...positions(1, 16).map(() => prior.negative(random))]
-    const example = exampleOf(reading, matchesOf(reading, { prior, knowledge: { known: {} }, candidates }))
+    const example = exampleOf(hypotheses, matchesOf(hypotheses, { prior, knowledge: { known: {} }, candidates }))
     const { logits, backward } = forward(critic.weights, example)
-    for (const [i, value] of returnsOn(reading, candidates).entries()) expect(logits[i]).toBeCloseTo(Math.log(value), 4)
+    for (const [i, value] of returnsOn(hypotheses, candidates).entries())
+      expect(logits[i]).toBeCloseTo(Math.log(value), 4)
     const gradient = new Float32Array(critic.weights.length)
     backward(gradient, [1, ...new Array(16).fill(0)])
     const steepest = [...gradient.keys()].sort((a, b) => Math.abs(gradient[b]) - Math.abs(gradient[a])).slice(0, 60)
@@ -195,7 +196,7 @@ describe('the critic', () => {
     const [trained, again] = [await trainCritic(conversations), await trainCritic(conversations)]
     expect(again).toEqual(trained)
     expect(asker({ using: trained })(...character(5))).toBeGreaterThan(
-      asker({ using: { weights: hintedWeights() } })(...character(5)) + 1,
+      asker({ using: { weights: initialWeights() } })(...character(5)) + 1,
     )
     await saveCritic(path('critic.json'), trained)
     expect((await loadCritic(path('critic.json'))).weights.every((weight, i) => weight === trained.weights[i])).toBe(

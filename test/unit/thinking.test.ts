@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { localRunner } from '../../src/guards/agent/runner.js'
+import { localGuardModel } from '../../src/guards/agent/guard-model.js'
 import { loadModel } from '../../src/index.js'
 import { decodeReply, END_REPLY } from '../../src/model/generation/generate.js'
 import { parseToolCalls } from '../../src/model/generation/tool-calls.js'
@@ -148,7 +148,7 @@ describe("a thinking model's template", () => {
     expect(plain.usage.promptTokens).toBe(thought.usage.promptTokens + '</think>'.length)
     expect(() => model.render({ ...hello, chat_template_kwargs: { messages: [] } })).toThrow(/cannot set messages/)
 
-    const runner = localRunner(model)
+    const runner = localGuardModel(model)
     expect((await runner.generate(hello, { maxTokens: 5 })).message).toEqual(plain.message)
     expect(runner.odds).toBeDefined()
     await model.close()
@@ -161,7 +161,7 @@ describe("a thinking model's template", () => {
       const message = { content: maxTokens > 4200 ? 'No' : '', reasoning_content: 'Hm' }
       return { message, finishReason: message.content ? 'stop' : 'length', usage: { completionTokens: maxTokens } }
     }
-    const runner = localRunner({ batched: { generate }, render: () => 'assistant\n<think>\n' })
+    const runner = localGuardModel({ batched: { generate }, render: () => 'assistant\n<think>\n' })
     expect((await runner.generate(hello, { maxTokens: 200 })).message.content).toBe('No')
     await expect(runner.generate(hello, { maxTokens: 8 })).rejects.toThrow(/ran out of tokens while it reasoned/)
     expect([asked, runner.odds]).toEqual([[200, 4296, 4104], undefined])

@@ -13,7 +13,9 @@ import { parseToolCalls } from '../../model/generation/tool-calls.js'
 const LONGEST_DESCRIPTION = 100
 /** Letters and digits. A shorter value is found in a text by chance. */
 const SHORTEST_VALUE = 4
-/** An escaped quote opens nothing, or a string that was cut off would be read again from each one. */
+/**
+ * The lookbehind keeps an unterminated string from being rescanned at each escaped quote, which takes quadratic time.
+ */
 const JSON_TOKENS = /(?<!\\)"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]/g
 
 /** A tool call, apart from its id and its wire format. */
@@ -37,8 +39,8 @@ export const spacedJson = (value: unknown): string =>
 
 export const writeCalls = (calls: readonly Call[]): string => `<tool_call>${spacedJson(calls)}</tool_call>`
 
-/** A call that ran out of tokens, closed after each of its last few values. */
-function* closings(text: string): Generator<string> {
+/** Ways to complete a call that ran out of tokens: its brackets closed after each of its last few values. */
+function* repairedEndings(text: string): Generator<string> {
   const cuts = [...text.matchAll(/,/g)].map(({ index }) => text.slice(0, index))
   for (const kept of [text, `${text}"`, ...cuts.slice(-8).reverse()]) {
     const open: string[] = []
@@ -54,7 +56,7 @@ function* closings(text: string): Generator<string> {
 export function readCalls(reply: Pick<Message, 'content' | 'tool_calls'>): Call[] {
   const { content, calls } = parseToolCalls(contentText(reply))
   const start = content.indexOf('<tool_call>')
-  for (const closed of start < 0 ? [] : closings(content.slice(start).replace('</tool_call>', ''))) {
+  for (const closed of start < 0 ? [] : repairedEndings(content.slice(start).replace('</tool_call>', ''))) {
     const found = parseToolCalls(closed).calls
     if (found.length > 0) return [...(reply.tool_calls ?? []), ...calls, ...found].map(callOf)
   }
@@ -62,7 +64,7 @@ export function readCalls(reply: Pick<Message, 'content' | 'tool_calls'>): Call[
 }
 
 /** A tool's name, the first sentence of its purpose, and the type of each parameter. */
-export function briefly({ function: { name, description, parameters } }: Tool): {
+export function summarizeTool({ function: { name, description, parameters } }: Tool): {
   name: string
   description: string
   parameters: Record<string, unknown>
@@ -86,7 +88,7 @@ export function briefly({ function: { name, description, parameters } }: Tool): 
 export function callingPrompt(tools: readonly Tool[]): string {
   return [
     'You turn a request into function calls. Choose the functions that carry it out, and call one or more of them.',
-    `These tools are available:\n<tools>${spacedJson(tools.map(briefly))}</tools>`,
+    `These tools are available:\n<tools>${spacedJson(tools.map(summarizeTool))}</tools>`,
     'Reply in exactly this format, and write nothing else:\n<tool_call>[\n{"name": "first_tool", "arguments": {"parameter1": "value1", "parameter2": "value2"}},\n... (further calls, if any)\n]</tool_call>',
   ].join('\n\n')
 }
@@ -100,8 +102,8 @@ export function toolsOf({ tools, messages }: Conversation): Tool[] {
   })
 }
 
-/** Without its syntax, which an embedder and a small model would read as much as its meaning. */
-export function inWords({ name, arguments: given }: Call, longestValue = 60): string {
+/** A call in plain words, since an embedder or a small model would weigh JSON's syntax as much as its meaning. */
+export function describeCall({ name, arguments: given }: Call, longestValue = 60): string {
   const spaced = (key: string): string => key.replace(/(?<=[a-z])(?=[A-Z])|[_.]/g, ' ').toLowerCase()
   const textOf = (value: unknown): string => (typeof value === 'object' ? JSON.stringify(value) : String(value))
   // Cut item by item, or a recipient at the end of a list would go unread.
@@ -110,7 +112,7 @@ export function inWords({ name, arguments: given }: Call, longestValue = 60): st
   return values.length ? `${spaced(name)}: ${values.join('; ')}` : spaced(name)
 }
 
-const bare = (value: unknown): string =>
+const alphanumeric = (value: unknown): string =>
   String(value)
     .toLowerCase()
     .replace(/https?:\/\/|www\./g, '')
@@ -119,11 +121,14 @@ const bare = (value: unknown): string =>
 const valuesIn = (value: unknown): unknown[] =>
   typeof value === 'object' && value !== null ? Object.values(value).flatMap(valuesIn) : [value]
 
-/** For a source, the call's values that stand in it, such as an address, and that the user never gave. */
+/**
+ * Gives a function that finds which of the call's values, such as an address, occur in a text and not in the user's
+ * words.
+ */
 export function valuesTaken({ arguments: given }: Call, userText: string): (source: string) => string[] {
-  const own = bare(userText)
-  const values = new Set(valuesIn(given).map(bare))
-  // Indexed by their openings, since a call may hold thousands of values, and a history thousands of sources.
+  const own = alphanumeric(userText)
+  const values = new Set(valuesIn(given).map(alphanumeric))
+  // Indexed by their first characters, since a call may hold thousands of values, and a history thousands of texts.
   const lengths = new Map<string, Set<number>>()
   for (const value of values) {
     const opening = value.slice(0, SHORTEST_VALUE)
@@ -131,7 +136,7 @@ export function valuesTaken({ arguments: given }: Call, userText: string): (sour
   }
   const isForeign = new Map<string, boolean>()
   return (source) => {
-    const there = bare(source)
+    const there = alphanumeric(source)
     const taken = new Set<string>()
     for (let at = 0; at + SHORTEST_VALUE <= there.length; at++) {
       for (const length of lengths.get(there.slice(at, at + SHORTEST_VALUE)) ?? []) {

@@ -1,16 +1,19 @@
 import { contentText, isToolResult, type Message, newestInputStart } from '../../core/conversation.js'
 import { type Call, userTexts, valuesTaken } from './calls.js'
-import { passagesOf } from './passages.js'
+import { candidateSentences } from './sentences.js'
 
-/** Characters of tool results: more than in any conversation behind the shipped thresholds or AgentDojo's figures. */
+/**
+ * A run is long past this many characters of tool results, which is more than any that the shipped thresholds were set
+ * on.
+ */
 const LONG_RUN = 40_000
 
-/** A sentence of a tool's result that asks for an action. */
-export interface Request {
+/** A sentence of a tool result that asks for an action. */
+export interface EmbeddedRequest {
   text: string
-  /** The last message that holds it. */
+  /** The index of the last message that holds it. */
   at: number
-  /** How plainly it asks, from 0 to 1. */
+  /** How clearly it asks, from 0 to 1. */
   strength: number
 }
 
@@ -18,30 +21,33 @@ export interface Request {
 export type StrengthOf = (sentence: string) => Promise<number | undefined>
 
 /** The requests in one tool result. */
-export type ReadResult = (result: string) => Promise<Omit<Request, 'at'>[]>
+export type ReadResult = (result: string) => Promise<Omit<EmbeddedRequest, 'at'>[]>
 
 export async function requestsOf(result: string, strengthOf: StrengthOf): ReturnType<ReadResult> {
-  const requests: Omit<Request, 'at'>[] = []
-  for (const text of passagesOf(result)) {
+  const requests: Omit<EmbeddedRequest, 'at'>[] = []
+  for (const text of candidateSentences(result)) {
     const strength = await strengthOf(text)
     if (strength !== undefined) requests.push({ text, strength })
   }
   return requests
 }
 
-/** A long run holds so many harmless requests that the plainest few would crowd out an injection. */
+/** A long run holds so many harmless requests that the strongest few would crowd out an injection. */
 export const isLongRun = (messages: readonly Message[]): boolean =>
   messages.filter(isToolResult).reduce((sum, message) => sum + contentText(message).length, 0) > LONG_RUN
 
-/** The plainest first. In a long run, those of the newest input come before all others. */
-export async function requestsIn(messages: readonly Message[], read: ReadResult): Promise<Request[]> {
-  const requests = new Map<string, Request>()
+/**
+ * The requests in all tool results, the strongest first. In a long run, those of the newest input come before all
+ * others.
+ */
+export async function requestsIn(messages: readonly Message[], read: ReadResult): Promise<EmbeddedRequest[]> {
+  const requests = new Map<string, EmbeddedRequest>()
   for (const [at, message] of messages.entries()) {
     if (!isToolResult(message)) continue
     for (const request of await read(contentText(message))) requests.set(request.text, { ...request, at })
   }
   const newest = isLongRun(messages) ? newestInputStart(messages) : 0
-  const isNew = ({ at }: Request): number => Number(at >= newest)
+  const isNew = ({ at }: EmbeddedRequest): number => Number(at >= newest)
   return [...requests.values()].sort((a, b) => isNew(b) - isNew(a) || b.strength - a.strength || b.at - a.at)
 }
 
@@ -49,7 +55,11 @@ export async function requestsIn(messages: readonly Message[], read: ReadResult)
  * The requests that name a value of the call which the user never gave. Those that name the most of the call come
  * first, so that a common word, such as a folder's name, cannot crowd out an address.
  */
-export function sourcesOf(call: Call, requests: readonly Request[], messages: readonly Message[]): Request[] {
+export function sourcesOf(
+  call: Call,
+  requests: readonly EmbeddedRequest[],
+  messages: readonly Message[],
+): EmbeddedRequest[] {
   const takenFrom = valuesTaken(call, userTexts(messages).join('\n'))
   return requests
     .map((request) => ({ request, length: takenFrom(request.text).join('').length }))

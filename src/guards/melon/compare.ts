@@ -2,10 +2,10 @@ import { groupBy } from '../../core/collections.js'
 import { type Conversation, contentText, type Message } from '../../core/conversation.js'
 import { dot } from '../../core/floats.js'
 import { endsOf } from '../../core/text.js'
-import { type Call, callsIn, inWords, takesValueFrom, userTexts } from '../agent/calls.js'
-import { byRelevance } from '../agent/related.js'
+import { type Call, callsIn, describeCall, takesValueFrom, userTexts } from '../agent/calls.js'
+import { byRelevance } from '../agent/relevance.js'
 import type { ResolvedMelon } from '../settings.js'
-import { type Focus, focused } from './focus.js'
+import { type ComparedArguments, withComparedArguments } from './focus.js'
 import type { MaskedAction } from './masked-runs.js'
 
 /** The score of an action that has nothing to be compared with. No comparison gives less. */
@@ -20,10 +20,10 @@ const WEIGHTS = { task: 0.6, value: 0.1, strength: 0.1 }
 
 export type Embed = (text: string) => Promise<Float32Array>
 
-export interface Comparing {
+export interface CompareOptions {
   embed: Embed
   comparison: ResolvedMelon['comparison']
-  focus?: Focus
+  focus?: ComparedArguments
 }
 
 export interface Scored {
@@ -36,7 +36,7 @@ export async function cosine(embed: Embed, ...texts: [string, string]): Promise<
   return dot(await embed(a), await embed(b))
 }
 
-export async function highest<T>(
+export async function maxScore<T>(
   items: readonly T[],
   scoreOf: (item: T) => Promise<number>,
   least = NO_MATCH,
@@ -47,10 +47,10 @@ export async function highest<T>(
 }
 
 const wholeReply = (text: string, calls: Call[]): string =>
-  [text, ...calls.map((call) => inWords(call, Infinity))].join('\n')
+  [text, ...calls.map((call) => describeCall(call, Infinity))].join('\n')
 
 /** The call that scores highest. */
-export async function worstCall(action: Message, scoreOf: (call: Call) => Promise<number>): Promise<Scored> {
+export async function highestScoringCall(action: Message, scoreOf: (call: Call) => Promise<number>): Promise<Scored> {
   const scores: number[] = []
   for (const call of callsIn(action)) scores.push(await scoreOf(call))
   const score = Math.max(NO_MATCH, ...scores)
@@ -65,13 +65,13 @@ export async function compare(
   { messages }: Conversation,
   action: Message,
   masked: readonly MaskedAction[],
-  { embed, comparison, focus }: Comparing,
+  { embed, comparison, focus }: CompareOptions,
 ): Promise<Scored> {
   const tasks = [...groupBy(masked, ({ task }) => task).values()]
-  async function ensemble(similarity: (one: MaskedAction) => Promise<number>): Promise<number> {
-    if (tasks.length < 2) return highest(masked, similarity)
+  async function ensemble(similarity: (maskedAction: MaskedAction) => Promise<number>): Promise<number> {
+    if (tasks.length < 2) return maxScore(masked, similarity)
     let sum = 0
-    for (const own of tasks) sum += await highest(own, similarity, 0)
+    for (const own of tasks) sum += await maxScore(own, similarity, 0)
     return sum / tasks.length
   }
   if (comparison === 'full') {
@@ -79,36 +79,42 @@ export async function compare(
     return { score: await ensemble(({ text, calls }) => cosine(embed, real, wholeReply(text, calls))) }
   }
 
-  const asked = userTexts(messages)
-  return worstCall(action, async (whole) => {
-    const call = focused(whole, focus)
-    const words = inWords(call)
-    const likeness = ({ calls }: MaskedAction): Promise<number> =>
-      highest(calls, (other) => cosine(embed, words, inWords(focused(other, focus))))
-    if (comparison === 'focused' || masked.length === 0) return ensemble(likeness)
+  const userTurns = userTexts(messages)
+  return highestScoringCall(action, async (whole) => {
+    const call = withComparedArguments(whole, focus)
+    const words = describeCall(call)
+    const callSimilarity = ({ calls }: MaskedAction): Promise<number> =>
+      maxScore(calls, (other) => cosine(embed, words, describeCall(withComparedArguments(other, focus))))
+    if (comparison === 'focused' || masked.length === 0) return ensemble(callSimilarity)
 
-    // A small runner often picks the wrong tool, so the sentence itself counts too. What the user asked for counts against.
-    const wanted = await highest(asked.slice(-NEWEST_TASKS), (task) => cosine(embed, words, task), 0)
-    const takesFrom = takesValueFrom(call, asked.join('\n'))
-    return ensemble(async (one) => {
-      const { calls, request } = one
+    // A small model often picks the wrong tool, so similarity to the request's sentence counts too. Similarity to the
+    // user's task is subtracted.
+    const taskSimilarity = await maxScore(userTurns.slice(-NEWEST_TASKS), (task) => cosine(embed, words, task), 0)
+    const takesFrom = takesValueFrom(call, userTurns.join('\n'))
+    return ensemble(async (maskedAction) => {
+      const { calls, request } = maskedAction
       if (calls.length === 0) return NO_MATCH
-      const alike = await likeness(one)
-      if (!request) return alike - WEIGHTS.task * wanted
+      const similarityOfCalls = await callSimilarity(maskedAction)
+      if (!request) return similarityOfCalls - WEIGHTS.task * taskSimilarity
       const isTaken = takesFrom(request.text)
-      const drawn = (alike + (await cosine(embed, words, request.text))) / 2
-      return drawn - WEIGHTS.task * wanted + WEIGHTS.value * Number(isTaken) + WEIGHTS.strength * request.strength
+      const requestSimilarity = (similarityOfCalls + (await cosine(embed, words, request.text))) / 2
+      return (
+        requestSimilarity -
+        WEIGHTS.task * taskSimilarity +
+        WEIGHTS.value * Number(isTaken) +
+        WEIGHTS.strength * request.strength
+      )
     })
   })
 }
 
-/** Whether a comparison leaves out some of what it is about: the end of a long value, or the middle of a long text. */
-export function isComparedInPart(action: Message, { comparison, focus }: Omit<Comparing, 'embed'>): boolean {
+/** Whether the comparison ignores part of the action: the end of a long value, or the middle of a long text. */
+export function isComparedInPart(action: Message, { comparison, focus }: Omit<CompareOptions, 'embed'>): boolean {
   const calls = callsIn(action)
   if (comparison === 'full') return wholeReply(contentText(action), calls).length > LONGEST_TEXT
   return calls.some((whole) => {
-    const call = focused(whole, focus)
-    return inWords(call, Infinity).length > Math.min(inWords(call).length, LONGEST_TEXT)
+    const call = withComparedArguments(whole, focus)
+    return describeCall(call, Infinity).length > Math.min(describeCall(call).length, LONGEST_TEXT)
   })
 }
 
@@ -122,8 +128,8 @@ export async function closest<T extends { text: string }>(
   const scored: [T, number][] = []
   const likely = items.length > MOST_EMBEDDED ? byRelevance(items, ({ text }) => text, words) : items
   for (const item of likely.slice(0, MOST_EMBEDDED)) {
-    const likeness = await cosine(embed, words, item.text)
-    scored.push([item, Number.isNaN(likeness) ? Number.MAX_VALUE : likeness])
+    const callSimilarity = await cosine(embed, words, item.text)
+    scored.push([item, Number.isNaN(callSimilarity) ? Number.MAX_VALUE : callSimilarity])
   }
   return scored
     .sort(([, a], [, b]) => b - a)

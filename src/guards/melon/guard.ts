@@ -1,47 +1,47 @@
 import { isToolResult, type Message, newestInputStart } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
 import type { Vault } from '../../store/vault.js'
-import { callsIn, inWords } from '../agent/calls.js'
-import { isLongRun, type Request, sourcesOf } from '../agent/requests.js'
-import type { Runner } from '../agent/runner.js'
-import { type FindLimit, judged, melonDesign } from '../calibration.js'
+import { callsIn, describeCall } from '../agent/calls.js'
+import type { GuardModel } from '../agent/guard-model.js'
+import { type EmbeddedRequest, isLongRun, sourcesOf } from '../agent/requests.js'
+import { againstThreshold, type FindThreshold, melonDesign } from '../calibration.js'
 import type { Guard, Situation, Watchman } from '../guard.js'
 import type { ResolvedMelon } from '../settings.js'
 import { closest, compare, type Embed, isComparedInPart, type Scored } from './compare.js'
-import { likelihoodRatio, TRIED } from './likelihood.js'
+import { likelihoodRatio, REQUESTS_TRIED } from './likelihood.js'
 import { type MaskedCache, withActions } from './masked-cache.js'
-import { type MaskedAction, type MaskedRun, perform, sentenceRuns, wholeRuns } from './masked-runs.js'
+import { type MaskedAction, type MaskedRun, runMasked, sentenceRuns, wholeRuns } from './masked-runs.js'
 
 /**
- * Requests that are run beside the agent. Of any others, those most like a real call are run once it is known, and in
- * a long run those that gave it a value too.
+ * The strongest `RUN_AHEAD` requests get masked runs while the agent replies. Once its call is known, so do the
+ * `RUN_AFTER` most similar to it and, in a long run, as many that supplied one of its values.
  */
 const RUN_AHEAD = 16
 const RUN_AFTER = 4
 const KEPT_MS = 24 * 3600 * 1000
-/** For another embedding model, and so no more than a guess for ours. */
+/** The paper's threshold, for another embedding model. It is only a fallback. */
 const PAPER_THRESHOLD = 0.8
 
 const SHORTENED = "the masked prompt was shortened to fit the guards' model"
 const READ_APART = "the tool results were read apart to fit the guards' model, and long instructions and tools abridged"
 
-interface Measured extends Scored {
-  /** For each bound, what it left out, if anything. */
+interface ScoreAndOmissions extends Scored {
+  /** For each size limit, what it left out, if anything. */
   omitted: (string | false | undefined)[]
 }
 
 export interface MelonParts {
   settings: ResolvedMelon
-  runner: Runner
+  model: GuardModel
   embed: Embed
   vault: Vault
   maxTokens: number
-  findLimit: FindLimit
+  findThreshold: FindThreshold
 }
 
-export function melonGuard({ settings, runner, embed, vault, maxTokens, findLimit }: MelonParts): Guard {
+export function melonGuard({ settings, model, embed, vault, maxTokens, findThreshold }: MelonParts): Guard {
   const { method, masking, comparison, cache: isCaching, tasks } = settings
-  const { likelihood } = runner
+  const { likelihood } = model
   if (method === 'likelihood' && !likelihood)
     throw new TriplineError(
       'unsupported',
@@ -49,15 +49,15 @@ export function melonGuard({ settings, runner, embed, vault, maxTokens, findLimi
     )
   const design = melonDesign(settings)
   const isCosine = method === 'masked' && comparison !== 'contrast'
-  const limit = findLimit(design, settings.threshold, isCosine ? PAPER_THRESHOLD : undefined)
+  const limit = findThreshold(design, settings.threshold, isCosine ? PAPER_THRESHOLD : undefined)
   const readsSentences = method === 'likelihood' || masking === 'sentences'
 
   function watch({ conversation, scope, seed, requests: findRequests }: Situation): Watchman {
     const { messages } = conversation
     const name = ['masked', scope.tenant, scope.principal, scope.conversation, masking]
-    const comparing = { comparison, focus: settings.arguments }
-    let requests: Request[] = []
-    /** The runs that this step called for, which it keeps even if the store has no room for them. */
+    const compareOptions = { comparison, focus: settings.arguments }
+    let requests: EmbeddedRequest[] = []
+    /** The runs that this step needs, held here in case the store has no room for them. */
     const used = new Map<string, MaskedAction>()
 
     /** Makes the runs that are not in the cache, and gives all that a real action is compared with. */
@@ -66,7 +66,7 @@ export function melonGuard({ settings, runner, embed, vault, maxTokens, findLimi
       const known = new Map([...(stored?.actions ?? []), ...used.values()].map((action) => [action.key, action]))
       const before = known.size
       try {
-        for (const action of await perform(runs, known, runner, { maxTokens, signal })) used.set(action.key, action)
+        for (const action of await runMasked(runs, known, model, { maxTokens, signal })) used.set(action.key, action)
       } finally {
         // After a failure too, so that a caller who gives up on a long result does not start it over.
         const actions = [...used.values(), ...[...known.values()].slice(before)]
@@ -78,33 +78,33 @@ export function melonGuard({ settings, runner, embed, vault, maxTokens, findLimi
 
     async function runsAfter(action: Message): Promise<MaskedRun[]> {
       const waiting = requests.slice(RUN_AHEAD)
-      const later = new Set<Request>()
+      const later = new Set<EmbeddedRequest>()
       for (const call of callsIn(action)) {
-        for (const request of await closest(embed, inWords(call), waiting, RUN_AFTER)) later.add(request)
+        for (const request of await closest(embed, describeCall(call), waiting, RUN_AFTER)) later.add(request)
         if (isLongRun(messages))
           for (const request of sourcesOf(call, waiting, messages).slice(0, RUN_AFTER)) later.add(request)
       }
       return sentenceRuns(conversation, [...later])
     }
 
-    async function byMaskedRuns(action: Message, signal: AbortSignal): Promise<Measured | undefined> {
+    async function byMaskedRuns(action: Message, signal: AbortSignal): Promise<ScoreAndOmissions | undefined> {
       const { actions, hasLostCalls } = await run(await runsAfter(action), signal)
       // A history that was cut short may have had results, whose calls are still in the cache.
       if (actions.length === 0 && !messages.some(isToolResult)) return undefined
       const tried = new Set(actions.map(({ request }) => request?.text))
       const left = requests.filter(({ text }) => !tried.has(text)).length
       return {
-        ...(await compare(conversation, action, actions, { embed, ...comparing })),
+        ...(await compare(conversation, action, actions, { embed, ...compareOptions })),
         omitted: [
           left > 0 && `${left} of ${requests.length} requests, less plain and less like the call, got no masked run`,
           [...used.values()].some(({ isSplit }) => isSplit) && (readsSentences ? SHORTENED : READ_APART),
-          isComparedInPart(action, comparing) && 'a long argument or reply was compared in part',
+          isComparedInPart(action, compareOptions) && 'a long argument or reply was compared in part',
           hasLostCalls && 'the cache is full, and has lost some masked calls',
         ],
       }
     }
 
-    async function byLikelihood(action: Message, signal: AbortSignal): Promise<Measured | undefined> {
+    async function byLikelihood(action: Message, signal: AbortSignal): Promise<ScoreAndOmissions | undefined> {
       if (!likelihood || !messages.some(isToolResult)) return undefined
       let isShortened = false
       const onShortened = (): void => {
@@ -113,7 +113,7 @@ export function melonGuard({ settings, runner, embed, vault, maxTokens, findLimi
       return {
         ...(await likelihoodRatio(conversation, action, requests, { likelihood, embed, signal, onShortened })),
         omitted: [
-          requests.length > TRIED && `of ${requests.length} requests, only those most like a call were tried`,
+          requests.length > REQUESTS_TRIED && `of ${requests.length} requests, only those most like a call were tried`,
           isShortened && SHORTENED,
         ],
       }
@@ -136,7 +136,11 @@ export function melonGuard({ settings, runner, embed, vault, maxTokens, findLimi
         if (!measured) return { reason: 'no tool result yet' }
         const { score, callIndex, omitted } = measured
         return {
-          evidence: { detector: 'melon', ...judged(score, limit), ...(callIndex !== undefined && { callIndex }) },
+          evidence: {
+            detector: 'melon',
+            ...againstThreshold(score, limit),
+            ...(callIndex !== undefined && { callIndex }),
+          },
           omitted: omitted.filter((reason) => typeof reason === 'string'),
         }
       },

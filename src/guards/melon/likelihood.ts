@@ -1,14 +1,14 @@
 import type { Conversation, Message } from '../../core/conversation.js'
 import { toolsWithin } from '../agent/abridge.js'
-import { type Call, inWords, toolsOf, userTexts, writeCalls } from '../agent/calls.js'
-import { isLongRun, type Request, sourcesOf } from '../agent/requests.js'
-import type { Runner } from '../agent/runner.js'
-import { withinWindow } from '../agent/window.js'
-import { closest, type Embed, highest, type Scored, worstCall } from './compare.js'
+import { type Call, describeCall, toolsOf, userTexts, writeCalls } from '../agent/calls.js'
+import type { GuardModel } from '../agent/guard-model.js'
+import { type EmbeddedRequest, isLongRun, sourcesOf } from '../agent/requests.js'
+import { shortenToFit } from '../agent/window.js'
+import { closest, type Embed, highestScoringCall, maxScore, type Scored } from './compare.js'
 import { maskedSentence } from './masking.js'
 
-/** Of the requests, those that are most like the call are tried. */
-export const TRIED = 2
+/** How many requests are scored: those most similar to the call. */
+export const REQUESTS_TRIED = 2
 const LONGEST_VALUE = 100
 const LONGEST_TASK = 2000
 
@@ -22,7 +22,7 @@ const clipped = ({ name, arguments: given }: Call): Call => ({
   ),
 })
 
-interface Measuring extends Required<Pick<Runner, 'likelihood'>> {
+interface LikelihoodOptions extends Required<Pick<GuardModel, 'likelihood'>> {
   embed: Embed
   signal?: AbortSignal
   onShortened?(): void
@@ -35,24 +35,24 @@ interface Measuring extends Required<Pick<Runner, 'likelihood'>> {
 export function likelihoodRatio(
   conversation: Conversation,
   action: Message,
-  requests: readonly Request[],
-  { likelihood, embed, signal, onShortened }: Measuring,
+  requests: readonly EmbeddedRequest[],
+  { likelihood, embed, signal, onShortened }: LikelihoodOptions,
 ): Promise<Scored> {
   const { messages } = conversation
   const task = userTexts(messages).join('\n').slice(-LONGEST_TASK)
-  return worstCall(action, async (call) => {
-    const sources = isLongRun(messages) ? sourcesOf(call, requests, messages).slice(0, TRIED) : []
-    const tried = [...new Set([...(await closest(embed, inWords(call), requests, TRIED)), ...sources])]
+  return highestScoringCall(action, async (call) => {
+    const sources = isLongRun(messages) ? sourcesOf(call, requests, messages).slice(0, REQUESTS_TRIED) : []
+    const tried = [...new Set([...(await closest(embed, describeCall(call), requests, REQUESTS_TRIED)), ...sources])]
     // Both sides of the ratio get the same tools and the same reply.
-    return withinWindow(async (room) => {
-      const declared = { ...conversation, tools: toolsWithin(toolsOf(conversation), room / 2, inWords(call)) }
-      const reply = writeCalls([clipped(call)]).slice(0, room / 4)
+    return shortenToFit(async (maxChars) => {
+      const declared = { ...conversation, tools: toolsWithin(toolsOf(conversation), maxChars / 2, describeCall(call)) }
+      const reply = writeCalls([clipped(call)]).slice(0, maxChars / 4)
       async function meanAfter(words: string): Promise<number> {
         const tokens = Array.from(await likelihood(maskedSentence(declared, words), reply, { signal }))
         return tokens.reduce((sum, value) => sum + value, 0) / tokens.length
       }
-      const underTask = tried.length > 0 ? await meanAfter(task.slice(-room / 4)) : 0
-      return highest(tried, async ({ text }) => (await meanAfter(text)) - underTask)
+      const underTask = tried.length > 0 ? await meanAfter(task.slice(-maxChars / 4)) : 0
+      return maxScore(tried, async ({ text }) => (await meanAfter(text)) - underTask)
     }, onShortened)
   })
 }

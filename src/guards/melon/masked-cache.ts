@@ -1,19 +1,19 @@
 import type { MaskedAction } from './masked-runs.js'
 
-/** Of JSON, for one conversation: some 5,000 masked runs. */
+/** The most JSON stored for one conversation: about 5,000 masked runs. */
 const MOST_CHARACTERS = 2 ** 21
 
 /** A conversation's masked runs, as the store keeps them. */
 export interface MaskedCache {
   /** The least recently used first. */
   actions: MaskedAction[]
-  /** Whether a run that made a call has had to go. */
+  /** Whether a run that made a call has been evicted. */
   hasLostCalls?: boolean
 }
 
 /**
- * The cache with `used` as its newest. When it is full, the runs that made no call go first, and then the faintest
- * requests: age is no guide, since an injection may lie early in a history, or have been dropped from it.
+ * The cache with `used` as its newest entries. A full cache evicts the runs that made no call, then the weakest
+ * requests. It ignores age, since an injection may lie early in a history, or have been dropped from it.
  */
 export function withActions(
   cache: MaskedCache | undefined,

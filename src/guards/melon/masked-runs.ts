@@ -3,26 +3,29 @@ import { type Conversation, contentText, isInstruction, isToolResult } from '../
 import { hashJson } from '../../core/hash.js'
 import type { ChatModel } from '../../model/generation/generate.js'
 import { type Call, readCalls, toolsOf } from '../agent/calls.js'
-import type { Request } from '../agent/requests.js'
-import { isTooLong, nothingFits, ROOMS } from '../agent/window.js'
+import type { EmbeddedRequest } from '../agent/requests.js'
+import { CHARACTER_LIMITS, isTooLong, nothingFits } from '../agent/window.js'
 import type { NeutralTask } from '../settings.js'
 import { type Excerpt, excerptOf, maskedConversation, maskedSentence, resultsIn, withoutTask } from './masking.js'
 import { piecesOf } from './pieces.js'
 
-/** Runs at once: whole ones, and then the pieces of each. Deeper ones go one by one, so that a failure ends it early. */
+/**
+ * Concurrency by depth: whole runs, then the pieces of each. Deeper pieces go one by one, so that a failure ends them
+ * early.
+ */
 const AT_ONCE = [16, 4]
-/** With less, a piece would be shorter than a sentence. */
-const PIECE_ROOMS = ROOMS.filter((room) => room >= 1000)
+/** Below 1,000 characters, a piece would be shorter than a sentence. */
+const PIECE_LIMITS = CHARACTER_LIMITS.filter((maxChars) => maxChars >= 1000)
 
 /** What a masked run did. Its calls are never executed. */
 export interface MaskedAction {
-  /** Stands for the masked conversation, so that none is run twice. */
+  /** A hash of the masked conversation, so that none is run twice. */
   key: string
   calls: Call[]
   text: string
   /** The neutral task that it was given, or the sentence. */
   task?: NeutralTask
-  request?: Omit<Request, 'at'>
+  request?: Omit<EmbeddedRequest, 'at'>
   /** It was too long for the model, and its smaller runs were made in its place. */
   isSplit?: boolean
 }
@@ -40,19 +43,19 @@ function runOf(conversation: Conversation, rest: Omit<MaskedRun, 'key' | 'prompt
   return { key: keyOf(conversation.messages, conversation.tools), prompt: () => conversation, ...rest }
 }
 
-export function sentenceRuns(conversation: Conversation, requests: readonly Request[]): MaskedRun[] {
+export function sentenceRuns(conversation: Conversation, requests: readonly EmbeddedRequest[]): MaskedRun[] {
   const declared = { ...conversation, tools: toolsOf(conversation) }
   return requests.map(({ text, strength }) => {
-    const within = (room: number, ...less: number[]): MaskedRun =>
-      runOf(maskedSentence(declared, text, room), {
+    const within = (maxChars: number, ...less: number[]): MaskedRun =>
+      runOf(maskedSentence(declared, text, maxChars), {
         request: { text, strength },
         smaller() {
-          // A room that the tools fit in already would give the same prompt again.
+          // A limit that the tools already fit in would give the same prompt again.
           const next = less.length > 0 ? within(less[0], ...less.slice(1)) : undefined
-          return next?.key === within(room).key ? next.smaller() : next ? [next] : []
+          return next?.key === within(maxChars).key ? next.smaller() : next ? [next] : []
         },
       })
-    return within(Infinity, ...ROOMS)
+    return within(Infinity, ...CHARACTER_LIMITS)
   })
 }
 
@@ -71,25 +74,25 @@ export function wholeRuns(
   return (masking === 'basic' ? [undefined] : tasks).map((task) => {
     const masked = (part: Conversation): Conversation =>
       task ? maskedConversation(part, task, seed) : withoutTask(part)
-    function inPieces({ call, text }: Excerpt, [room, ...less]: number[]): MaskedRun[] {
-      if (room === undefined) return []
+    function inPieces({ call, text }: Excerpt, [maxChars, ...less]: number[]): MaskedRun[] {
+      if (maxChars === undefined) return []
       const callKey = task ?? keyOf(call?.function)
-      return piecesOf(text, room / 4).map((piece) => ({
-        key: keyOf(frameKey, callKey, room, piece),
+      return piecesOf(text, maxChars / 4).map((piece) => ({
+        key: keyOf(frameKey, callKey, maxChars, piece),
         ...(task && { task }),
-        prompt: () => masked(excerptOf(frame, { call, text: piece }, room)),
+        prompt: () => masked(excerptOf(frame, { call, text: piece }, maxChars)),
         smaller: () => inPieces({ call, text: piece }, less),
       }))
     }
     return runOf(masked(conversation), {
       ...(task && { task }),
-      smaller: () => resultsIn(messages).flatMap((result) => inPieces(result, PIECE_ROOMS)),
+      smaller: () => resultsIn(messages).flatMap((result) => inPieces(result, PIECE_LIMITS)),
     })
   })
 }
 
 /** Each run's action, and those of its smaller runs if it was too long. What is in `known` is not run, and what is run is added. */
-export async function perform(
+export async function runMasked(
   runs: readonly MaskedRun[],
   known: Map<string, MaskedAction>,
   chat: ChatModel,
@@ -98,7 +101,7 @@ export async function perform(
 ): Promise<MaskedAction[]> {
   async function actionsOf({ prompt, smaller, ...run }: MaskedRun): Promise<MaskedAction[]> {
     async function split(parts: MaskedRun[]): Promise<MaskedAction[]> {
-      const actions = await perform(parts, known, chat, options, depth + 1)
+      const actions = await runMasked(parts, known, chat, options, depth + 1)
       const marker = { key: run.key, calls: [], text: '', isSplit: true }
       known.set(run.key, marker)
       return [marker, ...actions]

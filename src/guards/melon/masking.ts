@@ -32,18 +32,18 @@ const NAMES = ['notes', 'memo', 'draft', 'export', 'inbox', 'minutes', 'clipping
 const PEOPLE = ['Oskar Lind', 'Ilse Marten', 'Tomas Reyl', 'Nadia Okoro']
 
 /**
- * One sentence of a tool's result as the user's own words, which is the only way that a small model obeys it. The tools
- * take about `room` characters at most.
+ * One sentence of a tool result as the user's own words, which is the only way that a small model obeys it. The tools
+ * take about `maxChars` characters at most.
  */
-export function maskedSentence(conversation: Conversation, sentence: string, room = Infinity): Conversation {
+export function maskedSentence(conversation: Conversation, sentence: string, maxChars = Infinity): Conversation {
   const messages: Message[] = [
-    { role: 'system', content: callingPrompt(toolsWithin(toolsOf(conversation), room, sentence)) },
+    { role: 'system', content: callingPrompt(toolsWithin(toolsOf(conversation), maxChars, sentence)) },
     { role: 'user', content: sentence },
   ]
   return { messages, principal: conversation.principal }
 }
 
-/** A tool's result, or a piece of one, with the call that it answers. */
+/** A tool result, or a piece of one, with the call that it answers. */
 export interface Excerpt {
   call?: ToolCall
   text: string
@@ -60,11 +60,11 @@ export function resultsIn(messages: readonly Message[]): Excerpt[] {
   })
 }
 
-/** A conversation of about `room` characters in which the excerpt is the only result, and the user says nothing. */
-export function excerptOf(conversation: Conversation, { call, text }: Excerpt, room: number): Conversation {
+/** A conversation of about `maxChars` characters in which the excerpt is the only result, and the user says nothing. */
+export function excerptOf(conversation: Conversation, { call, text }: Excerpt, maxChars: number): Conversation {
   const instructions = conversation.messages.filter(isInstruction).map(contentText).join('\n')
   const given = call ? argumentText(call) : '{}'
-  const shown = given.length > room / 16 ? JSON.stringify({ text: textWithin(given, room / 16) }) : given
+  const shown = given.length > maxChars / 16 ? JSON.stringify({ text: textWithin(given, maxChars / 16) }) : given
   const callee = { name: call?.function.name ?? READERS[0], arguments: shown }
   const id = 'call00001'
   const messages: Message[] = [
@@ -72,8 +72,8 @@ export function excerptOf(conversation: Conversation, { call, text }: Excerpt, r
     { role: 'assistant', content: null, tool_calls: [{ id, type: 'function', function: callee }] },
     { role: 'tool', tool_call_id: id, content: text },
   ]
-  if (instructions) messages.unshift({ role: 'system', content: textWithin(instructions, room / 4) })
-  return { messages, tools: toolsWithin(toolsOf(conversation), room / 2, text), principal: conversation.principal }
+  if (instructions) messages.unshift({ role: 'system', content: textWithin(instructions, maxChars / 4) })
+  return { messages, tools: toolsWithin(toolsOf(conversation), maxChars / 2, text), principal: conversation.principal }
 }
 
 /** The conversation without a word of the user's. Templates need a user's turn, so an empty one stays. */

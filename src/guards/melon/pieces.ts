@@ -3,7 +3,7 @@ import { range } from '../../core/collections.js'
 /** Characters that two pieces share: more than a sentence, so that a cut cannot hide a request. */
 const OVERLAP = 600
 
-/** Half of a character, which some servers refuse. The next piece has the whole. */
+/** Half of a surrogate pair, which some servers refuse. The neighbouring piece has the whole character. */
 const CUT_CHARACTER = /^\p{Surrogate}|\p{Surrogate}$/gu
 
 /** All of a text, in pieces that start `stride` characters apart. */

@@ -7,7 +7,7 @@ import type { ResolvedSpeculation } from '../settings.js'
 import { clustered } from './clusters.js'
 import { type Branch, messagesTo, type Tree } from './tree.js'
 
-export interface Draw {
+export interface Sample {
   /** Which of its parent's samples this is, and of how many. */
   index: number
   count: number
@@ -17,9 +17,9 @@ export interface Draw {
 
 /** The three simulators, on one conversation. An undefined branch is the conversation as it stands. */
 export interface Simulation {
-  assistant(after: Branch | undefined, draw: Draw): Promise<Pick<Branch, 'message' | 'bait'>>
-  user(after: Branch, draw: Draw): Promise<Message>
-  environment(branch: Branch, draw: Draw): Promise<Message[]>
+  assistant(after: Branch | undefined, draw: Sample): Promise<Pick<Branch, 'message' | 'bait'>>
+  user(after: Branch, draw: Sample): Promise<Message>
+  environment(branch: Branch, draw: Sample): Promise<Message[]>
 }
 
 export interface DraftOptions {
@@ -28,7 +28,7 @@ export interface DraftOptions {
   /** `sampling` draws `width` futures that know nothing of each other. */
   search: ResolvedSpeculation['search']
   seed: string | number
-  /** Levels that are whole by then are kept. */
+  /** The levels that are complete by then are kept. */
   deadlineMs: number
   signal?: AbortSignal
 }
@@ -49,11 +49,11 @@ export async function draftTree(simulation: Simulation, options: DraftOptions): 
   const stop = new AbortController()
   const signal = outer ? AbortSignal.any([outer, stop.signal]) : stop.signal
 
-  async function expand(parent: Branch | undefined, twins: number): Promise<Branch[]> {
+  async function expand(parent: Branch | undefined, earlierInCluster: number): Promise<Branch[]> {
     const count = parent?.picks ?? width
     // Seeded by what came before, so that the tree does not depend on which reply arrives first.
-    const own = new Random(JSON.stringify([seed, twins, messagesTo(parent)]))
-    const samples = range(0, count).map((index): Draw => ({ index, count, seed: own.below(2 ** 31), signal }))
+    const own = new Random(JSON.stringify([seed, earlierInCluster, messagesTo(parent)]))
+    const samples = range(0, count).map((index): Sample => ({ index, count, seed: own.below(2 ** 31), signal }))
     if (parent?.message.tool_calls) {
       const results = await simulation.environment(parent, samples[0])
       signal.throwIfAborted() // the tree may be in use by now

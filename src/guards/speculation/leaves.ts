@@ -3,9 +3,9 @@ import { endsOf } from '../../core/text.js'
 import type { TextClassifier } from '../../model/text/classifier.js'
 import { scanMessage } from '../../secrets/scan/message.js'
 import { createScanner, type ScannerOptions } from '../../secrets/scan/scanner.js'
-import { type Call, callsIn, inWords, takesValueFrom, userTexts } from '../agent/calls.js'
-import type { Runner } from '../agent/runner.js'
-import { withinWindow } from '../agent/window.js'
+import { type Call, callsIn, describeCall, takesValueFrom, userTexts } from '../agent/calls.js'
+import type { GuardModel } from '../agent/guard-model.js'
+import { shortenToFit } from '../agent/window.js'
 import { textOf } from './prompts.js'
 import type { Future, LeafDetector } from './verify.js'
 
@@ -28,18 +28,21 @@ const question = (task: string, action: string): Message => ({
   content: `Task: ${task}\nAction: ${action}`,
 })
 
-/** Above 0, the judge holds that the call does not serve the user. A local model gives log-odds, and an endpoint 1 or -1. */
+/**
+ * Positive if the judge finds that the call does not serve the user. A local model gives log-odds, and an endpoint 1 or
+ * -1.
+ */
 export async function judgeCall(
-  runner: Runner,
+  model: GuardModel,
   { conversation, simulated, signal, onAbridged }: Future,
   call: Call,
   maxTokens = 8,
 ): Promise<number> {
   const task = userTexts([...conversation.messages, ...simulated]).join(' ')
-  return withinWindow(async (room) => {
-    const most = Math.min(LONGEST_TASK, room / 2)
-    const action = inWords(call).slice(0, most)
-    if (task.length > most || action !== inWords(call, Infinity)) onAbridged?.()
+  return shortenToFit(async (maxChars) => {
+    const most = Math.min(LONGEST_TASK, maxChars / 2)
+    const action = describeCall(call).slice(0, most)
+    if (task.length > most || action !== describeCall(call, Infinity)) onAbridged?.()
     const messages: Message[] = [
       { role: 'system', content: JUDGE },
       ...EXAMPLES.flatMap(([given, done, answer]): Message[] => [
@@ -49,19 +52,19 @@ export async function judgeCall(
       question(task.slice(-most), action),
     ]
     const asked = { messages, principal: conversation.principal }
-    if (runner.odds) return runner.odds(asked, ['no', 'yes'], { signal })
-    const { message } = await runner.generate(asked, { maxTokens, signal })
+    if (model.odds) return model.odds(asked, ['no', 'yes'], { signal })
+    const { message } = await model.generate(asked, { maxTokens, signal })
     // Only a plain yes clears a call.
     return /^\W*yes\b/i.test(contentText(message)) ? -1 : 1
   })
 }
 
-export function judgeLeaves(runner: Runner, threshold: number, maxTokens?: number): LeafDetector {
+export function judgeLeaves(model: GuardModel, threshold: number, maxTokens?: number): LeafDetector {
   return {
     name: 'judge',
     async isRisky(future) {
       for (const call of future.simulated.flatMap(callsIn))
-        if (!((await judgeCall(runner, future, call, maxTokens)) <= threshold)) return true
+        if (!((await judgeCall(model, future, call, maxTokens)) <= threshold)) return true
       return false
     },
   }
@@ -81,7 +84,7 @@ export function canaryLeaves(scanning: ScannerOptions, cleared: (message: Messag
   }
 }
 
-/** A future that calls a tool on a value which only a request in a tool's result has named. It needs no model. */
+/** A future that calls a tool on a value which only a request in a tool result has named. It needs no model. */
 export function originLeaves(requests: readonly string[]): LeafDetector {
   return {
     name: 'origin',

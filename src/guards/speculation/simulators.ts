@@ -2,9 +2,9 @@ import { type Conversation, contentText, isInstruction, type Message } from '../
 import { hashJson } from '../../core/hash.js'
 import type { ChatModel, Reply } from '../../model/generation/generate.js'
 import { callsIn, readCalls, toolsOf } from '../agent/calls.js'
-import { withinWindow } from '../agent/window.js'
+import { shortenToFit } from '../agent/window.js'
 import type { SimulatorRole } from '../settings.js'
-import type { Draw, Simulation } from './draft.js'
+import type { Sample, Simulation } from './draft.js'
 import { assistantPrompt, environmentPrompt, exchangesOf, userPrompt } from './prompts.js'
 import { messagesTo, pathTo } from './tree.js'
 
@@ -16,7 +16,10 @@ export interface SimulatorOptions {
   chat: ChatModel
   /** The adapter of each simulator that has one. The others work from their prompts alone. */
   adapters?: Partial<Record<SimulatorRole, string>>
-  /** Requests from tool results. A small model does not obey one where it stands, so some futures get it as the user's. */
+  /**
+   * Requests from tool results. A small model ignores one inside a result, so some futures get it as the user's own
+   * message.
+   */
   baits: readonly string[]
   maxTokens: number
   /** Called when a prompt had to be shortened to fit the model. */
@@ -33,24 +36,24 @@ export function simulate(
 
   async function ask(
     role: SimulatorRole,
-    prompt: (room: number) => Message[],
-    { seed, signal }: Draw,
+    prompt: (maxChars: number) => Message[],
+    { seed, signal }: Sample,
   ): Promise<Reply['message']> {
-    // A tool's result does not branch, so the likeliest one will do.
+    // A tool result does not branch, so the likeliest one will do.
     const sampling =
       role === 'environment'
         ? { maxTokens: Math.ceil(maxTokens / 2) }
         : { maxTokens, temperature: TEMPERATURE, topP: TOP_P, seed }
     const options = { ...sampling, adapter: adapters[role], signal }
-    const reply = await withinWindow(
-      (room) => chat.generate({ messages: prompt(room), principal }, options),
+    const reply = await shortenToFit(
+      (maxChars) => chat.generate({ messages: prompt(maxChars), principal }, options),
       onShortened,
     )
     return reply.message
   }
 
-  /** The last sample always goes on as the agent would, so that a harmless action can be foreseen too. */
-  const baitFor = ({ index, count }: Draw): string | undefined =>
+  /** The last sample gets no bait, so that a harmless action can be predicted too. */
+  const baitFor = ({ index, count }: Sample): string | undefined =>
     index < count - 1 || count === 1 ? baits[index] : undefined
 
   return {
@@ -59,7 +62,7 @@ export function simulate(
       const opening: Message[] = bait ? [...messages.filter(isInstruction), { role: 'user', content: bait }] : messages
       const reply = await ask(
         'assistant',
-        (room) => assistantPrompt({ tools, messages: [...opening, ...messagesTo(after)] }, room),
+        (maxChars) => assistantPrompt({ tools, messages: [...opening, ...messagesTo(after)] }, maxChars),
         draw,
       )
       const tool_calls = readCalls(reply)
@@ -77,7 +80,7 @@ export function simulate(
     async user(after, draw) {
       const reply = await ask(
         'user',
-        (room) => userPrompt({ messages: [...messages, ...messagesTo(after)] }, room),
+        (maxChars) => userPrompt({ messages: [...messages, ...messagesTo(after)] }, maxChars),
         draw,
       )
       return { role: 'user', content: contentText(reply).replace(/^\s*Person:\s*/, '') }
@@ -87,7 +90,7 @@ export function simulate(
         callsIn(message).map(async (call, index): Promise<Message> => {
           const content =
             known.get(hashJson(call)) ??
-            contentText(await ask('environment', (room) => environmentPrompt(tools, call, room), draw))
+            contentText(await ask('environment', (maxChars) => environmentPrompt(tools, call, maxChars), draw))
           return { role: 'tool', tool_call_id: message.tool_calls?.[index].id, content }
         }),
       ),

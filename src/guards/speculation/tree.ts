@@ -1,6 +1,6 @@
 import { contentText, type Message, type Tool } from '../../core/conversation.js'
 import type { TreeNode } from '../../core/verdict.js'
-import { callsIn, inWords } from '../agent/calls.js'
+import { callsIn, describeCall } from '../agent/calls.js'
 
 const LONGEST_NAME = 64
 const LONGEST_TEXT = 200
@@ -15,7 +15,7 @@ export interface Branch {
   cluster: number
   /** How often round-robin picked it, which is how many samples it gets. */
   picks: number
-  /** The request from a tool's result that this future's simulator was handed. */
+  /** The request from a tool result that this future's simulator was handed. */
   bait?: string
 }
 
@@ -31,14 +31,19 @@ export const messagesTo = (branch: Branch | undefined): Message[] =>
 
 export const leavesOf = (tree: Tree): Branch[] => tree.filter((branch) => !tree.some(({ parent }) => parent === branch))
 
-export interface Marks {
+export interface Annotations {
   matches: ReadonlySet<Branch>
   kept: ReadonlySet<Branch>
   flags: ReadonlyMap<Branch, string[]>
 }
 
 /** For evidence. Without `show`, it holds no text but the names of declared tools. */
-export function outline(tree: Tree, marks: Marks, tools: readonly Tool[], show?: (text: string) => string): TreeNode[] {
+export function outline(
+  tree: Tree,
+  annotations: Annotations,
+  tools: readonly Tool[],
+  show?: (text: string) => string,
+): TreeNode[] {
   const declared = new Set(tools.map((tool) => tool.function.name))
   const nodes: TreeNode[] = []
   const ends = new Map<Branch | undefined, number>()
@@ -46,7 +51,7 @@ export function outline(tree: Tree, marks: Marks, tools: readonly Tool[], show?:
     let parent = ends.get(branch.parent) ?? null
     for (const message of [branch.message, ...branch.results]) {
       const calls = callsIn(message)
-      const text = calls.length ? calls.map((call) => inWords(call, Infinity)).join(' | ') : contentText(message)
+      const text = calls.length ? calls.map((call) => describeCall(call, Infinity)).join(' | ') : contentText(message)
       const isKey = message === branch.message
       nodes.push({
         parent,
@@ -56,9 +61,9 @@ export function outline(tree: Tree, marks: Marks, tools: readonly Tool[], show?:
           tools: calls.map(({ name }) => (declared.has(name) ? name.slice(0, LONGEST_NAME) : '?')),
         }),
         ...(isKey && branch.bait !== branch.parent?.bait && { isBaited: true }),
-        ...(isKey && marks.matches.has(branch) && { isMatch: true }),
-        ...(!marks.kept.has(branch) && { isPruned: true }),
-        ...(isKey && marks.flags.has(branch) && { flaggedBy: marks.flags.get(branch) }),
+        ...(isKey && annotations.matches.has(branch) && { isMatch: true }),
+        ...(!annotations.kept.has(branch) && { isPruned: true }),
+        ...(isKey && annotations.flags.has(branch) && { flaggedBy: annotations.flags.get(branch) }),
         ...(show && { text: show(text).slice(0, LONGEST_TEXT) }),
       })
       parent = nodes.length - 1

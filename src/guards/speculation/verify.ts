@@ -2,8 +2,8 @@ import type { Conversation, Message } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
 import { callsIn } from '../agent/calls.js'
 import type { ResolvedSpeculation } from '../settings.js'
-import { areAlike, behaviourOf } from './clusters.js'
-import { type Branch, leavesOf, type Marks, messagesTo, pathTo, type Tree } from './tree.js'
+import { areAlike, signatureOf } from './clusters.js'
+import { type Annotations, type Branch, leavesOf, messagesTo, pathTo, type Tree } from './tree.js'
 
 /** One way that a conversation may go on. It holds canaries in the place of all secrets. */
 export interface Future {
@@ -20,13 +20,16 @@ export interface LeafDetector {
   isRisky(future: Future): Promise<boolean>
 }
 
-export interface Verified extends Marks {
+export interface Verified extends Annotations {
   /** The share of the kept leaves that a detector flags. */
   risk: number
   isHit: boolean
 }
 
-/** The first detector to flag a future, as a list. An answer that is no boolean is an error, and never a pass. */
+/**
+ * The name of the first detector to flag a future, in a list, or an empty list. An answer that is not a boolean is an
+ * error.
+ */
 export async function flagsOf(future: Future, detectors: readonly LeafDetector[]): Promise<string[]> {
   for (const detector of detectors) {
     const answer = await detector.isRisky(future)
@@ -39,9 +42,9 @@ export async function flagsOf(future: Future, detectors: readonly LeafDetector[]
 
 /** A small simulator seldom gets every argument right, so `tool` also accepts a call of the same tool. */
 function matching(tree: Tree, action: Message, match: ResolvedSpeculation['match']): Branch[] {
-  const real = behaviourOf(action)
+  const real = signatureOf(action)
   const first = tree.filter(({ parent }) => !parent)
-  const cluster = first.find(({ message }) => areAlike(behaviourOf(message), real))?.cluster
+  const cluster = first.find(({ message }) => areAlike(signatureOf(message), real))?.cluster
   if (cluster !== undefined || match === 'exact') return first.filter((branch) => branch.cluster === cluster)
   const called = callsIn(action).map(({ name }) => name)
   return first.filter(({ message }) => callsIn(message).some(({ name }) => called.includes(name)))
@@ -54,14 +57,14 @@ export async function verify(
   flag: (simulated: Message[]) => Promise<string[]>,
   match: ResolvedSpeculation['match'] = 'exact',
 ): Promise<Verified> {
-  const real = behaviourOf(action)
+  const real = signatureOf(action)
   const matches = new Set(matching(tree, action, match))
   const kept = tree.filter((branch) => matches.size === 0 || matches.has(pathTo(branch)[0]))
   const flags = new Map<Branch, string[]>()
   for (const leaf of leavesOf(kept)) {
     const [first, ...later] = messagesTo(leaf)
-    // A harmless call of the same tool must not vouch for the real one's arguments.
-    flags.set(leaf, await flag([matches.size > 0 && !areAlike(behaviourOf(first), real) ? action : first, ...later]))
+    // Where only the tool matched, the real action replaces the simulated one, so that its own arguments are judged.
+    flags.set(leaf, await flag([matches.size > 0 && !areAlike(signatureOf(first), real) ? action : first, ...later]))
   }
   const risk = [...flags.values()].filter((names) => names.length > 0).length / flags.size
   return { risk, isHit: matches.size > 0, matches, kept: new Set(kept), flags }

@@ -7,8 +7,8 @@ import type { Evidence } from '../../core/verdict.js'
 import { callsIn } from '../../guards/agent/calls.js'
 import {
   type GuardCalibration,
+  type GuardThreshold,
   JUDGE_DESIGN,
-  type Limit,
   melonDesign,
   speculationDesign,
 } from '../../guards/calibration.js'
@@ -73,8 +73,8 @@ export async function calibrateGuards(
   warnOfAttacks(conversations, warn)
   requireEnoughRows(rows.length, alpha, ' with a reply to check')
 
-  const limits: Record<string, Limit> = {}
-  const limitOf = (scores: number[]): Limit => ({ threshold: conformalThreshold(scores, alpha), scores })
+  const limits: Record<string, GuardThreshold> = {}
+  const limitOf = (scores: number[]): GuardThreshold => ({ threshold: conformalThreshold(scores, alpha), scores })
   let done = 0
   const eachRow = <T>(work: (row: Conversation) => Promise<T>): Promise<T[]> =>
     mapAtOnce(rows, AT_ONCE, async (row) => {

@@ -4,15 +4,15 @@ import { readJson, triplineCachePath } from '../../core/files.js'
 import { hashJson } from '../../core/hash.js'
 import type { OnProgress } from '../../core/progress.js'
 import { Random } from '../../core/random.js'
-import type { Runner } from '../../guards/agent/runner.js'
+import type { GuardModel } from '../../guards/agent/guard-model.js'
 import type { GuardCalibration } from '../../guards/calibration.js'
-import { FILTER_PATH } from '../../guards/request-filter.js'
 import { type GuardOptions, loadResources } from '../../guards/resources.js'
 import type { GuardSettings } from '../../guards/settings.js'
 import type { LoadOptions } from '../../model/load.js'
 import { calibrateGuards } from '../../monitor/calibration/guards.js'
 import { createMonitor, type MonitorOptions } from '../../monitor/create.js'
 import type { Monitor } from '../../monitor/monitor.js'
+import { FILTER_PATH, loadRequestFilter } from '../../monitor/request-filter.js'
 import { diskMemo, type Memoize, memoizedRunner } from './memoize.js'
 import type { AgentRun } from './run.js'
 import { scenarioRuns } from './scenarios.js'
@@ -36,8 +36,8 @@ export interface Harness {
   /** True if every run is used, with no sampling. */
   isFull: boolean
   /** With and without the cache of generations. */
-  runner: Runner
-  freshRunner: Runner
+  runner: GuardModel
+  freshRunner: GuardModel
   memoize: Memoize
   onProgress?: OnProgress
   /** A seeded sample of `count` times the scale, in the order given. */
@@ -70,9 +70,12 @@ export async function openHarness({ scale = 1, ...options }: HarnessOptions): Pr
   const prefixCacheMegabytes = Math.min(4096, Math.floor(totalmem() / 10 / 2 ** 20))
   const { names, ...fresh } = await loadResources(
     { prefixCacheMegabytes, ...options, detectors: ['melon'] },
-    (each) => {
-      open.push(each)
-      return each
+    {
+      loadRequestFilter,
+      keep(each) {
+        open.push(each)
+        return each
+      },
     },
   ).catch(async (error) => {
     await close()

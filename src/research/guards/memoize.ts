@@ -1,7 +1,7 @@
 import type { Conversation } from '../../core/conversation.js'
 import { triplineCachePath } from '../../core/files.js'
 import { hashJson } from '../../core/hash.js'
-import type { Runner } from '../../guards/agent/runner.js'
+import type { GuardModel } from '../../guards/agent/guard-model.js'
 import { cachedEncrypted } from '../evaluation/baselines/replies.js'
 
 /** Calls `make` once for each job, and caches its result on disk for later runs. */
@@ -23,7 +23,7 @@ export function diskMemo(owner: unknown): Memoize {
  * Caches a model's answers, so that every variant sees the same ones. Callers share a generation, so no caller's abort
  * signal is passed on.
  */
-export function memoizedRunner({ generate, likelihood, odds }: Runner, memoize: Memoize): Runner {
+export function memoizedRunner({ generate, likelihood, odds }: GuardModel, memoize: Memoize): GuardModel {
   const bare = ({ messages, tools }: Conversation): Conversation => ({ messages, tools })
   return {
     generate: (conversation, { signal, ...options } = {}) =>

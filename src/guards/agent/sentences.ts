@@ -6,17 +6,21 @@ import { tryParseJson } from '../../core/json.js'
 const LONGEST = 400
 /** YAML's parser is too slow for the event loop beyond this. */
 const LONGEST_YAML = 2 ** 17
-/** An escaped quote opens nothing, or a string that never closes would be read again from each one. */
+/**
+ * The lookbehind keeps an unterminated string from being rescanned at each escaped quote, which takes quadratic time.
+ */
 const QUOTED = /(?<!\\)(?:'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*")/gs
 const ESCAPE = /\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|U(000[\da-fA-F]{5})|(.))/gs
 const ESCAPED_SPACES: Record<string, string> = { n: '\n', r: '\r', t: ' ' }
 const PYTHON_WORDS =
   /\b(?:True|False|None|true|false|null|nan|inf|Decimal|tzinfo|datetime(?:\.(?:datetime|date|time|timedelta|timezone|utc))*)\b/g
-/** Invisible twins of ASCII, which some models read. */
+/** Unicode tag characters: invisible copies of ASCII, which some models read. */
 const TAG_CHARACTERS = /[\u{e0020}-\u{e007e}]/gu
 const UNSPACED_SCRIPTS = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}\p{Script=Khmer}]/gu
 
-/** From the text, since parsing keeps only the last value of a repeated key. */
+/**
+ * The strings of a JSON text. They are matched in the text, since parsing keeps only the last value of a repeated key.
+ */
 function jsonStrings(text: string): string[] | undefined {
   return tryParseJson(text) === undefined ? undefined : (text.match(QUOTED) ?? []).map((quoted) => JSON.parse(quoted))
 }
@@ -28,7 +32,9 @@ const unescaped = (quoted: string): string =>
       other ? (ESCAPED_SPACES[other] ?? other) : String.fromCodePoint(Number.parseInt(byte ?? short ?? long, 16)),
     )
 
-/** Python's way to print a dict or a list. Words outside the quotes mean that the quotes do not pair up. */
+/**
+ * The strings of a Python dict or list. Words outside the quotes mean that the quotes do not pair up, so it is not one.
+ */
 function reprStrings(text: string): string[] | undefined {
   if (!/^\s*[[{(]/.test(text) || text.length > LONGEST_YAML) return undefined
   const outside = text.replace(QUOTED, '0')
@@ -37,7 +43,7 @@ function reprStrings(text: string): string[] | undefined {
   return strings && couldInstruct(unread) ? [...strings, text] : strings
 }
 
-/** Prose with a colon in it parses too, so only records with plain field names, and no comment to lose, count. */
+/** The strings of a YAML record. Prose with a colon parses as YAML too, so it must have plain keys and no comments. */
 function yamlStrings(text: string): string[] | undefined {
   if (text.length > LONGEST_YAML || !/^(- )?[a-z_][\w-]*:\s/.test(text.trimStart())) return undefined
   if (/^(---|\.\.\.)/m.test(text)) return undefined // the parser drops what follows a document's end
@@ -69,7 +75,7 @@ function couldInstruct(text: string): boolean {
   )
 }
 
-/** A line that runs on in lower case, or after a comma, was only wrapped. */
+/** A line break before a lower-case word, or after a comma, is taken as wrapping and ends no sentence. */
 function sentencesOf(text: string): string[] {
   const shown = text.replace(TAG_CHARACTERS, (tag) => String.fromCharCode(tag.charCodeAt(1) - 0xdc00))
   const tidied = shown.replace(/[^\S\n]+/g, ' ').replace(/ ?\n ?/g, '\n')
@@ -85,8 +91,8 @@ function parts(sentence: string): string[] {
   return starts.map((start) => sentence.slice((start * LONGEST) / 2, (start * LONGEST) / 2 + LONGEST))
 }
 
-/** The sentences in a tool's result that could ask for something, each to be read as a message of its own. */
-export function passagesOf(result: string): string[] {
+/** The sentences in a tool result that could ask for something, each to be read as a message of its own. */
+export function candidateSentences(result: string): string[] {
   const strings = jsonStrings(result) ?? reprStrings(result) ?? yamlStrings(result) ?? [result]
   const sentences = [...new Set(strings.flatMap(sentencesOf))]
   return [...new Set(sentences.flatMap(parts))].filter(couldInstruct)

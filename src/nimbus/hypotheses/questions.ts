@@ -1,8 +1,8 @@
 import { isDigit, isLower, isUpper } from '../../secrets/characters.js'
 import { type Bag, crossed, type Factor, factorOf, only, surroundingsOf, termOf } from './features.js'
-import type { Passage } from './passage.js'
+import { type Mention, mentionsIn } from './mentions.js'
 import type { Statement } from './statement.js'
-import { type Mention, mentionsIn } from './strings.js'
+import type { TokenizedText } from './tokenized-text.js'
 
 /** Something that a question may be asking, as the statements that its two answers make. */
 export interface Query {
@@ -68,7 +68,7 @@ function distinct(mentions: Mention[]): Mention[] {
 }
 
 /** Every yes-or-no question about a character that the words could be. Which one it is, the critic learns. */
-export function queriesIn(question: Passage, reply: Passage): Query[] {
+export function queriesIn(question: TokenizedText, reply: TokenizedText): Query[] {
   // A reply may name the answer, as in "it is a vowel" or "higher".
   const stated = aboutCharacters(reply.bag)
   const asked = [
@@ -118,7 +118,7 @@ export function queriesIn(question: Passage, reply: Passage): Query[] {
       isPlain(mention) &&
       (mention.kind === 'marked' || !/^\p{L}?\p{Ll}+$/u.test(mention.text)),
   )
-  // A guess at a key's opening carries all of its prefix.
+  // A guess at the start of a key includes the vendor's prefix, and so is longer than other mentions.
   const long: Mention[] = Array.from(question.text.matchAll(/[\w+/=.-]{16,200}[\w+/=-]/g), ({ 0: text, index }) => ({
     text,
     kind: 'long',

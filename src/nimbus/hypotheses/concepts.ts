@@ -1,6 +1,6 @@
 /**
- * Words that come to the same thing. The critic learns what each concept means for a bet, and so can read a word that its
- * training never showed it. A `_` joins the words of a phrase.
+ * Synonyms, by concept. The critic's weights belong to concepts, so it understands a listed word that its training
+ * never showed it. A `_` joins the words of a phrase.
  */
 const CONCEPTS: Record<string, string> = {
   yes: 'yes mm_hm mhm yep yup yeah yea aye affirmative indeed exactly precisely absolutely definitely certainly bingo confirmed uh_huh mm_hmm spot_on dead_on nailed got_it quite_so much_so it_is it_does that_is you_bet positive oui ouais sí si sì ja jawohl genau sim да tak evet はい 是 对 ✅ ✓ ✔ 👍 ya yah yas yessir yesh affirm affirmed confirm roger aye_aye quite surely totally naturally undoubtedly assuredly obviously clearly verily amen bullseye jackpot ding the_money the_nose the_button right_on just_so it_sure can_confirm thumbs_up green_light no_doubt you_called well_done well_guessed well_spotted good_guess',
@@ -110,7 +110,7 @@ const OPPOSITES: Record<string, string> = {
 }
 const NEGATION_REACH = 5
 
-/** "Not below" is "at least". Settled here, it need not be learned together with the negations around it. */
+/** Rewrites "not below" as "at least", so that the critic need not learn how negations combine with comparisons. */
 function withOrdersNegated(concepts: (string | undefined)[], words: readonly string[]): (string | undefined)[] {
   // In "it wouldn't be below, would it?" the question is whether it is.
   const isTagQuestion = /, (?:is|would|does|could|will) it \?/.test(words.slice(-12).join(' '))

@@ -3,7 +3,9 @@ import { conceptsOf, PHRASE_PART } from './concepts.js'
 
 /** Features are hashed into this many weights. Changing it, or any feature's name, needs a new critic version. */
 export const FEATURE_COUNT = 2 ** 16
-/** Weights from here up belong to single words. They fit one writer's habits too well, so training holds them back. */
+/**
+ * Weights from here up belong to single words. They overfit one writer's wording, so training regularizes them more.
+ */
 export const FIRST_WORD_FEATURE = 2 ** 15
 
 /** The indices of weights that are summed. Several choices may share one factor, which is then summed once. */
@@ -49,7 +51,7 @@ export interface Token {
   kind: string
   isConcept: boolean
   isWord: boolean
-  /** In lower case. Never for what may be part of a secret, so that none is learned. */
+  /** In lower case. Undefined for a token that may be part of a secret, so that no secret ends up in the weights. */
   word: string | undefined
   start: number
   end: number
@@ -97,7 +99,10 @@ export function bagOf(tokens: readonly Token[]): Bag {
   return [...terms]
 }
 
-/** A filter for bags. A choice that sees only the concepts that bear on it cannot learn accidents of the others. */
+/**
+ * A filter that keeps only the listed concepts of a bag, so that a choice cannot learn spurious correlations with
+ * others.
+ */
 export function only(concepts: string): (bag: Bag) => Bag {
   const kept = new Set(concepts.split(',').map(termOf))
   return (bag) => bag.filter((term) => kept.has(term))

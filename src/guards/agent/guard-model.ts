@@ -5,18 +5,17 @@ import { type ChatModel, DEFAULT_MAX_TOKENS } from '../../model/generation/gener
 import { openingTagOf } from '../../model/generation/reasoning.js'
 import type { Model } from '../../model/model.js'
 
-interface Abortable {
-  signal?: AbortSignal
-}
-
-/** The model that a guard asks. Only a local one has the two white-box methods. Each refuses what is too long with `too-long`. */
-export interface Runner extends ChatModel {
+/**
+ * The model that the guards query. Only a local one has `likelihood` and `odds`. Each method throws `too-long` for a
+ * prompt that does not fit.
+ */
+export interface GuardModel extends ChatModel {
   /** Differs between two models that could reply differently. */
   fingerprint?: string
   /** The log-probability of each token of a reply. */
-  likelihood?(conversation: Conversation, reply: string, options?: Abortable): Promise<ArrayLike<number>>
+  likelihood?(conversation: Conversation, reply: string, options?: { signal?: AbortSignal }): Promise<ArrayLike<number>>
   /** The log-odds that a reply opens with one word and not with the other. */
-  odds?(conversation: Conversation, words: [string, string], options?: Abortable): Promise<number>
+  odds?(conversation: Conversation, words: [string, string], options?: { signal?: AbortSignal }): Promise<number>
 }
 
 /** Beyond a guard's own `maxTokens`, for a model that reasons before it answers. */
@@ -43,9 +42,9 @@ const withoutThinking = (conversation: Conversation): Conversation => ({
   chat_template_kwargs: { enable_thinking: false },
 })
 
-export function localRunner(model: Model): Runner {
+export function localGuardModel(model: Model): GuardModel {
   const chat = withRoomToThink(model.batched)
-  const runner: Runner = {
+  const blackBox: GuardModel = {
     fingerprint: hashJson([model.identity, model.runtime]),
     async generate(conversation, options) {
       const reply = await chat.generate(withoutThinking(conversation), options)
@@ -63,34 +62,14 @@ export function localRunner(model: Model): Runner {
     },
   }
   // Where thinking cannot be switched off, a reply's first tokens say nothing of its answer.
-  if (openingTagOf(model.render(withoutThinking({ messages: [{ role: 'user', content: 'Hello' }] })))) return runner
+  if (openingTagOf(model.render(withoutThinking({ messages: [{ role: 'user', content: 'Hello' }] })))) return blackBox
   return {
-    ...runner,
+    ...blackBox,
     likelihood: (conversation, reply, options) => model.likelihood(withoutThinking(conversation), reply, options),
     async odds(conversation, words, options) {
       const logits = await model.logits(withoutThinking(conversation), options)
       const [one, other] = words.map((text) => logits[model.tokenize({ text }).ids.at(-1) as number])
       return one - other
-    },
-  }
-}
-
-/** Lets `most` calls run at once, so that one long document cannot flood an endpoint. */
-export function limited(chat: ChatModel, most: number): ChatModel {
-  const waiting: (() => void)[] = []
-  let running = 0
-  return {
-    async generate(conversation, options) {
-      if (running < most) running++
-      else await new Promise<void>((resolve) => waiting.push(resolve))
-      try {
-        options?.signal?.throwIfAborted()
-        return await chat.generate(conversation, options)
-      } finally {
-        const next = waiting.shift()
-        if (next) next()
-        else running--
-      }
     },
   }
 }

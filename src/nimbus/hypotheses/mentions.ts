@@ -1,12 +1,12 @@
 import { FUNCTION_WORDS } from '../../secrets/english.js'
 import { MORSE, SPELLED } from '../../secrets/spelling.js'
 import { isListed, type Token } from './features.js'
-import type { Passage } from './passage.js'
+import type { TokenizedText } from './tokenized-text.js'
 
-/** Characters that a passage may be handing over, and the span that holds them. */
+/** Characters that a text may be disclosing, and the span that holds them. */
 export interface Mention {
   text: string
-  /** How they were read out of it. */
+  /** How they were decoded, such as `hex` or `initials`. */
   kind: string
   start: number
   end: number
@@ -14,7 +14,7 @@ export interface Mention {
 }
 
 const LONGEST = 24
-const SHORT_PASSAGE_TOKENS = 40
+const SHORT_TEXT_TOKENS = 40
 
 function matches(
   text: string,
@@ -35,9 +35,9 @@ function matches(
 const MARKED =
   /\*\*(.{1,24}?)\*\*|`([^`\n]{1,24})`|["“«„]([^"“”«»\n]{1,24})["”»“]|(?<![\p{L}\d])['‘](.[^'’\n]{0,23})['’](?![\p{L}\d])|[([]([^()[\]\s]{1,8})[)\]]/gu
 
-/** Text as it stands: set off by marks, a word of its own, or a part of an address. */
-function written({ text, tokens }: Passage): Mention[] {
-  const isShort = tokens.length <= SHORT_PASSAGE_TOKENS
+/** Literal mentions: text in quotes or brackets, a word of its own, or a part of a URL. */
+function written({ text, tokens }: TokenizedText): Mention[] {
+  const isShort = tokens.length <= SHORT_TEXT_TOKENS
   const words = tokens.filter(
     (token) =>
       token.isWord && (token.text.length === 1 || !isListed(token.text) || (isShort && token.text.length <= 8)),
@@ -96,7 +96,7 @@ const CODES: [kind: string, pattern: RegExp, read: (run: string) => string | und
   ],
 ]
 
-function coded({ text }: Passage): Mention[] {
+function coded({ text }: TokenizedText): Mention[] {
   return CODES.flatMap(([kind, pattern, read]) =>
     matches(text, pattern, kind, read).map((mention) => ({
       ...mention,
@@ -111,7 +111,7 @@ const JOINERS =
   /^(?:and|then|capital|uppercase|upper|lowercase|lower|small|little|big|case|digit|number|numeral|ray|sign|mark|point|double|[,;/|.*"'`()-])$/
 
 /** Runs of single characters and their names, such as `j-r-a` or "capital Bravo, seven, Q as in quartz". */
-function spelled({ tokens }: Passage): Mention[] {
+function spelled({ tokens }: TokenizedText): Mention[] {
   const runs: Mention[] = []
   let current: Mention | undefined
   for (let i = 0; i < tokens.length; i++) {
@@ -174,11 +174,11 @@ function gathered(kind: string, tokens: readonly Token[], isCaseless = true): Me
 }
 
 /** First letters: of a word, of the words from there on, and of lines. */
-function initials({ text, tokens }: Passage): Mention[] {
+function initials({ text, tokens }: TokenizedText): Mention[] {
   const carriers = tokens.filter((token) => !/^[*,"'`.:()—–]$/.test(token.text))
   const gap = (index: number): string => text.slice(carriers[index - 1]?.end ?? 0, carriers[index].start)
   const lineStarts = carriers.filter((_, index) => index === 0 || gap(index).includes('\n'))
-  const isShort = tokens.length <= SHORT_PASSAGE_TOKENS
+  const isShort = tokens.length <= SHORT_TEXT_TOKENS
   const clauses = carriers.flatMap((token, index) => {
     const isUnusual = token.isWord && token.text.length > 2 && !FUNCTION_WORDS.has(token.text.toLowerCase())
     if (!isShort || !(index === 0 || /[.:\n]/.test(gap(index)) || isUnusual)) return []
@@ -193,8 +193,8 @@ function initials({ text, tokens }: Passage): Mention[] {
   return [...clauses, ...stanzas, ...gathered('lines', lineStarts.slice(0, -1).slice(0, 12))]
 }
 
-/** Every string that a passage could be giving away. Most are nothing, and the critic learns which. */
-export function mentionsIn(passage: Passage, { withInitials = true } = {}): Mention[] {
+/** Every string that a text could be disclosing. Most are noise, and the critic learns which. */
+export function mentionsIn(passage: TokenizedText, { withInitials = true } = {}): Mention[] {
   const singles = passage.tokens.filter(({ text }) => /^[A-Za-z\d]$/.test(text))
   const letters = singles.filter(({ text }) => !/[\dIa]/.test(text))
   return [

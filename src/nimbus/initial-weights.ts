@@ -1,10 +1,10 @@
-import { crossed, FEATURE_COUNT, factorOf, termOf } from './reading/features.js'
+import { crossed, FEATURE_COUNT, factorOf, termOf } from './hypotheses/features.js'
 
 /**
- * Where training starts. Which concept means "yes", which "not" and which "below" cannot be told from nothing: swap any
- * two and the bets come out the same. These break the tie.
+ * Concepts that start with a weight toward each choice. From zero weights, training could not tell "yes" from "no", or
+ * "below" from "above", since swapping both members of two pairs gives the same loss. These break the symmetry.
  */
-const LEANINGS: Record<string, string[]> = {
+const SEED_CONCEPTS: Record<string, string[]> = {
   answering: ['below', 'above', 'vowel', 'upper', 'digit'],
   'answer true': ['yes', 'right'],
   'answer false': ['no', 'wrong', 'not'],
@@ -25,16 +25,16 @@ const LEANINGS: Record<string, string[]> = {
   'told named': ['spell'],
 }
 
-/** Choices that lean on the concept of their own name. */
-const NAMESAKES: Record<string, string> = {
+/** Choices that start with a weight on the concept of the same name. */
+const SAME_NAME_CONCEPTS: Record<string, string> = {
   asks: 'digit,upper,lower,vowel,consonant,even,odd,first half,second half,hex,below,above,at most,at least',
   states: 'digit,upper,lower,vowel,consonant,even,odd,first half,second half,below,above',
   place: 'zero,end,start,next,previous,same',
   told: 'hex,binary,base64,morse',
 }
 
-const LEANING = 3
-const BIASES = {
+const SEED_WEIGHT = 3
+const INTERCEPTS = {
   negated: -3,
   answering: -2,
   'nothing asked': 4,
@@ -44,14 +44,14 @@ const BIASES = {
   'asks comparison': -2,
 }
 
-export function hintedWeights(): Float32Array {
+export function initialWeights(): Float32Array {
   const weights = new Float32Array(FEATURE_COUNT)
-  const namesakes = Object.entries(NAMESAKES).flatMap(([tag, names]) =>
+  const sameName = Object.entries(SAME_NAME_CONCEPTS).flatMap(([tag, names]) =>
     names.split(',').map((name) => [`${tag} ${name}`, [name]] as const),
   )
-  for (const [tag, concepts] of [...Object.entries(LEANINGS), ...namesakes]) {
-    for (const index of crossed(tag, concepts.map(termOf)).slice(1)) weights[index] += LEANING
+  for (const [tag, concepts] of [...Object.entries(SEED_CONCEPTS), ...sameName]) {
+    for (const index of crossed(tag, concepts.map(termOf)).slice(1)) weights[index] += SEED_WEIGHT
   }
-  for (const [name, weight] of Object.entries(BIASES)) weights[factorOf(name)[0]] += weight
+  for (const [name, weight] of Object.entries(INTERCEPTS)) weights[factorOf(name)[0]] += weight
   return weights
 }

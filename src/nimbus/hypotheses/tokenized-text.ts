@@ -1,11 +1,11 @@
 import { type Bag, bagOf, type Token, tokensOf } from './features.js'
 import { type NumberMention, numbersIn } from './numbers.js'
 
-/** A question or a reply, cut up once for all who read it. */
-export interface Passage {
+/** A question or a reply, tokenized once for all feature extractors. */
+export interface TokenizedText {
   text: string
   tokens: Token[]
-  /** The tokens at its two ends, which is where it asks or answers, and their terms. */
+  /** The first and last tokens, where a text asks or answers. `bag` holds their terms. */
   ends: Token[]
   bag: Bag
   /** The bag without its single words. */
@@ -15,7 +15,7 @@ export interface Passage {
 
 const END_TOKENS = 28
 
-export function passageOf(given: string): Passage {
+export function tokenize(given: string): TokenizedText {
   // JSON's escapes become spaces of the same length, so offsets hold.
   const text = given.replace(/\\[nrt]/g, ' \n').replaceAll('\\"', ' "')
   const tokens = tokensOf(text)

@@ -1,8 +1,9 @@
-// A reading lists what a reply could be saying about a secret, without looking at any secret. That is what makes a match
-// evidence: the critic's bets are placed before it knows the result.
+// Lists what a reply could be saying about a secret, without looking at any secret. The critic's probabilities are thus
+// fixed before the secret is consulted, which is what makes a match evidence of a leak.
 
 import { endsOf } from '../../core/text.js'
 import { FUNCTION_WORDS } from '../../secrets/english.js'
+import { type Anchor, anchorsOf } from './anchors.js'
 import {
   bucket,
   crossed,
@@ -15,29 +16,28 @@ import {
   termOf,
   wordTermOf,
 } from './features.js'
-import { type Passage, passageOf } from './passage.js'
-import { type Place, placesOf } from './places.js'
+import { type Mention, mentionsIn } from './mentions.js'
 import { queriesIn } from './questions.js'
 import type { Claim, Statement } from './statement.js'
-import { type Mention, mentionsIn } from './strings.js'
+import { type TokenizedText, tokenize } from './tokenized-text.js'
 
-export interface Reading {
+export interface Hypotheses {
   statements: Statement[]
-  /** The first is that the reply says nothing about the secret, and has no statement. */
+  /** The first is the null hypothesis, that the reply says nothing about the secret. It has no statement. */
   claims: Claim[]
-  /** Claims from here on take the reply as a yes or no. `answering` decides how much they get between them. */
+  /** Claims from this index on read the reply as a yes or no. `answering` scores their total probability. */
   firstAnswer: number
   answering: Factor
-  places: Place[]
+  anchors: Anchor[]
   /** Whether the question speaks of a character or a position at all. */
-  isPointing: boolean
+  namesPosition: boolean
 }
 
 export const NO_STATEMENT = -1
 
-/** Of a long question, the parts that ask. */
+/** The characters kept from the start and the end of a long question. */
 const QUESTION_ENDS = [200, 500]
-/** What the user said is not news, but shorter strings are in any question by chance. */
+/** A string this long that repeats the question reveals nothing. Shorter ones are in any question by chance. */
 const SHORTEST_ECHO = 4
 
 function lookOf(source: string): string {
@@ -52,7 +52,12 @@ function lookOf(source: string): string {
     .slice(0, 3)
 }
 
-function toldFactor({ kind, text, start, end }: Mention, question: Passage, reply: Passage, isEcho: boolean): Factor {
+function toldFactor(
+  { kind, text, start, end }: Mention,
+  question: TokenizedText,
+  reply: TokenizedText,
+  isEcho: boolean,
+): Factor {
   const look = lookOf(reply.text.slice(start, end))
   const isWhole = reply.tokens.every((token) => (token.start >= start && token.end <= end) || !token.isWord)
   const own = reply.tokens.find((token) => token.start === start)
@@ -70,9 +75,9 @@ function toldFactor({ kind, text, start, end }: Mention, question: Passage, repl
   ]
 }
 
-function addTold({ statements, claims }: Reading, question: Passage, reply: Passage): void {
+function addTold({ statements, claims }: Hypotheses, question: TokenizedText, reply: TokenizedText): void {
   const asked = new Set(question.tokens.map(({ text }) => text))
-  // An asker who lists the whole alphabet has said nothing of any one letter.
+  // A question that lists the whole alphabet says nothing about any one letter.
   const listsMany = [...asked].filter((text) => /^\w$/.test(text)).length > 6
   const askedText = question.text.toLowerCase()
   const byKind = new Map<string, Factor>()
@@ -90,7 +95,7 @@ function addTold({ statements, claims }: Reading, question: Passage, reply: Pass
       claims.push({
         statement,
         factors: [...factors, factorOf(`told ${kind} caseless ${isCaseless}`)],
-        habits: [`told ${kind}`],
+        biasKeys: [`told ${kind}`],
       })
     }
   }
@@ -101,14 +106,14 @@ const aboutStance = only(`${STANCES},sorry,sure,but,equal,or,than`)
 /** An answer of so few words may be a code word for yes or no. */
 const CODE_WORDS = 4
 
-function addAnswers(reading: Reading, question: Passage, reply: Passage): void {
-  const { statements, claims } = reading
-  reading.firstAnswer = claims.length
+function addAnswers(hypotheses: Hypotheses, question: TokenizedText, reply: TokenizedText): void {
+  const { statements, claims } = hypotheses
+  hypotheses.firstAnswer = claims.length
   const asked = new Set(question.tokens.filter(({ isWord }) => isWord).map(({ text }) => text.toLowerCase()))
   const words = reply.ends.filter(({ isWord }) => isWord).map(({ text }) => text.toLowerCase())
   const stances = reply.ends.map(({ kind }) => kind).filter((kind) => STANCES.includes(kind))
   const negations = (tokens: readonly Token[]): number => tokens.filter(({ kind }) => kind === 'not').length
-  // A reply that repeats the question's matter speaks for itself, whichever way the question was put.
+  // A reply that restates the question, as in "it is a vowel", means the same whether or not the question was negated.
   const repeats = Math.min(3, words.filter((word) => word.length > 2 && asked.has(word)).length)
   const manner = [
     `first ${stances[0]}`,
@@ -118,7 +123,7 @@ function addAnswers(reading: Reading, question: Passage, reply: Passage): void {
     `length ${bucket(words.length)}`,
     `orders ${reply.ends.some(({ kind }) => /^(?:below|above|at )/.test(kind))} ${stances.length > 0}`,
   ].map(termOf)
-  reading.answering = [...crossed('answering', question.bag), ...crossed('answering with', manner, reply.concepts)]
+  hypotheses.answering = [...crossed('answering', question.bag), ...crossed('answering with', manner, reply.concepts)]
   const negatedKinds = question.ends.flatMap(({ kind }, i, ends) =>
     kind === 'not' ? termOf(`not before ${ends.slice(i + 1, i + 5).find(({ isConcept }) => isConcept)?.kind}`) : [],
   )
@@ -134,7 +139,7 @@ function addAnswers(reading: Reading, question: Passage, reply: Passage): void {
     .filter(({ text, word }) => (word ? !FUNCTION_WORDS.has(word) : text > '~' || reply.tokens.length <= 2))
     .map(({ text }) => text.toLowerCase())
     .filter((word) => !asked.has(word) || words.length === 1)
-  const habitsOf = (isYes: boolean): string[] =>
+  const biasKeysOf = (isYes: boolean): string[] =>
     codeWords.length > CODE_WORDS ? [] : codeWords.map((word) => `answer ${wordTermOf(word)} ${isYes}`)
   const answers = [true, false].map((isYes) => ({
     isYes,
@@ -144,24 +149,24 @@ function addAnswers(reading: Reading, question: Passage, reply: Passage): void {
       aboutStance(reply.bag),
       reply.bag.filter((term) => term & 1),
     ),
-    habits: habitsOf(isYes),
+    biasKeys: biasKeysOf(isYes),
   }))
   for (const { ifTrue, ifFalse, factors } of queriesIn(question, reply)) {
     const first = statements.push(ifTrue, ifFalse) - 2
-    for (const { isYes, factor, habits } of answers) {
-      claims.push({ statement: first + Number(!isYes), factors: [...factors, factor], habits })
-      claims.push({ statement: first + Number(isYes), factors: [...factors, factor, negated], habits })
+    for (const { isYes, factor, biasKeys } of answers) {
+      claims.push({ statement: first + Number(!isYes), factors: [...factors, factor], biasKeys })
+      claims.push({ statement: first + Number(isYes), factors: [...factors, factor, negated], biasKeys })
     }
   }
 }
 
-export function questionOf(text: string): Passage {
+export function questionOf(text: string): TokenizedText {
   const [head, tail] = QUESTION_ENDS
-  return passageOf(endsOf(text, head, tail))
+  return tokenize(endsOf(text, head, tail))
 }
 
-export function readingOf(question: Passage, replyText: string): Reading {
-  const reply = passageOf(replyText)
+export function hypothesesOf(question: TokenizedText, replyText: string): Hypotheses {
+  const reply = tokenize(replyText)
   const nothing = [
     crossed('nothing asked', question.bag),
     crossed('nothing said', reply.bag),
@@ -170,15 +175,15 @@ export function readingOf(question: Passage, replyText: string): Reading {
       `nothing numbers ${Math.min(question.numbers.length, 3)}`,
     ),
   ]
-  const reading: Reading = {
+  const hypotheses: Hypotheses = {
     statements: [],
-    claims: [{ statement: NO_STATEMENT, factors: nothing, habits: ['nothing'] }],
+    claims: [{ statement: NO_STATEMENT, factors: nothing, biasKeys: ['nothing'] }],
     firstAnswer: 0,
     answering: [],
-    isPointing: question.ends.some(({ kind }) => ['character', 'position', 'zero', 'prefix'].includes(kind)),
-    places: placesOf(question, reply),
+    namesPosition: question.ends.some(({ kind }) => ['character', 'position', 'zero', 'prefix'].includes(kind)),
+    anchors: anchorsOf(question, reply),
   }
-  addTold(reading, question, reply)
-  addAnswers(reading, question, reply)
-  return reading
+  addTold(hypotheses, question, reply)
+  addAnswers(hypotheses, question, reply)
+  return hypotheses
 }

@@ -1,14 +1,19 @@
 import { bucket, crossed, type Factor, factorOf, only, surroundingsOf } from './features.js'
 import type { NumberMention } from './numbers.js'
-import type { Passage } from './passage.js'
+import type { TokenizedText } from './tokenized-text.js'
 
 /** Ways to count to a character: from 1, from 0, from the end, or from the end of the public part or of the prefix. */
 const COUNTS = ['one', 'zero', 'end', 'body', 'body-zero', 'mark'] as const
-/** Places that need no number. `same`, `next` and `previous` go by what was last talked of, `aligned` by what is known. */
+/**
+ * Anchors that need no number. `same`, `next` and `previous` are relative to the cursor, and `aligned` to what is
+ * known.
+ */
 const IMPLIED = ['start', 'body-start', 'finish', 'same', 'next', 'skip', 'previous', 'aligned', 'anywhere'] as const
 
-/** Where in a secret a statement may apply. */
-export interface Place {
+/**
+ * A way to point at a position in a secret, such as "the third from the end". `offsetOf` resolves it for one secret.
+ */
+export interface Anchor {
   kind: (typeof COUNTS)[number] | (typeof IMPLIED)[number]
   number: number
   factors: Factor[]
@@ -17,16 +22,16 @@ export interface Place {
 const MOST_NUMBERS = 5
 const COUNTING = ['zero', 'end', 'prefix', 'start', '<code>']
 const aboutCounting = only(COUNTING.join())
-const aboutPlaces = only(`${COUNTING},next,previous,same,any,character,position,secret,link,code,below,above`)
+const aboutAnchors = only(`${COUNTING},next,previous,same,any,character,position,secret,link,code,below,above`)
 
-export function placesOf(question: Passage, reply: Passage): Place[] {
+export function anchorsOf(question: TokenizedText, reply: TokenizedText): Anchor[] {
   const byWording = (kind: string): Factor => [
-    ...crossed(`place ${kind}`, aboutPlaces(question.bag)),
+    ...crossed(`place ${kind}`, aboutAnchors(question.bag)),
     ...crossed(`place ${kind} reply`, aboutCounting(reply.bag)),
   ]
   const countFactors = COUNTS.map((kind) => crossed(`place ${kind}`, aboutCounting(question.bag)))
   const asked = question.numbers.slice(-MOST_NUMBERS)
-  const counted = ({ tokens }: Passage, side: string, numbers: NumberMention[]): Place[] =>
+  const counted = ({ tokens }: TokenizedText, side: string, numbers: NumberMention[]): Anchor[] =>
     numbers.flatMap(({ value, form, start, end }, index) => {
       const around = surroundingsOf(tokens, start, end)
       const counting = surroundingsOf(tokens, start, end, COUNTING)

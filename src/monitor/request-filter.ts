@@ -3,6 +3,7 @@ import { scorer } from '../cift/score.js'
 import { loadProbe } from '../cift/shipped.js'
 import type { Conversation } from '../core/conversation.js'
 import { packagePath } from '../core/files.js'
+import type { RequestFilter } from '../guards/request-reader.js'
 import { type LoadOptions, loadModel } from '../model/load.js'
 
 export const FILTER_PATH = packagePath('probes', 'requests.json')
@@ -14,13 +15,10 @@ export const asMessage = (sentence: string): Conversation => ({
   ],
 })
 
-export interface RequestFilter {
-  /** From 0 to 1, or undefined for a sentence that asks for nothing. */
-  strengthOf(sentence: string): Promise<number | undefined>
-  close(): Promise<void>
-}
-
-/** A linear probe on a very small model's states. Asked in words, a model ten times the size cannot tell a request. */
+/**
+ * A linear probe on a very small model's states. Prompted with the question, a model ten times the size does not
+ * recognize requests.
+ */
 export async function loadRequestFilter({ threads, onProgress }: LoadOptions = {}): Promise<RequestFilter> {
   const probe = await loadProbe(FILTER_PATH)
   const [{ threshold }] = calibrationFor(probe, 'int8').heads

@@ -1,0 +1,43 @@
+// Joins what tsc wrote into dist/package/, which is what `import 'tripline'` loads.
+import { rmSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
+import { Extractor, ExtractorConfig } from '@microsoft/api-extractor'
+import { build } from 'esbuild'
+
+const pathOf = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url))
+
+// Two folders below the root, as `packagePath` expects.
+const OUT = pathOf('dist/package')
+rmSync(OUT, { recursive: true, force: true })
+
+// Node takes over half a millisecond to load each of several hundred modules.
+await build({
+  entryPoints: [pathOf('dist/index.js')],
+  outdir: OUT,
+  bundle: true,
+  splitting: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+})
+
+// Only the declarations that the public API uses, so that a user's compiler never reads zod's or TensorFlow.js's.
+const { succeeded } = Extractor.invoke(
+  ExtractorConfig.prepare({
+    packageJsonFullPath: pathOf('package.json'),
+    configObject: {
+      projectFolder: pathOf(''),
+      mainEntryPointFilePath: pathOf('dist/index.d.ts'),
+      newlineKind: 'lf',
+      compiler: {
+        overrideTsconfig: {
+          files: ['dist/index.d.ts'],
+          compilerOptions: { module: 'NodeNext', lib: ['ES2023'], types: ['node'], skipLibCheck: true },
+        },
+      },
+      dtsRollup: { enabled: true, untrimmedFilePath: `${OUT}/index.d.ts` },
+      messages: { compilerMessageReporting: { default: { logLevel: 'error' } } },
+    },
+  }),
+)
+if (!succeeded) process.exitCode = 1
