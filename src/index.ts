@@ -24,6 +24,7 @@ export type { Channel, ContentPart, Conversation, Input, Label, Message, Tool, T
 export { type ErrorCode, TriplineError } from './core/errors.js'
 export type { Progress } from './core/progress.js'
 export { readConversations } from './core/records.js'
+export type { Span } from './core/span.js'
 export type { Action, Evidence, FlaggedSpan, InputVerdict, OutputVerdict, TreeNode, Verdict } from './core/verdict.js'
 export { type GuardCalibration, loadGuardCalibration, saveGuardCalibration } from './guards/calibration.js'
 export { type EnsembleFigures, melonBound } from './guards/melon/bound.js'
@@ -49,9 +50,13 @@ export { loadActivations, saveActivations } from './model/extraction/activation-
 export { type ExtractOptions, extract } from './model/extraction/extract.js'
 export { mergeActivations } from './model/extraction/merge.js'
 export type { ChatModel, GenerateOptions, Reply } from './model/generation/generate.js'
+export type { Sampling } from './model/generation/sampler.js'
+export type { GeneratedToken } from './model/generation/token-log.js'
 export type { ModelIdentity, Runtime } from './model/identity.js'
 export {
+  type AblateOptions,
   ablate,
+  erase,
   type Intervention,
   type InterventionOptions,
   patch,
@@ -59,14 +64,44 @@ export {
   steer,
 } from './model/interventions/intervention.js'
 export type { Place } from './model/interventions/places.js'
-export { attackDirection, type LayerVectors, meanState, randomDirection } from './model/interventions/vectors.js'
+export {
+  attackDirection,
+  type LayerVectors,
+  labelDirections,
+  meanState,
+  randomDirection,
+  type VectorOptions,
+} from './model/interventions/vectors.js'
 export { type LoadOptions, loadModel, type RunSettings } from './model/load.js'
-export type { Gate, Model, PassOptions, Reading } from './model/model.js'
+export type {
+  BatchedModel,
+  Gate,
+  Metric,
+  Model,
+  ModelGenerateOptions,
+  ModelReply,
+  PassOptions,
+  ReadCallOptions,
+  Reading,
+  SweepOptions,
+  TraceOptions,
+} from './model/model.js'
 export type { Device, Precision } from './model/precision.js'
+export type { Prompt } from './model/prompt/encoder.js'
 export type { Segmenting } from './model/prompt/segments.js'
 export type { LayerChoice, ReadOptions, Readout, ReadPlan } from './model/readouts.js'
 export { type ModelSizes, SITES, type Site } from './model/sites.js'
 export { type ExportOptions, exportModel } from './model/source.js'
+export {
+  type FloatArray,
+  type SiteArray,
+  select,
+  type Trace,
+  type TraceChoice,
+  type TracedTokens,
+  type Unembedded,
+  type UnembedOptions,
+} from './model/trace.js'
 export { type RemoteOptions, remoteChatModel } from './model/upstream/chat.js'
 export type { Decision } from './monitor/audit.js'
 export { calibrateGuards, type GuardCalibrationOptions } from './monitor/calibration/guards.js'

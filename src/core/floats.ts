@@ -75,3 +75,15 @@ export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
 }
 
 export const toHundredths = (value: number): number => Math.round(100 * value) / 100
+
+/** One after another. A lone array is not copied. */
+export function joinFloats(arrays: readonly Float32Array[]): Float32Array {
+  if (arrays.length === 1) return arrays[0]
+  const joined = new Float32Array(arrays.reduce((sum, { length }) => sum + length, 0))
+  let end = 0
+  for (const array of arrays) {
+    joined.set(array, end)
+    end += array.length
+  }
+  return joined
+}

@@ -59,6 +59,11 @@ export function resolveReadouts(choices: readonly (string | Readout)[]): Readout
 /** Block numbers from 0, or `all`, `last-quarter`, `middle`, `middle-pair`, or a list such as `3,5,8-11`. */
 export type LayerChoice = string | readonly number[]
 
+export const layerChoiceSchema = z.union(
+  [z.string(), z.array(z.number())],
+  'expected a list of layers or a name such as "middle"',
+)
+
 /** The blocks at some shares of a model's depth. */
 function layersAt(depths: readonly number[], blocks: number): number[] {
   return [...new Set(depths.map((depth) => Math.floor(blocks * depth)))]
@@ -81,6 +86,7 @@ function parseLayers(choice: string, blocks: number): number[] {
 
 /** In the order given. */
 export function resolveLayers(choice: LayerChoice, blocks: number): number[] {
+  validate(layerChoiceSchema, choice, 'layers')
   const layers = typeof choice === 'string' ? parseLayers(choice.trim().toLowerCase(), blocks) : [...choice]
   const outside = layers.find((layer) => !Number.isInteger(layer) || layer < 0 || layer >= blocks)
   if (outside !== undefined)

@@ -13,6 +13,7 @@ import { VARIANTS } from '../support/variants.js'
 
 const { path } = scratch()
 const home = join(REFERENCE_HOME, `cuda-${dependencies['onnxruntime-node']}`)
+const HOOKED = ['block-input', 'pattern', 'heads', 'attention', 'neurons', 'mlp', 'block']
 /** ONNX Runtime keeps arithmetic on lengths on the host by choice. These have kernels all the same. */
 const LENGTHS = ['Add', 'Cast', 'Gather', 'Sub']
 const MOST_LENGTH_NODES = 6
@@ -23,7 +24,11 @@ async function plansOf(name, precision, changes) {
   await exportModel(writeTinyModel(path(), VARIANTS[name]).folder, { out, precision })
   const manifest = await readManifest(out)
   const plain = { ...PROVIDERS.cuda, ...changes }
-  const changed = { ...plain, isEditable: true, adapted: new Set(['model.layers.1.self_attn.q_proj']) }
+  const changed = {
+    ...plain,
+    hooks: { read: HOOKED, edited: HOOKED },
+    adapted: new Set(['model.layers.1.self_attn.q_proj']),
+  }
   const graphs = [stageGraph(manifest, 0, 2, plain), stageGraph(manifest, 1, 2, changed), headGraph(manifest)]
   const files = graphs.map((_, index) => join(out, `${index}.onnx`))
   for (const [index, file] of files.entries()) writeFileSync(file, graphs[index])

@@ -2,9 +2,10 @@ import { ropeTable } from '../../src/model/rope.js'
 
 /**
  * The forward pass in plain float64 loops, to hold the graph against where there is no PyTorch.
- * `hook(state, layer, position)` may change each block's output.
+ * `hook(state, layer, position)` may change each block's output, and `atSite(state, site, layer, position)` any site.
+ * `sites` holds every site's states as [layers][tokens][width], and the pattern as [layers][heads][tokens][keys].
  */
-export function plainForward({ architecture, weights }, ids, hook = (state) => state) {
+export function plainForward({ architecture, weights }, ids, hook = (state) => state, atSite = (state) => state) {
   const { hidden, heads, kvHeads, headSize, normEpsilon, rope } = architecture
   const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0)
   const add = (a, b) => a.map((value, i) => value + b[i])
@@ -21,9 +22,21 @@ export function plainForward({ architecture, weights }, ids, hook = (state) => s
     return x.map((value, i) => value * cos[i % half] + (i < half ? -x[i + half] : x[i - half]) * sin[i % half])
   }
 
-  let states = ids.map((id) => [...weights['model.embed_tokens.weight'].slice(id * hidden, (id + 1) * hidden)])
+  const sites = { pattern: [] }
+  const at = (site, layer, position, state) => {
+    sites[site] ??= []
+    sites[site][layer] ??= []
+    sites[site][layer][position] = atSite(state, site, layer, position)
+    return sites[site][layer][position]
+  }
+
+  let states = ids.map((id, position) =>
+    at('embedding', 0, position, [...weights['model.embed_tokens.weight'].slice(id * hidden, (id + 1) * hidden)]),
+  )
   const layers = architecture.slidingWindows.map((window, layer) => {
     const block = `model.layers.${layer}`
+    states = states.map((x, position) => at('block-input', layer, position, x))
+    sites.pattern[layer] = Array.from({ length: heads }, () => [])
     const project = (part) =>
       states.map((x, position) =>
         split(linear(norm(x, `${block}.input_layernorm`), `${block}.self_attn.${part}_proj`), headSize).map((head) =>
@@ -41,21 +54,22 @@ export function plainForward({ architecture, weights }, ids, hook = (state) => s
           .slice(first, position + 1)
           .map((key) => Math.exp(dot(query, key[shared]) / Math.sqrt(headSize)))
         const total = shares.reduce((a, b) => a + b)
+        sites.pattern[layer][head][position] = ids.map((_, key) => (shares[key - first] ?? 0) / total)
         return query.map(
           (_, i) => shares.reduce((sum, share, j) => sum + share * values[first + j][shared][i], 0) / total,
         )
       })
-      const middle = add(x, linear(mixed, `${block}.self_attn.o_proj`))
+      const own = (site, state) => at(site, layer, position, state)
+      const middle = add(x, own('attention', linear(own('heads', mixed), `${block}.self_attn.o_proj`)))
       const normed = norm(middle, `${block}.post_attention_layernorm`)
       const up = linear(normed, `${block}.mlp.up_proj`)
       const gated = linear(normed, `${block}.mlp.gate_proj`).map((gate, i) => (gate / (1 + Math.exp(-gate))) * up[i])
-      return hook(add(middle, linear(gated, `${block}.mlp.down_proj`)), layer, position)
+      const transformed = own('mlp', linear(own('neurons', gated), `${block}.mlp.down_proj`))
+      return own('block', hook(add(middle, transformed), layer, position))
     })
     return states
   })
-  const logits = linear(
-    norm(states.at(-1), 'model.norm'),
-    architecture.tiedEmbeddings ? 'model.embed_tokens' : 'lm_head',
-  )
-  return { layers, logits, last: layers.flatMap((layer) => layer.at(-1)) } // layers: [layers, tokens, hidden]
+  const normed = states.map((x, position) => at('final-norm', layers.length - 1, position, norm(x, 'model.norm')))
+  const logits = linear(normed.at(-1), architecture.tiedEmbeddings ? 'model.embed_tokens' : 'lm_head')
+  return { layers, sites, logits, last: layers.flatMap((layer) => layer.at(-1)) } // layers: [layers, tokens, hidden]
 }

@@ -156,8 +156,8 @@ test.each([
   const { layers, hidden, kvHeads, headSize } = manifest.architecture
   const unsignedWeights = precision === 'int8' && (await needsUnsignedWeights())
   const stages = new Stages({ folder, manifest, provider: 'cpu', threads: 1, unsignedWeights })
-  await stages.prepareLanes()
-  const run = (ids, cache) => stages.run(ids, cache, layers, [layers - 1], [ids.length - 1], { edits: [] })
+  const points = [{ site: 'block', layer: layers - 1 }]
+  const run = (ids, cache) => stages.run({ ids, depth: layers, points, positions: [ids.length - 1] }, cache)
   const lanes = new Lanes(manifest.architecture)
   const opening = randomIds(14)
   // By step, how much of the opening a new lane shares. The last leaves no trunk.

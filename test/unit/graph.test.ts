@@ -44,13 +44,13 @@ describe('the graph computes the forward pass', () => {
       const manifest = await readManifest(folder)
       const { layers, kvHeads, headSize } = manifest.architecture
       const stages = new Stages({ provider: 'cpu', threads: 1, folder, manifest }, undefined, PROVIDERS[provider])
-      const [cache, unchanged] = [new KvCache(kvHeads * headSize), { edits: [] }]
+      const [cache, points] = [new KvCache(kvHeads * headSize), [{ site: 'block', layer: layers - 1 }]]
       const expected = (tokens) => plainForward(tiny, tokens).layers.at(-1).at(-1)
-      const run = async (tokens, positions, segments) =>
-        (await stages.run(tokens, cache, layers, [layers - 1], positions, unchanged, segments))[0]
+      const run = async (tokens, positions, sequences) =>
+        (await stages.run({ ids: tokens, depth: layers, points, positions, sequences }, cache))[0]
 
       await run(ids.slice(0, 11), [0])
-      expect(relativeError(await stages.decode(ids[11], cache, unchanged), expected(ids.slice(0, 12)))).toBeLessThan(
+      expect(relativeError((await stages.decode(ids[11], cache, points))[0], expected(ids.slice(0, 12)))).toBeLessThan(
         1e-5,
       )
       expect(relativeError(await run(ids.slice(12), [11]), expected(ids))).toBeLessThan(1e-5)

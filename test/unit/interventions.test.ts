@@ -231,12 +231,11 @@ test.each([
   [[steer(vectors(0, { ...cached.identity, checkpoint: 'other' }))], 'the vector is bound to checkpoint other'],
   [[steer(direction, { strength: 1e39 })], 'NaN or infinity'],
   [[ablate(mean, { along: { ...direction, values: new Float32Array(4 * HIDDEN) } })], 'cannot be zero'],
-  [[ablate(mean, { along: direction }), ablate(mean, { along: mean })], 'two directions'],
   [[patch(chat('No'), { layers: [0], at: 'input' })], 'covers 18 tokens of the row, but 2 of the donor'],
   [[patch(donor, { layers: [0], at: 'all' })], 'a donor has no reply'],
   [[patch(donor)], 'intervention 1: layers'],
   [[patch({}, { layers: [0] })], 'intervention 1'],
-  [[direction], 'expected what steer, ablate or patch returns'],
+  [[direction], 'expected what steer, ablate, erase or patch returns'],
   [steer(direction), 'must be a list'],
 ])('bad interventions are refused (%#)', async (interventions, message) => {
   await expect(cached.logits(row, { interventions })).rejects.toThrow(message)

@@ -58,7 +58,7 @@ export function samplingOf(options: GenerateOptions): Sampling {
   return validate(samplingSchema, options, 'generation options')
 }
 
-interface Decoding {
+interface TokenSource {
   nextToken(): Promise<number>
   tokenizer: Pick<Tokenizer, 'decode'>
   endTokens: ReadonlySet<number>
@@ -82,7 +82,7 @@ export function replyMessage({ reasoning, content }: ReplyParts, calls: ToolCall
 type Decoded = Omit<Reply, 'usage'> & { completionTokens: number }
 
 export async function decodeReply(
-  { nextToken, tokenizer, endTokens, room, expectsCalls, tools, openingTag }: Decoding,
+  { nextToken, tokenizer, endTokens, room, expectsCalls, tools, openingTag }: TokenSource,
   { maxTokens = DEFAULT_MAX_TOKENS, stop = [], signal, onText, onReasoning }: GenerateOptions,
 ): Promise<Decoded> {
   const reply = new ReplyText(tokenizer, [stop].flat(), expectsCalls, openingTag)

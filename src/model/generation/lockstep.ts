@@ -2,8 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { isInstruction } from '../../core/conversation.js'
 import { hashJson } from '../../core/hash.js'
 import type { WorkerClient } from '../runtime/client.js'
-import type { Joined, RowRequest } from '../runtime/protocol.js'
-import type { Sampling } from './sampler.js'
+import type { Decoding, Joined, RowRequest, Sampled } from '../runtime/protocol.js'
 
 interface Pending<T> {
   resolve(value: T): void
@@ -13,7 +12,7 @@ interface Pending<T> {
 interface Waiting extends Pending<Joined> {
   sequence: number
   request: RowRequest
-  sampling: Sampling
+  decoding: Decoding
   signal?: AbortSignal
   /** Equal for prompts that open alike. Mixed with others they would share no trunk, and each step would read it once a lane. */
   kind: string
@@ -35,7 +34,7 @@ function kindOf({ row, adapter }: RowRequest): string {
 export class Lockstep {
   readonly #waiting: Waiting[] = []
   /** A lane has a promise here while it wants a token. */
-  readonly #lanes = new Map<number, Pending<number> | undefined>()
+  readonly #lanes = new Map<number, Pending<Sampled> | undefined>()
   #isRunning = false
   /** Until a lane leaves, the worker would turn the next prompt away again. */
   #isFull = false
@@ -45,14 +44,14 @@ export class Lockstep {
 
   constructor(readonly worker: WorkerClient) {}
 
-  join(sequence: number, request: RowRequest, sampling: Sampling, signal?: AbortSignal): Promise<Joined> {
+  join(sequence: number, request: RowRequest, decoding: Decoding, signal?: AbortSignal): Promise<Joined> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ sequence, request, sampling, signal, kind: kindOf(request), resolve, reject })
+      this.#waiting.push({ sequence, request, decoding, signal, kind: kindOf(request), resolve, reject })
       void this.#run()
     })
   }
 
-  nextToken(sequence: number): Promise<number> {
+  nextToken(sequence: number): Promise<Sampled> {
     return new Promise((resolve, reject) => {
       this.#lanes.set(sequence, { resolve, reject })
       void this.#run()
@@ -95,10 +94,10 @@ export class Lockstep {
   }
 
   async #admit(waiting: Waiting): Promise<void> {
-    const { sequence, request, sampling, signal, kind, resolve, reject } = waiting
+    const { sequence, request, decoding, signal, kind, resolve, reject } = waiting
     try {
       signal?.throwIfAborted()
-      const joined = await this.worker.call('join', [sequence, request, sampling], signal)
+      const joined = await this.worker.call('join', [sequence, request, decoding], signal)
       this.#isFull = !joined && !this.#hasLeavers
       if (!joined) return
       this.#kind = kind
@@ -114,7 +113,7 @@ export class Lockstep {
   }
 
   async #step(): Promise<void> {
-    const asked = [...this.#lanes] as [number, Pending<number>][]
+    const asked = [...this.#lanes] as [number, Pending<Sampled>][]
     for (const [sequence] of asked) this.#lanes.set(sequence, undefined)
     try {
       const tokens = await this.worker.call('step', [asked.map(([sequence]) => sequence)])

@@ -9,7 +9,7 @@ export interface Sampling {
   seed?: number
 }
 
-function likeliest(logits: Float32Array): number {
+export function likeliest(logits: Float32Array): number {
   let best = 0
   for (let token = 0; token < logits.length; token++) {
     if (!Number.isFinite(logits[token]))
@@ -48,9 +48,24 @@ export function createSampler({
   }
 }
 
-export function logProbability(logits: Float32Array, token: number): number {
+/** The log of the sum of the logits' exponentials. */
+export function logNormalizer(logits: Float32Array): number {
   const most = logits[likeliest(logits)]
   let total = 0
   for (let i = 0; i < logits.length; i++) total += Math.exp(logits[i] - most)
-  return logits[token] - most - Math.log(total)
+  return most + Math.log(total)
+}
+
+export const logProbability = (logits: Float32Array, token: number): number => logits[token] - logNormalizer(logits)
+
+/** A sampler that can also say how likely its token was. */
+export function createTokenPicker(
+  sampling: Sampling,
+  logprobs = false,
+): (logits: Float32Array) => { id: number; logProbability?: number } {
+  const sample = createSampler(sampling)
+  return (logits) => {
+    const id = sample(logits)
+    return logprobs ? { id, logProbability: logProbability(logits, id) } : { id }
+  }
 }

@@ -166,6 +166,20 @@ export class GraphBuilder {
     return this.op('ConcatFromSequence', [id], { axis })
   }
 
+  /** What `count` steps make of a float32 [rows, width]. */
+  fold(count: string, initial: string, width: number, step: (index: string, value: string) => string): string {
+    const id = `Loop_${this.#nodeCount++}`
+    const [index, goesOn, value] = ['index', 'goesOn', 'value'].map((name) => `${id}.${name}`)
+    const carried = (name: string): ValueInfo => valueInfo(name, 'float32', [`${id}.rows`, width])
+    const body = this.#subgraph(
+      'body',
+      [valueInfo(index, 'int64', []), valueInfo(goesOn, 'bool', []), carried(value)],
+      () => [unshaped(this.op('Identity', [goesOn]), 'bool'), carried(step(index, value))],
+    )
+    this.#nodes.push({ name: id, opType: 'Loop', input: [count, '', initial], output: [id], attribute: [body] })
+    return id
+  }
+
   #subgraph(name: string, input: ValueInfo[], make: () => ValueInfo[]): Attribute {
     const [nodes, known] = [this.#nodes, this.#known]
     this.#nodes = []

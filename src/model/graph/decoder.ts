@@ -1,23 +1,29 @@
 import { ropeName } from '../export/layout.js'
 import type { Manifest } from '../export/manifest.js'
+import type { Site } from '../sites.js'
 import { GraphBuilder } from './builder.js'
-import { bySegment, fusedAttention } from './fused-attention.js'
+import { bySequence, fusedAttention } from './fused-attention.js'
+import { type HookedSites, Hooks } from './hooks.js'
 import { laneAttention } from './lane-attention.js'
-import { linear } from './linear.js'
-import { type Operands, plainAttention } from './plain-attention.js'
+import { embed, linear } from './linear.js'
+import { attentionPattern, type Operands, plainAttention } from './plain-attention.js'
 import { stepAttention } from './step-attention.js'
 
-/** Ways to run other than a sequence's next tokens. Each is a branch of attention, taken if its input `in_WAY` is set. */
-export const WAYS = ['step', 'lanes', 'pack'] as const
-export type Way = (typeof WAYS)[number]
+/**
+ * How attention can run, besides on a sequence's next tokens: one decoded token, one token in each lane, or a pack of
+ * sequences. Each is a branch of the graph, taken if its input `in_MODE` is set.
+ */
+export const ATTENTION_MODES = ['step', 'lanes', 'pack'] as const
+export type AttentionMode = (typeof ATTENTION_MODES)[number]
 
 export interface DecoderVariant {
   /** Modules whose LoRA matrices are inputs, named `MODULE.down` and `MODULE.up`. */
   adapted?: ReadonlySet<string>
-  ways?: readonly Way[]
+  hooks?: HookedSites
+  modes?: readonly AttentionMode[]
   /** For GPUs. The fused attention has no float32 kernel under CUDA, and under WebGPU is wrong from 32 tokens on. */
   hasPlainAttention?: boolean
-  /** Works out the tokens' positions from the cache's length, and needs no input `places`. */
+  /** Works out the tokens' positions from the cache's length, and needs no input `position_ids`. */
   isStandalone?: boolean
 }
 
@@ -27,6 +33,7 @@ export interface DecoderVariant {
  */
 export class Decoder {
   readonly graph: GraphBuilder
+  readonly #hooks: Hooks
   /** Each block's new keys and then its new values, as float32 [1, tokens, kvHeads * headSize]. */
   readonly newRows: string[] = []
   /** Likewise all keys and values, as the attention lays them out. */
@@ -39,44 +46,61 @@ export class Decoder {
     readonly variant: DecoderVariant = {},
   ) {
     this.graph = new GraphBuilder(manifest.tensors)
+    this.#hooks = new Hooks(this.graph, manifest.architecture, variant.hooks)
   }
 
-  /** x: [tokens, hidden] */
-  block(x: string, layer: number): string {
+  /** [tokens] to [tokens, hidden] */
+  embed(ids: string): string {
+    return this.#hooks.at('embedding', 0, embed(this.graph, this.manifest, ids))
+  }
+
+  /** input: [tokens, hidden] */
+  block(input: string, layer: number): string {
     const { graph } = this
     const name = `model.layers.${layer}`
+    const hook = (site: Site, value: string): string => this.#hooks.at(site, layer, value)
+
+    const x = hook('block-input', input)
     const attended = this.#attention(this.#narrow(this.#norm(x, `${name}.input_layernorm`)), layer)
-    const middle = graph.op('Add', [x, this.#widen(attended)])
-    const transformed = this.#mlp(this.#narrow(this.#norm(middle, `${name}.post_attention_layernorm`)), `${name}.mlp`)
-    return graph.op('Add', [middle, this.#widen(transformed)])
+    const middle = graph.op('Add', [x, hook('attention', this.#widen(attended))])
+    const transformed = this.#mlp(this.#narrow(this.#norm(middle, `${name}.post_attention_layernorm`)), layer)
+    return hook('block', graph.op('Add', [middle, hook('mlp', this.#widen(transformed))]))
   }
 
-  /** [rows, hidden] to [rows, vocabulary] */
+  /** x: the last block's [rows, hidden] */
+  finalNorm(x: string): string {
+    return this.#hooks.at('final-norm', this.manifest.architecture.layers - 1, this.#norm(x, 'model.norm'))
+  }
+
+  /** The last block's [rows, hidden] to [rows, vocabulary] */
   logits(x: string): string {
     const { tiedEmbeddings, hidden } = this.manifest.architecture
-    const normed = this.#narrow(this.#norm(x, 'model.norm'))
+    const normed = this.#narrow(this.finalNorm(x))
     return this.#widen(this.#linear(normed, tiedEmbeddings ? 'model.embed_tokens' : 'lm_head', hidden))
   }
 
-  #mlp(x: string, name: string): string {
+  #mlp(x: string, layer: number): string {
     const { graph } = this
     const { hidden, intermediate } = this.manifest.architecture
+    const name = `model.layers.${layer}.mlp`
     const gate = this.#linear(x, `${name}.gate_proj`, hidden)
     const silu = graph.op('Mul', [gate, graph.op('Sigmoid', [gate])])
-    return this.#linear(
-      graph.op('Mul', [silu, this.#linear(x, `${name}.up_proj`, hidden)]),
-      `${name}.down_proj`,
-      intermediate,
-    )
+    const neurons = graph.op('Mul', [silu, this.#linear(x, `${name}.up_proj`, hidden)])
+    return this.#linear(this.#narrowHook('neurons', layer, neurons), `${name}.down_proj`, intermediate)
+  }
+
+  /** Hooks take float32, so a value of the weights' type is cast there and back, if its site is hooked at all. */
+  #narrowHook(site: Site, layer: number, x: string): string {
+    return this.#hooks.has(site) ? this.#narrow(this.#hooks.at(site, layer, this.#widen(x))) : x
   }
 
   #attention(x: string, layer: number): string {
     const { graph } = this
     const { hidden, heads, kvHeads, headSize, qkNorm } = this.manifest.architecture
     const name = `model.layers.${layer}.self_attn`
-    const places = this.variant.isStandalone
+    const positionIds = this.variant.isStandalone
       ? graph.op('Range', [this.#pastTokens(), this.#total(), graph.integer(1)])
-      : graph.input('places', 'int64', ['tokens'])
+      : graph.input('position_ids', 'int64', ['tokens'])
 
     // [1, tokens, count * headSize]
     const rotated = (part: 'q' | 'k', count: number): string => {
@@ -85,7 +109,7 @@ export class Decoder {
       const tables = [graph.weight(ropeName('cos')), graph.weight(ropeName('sin'))]
       return graph.op('com.microsoft.RotaryEmbedding', [
         graph.reshape(y, 1, -1, count * headSize),
-        graph.reshape(places, 1, -1),
+        graph.reshape(positionIds, 1, -1),
         ...tables,
       ])
     }
@@ -97,15 +121,19 @@ export class Decoder {
       pastValue: this.#past('value', layer),
     }
     this.newRows.push(operands.key, operands.value)
-    const ways = WAYS.filter((way) => this.variant.ways?.includes(way))
-    return this.#linear(this.#narrow(this.#attend(operands, layer, ways)), `${name}.o_proj`, heads * headSize)
+    const modes = ATTENTION_MODES.filter((mode) => this.variant.modes?.includes(mode))
+    this.#hooks.pattern(layer, (positions) =>
+      attentionPattern(graph, this.manifest.architecture, layer, operands, positions),
+    )
+    const mixed = this.#hooks.at('heads', layer, this.#attend(operands, layer, modes))
+    return this.#linear(this.#narrow(mixed), `${name}.o_proj`, heads * headSize)
   }
 
   /** float32 [tokens, heads * headSize] */
-  #attend(operands: Operands, layer: number, [way, ...others]: Way[]): string {
+  #attend(operands: Operands, layer: number, [mode, ...others]: AttentionMode[]): string {
     const { graph } = this
     const { architecture } = this.manifest
-    if (!way) {
+    if (!mode) {
       const { mixed, present } = this.variant.hasPlainAttention
         ? plainAttention(graph, architecture, layer, operands)
         : this.#fused(operands, layer)
@@ -113,12 +141,12 @@ export class Decoder {
       return mixed
     }
     this.#total() // outside the branches, it is worked out once for all blocks
-    const branches: Record<Way, () => string> = {
+    const branches: Record<AttentionMode, () => string> = {
       step: () => stepAttention(graph, architecture, operands),
       lanes: () => laneAttention(graph, architecture, layer, operands),
-      pack: () => bySegment(graph, architecture, layer, this.#narrowed(operands), (x) => this.#widen(x)),
+      pack: () => bySequence(graph, architecture, layer, this.#narrowed(operands), (x) => this.#widen(x)),
     }
-    return graph.choose(graph.input(`in_${way}`, 'bool', []), branches[way], () =>
+    return graph.choose(graph.input(`in_${mode}`, 'bool', []), branches[mode], () =>
       this.#attend(operands, layer, others),
     )
   }

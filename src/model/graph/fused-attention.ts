@@ -35,24 +35,24 @@ export function fusedAttention(
 }
 
 /**
- * Attention over a pack, a segment at a time. Each meets the very operands that it would meet alone, so its result is
- * the same to the bit. A mask would change the order of sums, and int8 would make much of that.
+ * Attention over a pack, a sequence at a time. Each gets the same operands as it would alone, so its result is
+ * the same to the bit. A mask would change the order of sums, and int8's rounding would magnify the difference.
  */
-export function bySegment(
+export function bySequence(
   graph: GraphBuilder,
   architecture: Architecture,
   layer: number,
   operands: Operands,
   widen: (x: string) => string,
 ): string {
-  // A node in the loop costs its overhead once for each segment, so all that can be is done before it.
+  // A node in the loop costs its overhead once for each sequence, so all that can be is done before it.
   const joined = graph.op('Concat', [operands.query, operands.key, operands.value], { axis: 2 })
   const caches = wholeCache(graph, architecture, operands).map((rows) => byHead(graph, rows))
-  const segments = graph.input('segments', 'int32', ['segments', 6])
-  const count = graph.op('Gather', [graph.op('Shape', [segments]), graph.integer(0)])
+  const sequences = graph.input('sequences', 'int32', ['sequences', 6])
+  const count = graph.op('Gather', [graph.op('Shape', [sequences]), graph.integer(0)])
   const tokenAxis = graph.constant('token axis', 'int32', [1], Int32Array.of(1))
   const mixed = graph.stack(count, 1, (index) => {
-    const row = graph.op('Gather', [segments, index])
+    const row = graph.op('Gather', [sequences, index])
     const [start, end, seenStart, seenEnd, ...lengths] = graph.node('Split', [row], { num_outputs: 6 }, 6)
     const own = graph.op('Slice', [joined, start, end, tokenAxis])
     const seen = graph.op('Slice', [graph.input('seen', 'int32', ['seen_rows']), seenStart, seenEnd])

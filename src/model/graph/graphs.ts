@@ -1,26 +1,19 @@
 import { range } from '../../core/collections.js'
 import type { Manifest } from '../export/manifest.js'
 import { Decoder, type DecoderVariant } from './decoder.js'
-import { edited } from './edit.js'
-import { embed } from './linear.js'
 
 /** Block i's keys are plane 2i, and its values 2i + 1. */
 export const planeName = (plane: number): string => `${plane % 2 ? 'value' : 'key'}.${plane >> 1}`
 
 /** Adds the blocks up to `end`, each with its states at `positions`, and returns the residual stream after them. */
-function addBlocks(decoder: Decoder, end: number, isEditable = false): string {
+function addBlocks(decoder: Decoder, end: number): string {
   const { graph, manifest, firstLayer } = decoder
   const { hidden } = manifest.architecture
   let x =
     firstLayer === 0
-      ? embed(graph, manifest, graph.input('input_ids', 'int64', ['tokens']))
+      ? decoder.embed(graph.input('input_ids', 'int64', ['tokens']))
       : graph.input('residual', 'float32', ['tokens', hidden])
-  const positions = graph.input('positions', 'int64', ['reads'])
-  for (const layer of range(firstLayer, end)) {
-    x = decoder.block(x, layer)
-    if (isEditable) x = edited(graph, x, layer, hidden)
-    graph.output(`hidden.${layer}`, graph.op('Gather', [x, positions]), ['reads', hidden])
-  }
+  for (const layer of range(firstLayer, end)) x = decoder.block(x, layer)
   return x
 }
 
@@ -41,8 +34,6 @@ export function wholeGraph(manifest: Manifest): Uint8Array {
 }
 
 export interface StageVariant extends DecoderVariant {
-  /** Has inputs for interventions. */
-  isEditable?: boolean
   /** Also gives the whole cache, as the next pass's `past_` inputs. It needs the plain attention. */
   keepsCache?: boolean
 }
@@ -51,8 +42,11 @@ export interface StageVariant extends DecoderVariant {
 export function stageGraph(manifest: Manifest, first: number, end: number, variant: StageVariant): Uint8Array {
   const decoder = new Decoder(manifest, first, variant)
   const { graph, newRows, present } = decoder
-  const { hidden, kvHeads, headSize } = manifest.architecture
-  graph.output('next_residual', addBlocks(decoder, end, variant.isEditable), ['tokens', hidden])
+  const { layers, hidden, kvHeads, headSize } = manifest.architecture
+  const residual = addBlocks(decoder, end)
+  graph.output('next_residual', residual, ['tokens', hidden])
+  // This norm is only read. The logits come from the head graph's, which is edited alike.
+  if (end === layers && variant.hooks?.read?.includes('final-norm')) decoder.finalNorm(residual)
   // Only the new rows leave, in one transfer: copying the whole cache out would cost more than the cache saves.
   graph.output('new_rows', graph.op('Concat', newRows, { axis: 0 }), [newRows.length, 'tokens', kvHeads * headSize])
   for (const [index, rows] of variant.keepsCache ? present.entries() : [])
@@ -61,9 +55,9 @@ export function stageGraph(manifest: Manifest, first: number, end: number, varia
 }
 
 /** The final norm and the logits, from the last block's states. */
-export function headGraph(manifest: Manifest): Uint8Array {
+export function headGraph(manifest: Manifest, isEditable = false): Uint8Array {
   const { layers, hidden, vocabulary } = manifest.architecture
-  const decoder = new Decoder(manifest, layers)
+  const decoder = new Decoder(manifest, layers, isEditable ? { hooks: { edited: ['final-norm'] } } : {})
   const { graph } = decoder
   graph.output('logits', decoder.logits(graph.input('residual', 'float32', ['reads', hidden])), ['reads', vocabulary])
   return graph.encode()

@@ -1,62 +1,111 @@
 import type { Input } from '../../core/conversation.js'
 import { locate, TriplineError } from '../../core/errors.js'
-import type { Prompt } from '../prompt/encoder.js'
 import type { Edit } from '../runtime/edits.js'
-import { coversReply, positionsIn } from './places.js'
-import type { Resolved } from './resolve.js'
+import type { Site } from '../sites.js'
+import { coversReply, type PlacedPrompt, positionsIn } from './places.js'
+import type { ResolvedIntervention } from './resolve.js'
 
 export interface Donors {
-  encode(row: Input): Prompt
-  /** float32 [positions, layers, hidden], from a plain pass. */
-  statesOf(row: Input, positions: number[], layers: number[]): Promise<Float32Array>
+  promptOf(row: Input): PlacedPrompt
+  /** float32 [layers, positions, width], from a plain pass. */
+  statesOf(row: Input, site: Site, layers: number[], positions: number[]): Promise<Float32Array>
 }
 
-async function editsOf(intervention: Resolved, prompt: Prompt, donors: Donors): Promise<Edit[]> {
-  const { layers, places, strength } = intervention
+/** What all patches take from one donor at one site, so that the donor is run once. */
+class DonorStates {
+  readonly #layers = new Set<number>()
+  readonly #positions = new Set<number>()
+  #stateAt: ((layer: number, position: number) => Float32Array) | undefined
+
+  constructor(
+    readonly row: Input,
+    readonly site: Site,
+    readonly prompt: PlacedPrompt,
+  ) {}
+
+  need(layers: readonly number[], positions: readonly number[]): void {
+    for (const layer of layers) this.#layers.add(layer)
+    for (const position of positions) this.#positions.add(position)
+  }
+
+  async load(donors: Donors): Promise<void> {
+    const [layers, positions] = [[...this.#layers], [...this.#positions].sort((a, b) => a - b)]
+    const states = await donors.statesOf(this.row, this.site, layers, positions)
+    const width = states.length / (layers.length * positions.length)
+    const rows = new Map(positions.map((position, row) => [position, row]))
+    this.#stateAt = (layer, position) => {
+      const start = (layers.indexOf(layer) * rows.size + (rows.get(position) as number)) * width
+      return states.subarray(start, start + width)
+    }
+  }
+
+  at(layer: number, position: number | undefined): Float32Array | undefined {
+    return position === undefined ? undefined : this.#stateAt?.(layer, position)
+  }
+}
+
+function editsOf(
+  intervention: ResolvedIntervention,
+  prompt: PlacedPrompt,
+  donorOf: (row: Input, site: Site) => DonorStates,
+): Edit[] {
+  const { site, layers, places, strength, channels } = intervention
   const positions = positionsIn(prompt, places)
-  const rows = new Map(positions.map((position, row) => [position, row]))
   if (intervention.kind !== 'patch') {
+    const covered = new Set(positions)
     const replyStart = coversReply(places) ? prompt.ids.length : Number.POSITIVE_INFINITY
+    const { kind, vectors, bases } = intervention
     return layers.map((layer, i) => ({
+      site,
       layer,
       strength,
-      action: intervention.kind === 'steer' ? 'add' : 'replace',
-      along: intervention.kind === 'ablate' ? intervention.units?.[i] : undefined,
-      vectorAt: (position) => (rows.has(position) || position >= replyStart ? intervention.vectors[i] : undefined),
+      channels,
+      action: kind === 'steer' ? 'add' : 'replace',
+      basis: bases?.[i],
+      vectorAt: (position) => (covered.has(position) || position >= replyStart ? vectors[i] : undefined),
     }))
   }
 
-  const given = positionsIn(donors.encode(intervention.donor), places)
+  const donor = donorOf(intervention.donor, site)
+  const given = positionsIn(donor.prompt, places)
   if (given.length !== positions.length) {
     throw new TriplineError(
       'mismatch',
       `the patch covers ${positions.length} tokens of the row, but ${given.length} of the donor`,
     )
   }
-  const states = await donors.statesOf(intervention.donor, given, layers)
-  const hidden = states.length / (given.length * layers.length)
-  return layers.map((layer, i) => ({
+  donor.need(layers, given)
+  const sources = new Map(positions.map((position, index) => [position, given[index]]))
+  return layers.map((layer) => ({
+    site,
     layer,
     strength,
+    channels,
     action: 'replace',
-    vectorAt(position) {
-      const row = rows.get(position)
-      if (row === undefined) return undefined
-      const start = (row * layers.length + i) * hidden
-      return states.subarray(start, start + hidden)
-    },
+    vectorAt: (position) => donor.at(layer, sources.get(position)),
   }))
 }
 
-/** Finds each intervention's tokens in a prompt, and runs the donors of patches. */
-export async function placeEdits(interventions: readonly Resolved[], prompt: Prompt, donors: Donors): Promise<Edit[]> {
-  const edits: Edit[] = []
-  for (const [index, intervention] of interventions.entries()) {
-    try {
-      edits.push(...(await editsOf(intervention, prompt, donors)))
-    } catch (error) {
-      throw locate(error, `intervention ${index + 1}`)
-    }
+/** The edits of each list of interventions: finds their tokens in a prompt, and runs the donors of patches. */
+export async function placeEdits(
+  lists: readonly (readonly ResolvedIntervention[])[],
+  prompt: PlacedPrompt,
+  donors: Donors,
+): Promise<Edit[][]> {
+  const needed: DonorStates[] = []
+  function donorOf(row: Input, site: Site): DonorStates {
+    const known = needed.find((donor) => donor.row === row && donor.site === site)
+    return known ?? needed[needed.push(new DonorStates(row, site, donors.promptOf(row))) - 1]
   }
+  const edits = lists.map((list) =>
+    list.flatMap((intervention, index) => {
+      try {
+        return editsOf(intervention, prompt, donorOf).filter(({ strength }) => strength !== 0)
+      } catch (error) {
+        throw locate(error, `intervention ${index + 1}`)
+      }
+    }),
+  )
+  for (const donor of needed) await donor.load(donors)
   return edits
 }

@@ -1,4 +1,5 @@
 import { messageOf, TriplineError } from '../../core/errors.js'
+import type { Site } from '../sites.js'
 import type { Calls, Projection, WorkerSettings } from './protocol.js'
 import { SHORTEST_STEP_SECONDS } from './watchdog.js'
 import { WorkerProcess } from './worker-process.js'
@@ -30,7 +31,7 @@ export class WorkerClient {
   /** What a new worker must be told. */
   #settings: WorkerSettings | undefined
   #stepSeconds = SHORTEST_STEP_SECONDS
-  readonly #depths = new Set<number>()
+  readonly #depths = new Map<number, Site | undefined>()
   readonly #projections = new Set<string>()
 
   constructor() {
@@ -50,9 +51,9 @@ export class WorkerClient {
     opened.add(this)
   }
 
-  async prepare(depth: number): Promise<void> {
-    await this.call('prepare', [depth])
-    this.#depths.add(depth)
+  async prepare(depth: number, site?: Site): Promise<void> {
+    await this.call('prepare', [depth, site])
+    this.#depths.set(depth, site ?? this.#depths.get(depth))
   }
 
   /** Calls made after this one may name it. If it fails, so do they. */
@@ -112,8 +113,8 @@ export class WorkerClient {
     let worker: WorkerProcess | undefined
     try {
       worker = this.#start()
-      const depths = [...this.#depths].sort((a, b) => a - b)
-      await Promise.all([this.call('open', [settings]), ...depths.map((depth) => this.call('prepare', [depth]))])
+      const depths = [...this.#depths].sort(([a], [b]) => a - b)
+      await Promise.all([this.call('open', [settings]), ...depths.map((args) => this.call('prepare', args))])
       this.#isReady = worker === this.#worker
     } catch (error) {
       const cause = `the model's process did not start again: ${messageOf(error)}`

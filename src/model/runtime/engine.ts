@@ -1,21 +1,22 @@
 import { commonPrefixLength, range } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
+import { joinFloats } from '../../core/floats.js'
 import type { Adapter } from '../adapters.js'
-import { createSampler, logProbability, type Sampling } from '../generation/sampler.js'
+import { createTokenPicker } from '../generation/sampler.js'
 import type { Provider } from '../precision.js'
-import { type Edit, untouchedTokens } from './edits.js'
+import { type HookPoint, pointsAt } from '../sites.js'
+import type { TracedSite } from '../trace.js'
+import { atLastToken, type Edit, untouchedTokens } from './edits.js'
 import { KvCache } from './kv-cache.js'
 import { LastPass } from './last-pass.js'
+import { scoreAnswers } from './logits.js'
 import { type Candidate, Pack } from './pack.js'
 import { type CacheScope, PAGE_TOKENS, PrefixCache } from './prefix-cache.js'
-import type { EngineSettings, PassRequest, PassResult } from './protocol.js'
-import { type Reader, Readers } from './readers.js'
+import type { Decoding, EngineSettings, PassRequest, PassResult, Sampled } from './protocol.js'
+import { type Reader, Readers, readsPlainRows } from './readers.js'
 import { type Changes, Stages } from './stages.js'
 
-/** Bounds the memory that logits take. */
-const LOGIT_ROWS = 64
-
-/** And this the memory of one block's attention scores. */
+/** Bounds the memory of one block's attention scores. */
 const SCORE_MEGABYTES: Record<Provider, number> = { cpu: 128, cuda: 2048, webgpu: 128 }
 
 const NO_PAGES = { keys: [] as string[], depth: 0 }
@@ -29,7 +30,8 @@ interface Sequence {
   cache: KvCache
   /** The last block's state at the newest token that has been run. */
   state: Float32Array
-  sample: (logits: Float32Array) => number
+  sample: (logits: Float32Array) => Sampled
+  trace?: TracedSite[]
 }
 
 /** Forward passes of one model. It blocks while it works, so it lives in the worker, which calls it one at a time. */
@@ -57,13 +59,16 @@ export class Engine {
   }
 
   async read(request: PassRequest): Promise<PassResult> {
-    const { state, ...result } = await this.#pass(request, this.#scratch, depthOf(request))
+    const traced = Math.max(...(request.trace?.sites ?? []).flatMap(({ layers }) => layers)) + 1
+    // A trace runs on to a cut that is there already, since a new one would reload blocks for every layer looked at.
+    const cut = request.trace ? (this.stages.cuts.find((end) => end >= traced) ?? traced) : 0
+    const { state, ...result } = await this.#pass(request, this.#scratch, Math.max(depthOf(request), cut))
     return result
   }
 
   /**
    * Reads as many of the leading requests in one pass as fit it, or none if that is fewer than two. They must read
-   * the same layers, with the same adapter and no intervention.
+   * the same site and layers, with the same adapter and no intervention.
    */
   async readPack(requests: Iterable<PassRequest>): Promise<PassResult[]> {
     const cache = this.#scratch
@@ -71,7 +76,7 @@ export class Engine {
     for (const request of requests) {
       const candidate = this.#candidateOf(request, request.ids.slice(0, request.reusable), cache, depthOf(request))
       const { knownTokens } = candidate
-      const room = this.#chunkTokens(knownTokens + this.settings.chunkTokens)
+      const room = this.chunkTokens(knownTokens + this.settings.chunkTokens)
       pack ??= new Pack(knownTokens, room, this.#prefixes.maxBytes > 0)
       if (!pack.add(candidate)) break
     }
@@ -79,59 +84,61 @@ export class Engine {
 
     const [{ keys, knownPages, readers }] = pack.members
     const { request } = readers
-    const [depth, layers] = [depthOf(request), [...new Set([...request.layers, ...request.tokenLayers])]]
+    const depth = depthOf(request)
+    const points = [...readers.points, { site: 'block' as const, layer: depth - 1 }]
     this.#prefilled = undefined
     this.#lastPass.start(0)
     this.#restore(knownPages, cache, depth, pack.past)
     this.#inScratch = NO_PAGES
-    const changes = { edits: [], adapter: request.scope.adapter }
-    const states = await this.stages.run(pack.ids, cache, depth, layers, pack.positions, changes, pack.segments)
+    const { ids, positions, sequences } = pack
+    const states = await this.stages.run(
+      { ids, depth, points, positions, sequences, adapter: request.scope.adapter },
+      cache,
+    )
     // On a GPU one row's NaN passes through the mask to the others, so each is then run alone.
     const { hidden } = this.settings.manifest.architecture
-    const deepest = states[layers.indexOf(depth - 1)]
+    const deepest = states[points.length - 1]
     if (range(0, deepest.length / hidden).some((row) => !Number.isFinite(deepest[row * hidden]))) return []
-    pack.deliver(layers, states, hidden)
+    pack.deliver(readers.points, states)
     for (const { keys, rows } of pack.members) this.#prefixes.store(keys, cache.select(rows), depth)
     this.#inScratch = { keys, depth }
     return pack.members.map(({ readers, reusedTokens }) => readers.result(reusedTokens))
   }
 
   async logits(request: PassRequest): Promise<Float32Array> {
-    return this.stages.logits((await this.#pass(request, this.#scratch, this.#blocks)).state)
+    return this.stages.logits((await this.#pass(request, this.#scratch, this.#blocks)).state, [atLastToken(request)])
   }
 
-  /** The log-probability of each of the last `count` tokens, given those before it. */
-  async likelihood(request: PassRequest, count: number): Promise<Float32Array> {
-    const { ids } = request
-    const pools = range(ids.length - count - 1, ids.length - 1).map((position) => ({
-      positions: [position],
-      pooling: 'mean' as const,
-    }))
-    const { values } = await this.read({ ...request, ids: ids.slice(0, -1), layers: [this.#blocks - 1], pools })
-    const { hidden, vocabulary } = this.settings.manifest.architecture
-    const result = new Float32Array(count)
-    for (let start = 0; start < count; start += LOGIT_ROWS) {
-      const logits = await this.stages.logits(values.subarray(start * hidden, (start + LOGIT_ROWS) * hidden))
-      for (let row = 0; row * vocabulary < logits.length; row++) {
-        const own = logits.subarray(row * vocabulary, (row + 1) * vocabulary)
-        result[start + row] = logProbability(own, ids[ids.length - count + start + row])
-      }
-    }
-    return result
+  /** The log-probability of each token of a reply. The request's ids end with all of it but its last. */
+  async likelihood(request: PassRequest, reply: number[]): Promise<Float32Array> {
+    const positions = range(request.ids.length - reply.length, request.ids.length)
+    const sites = [{ site: 'block' as const, layers: [this.#blocks - 1] }]
+    const { traced = [] } = await this.read({ ...request, trace: { sites, positions } })
+    const [scores] = await scoreAnswers(this.stages, joinFloats(traced[0]), [request.edits], positions[0], {
+      ids: reply,
+    })
+    return Float32Array.from(scores)
   }
 
-  /** Runs the whole model on a prompt. The cache is the scratch one, and holds until the next pass. */
+  /** Reads through the whole model. The cache is the scratch one, and holds until the next pass. */
+  async hold(request: PassRequest): Promise<PassResult & { cache: KvCache; state: Float32Array }> {
+    return { ...(await this.#pass(request, this.#scratch, this.#blocks)), cache: this.#scratch }
+  }
+
+  /** Likewise, for the next token's logits. */
   async prefill(request: PassRequest): Promise<{ cache: KvCache; logits: Float32Array; cachedTokens: number }> {
     const key = JSON.stringify([request.scope, request.ids])
     const cache = this.#scratch
-    if (this.#prefilled?.key === key) return { cache, logits: this.#prefilled.logits, cachedTokens: request.ids.length }
-    const { state, cachedTokens } = await this.#pass(request, cache, this.#blocks)
-    const logits = await this.stages.logits(state)
-    this.#prefilled = { key, logits }
+    const isPlain = request.edits.length === 0
+    if (isPlain && this.#prefilled?.key === key)
+      return { cache, logits: this.#prefilled.logits, cachedTokens: request.ids.length }
+    const { state, cachedTokens } = await this.hold(request)
+    const logits = await this.stages.logits(state, [atLastToken(request)])
+    if (isPlain) this.#prefilled = { key, logits }
     return { cache, logits, cachedTokens }
   }
 
-  async begin(sequence: number, request: PassRequest, sampling: Sampling): Promise<PassResult> {
+  async begin(sequence: number, request: PassRequest, { sampling, logprobs, trace }: Decoding): Promise<PassResult> {
     const cache = this.#newCache()
     const { state, ...result } = await this.#pass(request, cache, this.#blocks)
     this.#sequences.set(sequence, {
@@ -140,21 +147,26 @@ export class Engine {
       edits: request.edits,
       cache,
       state,
-      sample: createSampler(sampling),
+      sample: createTokenPicker(sampling, logprobs),
+      trace,
     })
     return result
   }
 
-  async nextToken(id: number): Promise<number> {
+  async nextToken(id: number): Promise<Sampled> {
     const sequence = this.#sequences.get(id)
     if (!sequence) throw new TriplineError('runtime', "the model's process was restarted during the reply")
-    const { ids, cache, edits, scope } = sequence
-    // A sampled token is run only when another is wanted, so the first comes from the prompt's own pass.
-    if (cache.length < ids.length)
-      sequence.state = await this.stages.decode(ids[ids.length - 1], cache, { edits, adapter: scope.adapter })
-    const token = sequence.sample(await this.stages.logits(sequence.state))
-    ids.push(token)
-    return token
+    const { ids, cache, trace } = sequence
+    // A sampled token is run only when another is wanted, or its own states are.
+    if (cache.length < ids.length) await this.#decodeNewest(sequence)
+    const token = sequence.sample(await this.stages.logits(sequence.state, [atLastToken(sequence)]))
+    ids.push(token.id)
+    if (!trace) return token
+    const states = await this.#decodeNewest(
+      sequence,
+      trace.flatMap(({ site, layers }) => pointsAt(site, layers)),
+    )
+    return { ...token, traced: trace.map(({ layers }) => states.splice(0, layers.length)) }
   }
 
   /** The reply opens the next turn's prompt, so it joins the prefix cache. */
@@ -167,8 +179,26 @@ export class Engine {
     this.#sequences.delete(id)
   }
 
+  /** The most tokens of one pass, in a sequence of `total`. */
+  chunkTokens(total: number): number {
+    const { chunkTokens, provider, manifest } = this.settings
+    const fitting = (SCORE_MEGABYTES[provider] * 2 ** 20) / (4 * manifest.architecture.heads * total)
+    return Math.min(chunkTokens, Math.max(PAGE_TOKENS, Math.floor(fitting)))
+  }
+
   get #blocks(): number {
     return this.settings.manifest.architecture.layers
+  }
+
+  async #decodeNewest(sequence: Sequence, points: readonly HookPoint[] = []): Promise<Float32Array[]> {
+    const { ids, cache, edits, scope } = sequence
+    const all: HookPoint[] = [{ site: 'block', layer: this.#blocks - 1 }, ...points]
+    const [state, ...states] = await this.stages.decode(ids[ids.length - 1], cache, all, {
+      edits,
+      adapter: scope.adapter,
+    })
+    sequence.state = state
+    return states
   }
 
   #newCache(): KvCache {
@@ -176,15 +206,8 @@ export class Engine {
     return new KvCache(kvHeads * headSize)
   }
 
-  /** The most tokens of one pass, in a sequence of `total`. */
-  #chunkTokens(total: number): number {
-    const { chunkTokens, provider, manifest } = this.settings
-    const fitting = (SCORE_MEGABYTES[provider] * 2 ** 20) / (4 * manifest.architecture.heads * total)
-    return Math.min(chunkTokens, Math.max(PAGE_TOKENS, Math.floor(fitting)))
-  }
-
   #candidateOf(request: PassRequest, cacheable: number[], cache: KvCache, depth: number): Candidate {
-    const readers = new Readers(request, this.settings.manifest.architecture.hidden)
+    const readers = new Readers(request, this.settings.manifest.architecture)
     const keys = PrefixCache.keysOf(cacheable, request.scope)
     const { pages, tokens } = this.#prefixes.openingOf(cacheable, request.scope, keys, cache, depth)
     return { readers, keys, knownPages: pages, knownTokens: Math.min(readers.firstRead, tokens) }
@@ -199,7 +222,7 @@ export class Engine {
   }
 
   async #pass(request: PassRequest, cache: KvCache, depth: number): Promise<PassResult & { state: Float32Array }> {
-    const { ids, layers, tokenLayers, scope, edits } = request
+    const { ids, site, layers, tokenLayers, scope, edits } = request
     const changes = { edits, adapter: scope.adapter }
     const isScratch = cache === this.#scratch
     if (isScratch) this.#prefilled = undefined
@@ -209,10 +232,10 @@ export class Engine {
     const { readers, keys, knownPages, knownTokens } = this.#candidateOf(request, plain, cache, depth)
     const { prompt, forks, alwaysRun, firstRead, isRead } = readers
     const lastPass = isScratch ? this.#lastPass : new LastPass(0)
-    // Reuse by the token is for files of rows. A principal's timing should give away no more than the pages do.
-    const job = JSON.stringify([scope.principal, scope.adapter, depth, layers, tokenLayers])
-    const offered =
-      scope.principal === undefined ? Math.min(alwaysRun, plain.length, lastPass.reusable(ids, job, isRead)) : 0
+    // Only rows without a principal reuse token by token: finer timing than the pages' could confirm a guess.
+    const mayReplay = scope.principal === undefined && readsPlainRows(request)
+    const job = JSON.stringify([scope.principal, scope.adapter, depth, site, layers, tokenLayers])
+    const offered = mayReplay ? Math.min(alwaysRun, plain.length, lastPass.reusable(ids, job, isRead)) : 0
     const reused = offered >= knownTokens ? offered : 0
     lastPass.start(reused)
     if (reused) cache.length = reused
@@ -221,11 +244,11 @@ export class Engine {
     const cachedTokens = cache.length
     for (const position of range(firstRead, Math.max(firstRead, cachedTokens)).filter(isRead)) {
       const states = [...(lastPass.statesAt(position) ?? [])]
-      for (const reader of prompt) reader.add([position], states.splice(0, reader.layers.length))
+      for (const reader of prompt) reader.add([position], states.splice(0, reader.points.length))
     }
 
     const remembering: Reader = {
-      layers: plain.length > firstRead ? [...layers, ...tokenLayers] : [],
+      points: mayReplay && plain.length > firstRead ? readers.points : [],
       wants: () => false,
       add: (...chunk) => lastPass.add(...chunk),
     }
@@ -248,8 +271,8 @@ export class Engine {
     readers: Reader[],
     changes: Changes,
   ): Promise<Float32Array> {
-    const size = Math.ceil(ids.length / Math.ceil(ids.length / this.#chunkTokens(cache.length + ids.length)))
-    const layers = [...readers.flatMap((reader) => reader.layers), depth - 1]
+    const size = Math.ceil(ids.length / Math.ceil(ids.length / this.chunkTokens(cache.length + ids.length)))
+    const points = [...readers.flatMap((reader) => reader.points), { site: 'block' as const, layer: depth - 1 }]
     let deepest: Float32Array = new Float32Array()
     for (let done = 0; done < ids.length; done += size) {
       await this.throwIfAborted()
@@ -257,17 +280,11 @@ export class Engine {
       const start = cache.length
       const last = start + chunk.length - 1
       const positions = range(start, last + 1).filter(
-        (position) => position === last || readers.some(({ wants }) => wants(position)),
+        (position) => position === last || readers.some((reader) => reader.wants(position)),
       )
-      const states = await this.stages.run(
-        chunk,
-        cache,
-        depth,
-        layers,
-        positions.map((position) => position - start),
-        changes,
-      )
-      for (const reader of readers) reader.add(positions, states.splice(0, reader.layers.length))
+      const rows = positions.map((position) => position - start)
+      const states = await this.stages.run({ ...changes, ids: chunk, depth, points, positions: rows }, cache)
+      for (const reader of readers) reader.add(positions, states.splice(0, reader.points.length))
       ;[deepest] = states
     }
     return deepest.slice(-this.settings.manifest.architecture.hidden)

@@ -5,11 +5,9 @@ import type { Architecture } from '../config.js'
 import { expectedShapes } from '../export/checkpoint.js'
 import { planeName } from '../graph/graphs.js'
 import { laneMaskName } from '../graph/lane-attention.js'
-import { maskName } from '../graph/plain-attention.js'
-import type { EditInputs } from './edits.js'
 import type { KvCache } from './kv-cache.js'
 import type { Lane, Lanes } from './lanes.js'
-import { maskOf, type Segment } from './segments.js'
+import { maskOf, type PackedSequence } from './packed-sequence.js'
 
 /** A stage takes those of them that its graph names. */
 export type Feeds = Record<string, Tensor>
@@ -20,26 +18,16 @@ export const int64 = (values: readonly number[]): Tensor => new ort.Tensor(BigIn
 
 export const flag = (isSet: boolean): Tensor => new ort.Tensor('bool', [isSet], [])
 
-export function editFeeds({ keep, shift, along, gain }: EditInputs, layer: number): Feeds {
-  const [rows, hidden] = [keep.length, along.length]
-  return {
-    [`keep.${layer}`]: new ort.Tensor(keep, [rows, 1]),
-    [`shift.${layer}`]: new ort.Tensor(shift, [rows, hidden]),
-    [`along.${layer}`]: new ort.Tensor(along, [1, hidden]),
-    [`gain.${layer}`]: new ort.Tensor(gain, [rows, 1]),
-  }
-}
-
-/** The first `depth` blocks' earlier tokens, or with no cache, none. `inWindows` leaves out what the next cannot see. */
+/** These blocks' earlier tokens, or with no cache, none. `inWindows` leaves out what the next cannot see. */
 export function pastFeeds(
   { kvHeads, headSize, slidingWindows }: Architecture,
-  depth: number,
+  layers: readonly number[],
   cache?: KvCache,
   inWindows = false,
 ): Feeds {
   const feeds: Feeds = {}
   const length = cache?.length ?? 0
-  for (const plane of range(0, 2 * depth)) {
+  for (const plane of layers.flatMap((layer) => [2 * layer, 2 * layer + 1])) {
     const start = inWindows ? Math.max(0, length + 1 - (slidingWindows[plane >> 1] ?? Infinity)) : 0
     const rows = cache?.rows(plane, start) ?? NOTHING
     feeds[`past_${planeName(plane)}`] = new ort.Tensor(rows, [length - start, kvHeads, headSize])
@@ -47,27 +35,34 @@ export function pastFeeds(
   return feeds
 }
 
-/** With no segments, what the graph's unused branch takes. */
-export function packFeeds(segments: readonly Segment[] = []): Feeds {
+/** With no sequences, what the graph's unused branch takes. */
+export function packFeeds(sequences: readonly PackedSequence[] = []): Feeds {
   let offset = 0
-  const table = segments.flatMap(({ start, end, seen: { length } }) => {
+  const table = sequences.flatMap(({ start, end, seen: { length } }) => {
     offset += length
     const total = length + end - start
     return [start, end, offset - length, offset, total - 1, total]
   })
   return {
-    in_pack: flag(segments.length > 0),
-    segments: new ort.Tensor(Int32Array.from(table), [segments.length, 6]),
-    seen: new ort.Tensor(Int32Array.from(segments.flatMap(({ seen }) => seen))),
+    in_pack: flag(sequences.length > 0),
+    sequences: new ort.Tensor(Int32Array.from(table), [sequences.length, 6]),
+    seen: new ort.Tensor(Int32Array.from(sequences.flatMap(({ seen }) => seen))),
   }
 }
 
-export function maskFeeds({ slidingWindows }: Architecture, segments: readonly Segment[], past: number): Feeds {
-  const tokens = segments[segments.length - 1].end
+/** A mask for each window that the model has, with a row for each of `queries`. */
+export function maskFeeds(
+  { slidingWindows }: Architecture,
+  nameOf: (window: number | null) => string,
+  sequences: readonly PackedSequence[],
+  queries: readonly number[],
+  past: number,
+): Feeds {
+  const total = past + sequences[sequences.length - 1].end
   return Object.fromEntries(
     [...new Set(slidingWindows)].map((window) => [
-      maskName(window),
-      new ort.Tensor(maskOf(segments, past, window), [tokens, past + tokens]),
+      nameOf(window),
+      new ort.Tensor(maskOf(sequences, queries, past, window), [queries.length, total]),
     ]),
   )
 }

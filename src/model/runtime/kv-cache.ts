@@ -4,7 +4,7 @@ export type KvRows = Pick<KvCache, 'width' | 'length' | 'rows'>
 export class KvCache {
   /** Block i's keys are plane 2i and its values 2i + 1. Each is [capacity, width]. */
   readonly #planes: Float32Array[] = []
-  /** Lowering it forgets the newest tokens. */
+  /** Lowering it drops the newest tokens. */
   length = 0
   /** Grows with every change, so that a copy elsewhere can be known to be current. */
   writes = 0

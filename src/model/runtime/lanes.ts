@@ -1,21 +1,24 @@
 import { commonPrefixLength, range } from '../../core/collections.js'
 import type { Architecture } from '../config.js'
+import { type Edit, untouchedTokens } from './edits.js'
 import type { KvCache } from './kv-cache.js'
-import { HIDDEN } from './segments.js'
+import { MASKED } from './packed-sequence.js'
 
 /** Room is added in steps, because each costs a copy, and unused room is read at every token. */
 const GROWTH_TOKENS = 32
 /** Memory for all of them is reserved, and the system backs only what is written to. */
 export const MAX_LANES = 16
 
+/** One reply of a batch. */
 export interface Lane {
   /** All but the newest have been run. */
   ids: number[]
+  edits?: readonly Edit[]
 }
 
 /**
- * The keys and values of replies that are decoded together: once for the tokens that all their prompts open with, and
- * the rest by lane. Rows are grouped by head, as the graph's products read them.
+ * The keys and values of replies that are decoded together: once for the trunk, which is the tokens that all their
+ * prompts open with, and the rest by lane. Rows are grouped by head, as the graph's products read them.
  */
 export class Lanes<T extends Lane> {
   members: T[] = []
@@ -27,7 +30,7 @@ export class Lanes<T extends Lane> {
 
   constructor(readonly architecture: Pick<Architecture, 'layers' | 'kvHeads' | 'headSize'>) {}
 
-  /** An empty trunk keeps one hidden row, since the graph cannot reshape nothing. */
+  /** An empty trunk keeps one masked row, since the graph cannot reshape nothing. */
   get trunkRows(): number {
     return Math.max(1, this.trunkTokens)
   }
@@ -41,16 +44,16 @@ export class Lanes<T extends Lane> {
   }
 
   /** The memory that the lanes' own rows would take with this prompt among them. */
-  bytesWith(prompt: readonly number[]): number {
+  bytesWith(prompt: readonly number[], edits?: readonly Edit[]): number {
     const { layers, kvHeads, headSize } = this.architecture
-    const own = this.#longestWith(prompt) - this.#trunkWith(prompt) + GROWTH_TOKENS
+    const own = this.#longestWith(prompt) - this.#trunkWith(prompt, edits) + GROWTH_TOKENS
     return (this.members.length + 1) * own * 2 * layers * kvHeads * headSize * 4
   }
 
   /** `cache` holds all of the lane's tokens but the newest. */
   add(lane: T, cache: KvCache): void {
     const prompt = lane.ids.slice(0, -1)
-    const trunk = this.#trunkWith(prompt)
+    const trunk = this.#trunkWith(prompt, lane.edits)
     const needed = this.#longestWith(prompt) - trunk + 1
     const isFirst = this.members.length === 0
     if (isFirst || trunk < this.trunkTokens || needed > this.ownTokens) this.#resize(trunk, needed + GROWTH_TOKENS)
@@ -94,7 +97,7 @@ export class Lanes<T extends Lane> {
   mask(window: number | null): Float32Array {
     const { trunkTokens, trunkRows } = this
     const columns = trunkRows + this.ownTokens + 1
-    const mask = new Float32Array(this.members.length * columns).fill(HIDDEN)
+    const mask = new Float32Array(this.members.length * columns).fill(MASKED)
     for (const [index, { ids }] of this.members.entries()) {
       const row = mask.subarray(index * columns, (index + 1) * columns)
       const first = Math.max(0, ids.length - (window ?? Infinity))
@@ -113,9 +116,11 @@ export class Lanes<T extends Lane> {
     return this.architecture.kvHeads * this.ownTokens * this.architecture.headSize
   }
 
-  #trunkWith(prompt: readonly number[]): number {
+  /** From the first token that an edit touches, a lane's keys and values are its own. */
+  #trunkWith(prompt: readonly number[], edits: readonly Edit[] = []): number {
     const [first] = this.members
-    return first ? Math.min(this.trunkTokens, commonPrefixLength(first.ids, prompt)) : prompt.length
+    const shared = first ? Math.min(this.trunkTokens, commonPrefixLength(first.ids, prompt)) : prompt.length
+    return untouchedTokens(edits, shared)
   }
 
   #longestWith(prompt: readonly number[]): number {

@@ -9,7 +9,7 @@ const MAX_BYTES = 64 * 2 ** 20
 export class LastPass {
   #ids: readonly number[] = []
   #job = ''
-  /** By position, then by layer: [hidden]. */
+  /** By position, then by layer: [width]. */
   #states: (Float32Array[] | undefined)[] = []
   #bytes = 0
   readonly #maxBytes: number
@@ -38,14 +38,14 @@ export class LastPass {
     this.#bytes = this.#states.reduce((sum, states) => sum + (states ? states.length * states[0].byteLength : 0), 0)
   }
 
-  /** states: per layer, [positions, hidden] */
+  /** states: per layer, [positions, width] */
   add(positions: readonly number[], states: readonly Float32Array[]): void {
     if (!states.length) return
-    const hidden = states[0].length / positions.length
+    const width = states[0].length / positions.length
     this.#bytes += states.length * states[0].byteLength
     if (this.#bytes > this.#maxBytes) return
     positions.forEach((position, row) => {
-      this.#states[position] = states.map((layer) => layer.slice(row * hidden, (row + 1) * hidden))
+      this.#states[position] = states.map((layer) => layer.slice(row * width, (row + 1) * width))
     })
   }
 

@@ -1,7 +1,8 @@
 import { commonPrefixLength, range } from '../../core/collections.js'
+import type { HookPoint } from '../sites.js'
+import type { PackedSequence } from './packed-sequence.js'
 import { PAGE_TOKENS } from './prefix-cache.js'
 import type { Reader, Readers } from './readers.js'
-import type { Segment } from './segments.js'
 
 export interface Candidate {
   readers: Readers
@@ -24,7 +25,7 @@ interface Member extends Candidate {
  */
 export class Pack {
   readonly ids: number[] = []
-  readonly segments: Segment[] = []
+  readonly sequences: PackedSequence[] = []
   readonly members: Member[] = []
   /** Which new token each reader takes for which of its positions. */
   readonly #reads: { reader: Reader; position: number; token: number }[] = []
@@ -56,12 +57,15 @@ export class Pack {
     return [...new Set(this.#reads.map(({ token }) => token))]
   }
 
-  /** states: for each of `layers`, [positions, hidden] */
-  deliver(layers: readonly number[], states: readonly Float32Array[], hidden: number): void {
-    const offsets = new Map(this.positions.map((token, index) => [token, index * hidden]))
+  /** states: for each of `points`, which are of one site, [positions, width] */
+  deliver(points: readonly HookPoint[], states: readonly Float32Array[]): void {
+    const { positions } = this
+    const width = states[0].length / positions.length
+    const offsets = new Map(positions.map((token, index) => [token, index * width]))
+    const byLayer = new Map(points.map(({ layer }, index) => [layer, states[index]]))
     for (const { reader, position, token } of this.#reads) {
       const start = offsets.get(token) as number
-      const own = reader.layers.map((layer) => states[layers.indexOf(layer)].subarray(start, start + hidden))
+      const own = reader.points.map(({ layer }) => (byLayer.get(layer) as Float32Array).subarray(start, start + width))
       reader.add([position], own)
     }
   }
@@ -69,7 +73,7 @@ export class Pack {
   #sharedTokens({ readers, keys }: Candidate, member: Member): number {
     if (!this.mayShare) return 0
     const [own, other] = [readers.request, member.readers.request]
-    // As between passes: by the token for files of rows, and for a principal no more than the pages would give.
+    // Rows without a principal share token by token. Others share whole pages, so that timing cannot confirm a guess.
     const agreed = commonPrefixLength(own.ids.slice(0, own.reusable), other.ids.slice(0, other.reusable))
     const mayGoByToken =
       own.scope.principal === other.scope.principal &&
@@ -83,7 +87,7 @@ export class Pack {
   #append(ids: readonly number[], seen: number[], readers: readonly Reader[]): number[] {
     const [start, end] = [this.ids.length, this.ids.length + ids.length]
     this.ids.push(...ids)
-    this.segments.push({ start, end, seen })
+    this.sequences.push({ start, end, seen })
     const rows = [...seen, ...range(this.past + start, this.past + end)]
     for (const reader of readers) {
       for (const [position, row] of rows.entries())

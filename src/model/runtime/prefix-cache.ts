@@ -21,7 +21,7 @@ export interface Opening {
 const keyAfter = (keys: readonly string[], owner: object, ids: readonly number[]): string =>
   sha256(keys.at(-1) ?? '', JSON.stringify(owner), Int32Array.from(ids))
 
-/** Rows without a principal have the last pass to go on from, and would pay a page each for nothing. */
+/** Whether a last, partial page is stored. Rows without a principal reuse `LastPass`, and need none. */
 const keepsRest = (pages: readonly string[], { principal }: CacheScope): boolean =>
   principal !== undefined && pages.length > 0
 
@@ -44,7 +44,7 @@ export class PrefixCache {
 
   /**
    * One key per whole page, each covering every token before it. A principal's prompt also has one for what is left,
-   * so that its next turn can go on from its very end. That key too is met only by a prompt that has all of this one.
+   * so that its next turn can go on from its very end. Only a prompt that opens with all of this one has that key.
    */
   static keysOf(ids: readonly number[], scope: CacheScope): string[] {
     const { principal, sharedTokens, adapter } = scope

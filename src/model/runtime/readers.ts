@@ -1,20 +1,37 @@
 import { groupBy, range } from '../../core/collections.js'
+import { type HookPoint, type ModelSizes, pointsAt, type Site, siteOf, siteWidth } from '../sites.js'
 import { PooledStates } from './pooling.js'
 import type { PassRequest, PassResult } from './protocol.js'
 import { TokenStates } from './token-states.js'
+import { TracedStates } from './traced-states.js'
 
 /** Takes the states of some positions as a prefill goes by. */
 export interface Reader {
-  layers: number[]
+  points: readonly HookPoint[]
   wants(position: number): boolean
+  /** `states` are as `Stages.run` gives them, one for each of `points`. */
   add(positions: number[], states: Float32Array[]): void
+}
+
+/** The site of the graph that a site's states are worked out from. */
+export const hookedSite = ({ site = 'block' }: { site?: Site }): Site =>
+  site === 'secret-attention' ? 'pattern' : site
+
+/** A pattern of [heads, rows, keys] to [rows, heads]: the attention paid to some of the keys. */
+function attentionTo(chosen: readonly number[], pattern: Float32Array, rows: number, heads: number): Float32Array {
+  const keys = pattern.length / (heads * rows)
+  const present = chosen.filter((key) => key < keys)
+  return Float32Array.from({ length: rows * heads }, (_, index) => {
+    const start = ((index % heads) * rows + Math.floor(index / heads)) * keys
+    return present.reduce((sum, key) => sum + pattern[start + key], 0)
+  })
 }
 
 /** All that one request reads. */
 export class Readers {
-  /** Of the prompt's tokens: the pooled' and then the kept tokens'. */
+  /** Of the prompt's tokens. */
   readonly prompt: Reader[]
-  /** Tokens that follow the prompt and are then forgotten, each with its reader. */
+  /** Tokens that are run after the prompt and then dropped, each with its reader. */
   readonly forks: { ids: number[]; reader: Reader }[]
   /** A lone token takes another attention kernel, whose rounding would make the result depend on what was cached. */
   readonly alwaysRun: number
@@ -22,26 +39,38 @@ export class Readers {
   readonly firstRead: number
   readonly #pooled: PooledStates
   readonly #tokens: TokenStates
+  readonly #traced: TracedStates | undefined
 
   constructor(
     readonly request: PassRequest,
-    hidden: number,
+    sizes: ModelSizes,
   ) {
-    const { ids, layers, pools, tokenLayers, input } = request
-    const pooled = new PooledStates(pools, layers.length, hidden)
-    const tokens = new TokenStates(input.start, ids.length, tokenLayers.length, hidden)
-    const pooling = (members: number[]): Reader => ({
-      layers,
-      wants: (position) => pooled.wants(members, position),
-      add: (positions, states) => pooled.add(members, positions, states),
-    })
-    const keeping: Reader = {
-      layers: tokenLayers,
-      wants: (position) => tokens.wants(position),
-      add: (...chunk) => tokens.add(...chunk),
-    }
+    const { ids, layers, pools, tokenLayers, input, secretTokens = [], trace } = request
+    const site = siteOf(request)
+    const pooled = new PooledStates(pools, layers.length, siteWidth(site, sizes))
+    const tokens = new TokenStates(input.start, ids.length, tokenLayers.length, siteWidth(site, sizes))
+    const readerOf = (own: number[], wants: Reader['wants'], add: Reader['add']): Reader =>
+      site === 'secret-attention'
+        ? {
+            points: pointsAt('pattern', own),
+            wants,
+            add: (positions, patterns) =>
+              add(
+                positions,
+                patterns.map((pattern) => attentionTo(secretTokens, pattern, positions.length, sizes.heads)),
+              ),
+          }
+        : { points: pointsAt(site, own), wants, add }
+    const pooling = (members: number[]): Reader =>
+      readerOf(
+        layers,
+        (position) => pooled.wants(members, position),
+        (positions, states) => pooled.add(members, positions, states),
+      )
+    const keeping = readerOf(tokenLayers, tokens.wants.bind(tokens), tokens.add.bind(tokens))
     const byFork = groupBy(range(0, pools.length), (pool) => pools[pool].fork?.join() ?? '')
-    this.prompt = [pooling(byFork.get('') ?? []), keeping]
+    this.#traced = trace && new TracedStates(trace.sites, trace.positions, ids.length, sizes)
+    this.prompt = [pooling(byFork.get('') ?? []), keeping, ...(this.#traced ? [this.#traced] : [])]
     this.forks = [...byFork].flatMap(([key, members]) =>
       key ? { ids: pools[members[0]].fork ?? [], reader: pooling(members) } : [],
     )
@@ -51,10 +80,19 @@ export class Readers {
     this.#tokens = tokens
   }
 
-  readonly isRead = (position: number): boolean => this.prompt.some(({ wants }) => wants(position))
+  get points(): HookPoint[] {
+    return this.prompt.flatMap(({ points }) => points)
+  }
+
+  readonly isRead = (position: number): boolean => this.prompt.some((reader) => reader.wants(position))
 
   result(cachedTokens: number): PassResult {
     const promptTokens = this.request.ids.length
-    return { values: this.#pooled.values, tokens: this.#tokens.values, promptTokens, cachedTokens }
+    const traced = this.#traced && { traced: this.#traced.arrays() }
+    return { values: this.#pooled.values, tokens: this.#tokens.values, promptTokens, cachedTokens, ...traced }
   }
 }
+
+/** Whether each state that a request reads is one row, which may come from a pack or from the pass before. */
+export const readsPlainRows = ({ site, trace }: Pick<PassRequest, 'site'> & { trace?: unknown }): boolean =>
+  site !== 'secret-attention' && !trace

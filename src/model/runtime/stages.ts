@@ -1,45 +1,57 @@
 import ort, { type InferenceSession } from 'onnxruntime-node'
 import { range } from '../../core/collections.js'
+import { TriplineError } from '../../core/errors.js'
 import type { Adapter } from '../adapters.js'
 import { headGraph, planeName, type StageVariant, stageGraph } from '../graph/graphs.js'
+import { editName, type HookedSites, hookName } from '../graph/hooks.js'
+import { maskName, patternMaskName } from '../graph/plain-attention.js'
 import type { Provider } from '../precision.js'
+import type { HookPoint, Site } from '../sites.js'
 import { DeviceCache } from './device-cache.js'
-import { type Edit, editInputs, neutralInputs } from './edits.js'
-import {
-  adapterFeeds,
-  editFeeds,
-  type Feeds,
-  flag,
-  int64,
-  laneFeeds,
-  maskFeeds,
-  packFeeds,
-  pastFeeds,
-} from './feeds.js'
+import { atLastToken, type Edit, type EditedRows } from './edits.js'
+import { adapterFeeds, type Feeds, flag, int64, laneFeeds, maskFeeds, packFeeds, pastFeeds } from './feeds.js'
+import { editFeeds, idleHookFeeds, readFeeds } from './hook-feeds.js'
 import type { KvCache } from './kv-cache.js'
 import type { Lane, Lanes } from './lanes.js'
+import { type PackedSequence, positionIdsOf } from './packed-sequence.js'
 import type { EngineSettings } from './protocol.js'
-import { placesOf, type Segment } from './segments.js'
 import { createSession } from './sessions.js'
 
 interface Stage {
   first: number
   end: number
+  /** What its graph was built from. */
+  variant: StageVariant
   session: InferenceSession
 }
 
 /** What a pass changes about the model. */
 export interface Changes {
-  edits: readonly Edit[]
+  edits?: readonly Edit[]
   adapter?: string
 }
 
+/** New tokens to run through the first `depth` blocks. */
+export interface Pass extends Changes {
+  ids: number[]
+  depth: number
+  points: readonly HookPoint[]
+  /** Which of the new tokens are read. */
+  positions: readonly number[]
+  /** Makes the tokens a pack, whose sequences have their own edits. Otherwise they continue the cache's sequence. */
+  sequences?: readonly PackedSequence[]
+  /** Skips the blocks below `layer`, which must begin a stage. `residual` is its input, [tokens, hidden]. */
+  from?: { layer: number; residual: Float32Array }
+}
+
 export const VARIANTS: Record<Provider, StageVariant> = {
-  cpu: { ways: ['step', 'pack'] },
+  cpu: { modes: ['step', 'pack'] },
   cuda: { hasPlainAttention: true },
   // The only provider whose tensors the binding can leave on the device.
   webgpu: { hasPlainAttention: true, keepsCache: true },
 }
+
+const union = <T>(old: readonly T[] = [], more: readonly T[] = []): T[] => [...new Set([...old, ...more])]
 
 /**
  * The model as consecutive runs of blocks, cut wherever a caller has wanted to stop. A probe's early exit and a full
@@ -47,11 +59,13 @@ export const VARIANTS: Record<Provider, StageVariant> = {
  */
 export class Stages {
   #stages: Stage[] = []
-  #head: InferenceSession | undefined
-  /** The graphs gain inputs for interventions, and for lanes, when those are first used. */
-  readonly #variant: StageVariant
-  /** What leaves those inputs without effect. */
-  readonly #neutralFeeds: Feeds = { in_step: flag(false), ...packFeeds() }
+  /** Where stages end, in order. */
+  #cuts: number[] = []
+  #head: { isEditable: boolean; session: InferenceSession } | undefined
+  /** The graphs gain a site's hooks, and lanes, when those are first used. */
+  #variant: StageVariant
+  /** What leaves their inputs without effect. */
+  readonly #idleFeeds: Feeds = { in_step: flag(false), ...packFeeds() }
   readonly #onDevice = new DeviceCache()
   readonly #adapterFeeds: Map<string | undefined, Feeds>
 
@@ -70,138 +84,187 @@ export class Stages {
     )
   }
 
+  get cuts(): readonly number[] {
+    return this.#cuts
+  }
+
+  /** Ends stages at these depths, from the next pass on. */
+  cutAt(depths: readonly number[]): void {
+    this.#cuts = union(this.#cuts, depths).sort((a, b) => a - b)
+  }
+
+  /** Cuts the model at `depth`, and loads it that far, or as far as it was loaded before. */
   async prepare(depth: number): Promise<void> {
-    if (this.#stages.some(({ end }) => end === depth)) return
-    this.#onDevice.clear()
-    // Deeper stages are rebuilt after the new cut, so that a failed load never leaves a gap in the list.
-    const deeper = this.#stages.filter(({ end }) => end > depth)
-    for (const { session } of deeper) await session.release()
-    this.#stages = this.#stages.filter(({ end }) => end < depth)
-    const first = this.#stages.at(-1)?.end ?? 0
-    const graph = stageGraph(this.settings.manifest, first, depth, this.#variant)
-    const kept = this.#variant.keepsCache ? range(2 * first, 2 * depth) : []
-    const session = await createSession(
-      graph,
-      this.settings,
-      kept.map((plane) => `present_${planeName(plane)}`),
-    )
-    this.#stages.push({ first, end: depth, session })
-    for (const { end } of deeper) await this.prepare(end)
-  }
-
-  async prepareLanes(): Promise<void> {
-    const { architecture } = this.settings.manifest
-    const { ways = [] } = this.#variant
-    if (!ways.includes('lanes'))
-      await this.#rebuild({ ways: [...ways, 'lanes'] }, laneFeeds(architecture), architecture.layers)
-  }
-
-  /**
-   * Runs new tokens through `depth` blocks, extends the cache, and gives each layer's [positions, hidden]. They continue
-   * the cache's sequence, unless they are a pack of `segments`.
-   */
-  run(
-    ids: number[],
-    cache: KvCache,
-    depth: number,
-    layers: number[],
-    positions: number[],
-    changes: Changes,
-    segments?: Segment[],
-  ): Promise<Float32Array[]> {
-    const { architecture } = this.settings.manifest
-    const all = segments ?? [{ start: 0, end: ids.length, seen: range(0, cache.length) }]
-    const feeds = {
-      ...pastFeeds(architecture, depth, cache),
-      ...(this.#variant.hasPlainAttention ? maskFeeds(architecture, all, cache.length) : packFeeds(segments)),
-      positions: int64(positions),
-      places: int64(placesOf(all)),
+    this.cutAt([depth])
+    const deepest = Math.max(depth, ...this.#stages.map(({ end }) => end))
+    const wanted = this.#cuts
+      .map((end, index) => ({ first: this.#cuts[index - 1] ?? 0, end, variant: this.#variant }))
+      .filter(({ end }) => end <= deepest)
+    const isSame = (a: Omit<Stage, 'session'>, b: Omit<Stage, 'session'>): boolean =>
+      a.first === b.first && a.end === b.end && a.variant === b.variant
+    // The old stages go before the new ones load, so the weights are never in memory twice.
+    const outdated = this.#stages.filter((stage) => !wanted.some((each) => isSame(each, stage)))
+    this.#stages = this.#stages.filter((stage) => !outdated.includes(stage))
+    if (outdated.length) this.#onDevice.clear()
+    for (const { session } of outdated) await session.release()
+    for (const stage of wanted.filter((each) => !this.#stages.some((loaded) => isSame(loaded, each)))) {
+      this.#stages.push({ ...stage, session: await this.#load(stage.first, stage.end) })
+      this.#stages.sort((a, b) => a.first - b.first)
     }
-    return this.#extend(ids, cache, depth, layers, changes, feeds)
   }
 
-  /** Runs a reply's newest token through the whole model, extends the cache, and gives the last block's state. */
-  async decode(token: number, cache: KvCache, changes: Changes): Promise<Float32Array> {
+  /** The next pass reloads the blocks if they lack one of these hooks. Asking for all at once saves reloads. */
+  useHooks({ read = [], edited = [] }: HookedSites): void {
+    const { hooks = {} } = this.#variant
+    const isRead = (site: Site): unknown => site === 'block' || hooks.read?.includes(site)
+    if (read.every(isRead) && edited.every((site) => hooks.edited?.includes(site))) return
+    const all = { read: union(hooks.read, read), edited: union(hooks.edited, edited) }
     const { architecture } = this.settings.manifest
-    const { layers } = architecture
-    if (!this.#variant.ways?.includes('step'))
-      return (await this.run([token], cache, layers, [layers - 1], [0], changes))[0]
+    this.#variant = { ...this.#variant, hooks: all }
+    Object.assign(this.#idleFeeds, idleHookFeeds(all, architecture))
+    if (all.read.includes('pattern'))
+      Object.assign(this.#idleFeeds, maskFeeds(architecture, patternMaskName, [{ start: 0, end: 0, seen: [] }], [], 0))
+  }
+
+  /** Likewise for the graph's branch that decodes lanes. */
+  useLanes(): void {
+    const { modes = [] } = this.#variant
+    if (modes.includes('lanes')) return
+    this.#variant = { ...this.#variant, modes: [...modes, 'lanes'] }
+    Object.assign(this.#idleFeeds, laneFeeds(this.settings.manifest.architecture))
+  }
+
+  /** Runs a pass and extends the cache. Gives each point's [positions, width], and a pattern as [heads, positions, keys]. */
+  run(pass: Pass, cache: KvCache): Promise<Float32Array[]> {
+    const { architecture } = this.settings.manifest
+    const { ids, depth, points, positions, sequences, from } = pass
+    const all = sequences ?? [{ start: 0, end: ids.length, seen: range(0, cache.length), edits: pass.edits }]
     const feeds = {
-      ...pastFeeds(architecture, layers, cache, true),
+      ...pastFeeds(architecture, range(from?.layer ?? 0, depth), cache),
+      ...(this.#variant.hasPlainAttention
+        ? maskFeeds(architecture, maskName, all, range(0, ids.length), cache.length)
+        : packFeeds(sequences)),
+      ...(points.some(({ site }) => site === 'pattern') &&
+        maskFeeds(architecture, patternMaskName, all, positions, cache.length)),
+      position_ids: int64(positionIdsOf(all)),
+    }
+    const edited = all.map(({ start, end, seen, edits = [] }) => ({ edits, position: seen.length, count: end - start }))
+    return this.#extend(pass, cache, edited, feeds)
+  }
+
+  /** Runs a reply's newest token through the whole model and extends the cache. Gives the states at `points`. */
+  decode(token: number, cache: KvCache, points: readonly HookPoint[], changes: Changes = {}): Promise<Float32Array[]> {
+    const { architecture } = this.settings.manifest
+    const pass = { ...changes, ids: [token], depth: architecture.layers, points, positions: [0] }
+    // A step is given only the keys within its window, and a pattern has a column for every key.
+    if (!this.#variant.modes?.includes('step') || points.some(({ site }) => site === 'pattern'))
+      return this.run(pass, cache)
+    const feeds = {
+      ...pastFeeds(architecture, range(0, pass.depth), cache, true),
       in_step: flag(true),
-      positions: int64([0]),
-      places: int64([cache.length]),
+      position_ids: int64([cache.length]),
     }
-    return (await this.#extend([token], cache, layers, [layers - 1], changes, feeds))[0]
+    return this.#extend(pass, cache, [{ edits: changes.edits ?? [], position: cache.length, count: 1 }], feeds)
   }
 
   /** Runs each lane's newest token through the whole model, and gives the last block's [lanes, hidden]. */
-  async step(lanes: Lanes<Lane>, adapter: string | undefined): Promise<Float32Array> {
+  async step(lanes: Lanes<Lane>, adapter?: string): Promise<Float32Array> {
     const { architecture } = this.settings.manifest
+    const { layers } = architecture
     const { members } = lanes
-    await this.prepare(architecture.layers)
+    this.useLanes()
     lanes.makeRoom()
-    const feeds: Feeds = {
-      ...this.#adapterFeeds.get(adapter),
-      ...pastFeeds(architecture, architecture.layers),
-      ...laneFeeds(architecture, lanes),
-      input_ids: int64(members.map(({ ids }) => ids[ids.length - 1])),
-      positions: int64(range(0, members.length)),
-      places: int64(members.map(({ ids }) => ids.length - 1)),
+    const edited = members.map(atLastToken)
+    const pass: Pass = {
+      ids: members.map(({ ids }) => ids[ids.length - 1]),
+      depth: layers,
+      points: [{ site: 'block', layer: layers - 1 }],
+      positions: range(0, members.length),
+      adapter,
     }
-    return (await this.#forward(feeds, architecture.layers, [architecture.layers - 1], lanes)).states[0]
+    await this.#prepareFor(pass, edited)
+    const feeds = {
+      ...pastFeeds(architecture, range(0, layers)),
+      ...laneFeeds(architecture, lanes),
+      position_ids: int64(edited.map(({ position }) => position)),
+    }
+    return (await this.#forward(pass, lanes, edited, feeds)).states[0]
   }
 
-  /** The last block's [rows, hidden] to [rows, vocabulary] */
-  async logits(states: Float32Array): Promise<Float32Array> {
+  /** The last block's [rows, hidden] to [rows, vocabulary]. Of the edits, only those of the final norm are left to apply. */
+  async logits(states: Float32Array, edited: readonly EditedRows[] = []): Promise<Float32Array> {
     const { manifest } = this.settings
-    const { hidden } = manifest.architecture
-    this.#head ??= await createSession(headGraph(manifest), this.settings)
-    const { logits } = await this.#head.run({ residual: new ort.Tensor(states, [states.length / hidden, hidden]) })
+    const { architecture } = manifest
+    const own = edited.map((rows) => ({ ...rows, edits: rows.edits.filter(({ site }) => site === 'final-norm') }))
+    const isEditable = own.some(({ edits }) => edits.length > 0)
+    if (!this.#head || (isEditable && !this.#head.isEditable)) {
+      await this.#head?.session.release()
+      this.#head = undefined
+      this.#head = { isEditable, session: await createSession(headGraph(manifest, isEditable), this.settings) }
+    }
+    const { logits } = await this.#head.session.run({
+      ...(this.#head.isEditable && idleHookFeeds({ edited: ['final-norm'] }, architecture)),
+      ...editFeeds(own, architecture),
+      residual: new ort.Tensor(states, [states.length / architecture.hidden, architecture.hidden]),
+    })
     return logits.data as Float32Array
   }
 
-  async #extend(
-    ids: number[],
-    cache: KvCache,
-    depth: number,
-    layers: number[],
-    { edits, adapter }: Changes,
-    given: Feeds,
-  ): Promise<Float32Array[]> {
-    const { architecture } = this.settings.manifest
-    if (edits.length && !this.#variant.isEditable) {
-      const neutral = neutralInputs(1, architecture.hidden)
-      const feeds = range(0, architecture.layers).map((layer) => editFeeds(neutral, layer))
-      await this.#rebuild({ isEditable: true }, Object.assign({}, ...feeds), depth)
-    }
+  #load(first: number, end: number): Promise<InferenceSession> {
+    const kept = this.#variant.keepsCache ? range(2 * first, 2 * end) : []
+    return createSession(
+      stageGraph(this.settings.manifest, first, end, this.#variant),
+      this.settings,
+      kept.map((plane) => `present_${planeName(plane)}`),
+    )
+  }
+
+  async #prepareFor({ depth, points }: Pass, edited: readonly EditedRows[]): Promise<void> {
+    const edits = edited.flatMap((rows) => rows.edits)
+    this.useHooks({ read: points.map(({ site }) => site), edited: edits.map(({ site }) => site) })
     await this.prepare(depth)
-    const feeds: Feeds = {
-      ...this.#adapterFeeds.get(adapter),
-      ...given,
+    const sessionOf = (layer: number): InferenceSession | undefined =>
+      this.#stages.find(({ end }) => layer < end)?.session
+    const absent =
+      points.find((point) => !sessionOf(point.layer)?.outputNames.includes(hookName(point))) ??
+      edits.find(
+        (edit) =>
+          edit.site !== 'final-norm' && sessionOf(edit.layer)?.inputNames.includes(editName(edit, 'steps')) === false,
+      )
+    if (absent) throw new TriplineError('unsupported', `layer ${absent.layer} of this model has no site ${absent.site}`)
+  }
+
+  async #extend(pass: Pass, cache: KvCache, edited: readonly EditedRows[], feeds: Feeds): Promise<Float32Array[]> {
+    await this.#prepareFor(pass, edited)
+    const { states, outputs } = await this.#forward(pass, cache, edited, {
+      ...feeds,
       ...this.#onDevice.feedsFor(cache),
-      input_ids: int64(ids),
-    }
-    for (const layer of new Set(edits.map((edit) => edit.layer))) {
-      const own = edits.filter((edit) => edit.layer === layer)
-      Object.assign(feeds, editFeeds(editInputs(own, cache.length, ids.length, architecture.hidden), layer))
-    }
-    const { states, outputs } = await this.#forward(feeds, depth, layers, cache)
-    cache.length += ids.length
+    })
+    cache.length += pass.ids.length
     if (this.#variant.keepsCache) this.#onDevice.keep(cache, outputs)
     return states
   }
 
   async #forward(
-    given: Feeds,
-    depth: number,
-    layers: number[],
+    { ids, depth, points, positions, adapter, from }: Pass,
     cache: Pick<KvCache, 'append'>,
+    edited: readonly EditedRows[],
+    given: Feeds,
   ): Promise<{ states: Float32Array[]; outputs: Feeds }> {
-    const feeds = { ...this.#neutralFeeds, ...given }
+    const { architecture } = this.settings.manifest
+    const feeds: Feeds = {
+      ...this.#idleFeeds,
+      ...this.#adapterFeeds.get(adapter),
+      ...readFeeds(points, positions),
+      ...editFeeds(edited, architecture),
+      ...given,
+      input_ids: int64(ids),
+      ...(from && { residual: new ort.Tensor(from.residual, [ids.length, architecture.hidden]) }),
+    }
     const outputs: Feeds = {}
-    for (const { first, end, session } of this.#stages.filter((stage) => stage.end <= depth)) {
-      const read = new Set(layers.filter((layer) => layer >= first && layer < end).map((layer) => `hidden.${layer}`))
+    for (const { first, end, session } of this.#stages) {
+      if (first < (from?.layer ?? 0) || end > depth) continue
+      const read = new Set(points.filter(({ layer }) => layer >= first && layer < end).map(hookName))
       const wanted = ['new_rows', ...read, ...(end < depth ? ['next_residual'] : [])]
       // With outputs that stay on the device, the binding gives all or none.
       Object.assign(outputs, await session.run(feeds, this.#variant.keepsCache ? session.outputNames : wanted))
@@ -211,16 +274,6 @@ export class Stages {
         cache.append(2 * first + index, rows.subarray(index * size, (index + 1) * size))
       feeds.residual = outputs.next_residual
     }
-    return { states: layers.map((layer) => outputs[`hidden.${layer}`].data as Float32Array), outputs }
-  }
-
-  /** The old stages go before the new ones load, so the weights are never in memory twice. */
-  async #rebuild(change: Partial<StageVariant>, neutralFeeds: Feeds, depth: number): Promise<void> {
-    this.#onDevice.clear()
-    const old = this.#stages.splice(0)
-    Object.assign(this.#variant, change)
-    Object.assign(this.#neutralFeeds, neutralFeeds)
-    for (const { session } of old) await session.release()
-    for (const end of [...old.map((stage) => stage.end), depth].sort((a, b) => a - b)) await this.prepare(end)
+    return { states: points.map((point) => outputs[hookName(point)].data as Float32Array), outputs }
   }
 }

@@ -4,35 +4,34 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { isRecord } from '../../core/collections.js'
 import { messageOf, TriplineError } from '../../core/errors.js'
 import { packagePath } from '../../core/files.js'
+import { ARRAY_FD, ArrayReader } from './array-pipe.js'
 import { BEAT_MS, BEATS, HEARTBEAT_FD } from './heartbeat.js'
-import type { AbortMessage, CallMessage, PieceMessage, ReplyMessage } from './protocol.js'
+import type { AbortMessage, CallMessage, PassResult, ReplyMessage } from './protocol.js'
 import { Watchdog } from './watchdog.js'
 
 /** A process that hangs in a driver or on a disk outlives even SIGKILL, and is then left behind. */
 const EXIT_WAIT_MS = 5000
 
-interface Pending {
-  settle(reply: Omit<ReplyMessage, 'id'>): void
-  tokens?: Uint16Array
-}
+type Settle = (reply: Omit<ReplyMessage, 'id'>) => void
 
 /** Arrays arrive as views of their message, and callers expect each to have a buffer of its own. */
-function withOwnArrays(result: unknown, tokens: Uint16Array = new Uint16Array()): unknown {
+function withOwnArrays(result: unknown): unknown {
   if (result instanceof Float32Array) return result.slice()
   return isRecord(result) && result.values instanceof Float32Array
-    ? { ...result, values: result.values.slice(), tokens }
+    ? { ...result, values: result.values.slice() }
     : result
 }
 
 /** A process that could not be started may have none. */
-const heartbeatOf = (child: ChildProcess): Socket | undefined => child.stdio?.[HEARTBEAT_FD] as Socket | undefined
+const pipeOf = (child: ChildProcess, descriptor: number): Socket | undefined =>
+  child.stdio?.at(descriptor) as Socket | undefined
 
 function forkWorker(): ChildProcess {
   const child = fork(packagePath('dist', 'model', 'runtime', 'worker.js'), {
     // Tensors count toward the heap's limit. At its usual size, every few passes would set off a full collection.
     execArgv: ['--initial-heap-size=400'],
     serialization: 'advanced',
-    stdio: ['ignore', 'ignore', 'inherit', 'ipc', 'pipe'],
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc', 'pipe', 'pipe'],
     env: {
       // The tiled CPU attention kernel is slower on our chunks, whose size already bounds attention's memory.
       ORT_GQA_DISABLE_FLASH_ATTENTION: '1',
@@ -41,9 +40,10 @@ function forkWorker(): ChildProcess {
     },
   })
   // A broken pipe means that the process is going, and its exit says why.
-  heartbeatOf(child)
-    ?.on('error', () => {})
-    .unref()
+  for (const descriptor of [HEARTBEAT_FD, ARRAY_FD])
+    pipeOf(child, descriptor)
+      ?.on('error', () => {})
+      .unref()
   return child
 }
 
@@ -64,7 +64,10 @@ export class WorkerProcess {
   readonly watchdog = new Watchdog()
   readonly #child: ChildProcess
   readonly #ticks = setInterval(() => this.#watch(), BEAT_MS).unref()
-  readonly #pending = new Map<number, Pending>()
+  readonly #pending = new Map<number, Settle>()
+  readonly #arrays: ArrayReader
+  /** Replies are taken in one after another, since their arrays share a pipe. */
+  #received = Promise.resolve()
   readonly #gone: Promise<void>
   #callCount = 0
   #stopped: string | undefined
@@ -73,8 +76,14 @@ export class WorkerProcess {
   constructor(readonly onStop: (cause: string) => void) {
     this.#child = early?.connected ? early : forkWorker()
     early = undefined
-    this.#child.on('message', (message: ReplyMessage | PieceMessage) => this.#receive(message))
-    heartbeatOf(this.#child)?.on('data', (beats: Buffer) => {
+    this.#arrays = new ArrayReader(pipeOf(this.#child, ARRAY_FD), () => this.watchdog.hear(BEATS.advanced))
+    this.#child.on('message', (message: ReplyMessage) => {
+      this.watchdog.hear(BEATS.advanced)
+      this.#received = this.#received
+        .then(() => this.#receive(message))
+        .catch((error) => this.#kill(`sent more than there is memory for (${messageOf(error)})`))
+    })
+    pipeOf(this.#child, HEARTBEAT_FD)?.on('data', (beats: Buffer) => {
       for (const beat of beats) this.watchdog.hear(beat)
     })
     this.#gone = new Promise<string>((resolve) => {
@@ -97,14 +106,12 @@ export class WorkerProcess {
       this.#send({ id, method, args })
       this.#keepAlive(true)
       signal?.addEventListener('abort', abort)
-      this.#pending.set(id, {
-        settle: ({ result, error }) => {
-          signal?.removeEventListener('abort', abort)
-          if (error) reject(new TriplineError(error.code, error.message))
-          else resolve(withOwnArrays(result, this.#pending.get(id)?.tokens))
-          this.#pending.delete(id)
-          this.#keepAlive(this.#pending.size > 0)
-        },
+      this.#pending.set(id, ({ result, error }) => {
+        signal?.removeEventListener('abort', abort)
+        if (error) reject(new TriplineError(error.code, error.message))
+        else resolve(withOwnArrays(result))
+        this.#pending.delete(id)
+        this.#keepAlive(this.#pending.size > 0)
       })
     })
   }
@@ -121,7 +128,10 @@ export class WorkerProcess {
 
   #watch(): void {
     const fault = this.watchdog.tick(this.#pending.size > 0)
-    if (!fault) return
+    if (fault) this.#kill(fault)
+  }
+
+  #kill(fault: string): void {
     this.#child.kill('SIGKILL')
     this.#stop(`the model's process ${fault}, so it was killed`)
   }
@@ -131,14 +141,14 @@ export class WorkerProcess {
     if (this.#child.connected) this.#child.send(message, () => {})
   }
 
-  #receive(message: ReplyMessage | PieceMessage): void {
-    this.watchdog.hear(BEATS.advanced)
-    const pending = this.#pending.get(message.id)
-    if (!pending) return
-    if ('piece' in message) {
-      pending.tokens ??= new Uint16Array(message.total)
-      pending.tokens.set(message.piece, message.start)
-    } else pending.settle(message)
+  async #receive({ id, result, error, arrays: { tokens, traced } = {} }: ReplyMessage): Promise<void> {
+    const whole = result as PassResult
+    if (tokens !== undefined) whole.tokens = new Uint16Array(await this.#arrays.read(tokens))
+    if (traced) {
+      whole.traced = []
+      for (const bytes of traced) whole.traced.push([new Float32Array(await this.#arrays.read(bytes))])
+    }
+    this.#pending.get(id)?.({ result, error })
   }
 
   #keepAlive(isNeeded: boolean): void {
@@ -150,6 +160,6 @@ export class WorkerProcess {
     clearInterval(this.#ticks)
     this.#stopped = message
     this.onStop(message)
-    for (const { settle } of this.#pending.values()) settle({ error: { code: 'runtime', message } })
+    for (const settle of this.#pending.values()) settle({ error: { code: 'runtime', message } })
   }
 }

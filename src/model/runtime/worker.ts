@@ -3,11 +3,14 @@ import { isRecord } from '../../core/collections.js'
 import { messageOf, TriplineError } from '../../core/errors.js'
 import { requireUsableStates } from '../activations.js'
 import { type Adapter, readAdapter } from '../adapters.js'
-import { type Donors, placeEdits } from '../interventions/place-edits.js'
 import { PromptEncoder } from '../prompt/encoder.js'
+import { siteOf, siteWidth } from '../sites.js'
+import { openArrayWriter } from './array-pipe.js'
 import { Batch } from './batch.js'
 import { Engine } from './engine.js'
 import { startHeartbeat } from './heartbeat.js'
+import { unembed } from './logits.js'
+import { Passes } from './passes.js'
 import { Projector } from './projector.js'
 import type {
   AbortMessage,
@@ -15,26 +18,26 @@ import type {
   Calls,
   PassRequest,
   PassResult,
-  PieceMessage,
   ReplyMessage,
   RowRequest,
   WorkerSettings,
 } from './protocol.js'
+import { hookedSite, readsPlainRows } from './readers.js'
 import { needsUnsignedWeights, providerFault } from './sessions.js'
-
-const PIECE_VALUES = 2 ** 17
+import { sweep, sweepCuts } from './sweep.js'
 
 const countStep = startHeartbeat()
+const writeArrays = openArrayWriter()
 
 let settings: WorkerSettings
 let encoder: PromptEncoder
 let engine: Engine
+let passes: Passes
 let batch: Batch
 let projector: Projector
 /** Calls in the order they came, so the first is the one being answered. */
 const queued = new Map<number, CallMessage & { isAborted?: boolean }>()
-/** What has been done for reads ahead of their turn. */
-const encoded = new WeakMap<RowRequest, PassRequest>()
+/** Reads that were run in a pack, ahead of their turn. */
 const packed = new WeakMap<RowRequest, PassResult>()
 
 async function throwIfAborted(): Promise<void> {
@@ -43,67 +46,42 @@ async function throwIfAborted(): Promise<void> {
   if (queued.values().next().value?.isAborted) throw new TriplineError('runtime', 'the call was aborted')
 }
 
-const donors: Donors = {
-  encode: (row) => encoder.encode(row),
-  async statesOf(row, positions, layers) {
-    const pass = await passOf({ row, plan: { layers, readouts: [], tokenLayers: [] } })
-    const pools = positions.map((position) => ({ positions: [position], pooling: 'mean' as const }))
-    return (await engine.read({ ...pass, pools })).values
-  },
-}
-
-function plainPassOf(request: RowRequest): PassRequest {
-  let pass = encoded.get(request)
-  if (!pass) {
-    const { layers, readouts, tokenLayers } = request.plan
-    const { ids, input, pools, scope } = encoder.encode(request.row, readouts)
-    const sharedTokens = settings.sharePrefixes ? scope.sharedTokens : 0
-    const own = { ...scope, sharedTokens, adapter: request.adapter }
-    pass = {
-      ids,
-      input,
-      layers,
-      pools,
-      tokenLayers,
-      scope: own,
-      edits: [],
-      ...(request.skipsCache && { reusable: input.start }),
-    }
-    encoded.set(request, pass)
-  }
-  return pass
-}
-
-async function passOf(request: RowRequest): Promise<PassRequest> {
-  const pass = plainPassOf(request)
-  return { ...pass, edits: await placeEdits(request.interventions ?? [], pass, donors) }
-}
-
 /** Runs the read whose turn it is together with those right behind it, as far as they are of a kind and fit. */
 async function readPack(): Promise<void> {
   const requests: RowRequest[] = []
-  const kindOf = ({ plan, adapter }: RowRequest): string => JSON.stringify([plan.layers, plan.tokenLayers, adapter])
-  function* passes(): Generator<PassRequest> {
+  const kindOf = ({ plan, adapter }: RowRequest): string =>
+    JSON.stringify([plan.site, plan.layers, plan.tokenLayers, adapter])
+  function* packable(): Generator<PassRequest> {
     for (const { method, args, isAborted } of queued.values()) {
       const request = args[0] as RowRequest
       if (method !== 'read' || isAborted || request.interventions?.length) return
+      if (!readsPlainRows({ site: request.plan.site, trace: request.trace })) return
       if (kindOf(request) !== kindOf(requests[0] ?? request)) return
       requests.push(request)
       try {
-        yield plainPassOf(request)
+        yield passes.plain(request)
       } catch {
         return // a bad row fails when its turn comes
       }
     }
   }
-  for (const [index, result] of (await engine.readPack(passes())).entries()) packed.set(requests[index], result)
+  for (const [index, result] of (await engine.readPack(packable())).entries()) packed.set(requests[index], result)
 }
 
 async function finished(result: PassResult, { plan, projection }: RowRequest): Promise<PassResult> {
-  requireUsableStates(result, { model: settings.identity, ...plan })
+  const width = siteWidth(siteOf(plan), settings.manifest.architecture)
+  requireUsableStates(result, { model: settings.identity, ...plan, width })
   if (!projection) return result
   const projected = await projector.project(projection, result.tokens, plan.tokenLayers)
   return { ...result, tokens: new Uint16Array(), projected }
+}
+
+async function read(request: RowRequest, reply?: number[]): Promise<PassResult> {
+  const pass = await passes.of(request, reply)
+  return finished(
+    { ...(await engine.read(pass)), ...(pass.trace && { tracedTokens: passes.tracedTokens(pass) }) },
+    request,
+  )
 }
 
 const calls: Calls = {
@@ -118,37 +96,47 @@ const calls: Calls = {
     for (const [name, files] of Object.entries(settings.adapters))
       adapters.set(name, await readAdapter(files, manifest.architecture))
     engine = new Engine({ ...settings, unsignedWeights }, throwIfAborted, adapters)
+    passes = new Passes(encoder, engine, settings.sharePrefixes)
     batch = new Batch(engine)
     projector = new Projector(manifest.architecture.hidden, settings.threads)
   },
   loadProjection: (projection) => projector.learn(projection),
-  async prepare(depth) {
+  async prepare(depth, site) {
     encoder.prepare()
+    engine.stages.useHooks({ read: [hookedSite({ site })] })
     await engine.stages.prepare(depth)
   },
   async read(request) {
     if (!packed.has(request) && queued.size > 1) await readPack()
-    return finished(packed.get(request) ?? (await engine.read(await passOf(request))), request)
+    const result = packed.get(request)
+    return result ? finished(result, request) : read(request)
   },
+  trace: (request, reply) => read(request, reply === undefined ? [] : passes.replyOf(request, reply)),
   async tokenTexts(row) {
     const { ids, input } = encoder.encode(row)
     return encoder.tokenizer.textsOf(ids, input.start)
   },
   async logits(request) {
-    const logits = await engine.logits(await passOf(request))
+    const logits = await engine.logits(await passes.of(request))
     if (logits.every(Number.isFinite)) return logits
     throw new TriplineError('bad-activations', "the model's logits hold NaN or infinity")
   },
-  begin: async (sequence, request, sampling) =>
-    finished(await engine.begin(sequence, await passOf(request), sampling), request),
+  begin: async (sequence, request, decoding) =>
+    finished(await engine.begin(sequence, await passes.of(request), decoding), request),
   nextToken: (sequence) => engine.nextToken(sequence),
   end: async (sequence) => engine.end(sequence),
-  async likelihood(request, text) {
-    const pass = await passOf(request)
-    const reply = encoder.encodeReply(text, pass.ids.length)
-    return engine.likelihood({ ...pass, ids: [...pass.ids, ...reply] }, reply.length)
+  async likelihood(request, reply) {
+    const ids = passes.replyOf(request, reply)
+    return engine.likelihood(await passes.of(request, ids.slice(0, -1)), ids)
   },
-  join: async (sequence, request, sampling) => batch.join(sequence, await passOf(request), sampling),
+  async sweep(request, variants, answer, versus) {
+    const ids = passes.replyOf(request, answer)
+    engine.stages.cutAt(sweepCuts(settings.identity.layers))
+    const pass = await passes.of(request, ids.slice(0, -1), variants)
+    return sweep(engine, pass, pass.variants, { ids, versus })
+  },
+  unembed: (states, options) => unembed(engine.stages, states, options, throwIfAborted),
+  join: async (sequence, request, decoding) => batch.join(sequence, await passes.of(request), decoding),
   step: (sequences) => batch.step(sequences),
   keep: async (sequences) => batch.keep(sequences),
   close: async () => {}, // the process is then ended, which frees its sessions sooner
@@ -171,17 +159,16 @@ async function answer({ id, method, args }: CallMessage): Promise<ReplyMessage> 
 }
 
 /** Awaited, because nothing is written while the next call blocks. */
-function send(message: ReplyMessage | PieceMessage): Promise<unknown> {
+function send(message: ReplyMessage): Promise<unknown> {
   return new Promise((sent) => process.send?.(message, sent))
 }
 
-async function reply({ id, result, error }: ReplyMessage): Promise<void> {
-  if (isRecord(result) && result.tokens instanceof Uint16Array) {
-    const { tokens, ...rest } = result
-    for (let start = 0; start < tokens.length; start += PIECE_VALUES)
-      await send({ id, piece: tokens.subarray(start, start + PIECE_VALUES), start, total: tokens.length })
-    await send({ id, result: rest })
-  } else await send({ id, result, error })
+async function reply({ id, result, error }: ReplyMessage): Promise<unknown> {
+  const { tokens, traced, ...rest }: Partial<PassResult> = isRecord(result) ? result : {}
+  if (!tokens && !traced) return send({ id, result, error })
+  const sizes = traced?.map((pieces) => pieces.reduce((sum, { byteLength }) => sum + byteLength, 0))
+  await send({ id, result: rest, arrays: { tokens: tokens?.byteLength, traced: sizes } })
+  return writeArrays([...(tokens?.length ? [tokens] : []), ...(traced?.flat() ?? [])])
 }
 
 let queue = Promise.resolve()
