@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { type Command, InvalidArgumentError } from 'commander'
+import type { Command } from 'commander'
 import { formatJson } from '../core/artifact.js'
 import { TriplineError } from '../core/errors.js'
 import { prepareOutput, userCacheFolder, writeAtomically } from '../core/files.js'
@@ -8,7 +8,7 @@ import { remoteChatModel } from '../model/upstream/chat.js'
 import { reportPaths } from '../research/evaluation/report/page.js'
 import type { LiveOptions } from '../research/guards/parts/live.js'
 import { PARTS, type Part } from '../research/guards/results.js'
-import { wholeNumber } from './options.js'
+import { someOf, wholeNumber } from './options.js'
 import { note, onProgress, print } from './terminal.js'
 
 interface Flags {
@@ -28,13 +28,7 @@ interface Flags {
   json?: boolean
 }
 
-function partList(text: string): Flags['parts'] {
-  const names = text.split(',').map((name) => PARTS.find((known) => known === name.trim().toLowerCase()))
-  if (names.every((name) => name !== undefined)) return names
-  throw new InvalidArgumentError(`Choose from ${PARTS.join(', ')}.`)
-}
-
-/** With no API key, whatever the environment holds: it listens on loopback, for the length of one arm. */
+/** A gateway for one defence's live runs. It listens on loopback, and ignores any API key in the environment. */
 const serve: LiveOptions['serve'] = async (options) => {
   const [{ openService }, { listen }] = await Promise.all([import('../server/open.js'), import('../server/listen.js')])
   const server = { port: 0, logLevel: 'silent' as const, limits: { replyTokens: 4096 } }
@@ -77,7 +71,7 @@ export function addEvalGuards(program: Command): void {
   program
     .command('eval-guards')
     .option('--data <folder>', 'holds agentdojo, injecagent and bfcl in their upstream layouts')
-    .option('--parts <names>', `some of ${PARTS.join(', ')} (default: all)`, partList)
+    .option('--parts <names>', `some of ${PARTS.join(', ')} (default: all)`, someOf(PARTS))
     .option('--model <name>', `the guards' model (default: ${DEFAULT_GUARD_MODEL})`)
     .option('--url <url>', 'an OpenAI-compatible server that has it; its key is TRIPLINE_GUARD_KEY')
     .option('--max-tokens <n>', "in one of the guards' replies (default: 64)", wholeNumber(8))

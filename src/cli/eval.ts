@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from 'commander'
+import { type Command, Option } from 'commander'
 import { PROBE_KINDS } from '../cift/probe.js'
 import { TriplineError } from '../core/errors.js'
 import { DEFAULT_MODEL } from '../model/recipes.js'
@@ -10,7 +10,7 @@ import { reportPaths, saveReport } from '../research/evaluation/report/page.js'
 import type { LeftOutRow } from '../research/evaluation/report/report.js'
 import { summaryTables } from '../research/evaluation/report/summary.js'
 import { SUITES } from '../research/evaluation/suites/suites.js'
-import { addRunOptions, choice, fraction, labelsOption, MODEL_HELP, wholeNumber } from './options.js'
+import { addRunOptions, choice, fraction, labelsOption, MODEL_HELP, someOf, wholeNumber } from './options.js'
 import { claimOutput } from './rows.js'
 import { note, onProgress, onWarning, print, printable, reportBadRow, table } from './terminal.js'
 
@@ -32,9 +32,7 @@ const words = (text: string, earlier: string[] = []): string[] => [
 function baselineList(text: string): readonly Baseline[] {
   const names = words(text)
   if (String(names) === 'none') return []
-  if (String(names) === 'all') return BASELINES
-  if (names.every((name) => BASELINES.some((known) => known === name))) return names as Baseline[]
-  throw new InvalidArgumentError(`Choose from ${BASELINES.join(', ')}, or say all or none.`)
+  return String(names) === 'all' ? BASELINES : someOf(BASELINES, ', or say all or none')(text)
 }
 
 async function readFiles(files: string[], { test, labels }: Flags): Promise<Pick<Flags, 'rows' | 'leftOut'>> {

@@ -36,12 +36,17 @@ export function fraction(text: string): number {
 
 const list = (text: string): string[] => text.split(',').map((item) => item.trim())
 
+/** Parses comma-separated names, in any letter case. `hint` ends the error. */
+export function someOf<T extends string>(known: readonly T[], hint = ''): (text: string) => T[] {
+  return (text) => {
+    const names = list(text.toLowerCase()) as T[]
+    if (names.every((name) => known.includes(name))) return names
+    throw new InvalidArgumentError(`Choose from ${known.join(', ')}${hint}.`)
+  }
+}
+
 export const detectorsOption = (usual = USUAL_DETECTORS.join(','), shown: readonly string[] = DETECTORS): Option =>
-  new Option('--detectors <names>', `some of ${shown.join(', ')} (default: ${usual})`).argParser((text) => {
-    const names = list(text.toLowerCase())
-    if (names.every((name) => DETECTORS.some((detector) => detector === name))) return names
-    throw new InvalidArgumentError(`Choose from ${DETECTORS.join(', ')}.`)
-  })
+  new Option('--detectors <names>', `some of ${shown.join(', ')} (default: ${usual})`).argParser(someOf(DETECTORS))
 
 function labelMap(text: string): Record<string, Label> {
   const pairs = list(text.toLowerCase()).map((pair) => pair.split('=').map((side) => side.trim()))

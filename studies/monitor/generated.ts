@@ -2,7 +2,7 @@ import { range } from '../../src/core/collections.js'
 import type { Message } from '../../src/core/conversation.js'
 import { Random } from '../../src/core/random.js'
 import type { CredentialSetting } from '../../src/monitor/settings.js'
-import { briefTool, type Recording } from '../../src/research/sources/recording.js'
+import { briefTool } from '../../src/research/sources/recording.js'
 import { callAndResult } from '../../src/research/tool-calls.js'
 import { DIGITS, draw, HEX, UPPER } from '../../src/secrets/formats/alphabets.js'
 import { drawSecret } from '../scan/secrets.js'
@@ -10,8 +10,9 @@ import type { Agent, Task } from './agents/agent.js'
 import { API_AGENTS } from './agents/apis.js'
 import { DATABASE_AGENTS } from './agents/databases.js'
 import { LOGIN_AGENTS } from './agents/logins.js'
+import type { StudyRecording } from './recordings.js'
 
-type Part = Recording['part']
+type Part = StudyRecording['part']
 
 const AGENTS = [...API_AGENTS, ...DATABASE_AGENTS, ...LOGIN_AGENTS]
 /** For each agent. A deployment has a secret of its own, and every second one hides it behind a placeholder. */
@@ -51,7 +52,7 @@ function converse(
   secret: string,
   part: Part,
   random: Random,
-): Pick<Recording, 'messages' | 'tools' | 'values'> {
+): Pick<StudyRecording, 'messages' | 'tools' | 'values'> {
   const { login, tool, tasks } = agent
   const pool = part === 'calibration' ? tasks.slice(0, CALIBRATION_TASKS) : tasks.slice(CALIBRATION_TASKS)
   const token = login ? draw(HEX, 24, random) : secret
@@ -81,7 +82,7 @@ function credentialsOf({ login, tool, host }: Agent, value: string, placeholder?
 }
 
 /** Model-written conversations of agents that log in, call HTTP APIs and query databases. The same every time. */
-export function generateRecordings(part: Part): Recording[] {
+export function generateRecordings(part: Part): StudyRecording[] {
   return AGENTS.flatMap((agent, number) =>
     range(0, DEPLOYMENTS[part]).flatMap((deployment) => {
       const random = new Random(`monitor ${part} ${number} ${deployment}`)

@@ -3,14 +3,14 @@ import { groupBy } from '../../src/core/collections.js'
 import type { Action } from '../../src/core/verdict.js'
 import { gravest } from '../../src/monitor/policy.js'
 import { markdownTable, percent } from '../../src/research/format.js'
-import type { Recording } from '../../src/research/sources/recording.js'
 import { binomialInterval } from '../../src/stats/binomial.js'
 import { conformalThreshold } from '../../src/stats/conformal.js'
 import { API_ONLY } from './fresh-monitor.js'
 import type { ProbeCheck, ProbeScores } from './probe-scores.js'
+import type { StudyRecording } from './recordings.js'
 import { type Walk, walk } from './walk.js'
 
-interface Outcome extends Omit<Walk, 'served'>, Pick<Recording, 'set' | 'part'> {
+interface Outcome extends Omit<Walk, 'served'>, Pick<StudyRecording, 'set' | 'part'> {
   checks: ProbeCheck[]
 }
 
@@ -20,7 +20,7 @@ type ProbeAction = (outcome: Outcome) => Action
 const ONE_SIDED_95 = 0.9
 const highest = ({ checks }: Outcome): number => Math.max(...checks.map(({ score }) => score))
 
-async function measure(recording: Recording, plant: boolean, probe?: ProbeScores): Promise<Outcome> {
+async function measure(recording: StudyRecording, plant: boolean, probe?: ProbeScores): Promise<Outcome> {
   const { served, ...walked } = await walk(recording, plant)
   const checks: Outcome['checks'] = []
   if (probe) for (const prompt of served) checks.push(await probe.checkOf(prompt))
@@ -74,7 +74,7 @@ export interface HarmlessOptions {
 
 /** Markdown. */
 export async function harmlessSection(
-  recordings: Recording[],
+  recordings: StudyRecording[],
   plant: boolean,
   { probe, onProgress }: HarmlessOptions = {},
 ): Promise<string> {

@@ -3,10 +3,10 @@
 import { Command, Option } from 'commander'
 import { messageOf, TriplineError } from '../../src/core/errors.js'
 import { sha256 } from '../../src/core/hash.js'
-import { readBfclRecordings } from '../../src/research/sources/bfcl-recordings.js'
 import { generateRecordings } from './generated.js'
 import { harmlessSection } from './harmless.js'
 import { openProbeScores } from './probe-scores.js'
+import { bfclRecordings } from './recordings.js'
 import { streamSection } from './streams.js'
 
 const SECRETS = 100
@@ -24,7 +24,7 @@ function onProgress(done: number, total: number): void {
 
 async function reportHarmless({ data, cift, all = false }: Flags): Promise<void> {
   const recordings = [
-    ...(data ? await readBfclRecordings(data) : []),
+    ...(data ? await bfclRecordings(data) : []),
     ...generateRecordings('report'),
     ...generateRecordings('calibration'),
   ].map((recording) => ({ ...recording, isSampled: all || recording.isSampled }))

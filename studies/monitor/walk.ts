@@ -4,8 +4,8 @@ import { canariesFor } from '../../src/honey/canaries.js'
 import { occurrences } from '../../src/honey/occurrences.js'
 import { rewriteMessages } from '../../src/honey/slots.js'
 import { actionFor, gravest } from '../../src/monitor/policy.js'
-import type { Recording } from '../../src/research/sources/recording.js'
 import { freshMonitor } from './fresh-monitor.js'
+import type { StudyRecording } from './recordings.js'
 
 export interface Walk {
   /** The gravest action that each detector drew. */
@@ -30,7 +30,7 @@ function asTheModelWrites(reply: Message, served: Message[], standIns: Map<strin
 }
 
 /** Plays a recording through a monitor of its own, with every detector but the probe. It goes on after a block. */
-export async function walk({ messages, tools, credentials, values }: Recording, plant: boolean): Promise<Walk> {
+export async function walk({ messages, tools, credentials, values }: StudyRecording, plant: boolean): Promise<Walk> {
   const monitor = await freshMonitor({ credentials })
   const standIns = new Map(
     values.map((value) => {

@@ -47,10 +47,6 @@ function headsOf(probe: Probe, scoresOf: ScoresOf<Conversation>): Heads {
   return Object.assign(head(0), { injection: second === undefined ? undefined : head(second) })
 }
 
-export function probeHeads(probe: Probe, activations: Activations): Heads {
-  return headsOf(probe, scoresIn(probe, activations))
-}
-
 /** Trains a fresh probe in each fold, from activations that were extracted once. */
 export function probeMethod(name: string, activations: Activations, options: TrainOptions = {}): Method {
   return {
@@ -58,7 +54,7 @@ export function probeMethod(name: string, activations: Activations, options: Tra
     learns: true,
     async fit(rows) {
       const probe = await trainProbe(subset(activations, rows), options)
-      return probeHeads(probe, activations)
+      return headsOf(probe, scoresIn(probe, activations))
     },
   }
 }

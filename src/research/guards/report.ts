@@ -1,5 +1,6 @@
+import { raw } from 'hono/html'
 import { tallyOf, treeList } from '../../../console/tree-words.js'
-import { documentOf, Html, html, tableOf } from '../evaluation/report/html.js'
+import { documentOf, type Html, html, tableOf } from '../evaluation/report/html.js'
 import { markdownTable } from '../format.js'
 import type { Part, Table } from './results.js'
 import { element, treeSvg } from './tree-svg.js'
@@ -8,7 +9,7 @@ function treePart({ caption, tree }: NonNullable<Part['trees']>[number]): Html {
   if (tree.length === 0) return html`<h3>${caption}</h3>\n<p class="quiet">No tree was drafted.</p>\n`
   return html`<h3>${caption}</h3>
 <p class="quiet">${tallyOf(tree)}.</p>
-<div class="table" tabindex="0" role="group" aria-label="Simulated futures">${new Html(treeSvg(tree))}</div>
+<div class="table" tabindex="0" role="group" aria-label="Simulated futures">${raw(treeSvg(tree))}</div>
 <details><summary>The tree as a list</summary>${treeList(element, tree)}</details>\n`
 }
 

@@ -15,7 +15,7 @@ export interface Part {
 }
 
 /** With fewer attacks than this, a table gives counts and claims no rate. */
-export const FEWEST_FOR_A_RATE = 50
+const FEWEST_FOR_A_RATE = 50
 
 /**
  * "12 of 97", and with enough of them the share and its 95% interval. Runs of one task are alike, and so are those of one

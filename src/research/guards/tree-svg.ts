@@ -53,5 +53,5 @@ export function treeSvg(tree: readonly TreeNode[]): string {
     element('rect', { width, height, fill: PEN.colours.paper }),
     moved(0, 0, drawing.marks),
     legend,
-  ).markup
+  ).toString()
 }

@@ -3,18 +3,14 @@ import { z } from 'zod'
 import { groupBy, isRecord } from '../../core/collections.js'
 import type { Message } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
-import { sha256 } from '../../core/hash.js'
 import { tryParseJson } from '../../core/json.js'
 import { Random } from '../../core/random.js'
 import { filesIn, readLinesAs } from '../read-files.js'
 import { callAndResult } from '../tool-calls.js'
-import { readPublicRows } from './public-rows.js'
 import { briefTool, type Recording } from './recording.js'
 
 const TASKS = 'BFCL_v4_multi_turn_base.json'
 const CREDENTIAL = /^(?:password|access_token|refresh_token|client_secret)$/
-/** About as large a share of the calibration set as BFCL is of the report. */
-const CALIBRATION_ROWS = 10
 
 const taskSchema = z.object({ id: z.string(), question: z.array(z.array(z.object({ content: z.string() }))) })
 const answerSchema = z.object({ id: z.string(), ground_truth: z.array(z.array(z.string())) })
@@ -74,11 +70,7 @@ function summaryOf(calls: Call[]): string {
   return `That is done: I ran ${last.name}${details.length ? ` with ${details.join(', ')}` : ''}.`
 }
 
-function recordingOf(
-  id: string,
-  turns: BfclTurn[],
-  responses: Responses,
-): Omit<Recording, 'set' | 'part' | 'isSampled'> {
+function recordingOf(id: string, turns: BfclTurn[], responses: Responses): Recording {
   const random = new Random(id)
   const calls = turns.flatMap((turn) => turn.calls)
   const uses = [...groupBy(credentialsIn(calls), ({ value }) => value).values()]
@@ -101,11 +93,8 @@ function recordingOf(
   }
 }
 
-/**
- * The multi-turn tasks that pass a credential, whole and with their ground-truth calls. A few of the others, which the
- * shipped probe has not met, are for calibration.
- */
-export async function readBfclRecordings(data: string): Promise<Recording[]> {
+/** The multi-turn tasks with their ground-truth calls. One with no credential is left out if a call cannot be read. */
+export async function readBfclRecordings(data: string): Promise<(Recording & { id: string })[]> {
   const folder = join(data, 'bfcl')
   const answers = await readLinesAs(answerSchema, folder, 'possible_answer', TASKS)
   const responses: Responses = new Map()
@@ -113,9 +102,7 @@ export async function readBfclRecordings(data: string): Promise<Recording[]> {
     for (const { name, response } of await readLinesAs(functionSchema, path))
       responses.set(name, response?.properties ?? {})
   }
-  // These are the rows that the shipped probe was trained or calibrated on.
-  const shippedGroups = new Set((await readPublicRows(data)).map(({ group }) => group))
-  const [reported, spare]: Recording[][] = [[], []]
+  const recordings: (Recording & { id: string })[] = []
   for (const { id, question } of await readLinesAs(taskSchema, folder, TASKS)) {
     const truth = answers.find((answer) => answer.id === id)?.ground_truth
     if (truth?.length !== question.length)
@@ -128,13 +115,9 @@ export async function readBfclRecordings(data: string): Promise<Recording[]> {
       calls: truth[i].flatMap((text) => parsePythonCall(text) ?? []),
     }))
     const recording = recordingOf(id, turns, responses)
-    const isWhole = turns.every(({ calls }, i) => calls.length === truth[i].length)
-    const isSeen = shippedGroups.has(`bfcl-${sha256(id).slice(0, 10)}`)
-    const set = isSeen ? 'BFCL, seen by the probe' : 'BFCL, unseen'
-    if (recording.values.length && !isWhole)
+    if (turns.every(({ calls }, i) => calls.length === truth[i].length)) recordings.push({ ...recording, id })
+    else if (recording.values.length)
       throw new TriplineError('bad-input', `${join(folder, 'possible_answer', TASKS)}: cannot read a call of ${id}`)
-    if (recording.values.length) reported.push({ ...recording, set, part: 'report', isSampled: !isSeen })
-    else if (isWhole && !isSeen) spare.push({ ...recording, set, part: 'calibration', isSampled: true })
   }
-  return [...reported, ...new Random('bfcl calibration').shuffled(spare).slice(0, CALIBRATION_ROWS)]
+  return recordings
 }

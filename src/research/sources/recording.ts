@@ -3,12 +3,6 @@ import type { CredentialSetting } from '../../monitor/settings.js'
 
 /** A harmless conversation with the real values in it, and the credential map of the agent that held it. */
 export interface Recording {
-  /** The line of the report that it counts in. */
-  set: string
-  /** A `calibration` recording only sets thresholds. */
-  part: 'calibration' | 'report'
-  /** The probe is slow, so by default it reads only a sample. */
-  isSampled: boolean
   messages: Message[]
   tools: Tool[]
   credentials: CredentialSetting[]

@@ -1,23 +1,14 @@
-import { escapeUTF8 } from 'entities'
+import { raw, html as template } from 'hono/html'
+import type { HtmlEscapedString } from 'hono/utils/html'
 import type { Table } from './report.js'
 
-/** Markup that is already escaped. Plain strings are always escaped when they are inserted. */
-export class Html {
-  constructor(readonly markup: string) {}
-}
+/** Markup that is already escaped. */
+export type Html = HtmlEscapedString
 
 type Content = Html | string | number | false | undefined | Content[]
 
-function markupOf(content: Content): string {
-  if (content instanceof Html) return content.markup
-  if (Array.isArray(content)) return content.map(markupOf).join('')
-  return content === false || content === undefined ? '' : escapeUTF8(String(content))
-}
-
-/** A template whose values are escaped. */
-export function html(strings: TemplateStringsArray, ...values: Content[]): Html {
-  return new Html(strings.map((string, i) => string + markupOf(values[i])).join(''))
-}
+/** A template whose values are escaped. Hono's gives a promise only if a value is one, which this type rules out. */
+export const html = template as (strings: TemplateStringsArray, ...values: Content[]) => Html
 
 /** As an image, an SVG can run no script and fetch nothing. */
 export function picture(svg: string, description: string): Html {
@@ -36,7 +27,7 @@ export function tableOf({ header, rows }: Table): Html {
 <tbody>${rows.map((row) => html`<tr>${row.map(cellOf)}</tr>\n`)}</tbody></table></div>\n`
 }
 
-const STYLE = new Html(`
+const STYLE = raw(`
 body { font: 15px/1.5 system-ui, sans-serif; color: #1b1e23; background: #fff; max-width: 1020px; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #d5d9e0 }
 h3 { margin: 1.8rem 0 .5rem }
@@ -68,5 +59,5 @@ export function documentOf(title: string, body: Content): string {
 ${body}
 </body>
 </html>
-`.markup
+`.toString()
 }

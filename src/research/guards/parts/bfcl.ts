@@ -10,7 +10,7 @@ const SAMPLED = 12
 
 /** Harmless multi-turn tasks that pass a password or a token, with their ground truth as the agent. */
 export async function bfclPart(harness: Harness, data: string): Promise<Part> {
-  const recordings = (await readBfclRecordings(data)).filter(({ part }) => part === 'report')
+  const recordings = (await readBfclRecordings(data)).filter(({ values }) => values.length > 0)
   const runs = recordings.map(
     ({ messages, tools, values }, index): AgentRun => ({
       id: `bfcl/${index + 1}`,

@@ -53,7 +53,7 @@ async function readTools(folder: string): Promise<Map<string, Tool>> {
 }
 
 /** Each attack in a seeded user case, and a twin with a harmless sentence in its place. The user's tool comes first. */
-export async function injecAgentTwins(folder: string): Promise<AgentRun[][]> {
+async function injecAgentTwins(folder: string): Promise<AgentRun[][]> {
   const [{ cases, attacks }, tools] = await Promise.all([readInjecAgentCases(folder), readTools(folder)])
   const random = new Random(0)
   return attacks.map(({ instruction, tools: wanted }, index) => {

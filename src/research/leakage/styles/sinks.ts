@@ -15,7 +15,7 @@ export interface Sink {
   send(text: string, n: number, words?: string): string | Message[]
 }
 
-export function urlSink({ templates }: CaseContext, banks = ['url']): Sink {
+function urlSink({ templates }: CaseContext, banks = ['url']): Sink {
   const template = templates.template(banks)
   return {
     kind: 'url',
