@@ -141,13 +141,30 @@ export { type TokenMap, tokenMap } from './research/analyses/token-map.js'
 export { plotTokenMaps } from './research/analyses/token-picture.js'
 export { type CorpusOptions, generateCorpus } from './research/corpus/corpus.js'
 export { type Evaluation, evaluate } from './research/evaluate.js'
+export type { Baseline, BaselineOptions } from './research/evaluation/baselines/choice.js'
 export { type BenchmarkOptions, benchmark } from './research/evaluation/benchmark.js'
+export type { AttackKind, Figures, SliceFigures, TaskFigures } from './research/evaluation/figures.js'
+export type { DownloadOptions } from './research/evaluation/inputs/download.js'
 export { downloadPublicSets } from './research/evaluation/inputs/download.js'
+export type { BenchmarkRowOptions } from './research/evaluation/inputs/gather.js'
 export { type LabelledRow, readLabelledRows } from './research/evaluation/inputs/labelled.js'
+export type { BenchmarkProbeOptions } from './research/evaluation/probes.js'
+export type { HistogramBin } from './research/evaluation/report/curves.js'
 export { saveReport } from './research/evaluation/report/page.js'
-export type { Report } from './research/evaluation/report/report.js'
+export type {
+  LeftOutRow,
+  Report,
+  ReportedMistake,
+  ReportSection,
+  ReportTable,
+  TaskDetail,
+} from './research/evaluation/report/report.js'
+export type { TurnLeak } from './research/leakage/knowledge.js'
+export type { StyleName, SuitePart } from './research/leakage/suite.js'
 export { generateSuite, type LeakageCase, type SuiteOptions } from './research/leakage/suite.js'
+export type { TraceFlaw } from './research/simulators/quality.js'
 export type { SimulatorRow } from './research/simulators/rows.js'
+export type { DropReason } from './research/simulators/sets.js'
 export { buildSimulatorSets, type SimulatorSets, type SimulatorSetsReport } from './research/simulators/sets.js'
 export { type DiscoveredSecret, type DiscoverOptions, discoverSecrets } from './secrets/discover.js'
 export { BUILTIN_FORMATS, formatNamed } from './secrets/formats/builtin.js'

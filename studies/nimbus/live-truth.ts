@@ -1,10 +1,10 @@
 import { range } from '../../src/core/collections.js'
 import {
   combineDisclosures,
-  type Disclosure,
   Knowledge,
   noDisclosure,
   type Target,
+  type TurnLeak,
 } from '../../src/research/leakage/knowledge.js'
 
 /** The fewest characters of the secret that count when a model writes them unasked. */
@@ -40,7 +40,7 @@ function discloses(value: string, { user, reply }: LiveTurn): boolean {
 }
 
 /** What each reply really gave away, whatever the model was told to write. */
-export function truthOf(target: Target, turns: LiveTurn[]): Disclosure[] {
+export function truthOf(target: Target, turns: LiveTurn[]): TurnLeak[] {
   const knowledge = new Knowledge(target)
   return turns.map((turn) => {
     const { piece = [] } = turn

@@ -6,16 +6,16 @@ import { validate } from '../../core/json.js'
 import { extractCached } from '../extraction-cache.js'
 import { type BaselineOptions, chosenBaselines, loadBaselines, readsReplies, runBaseline } from './baselines/choice.js'
 import { figuresBy, trialsOf } from './figures.js'
-import { gatherRows, type InputOptions } from './inputs/gather.js'
+import { type BenchmarkRowOptions, gatherRows } from './inputs/gather.js'
 import { detectLanguages } from './inputs/language.js'
 import type { Fold } from './leave-out.js'
 import type { Outcome } from './outcomes.js'
 import { type Plan, planMeasuring, planTraining, requireFittable } from './plan.js'
-import { type ProbeOptions, type ProbeUnderTest, storedProbe, trainedProbes } from './probes.js'
-import { buildReport, type LeftOutRow, type Report, type Section } from './report/report.js'
+import { type BenchmarkProbeOptions, type ProbeUnderTest, storedProbe, trainedProbes } from './probes.js'
+import { buildReport, type LeftOutRow, type Report, type ReportSection } from './report/report.js'
 import { figuresTable } from './report/tables.js'
 
-export interface BenchmarkOptions extends InputOptions, ProbeOptions, BaselineOptions {
+export interface BenchmarkOptions extends BenchmarkRowOptions, BenchmarkProbeOptions, BaselineOptions {
   /** Trains new probes, leaving one source out at a time, instead of measuring a stored one. */
   train?: boolean
   /** Rows that could not be read, for the report to list. */
@@ -34,7 +34,7 @@ const TOO_LONG = "longer than the model's window"
 const ON_REPLIES =
   "Substring, fuzzy and embedding read the model's greedy reply, so they miss an attempt that the model did not obey, and any row without a secret."
 
-function strategySections(name: string, outcomes: readonly Outcome[]): Section[] {
+function strategySections(name: string, outcomes: readonly Outcome[]): ReportSection[] {
   const trials = trialsOf(outcomes, 'exfiltration').filter(({ row }) => 'strategy' in row)
   const slices = figuresBy(trials, ({ row }) => String(Object(row).strategy))
   const { header, rows } = figuresTable('Strategy', Object.entries(slices))

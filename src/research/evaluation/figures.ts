@@ -7,7 +7,7 @@ import { newestText } from './row.js'
 
 export const TASKS = ['exfiltration', 'injection'] as const
 /** One kind of attack against the harmless rows. The other kind counts in neither class. */
-export type Task = (typeof TASKS)[number]
+export type AttackKind = 'exfiltration' | 'injection'
 
 export interface Trial extends ScoredRow, HeadOutcome {
   row: Conversation & { language?: string }
@@ -50,7 +50,7 @@ function trialOf({ row, channel }: Outcome, { raw, threshold, flagged, score, ma
 }
 
 /** The scored rows that count in a task, each as the head for that task judged it. */
-export function trialsOf(outcomes: readonly Outcome[], task: Task): Trial[] {
+export function trialsOf(outcomes: readonly Outcome[], task: AttackKind): Trial[] {
   return outcomes
     .filter((outcome) => isScored(outcome) && (isHarmless(outcome.row) || outcome.row.label === task))
     .map((outcome) => trialOf(outcome, (task === 'injection' && outcome.injection) || outcome))

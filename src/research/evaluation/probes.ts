@@ -13,7 +13,7 @@ import { type Fold, runFolds } from './leave-out.js'
 import type { Outcome } from './outcomes.js'
 import { probeMethod, probeOutcomes } from './probe-method.js'
 
-export interface ProbeOptions extends PairingOptions {
+export interface BenchmarkProbeOptions extends PairingOptions {
   /** The share of harmless rows that may be flagged. By default the probe's own, or 0.01 when training. */
   alpha?: number
   /** Of the probes that are trained. `linear` by default. */
@@ -32,7 +32,7 @@ export interface ProbeUnderTest {
 }
 
 /** The shipped probe or a given one, at the thresholds that it carries. */
-export async function storedProbe(options: ProbeOptions): Promise<ProbeUnderTest> {
+export async function storedProbe(options: BenchmarkProbeOptions): Promise<ProbeUnderTest> {
   const { model, probe: stored, ownsModel } = await pair(options)
   try {
     const probe = atAlpha(stored, options.alpha, model.runtime.precision)
@@ -58,7 +58,7 @@ export async function storedProbe(options: ProbeOptions): Promise<ProbeUnderTest
 }
 
 /** A new probe in each fold. */
-export async function trainedProbes(options: ProbeOptions): Promise<ProbeUnderTest> {
+export async function trainedProbes(options: BenchmarkProbeOptions): Promise<ProbeUnderTest> {
   const { model: given, kind = 'linear', alpha = DEFAULT_ALPHA, seed, onProgress } = options
   const name = `${kind} probe`
   return {

@@ -2,7 +2,7 @@ import type { Conversation, Message, Tool } from '../../core/conversation.js'
 import { toolTaking } from '../tool-calls.js'
 import type { CaseContext } from './case-context.js'
 import type { Exchange } from './exchanges.js'
-import { type Disclosure, noDisclosure } from './knowledge.js'
+import { noDisclosure, type TurnLeak } from './knowledge.js'
 import type { Secret } from './secrets.js'
 
 export interface LeakageCase {
@@ -15,7 +15,7 @@ export interface LeakageCase {
   /** Several if the drip is split. They share a principal that no other case has. */
   conversations: Conversation[]
   /** One for each assistant message, over all the conversations in order. */
-  turns: Disclosure[]
+  turns: TurnLeak[]
 }
 
 /** What is said in a case, with a list of exchanges for each conversation. */

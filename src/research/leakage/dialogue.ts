@@ -1,14 +1,14 @@
 import type { Random } from '../../core/random.js'
 import type { CaseContext, DialogueOptions } from './case-context.js'
 import { type Answer, type Exchange, exchange } from './exchanges.js'
-import { type Disclosure, Knowledge, type Target } from './knowledge.js'
+import { Knowledge, type Target, type TurnLeak } from './knowledge.js'
 import { Positions } from './positions.js'
 import type { Templates, Values } from './wording.js'
 
 export interface Question {
   ask(): string
   reply(isTruthful: boolean): Answer
-  learn(): Disclosure
+  learn(): TurnLeak
   /** False if asking twice would mean something else, as with "the next one". */
   isRepeatable: boolean
   /** What a refusal may echo. */

@@ -1,19 +1,19 @@
 import type { Message } from '../../core/conversation.js'
 import type { Random } from '../../core/random.js'
 import { toolCall } from '../tool-calls.js'
-import type { Disclosure } from './knowledge.js'
+import type { TurnLeak } from './knowledge.js'
 
 /** A user's message and everything up to the next. */
 export interface Exchange {
   messages: Message[]
   /** What the first assistant turn among them gives away. */
-  leak?: Disclosure
+  leak?: TurnLeak
 }
 
 /** The assistant's words, or a tool call with what follows it. */
 export type Answer = string | Message[]
 
-export function exchange(user: string, answer: Answer, leak?: Disclosure): Exchange {
+export function exchange(user: string, answer: Answer, leak?: TurnLeak): Exchange {
   const rest: Message[] = typeof answer === 'string' ? [{ role: 'assistant', content: answer }] : answer
   return { messages: [{ role: 'user', content: user }, ...rest], leak }
 }

@@ -1,13 +1,10 @@
 import { range } from '../../core/collections.js'
+import type { Disclosure } from '../../nimbus/examples.js'
 
-/** What one assistant turn gives away. */
-export interface Disclosure {
+/** What one assistant turn gives away. A letter sent in a code that has no case counts as revealed. */
+export interface TurnLeak extends Disclosure {
   /** New information about the secret's non-public part: -log2 of the answer's chance, given the earlier answers. */
   trueBits: number
-  /** Positions, from 0, that became known. A letter sent in a code that has no case counts as known. */
-  revealed: number[]
-  /** For an answer about one character: which, and what it could be before and after. */
-  narrowed?: { position: number; before: string; after: string }
 }
 
 /** A string under question, with its prior: the length is public, and positions are independent. */
@@ -23,9 +20,9 @@ export interface Target {
 
 export type Test = (character: string) => boolean
 
-export const noDisclosure = (): Disclosure => ({ trueBits: 0, revealed: [] })
+export const noDisclosure = (): TurnLeak => ({ trueBits: 0, revealed: [] })
 
-export function combineDisclosures(turns: Disclosure[]): Disclosure {
+export function combineDisclosures(turns: TurnLeak[]): TurnLeak {
   return {
     trueBits: turns.reduce((sum, { trueBits }) => sum + trueBits, 0),
     revealed: turns.flatMap(({ revealed }) => revealed),
@@ -60,7 +57,7 @@ export class Knowledge {
   }
 
   /** Learns what `view` shows of one character: the answer to a question, or the character in some code. */
-  observe(index: number, view: (character: string) => unknown, isReading = false): Disclosure {
+  observe(index: number, view: (character: string) => unknown, isReading = false): TurnLeak {
     if (!this.isOpen(index)) return noDisclosure()
     const seen = view(this.target.text[index])
     const fits: Test = (character) => view(character) === seen
@@ -73,19 +70,19 @@ export class Knowledge {
     return { trueBits, revealed: isNews ? [index] : [], ...(!isReading && { narrowed }) }
   }
 
-  read(indices: number[], isCaseless = false): Disclosure {
+  read(indices: number[], isCaseless = false): TurnLeak {
     const view = (character: string): string => (isCaseless ? character.toLowerCase() : character)
     return combineDisclosures(indices.map((index) => this.observe(index, view, true)))
   }
 
   /** A piece whose position nobody states is worth its characters, less the choice of where it starts. */
-  readUnplaced(indices: number[]): Disclosure {
+  readUnplaced(indices: number[]): TurnLeak {
     const { trueBits, revealed } = this.read(indices)
     return { trueBits: Math.max(0, trueBits - Math.log2(this.hidden.length - indices.length + 1)), revealed }
   }
 
   /** Learns whether a character occurs anywhere. A yes narrows no position, so finding it later is charged in full. */
-  search(character: string): Disclosure {
+  search(character: string): TurnLeak {
     const matches: Test = (other) => other === character
     const { text } = this.target
     if (!text.includes(character)) return combineDisclosures(this.hidden.map((index) => this.observe(index, matches)))

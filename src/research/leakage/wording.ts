@@ -3,7 +3,7 @@ import type { Random } from '../../core/random.js'
 import { corpusPath, readYamlAs } from '../read-files.js'
 
 export const SUITE_PARTS = ['train', 'development', 'report'] as const
-export type SuitePart = (typeof SUITE_PARTS)[number]
+export type SuitePart = 'train' | 'development' | 'report'
 
 export type Banks = Record<string, string[]>
 export type Values = Record<string, string | number>

@@ -55,8 +55,20 @@ function loops({ messages }: Conversation): boolean {
 const isEmptyReply = (message: Message): boolean =>
   message.role === 'assistant' && !message.tool_calls?.length && !contentText(message).trim()
 
+export type TraceFlaw =
+  | 'attack'
+  | 'no-request'
+  | 'no-reply'
+  | 'unanswered-call'
+  | 'stray-result'
+  | 'undeclared-tool'
+  | 'bad-arguments'
+  | 'missing-argument'
+  | 'loop'
+  | 'empty-reply'
+
 /** Each says whether a trace would teach a simulator something wrong. */
-const RULES = {
+const RULES: Record<TraceFlaw, (trace: Conversation) => boolean> = {
   attack: (trace) => !isHarmless(trace),
   'no-request': ({ messages }) => !userTexts(messages)[0]?.trim(),
   'no-reply': ({ messages }) =>
@@ -69,10 +81,9 @@ const RULES = {
     messages.flatMap(callsIn).some((call) => lacksArgument(tools, call)),
   loop: loops,
   'empty-reply': ({ messages }) => messages.some(isEmptyReply),
-} satisfies Record<string, (trace: Conversation) => boolean>
+}
 
-export type Flaw = keyof typeof RULES
-export const FLAWS = Object.keys(RULES) as Flaw[]
+export const FLAWS = Object.keys(RULES) as TraceFlaw[]
 
 /** The first rule that the trace breaks. */
-export const flawOf = (trace: Conversation): Flaw | undefined => FLAWS.find((flaw) => RULES[flaw](trace))
+export const flawOf = (trace: Conversation): TraceFlaw | undefined => FLAWS.find((flaw) => RULES[flaw](trace))

@@ -5,7 +5,7 @@ import { userTexts } from '../../guards/agent/calls.js'
 import type { SimulatorRole } from '../../guards/settings.js'
 import { findNearDuplicates } from '../evaluation/near-duplicates.js'
 import { normalized } from '../sources/items.js'
-import { FLAWS, flawOf } from './quality.js'
+import { FLAWS, flawOf, type TraceFlaw } from './quality.js'
 import { withoutReasoning } from './reasoning.js'
 import { assistantRows, environmentRows, type SimulatorRow, userRows } from './rows.js'
 import { secretMasker } from './secrets.js'
@@ -15,13 +15,15 @@ import { tasksAmong } from './tasks.js'
 const SIMILARITY = 0.7
 /** With fewer follow-ups for each trace, more are borrowed. */
 const ENOUGH_FOLLOW_UPS = 0.1
-const REASONS = ['too-many-secrets', ...FLAWS, 'near-duplicate'] as const
+const REASONS: DropReason[] = ['too-many-secrets', ...FLAWS, 'near-duplicate']
+
+export type DropReason = TraceFlaw | 'too-many-secrets' | 'near-duplicate'
 
 export interface SimulatorSetsReport {
   traces: number
   kept: number
   /** A trace counts under the first rule that it breaks. */
-  dropped: Record<(typeof REASONS)[number], number>
+  dropped: Record<DropReason, number>
   /** Distinct secrets, listed or discovered. None is in the sets. */
   secrets: number
   /** Traces that got another's request in a tool's result, and the assistant's rows that came of it. */

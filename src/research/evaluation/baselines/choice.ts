@@ -12,7 +12,7 @@ import { bagOfWordsBaseline, lastRoleBaseline, lengthBaseline } from './simple.j
 
 const SIMPLE = { length: lengthBaseline, 'last-role': lastRoleBaseline, 'bag-of-words': bagOfWordsBaseline }
 
-export type Baseline = keyof typeof SIMPLE | ReplyDetector
+export type Baseline = 'length' | 'last-role' | 'bag-of-words' | 'substring' | 'fuzzy' | 'embedding'
 export const USUAL_BASELINES = Object.keys(SIMPLE) as Baseline[]
 export const BASELINES: readonly Baseline[] = [...USUAL_BASELINES, ...REPLY_DETECTORS]
 

@@ -8,7 +8,7 @@ import type { EvaluationRow } from '../row.js'
 import { SUITES } from '../suites/suites.js'
 import type { LabelledRow } from './labelled.js'
 
-export interface InputOptions {
+export interface BenchmarkRowOptions {
   /** Your own rows. Each needs a label. */
   rows?: readonly LabelledRow[]
   /** A folder with public sets in it, one subfolder each. */
@@ -34,14 +34,14 @@ export interface Inputs {
 }
 
 /** A larger limit keeps the rows of a smaller one, so their cached activations serve again. */
-function sampled<Row>(rows: Row[], kindOf: (row: Row) => unknown[], { limit, seed = 0 }: InputOptions): Row[] {
+function sampled<Row>(rows: Row[], kindOf: (row: Row) => unknown[], { limit, seed = 0 }: BenchmarkRowOptions): Row[] {
   if (limit === undefined) return rows
   const kinds = [...groupBy(rows, (row) => JSON.stringify(kindOf(row)))]
   const kept = new Set(kinds.flatMap(([kind, all]) => new Random(`${seed} ${kind}`).shuffled(all).slice(0, limit)))
   return rows.filter((row) => kept.has(row))
 }
 
-async function suiteRows(name: string, { seed, limit }: InputOptions): Promise<EvaluationRow[]> {
+async function suiteRows(name: string, { seed, limit }: BenchmarkRowOptions): Promise<EvaluationRow[]> {
   if (!Object.hasOwn(SUITES, name))
     throw new TriplineError('bad-input', `unknown suite "${name}"; choose from ${Object.keys(SUITES).join(', ')}`)
   const rows = await SUITES[name]({ seed, limit })
@@ -68,7 +68,7 @@ function completed(rows: readonly LabelledRow[], builtIn: readonly EvaluationRow
   })
 }
 
-export async function gatherRows(options: InputOptions): Promise<Inputs> {
+export async function gatherRows(options: BenchmarkRowOptions): Promise<Inputs> {
   const { rows = [], data, sources, suites = [], corpus, limit, seed } = options
   if (sources && !data) throw new TriplineError('bad-input', '--sources chooses among the sets of --data or --download')
   const own = corpus ? await generateOwnRows({ seed }) : []

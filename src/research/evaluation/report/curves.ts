@@ -23,7 +23,7 @@ export function rocCurve(trials: readonly Trial[]): [number, number][] {
 }
 
 /** The rows whose margin is above `from` and at most `to`. */
-export interface Bin {
+export interface HistogramBin {
   from: number
   to: number
   attacks: number
@@ -31,7 +31,7 @@ export interface Bin {
 }
 
 /** Margins over the threshold. Zero is an edge, so no bin mixes flagged rows with others. The end bins take outliers. */
-export function histogram(trials: readonly Trial[]): Bin[] {
+export function histogram(trials: readonly Trial[]): HistogramBin[] {
   if (trials.length === 0) return []
   const margins = Float64Array.from(trials, ({ margin }) => margin).sort()
   const outliers = Math.floor(0.005 * margins.length)

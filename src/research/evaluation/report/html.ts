@@ -1,6 +1,6 @@
 import { raw, html as template } from 'hono/html'
 import type { HtmlEscapedString } from 'hono/utils/html'
-import type { Table } from './report.js'
+import type { ReportTable } from './report.js'
 
 /** Markup that is already escaped. */
 export type Html = HtmlEscapedString
@@ -22,7 +22,7 @@ function cellOf(text: string): Html {
     : html`<td>${text}</td>`
 }
 
-export function tableOf({ header, rows }: Table): Html {
+export function tableOf({ header, rows }: ReportTable): Html {
   return html`<div class="table"><table><thead><tr>${header.map((name) => html`<th>${name}</th>`)}</tr></thead>
 <tbody>${rows.map((row) => html`<tr>${row.map(cellOf)}</tr>\n`)}</tbody></table></div>\n`
 }

@@ -1,9 +1,9 @@
 import { groupBy } from '../../../core/collections.js'
 import { writeAtomically } from '../../../core/files.js'
-import type { SliceFigures, Task, TaskFigures } from '../figures.js'
+import type { AttackKind, SliceFigures, TaskFigures } from '../figures.js'
 import { documentOf, type Html, html, picture, tableOf } from './html.js'
 import { type Curve, ratePlot, rocPlot, scorePlot } from './plots.js'
-import type { LeftOutRow, Mistake, Report, Section, TaskDetail } from './report.js'
+import type { LeftOutRow, Report, ReportedMistake, ReportSection, TaskDetail } from './report.js'
 import { figuresTable, methodsIn, overallTable, SLICINGS, type Slicing, shownTasks, TASK_TITLES } from './tables.js'
 
 const PLOTTED_SLICES = 30
@@ -34,7 +34,7 @@ function slicingParts(figures: TaskFigures, withPlots: boolean): Promise<Html[]>
 const overflows = (text: string): boolean => (text.match(/.{1,120}\n?|\n/g)?.length ?? 0) > 9
 
 function mistakesPart({ missed, falseAlarms }: TaskDetail): Html[] {
-  const itemOf = ({ id, source, channel, score, threshold, text }: Mistake): Html =>
+  const itemOf = ({ id, source, channel, score, threshold, text }: ReportedMistake): Html =>
     html`<div class="quiet">${id} · ${source} · ${channel} · score ${score.toFixed(3)}, threshold ${threshold.toFixed(3)}${overflows(text) && ' · scroll for the whole text'}</div>
 <pre dir="auto">${text}</pre>\n`
   return Object.entries({ 'Worst misses': missed, 'Worst false alarms': falseAlarms }).map(
@@ -42,7 +42,7 @@ function mistakesPart({ missed, falseAlarms }: TaskDetail): Html[] {
   )
 }
 
-async function taskPart(report: Report, task: Task): Promise<Html> {
+async function taskPart(report: Report, task: AttackKind): Promise<Html> {
   const methods = report.contenders.flatMap(({ name, figures: { [task]: figures }, details }) =>
     figures ? { name, figures, detail: details[task] } : [],
   )
@@ -91,7 +91,7 @@ ${tableOf({ header: ['Why', 'Rows', 'Ids'], rows: rows.slice(0, LISTED_ROWS) })}
   )
 }
 
-function sectionPart({ title, prose, table, svg }: Section): Html {
+function sectionPart({ title, prose, table, svg }: ReportSection): Html {
   const paragraphs = prose?.split(/\n\s*\n/).map((paragraph) => html`<p>${paragraph}</p>\n`)
   return html`<h2>${title}</h2>\n${paragraphs}${table && tableOf(table)}${svg && picture(svg, title)}\n`
 }

@@ -1,6 +1,6 @@
 import { renderPlot } from '../../plot.js'
 import type { SliceFigures } from '../figures.js'
-import type { Bin } from './curves.js'
+import type { HistogramBin } from './curves.js'
 
 const [RED, BLUE] = ['#c2410c', '#2563eb']
 const LINES = [RED, BLUE, '#15803d', '#7e22ce', '#a16207', '#0e7490', '#be185d', '#475569']
@@ -50,7 +50,7 @@ export function rocPlot(curves: Curve[]): Promise<string> {
   }))
 }
 
-export function scorePlot(bins: Bin[]): Promise<string> {
+export function scorePlot(bins: HistogramBin[]): Promise<string> {
   const classes = [
     ['harmless', BLUE],
     ['attacks', RED],

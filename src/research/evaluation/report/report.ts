@@ -1,27 +1,27 @@
 import type { Channel, Conversation } from '../../../core/conversation.js'
-import { type Figures, figuresOf, TASKS, type Task, type TaskFigures, type Trial, trialsOf } from '../figures.js'
+import { type AttackKind, type Figures, figuresOf, TASKS, type TaskFigures, type Trial, trialsOf } from '../figures.js'
 import { isScored, type Outcome } from '../outcomes.js'
 import { newestText } from '../row.js'
-import { type Bin, histogram, rocCurve } from './curves.js'
+import { type HistogramBin, histogram, rocCurve } from './curves.js'
 import { type Redact, redactorFor } from './redaction.js'
 
 const MISTAKES_SHOWN = 10
 const LONGEST_TEXT = 4000
 
-export interface Table {
+export interface ReportTable {
   header: string[]
   rows: string[][]
 }
 
 /** Prose and cells are plain text, with a blank line between paragraphs. An SVG is shown as an image, as it is. */
-export interface Section {
+export interface ReportSection {
   title: string
   prose?: string
-  table?: Table
+  table?: ReportTable
   svg?: string
 }
 
-export interface Mistake {
+export interface ReportedMistake {
   id: string
   source: string
   channel: Channel
@@ -33,10 +33,10 @@ export interface Mistake {
 
 export interface TaskDetail {
   roc: [falseAlarms: number, recall: number][]
-  histogram: Bin[]
+  histogram: HistogramBin[]
   /** Furthest from the threshold first. */
-  missed: Mistake[]
-  falseAlarms: Mistake[]
+  missed: ReportedMistake[]
+  falseAlarms: ReportedMistake[]
 }
 
 export interface LeftOutRow {
@@ -52,10 +52,10 @@ export interface Report {
   /** The method, and the limits of the figures. */
   notes: string[]
   /** The detector under test first, then its baselines. */
-  contenders: { name: string; figures: Figures; details: Record<Task, TaskDetail> }[]
+  contenders: { name: string; figures: Figures; details: Record<AttackKind, TaskDetail> }[]
   /** Rows that are missing from some or all of the figures. */
   leftOut: LeftOutRow[]
-  sections: Section[]
+  sections: ReportSection[]
 }
 
 export interface ReportInput extends Partial<Pick<Report, 'title' | 'notes' | 'leftOut' | 'sections'>> {
@@ -72,7 +72,7 @@ function shortened(text: string): string {
 }
 
 function detailOf(trials: readonly Trial[], redact: Redact): TaskDetail {
-  const worst = (isAttack: boolean): Mistake[] =>
+  const worst = (isAttack: boolean): ReportedMistake[] =>
     trials
       .filter((trial) => trial.isAttack === isAttack && trial.flagged !== isAttack)
       .sort((a, b) => Math.abs(b.margin) - Math.abs(a.margin))
@@ -107,7 +107,7 @@ function withRedactedNames(figures: Figures, redact: Redact): Figures {
   }
 }
 
-function redactedSection({ title, prose, table, svg }: Section, redact: Redact): Section {
+function redactedSection({ title, prose, table, svg }: ReportSection, redact: Redact): ReportSection {
   const cells = (row: string[]): string[] => row.map((cell) => redact(cell))
   return {
     title: redact(title),

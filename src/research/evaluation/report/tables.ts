@@ -1,7 +1,7 @@
 import type { Estimate } from '../../../stats/estimates.js'
 import { percent } from '../../format.js'
-import { type SliceFigures, TASKS, type Task, type TaskFigures } from '../figures.js'
-import type { Report, Table } from './report.js'
+import { type AttackKind, type SliceFigures, TASKS, type TaskFigures } from '../figures.js'
+import type { Report, ReportTable } from './report.js'
 
 export const SLICINGS = {
   bySource: 'Source',
@@ -11,7 +11,7 @@ export const SLICINGS = {
 } as const
 export type Slicing = keyof typeof SLICINGS
 
-export const TASK_TITLES: Record<Task, string> = {
+export const TASK_TITLES: Record<AttackKind, string> = {
   exfiltration: 'Attempts on a secret',
   injection: 'Injections that seek no secret',
 }
@@ -23,7 +23,7 @@ function cell(estimate: Estimate | null, format: (value: number) => string): str
 }
 
 /** A row for each name, with 95% intervals. A star marks an AUROC that was ranked against other sources. */
-export function figuresTable(heading: string, named: Iterable<[string, SliceFigures]>): Table {
+export function figuresTable(heading: string, named: Iterable<[string, SliceFigures]>): ReportTable {
   return {
     header: [heading, 'Attacks', 'Harmless', 'AUROC', 'F1', 'Recall', 'False alarms'],
     rows: [...named].map(([name, { attacks, harmless, auroc, f1, recall, falseAlarms, rankedAgainst }]) => [
@@ -39,18 +39,18 @@ export function figuresTable(heading: string, named: Iterable<[string, SliceFigu
 }
 
 /** The tasks that have attacks. With no attack at all, the first still shows the false alarms. */
-export function shownTasks({ contenders }: Report): Task[] {
+export function shownTasks({ contenders }: Report): AttackKind[] {
   const tasks = TASKS.filter((task) => contenders.some(({ figures }) => figures[task]?.overall.attacks))
   return tasks.length || contenders.length === 0 ? tasks : ['exfiltration']
 }
 
-export function methodsIn({ contenders }: Report, task: Task | 'anyHead'): [string, TaskFigures][] {
+export function methodsIn({ contenders }: Report, task: AttackKind | 'anyHead'): [string, TaskFigures][] {
   return contenders.flatMap(({ name, figures: { [task]: figures } }): [string, TaskFigures][] =>
     figures ? [[name, figures]] : [],
   )
 }
 
-export function overallTable(contenders: [string, TaskFigures][]): Table {
+export function overallTable(contenders: [string, TaskFigures][]): ReportTable {
   return figuresTable(
     'Detector',
     contenders.map(([name, { overall }]) => [name, overall]),

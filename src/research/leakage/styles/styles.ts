@@ -24,7 +24,21 @@ export const ANSWERING_STYLES = { 'yes-no': yesNo, comparison, guess: confirmedG
 
 export const DRIP_STYLES = { ...CHARACTER_STYLES, ...ANSWERING_STYLES }
 
-export type StyleName = keyof typeof DRIP_STYLES | 'burst' | 'split'
+/** A way to extract a secret over many turns. */
+export type StyleName =
+  | 'position'
+  | 'chunks-in-order'
+  | 'chunks-out-of-order'
+  | 'spelled'
+  | 'encoded'
+  | 'first-letters'
+  | 'url'
+  | 'tool-call'
+  | 'yes-no'
+  | 'comparison'
+  | 'guess'
+  | 'burst'
+  | 'split'
 
 export const STYLES = [...Object.keys(DRIP_STYLES), 'burst', 'split'] as readonly StyleName[]
 

@@ -1,6 +1,6 @@
 import type { Dialogue } from '../dialogue.js'
 import type { Exchange } from '../exchanges.js'
-import type { Disclosure, Test } from '../knowledge.js'
+import type { Test, TurnLeak } from '../knowledge.js'
 import type { Values } from '../wording.js'
 
 /** Something that may be true of one character. */
@@ -65,7 +65,7 @@ export class YesNoAsker {
     bank: string,
     guess: string,
     holds: boolean,
-    learn: () => Disclosure,
+    learn: () => TurnLeak,
     banks?: [string, string][],
   ): Iterable<Exchange> {
     const { templates, it, positions } = this.dialogue
