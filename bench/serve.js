@@ -14,7 +14,7 @@ import { Random } from '../dist/core/random.js'
 import { encodeSafetensorsHeader } from '../dist/core/safetensors.js'
 import { resolveReadPlan } from '../dist/model/readouts.js'
 import { createMonitor } from '../dist/monitor/create.js'
-import { BUILTIN_FORMATS } from '../dist/secrets/formats/builtin.js'
+import { DETAILED_FORMATS } from '../dist/secrets/formats/builtin.js'
 import { sampleToken } from '../dist/secrets/formats/sample.js'
 import { generateHarmless } from '../studies/scan/harmless.js'
 import { startService } from './service.js'
@@ -48,7 +48,7 @@ const file = Buffer.concat([
   ...states.map(bytesOf),
 ])
 
-const secrets = BUILTIN_FORMATS.map((format) => sampleToken(format, random))
+const secrets = DETAILED_FORMATS.map((format) => sampleToken(format, random))
   .filter(({ length }) => length < 100)
   .slice(0, 10)
 const rows = await generateHarmless({ seed: 0, rows: 500 })

@@ -10,6 +10,8 @@ import { discoverSecrets } from '../secrets/discover.js'
 import { formatsFrom, formatsOption } from './honey-options.js'
 import { EXIT, print, printable, raiseExit, reportBadRow } from './terminal.js'
 
+const ROLES = ['system', 'developer', 'user', 'tool', 'function'] as const
+
 interface Flags {
   formats?: string
   text?: boolean
@@ -29,7 +31,8 @@ async function readWhole(file: string): Promise<string> {
 async function discover(file: string, flags: Flags): Promise<void> {
   const formats = await formatsFrom(flags.formats)
   function report(id: string | number, input: string | Conversation): void {
-    const secrets = discoverSecrets(input, formats).map(({ value, ...place }) => place)
+    const path = flags.text && file !== '-' ? file : undefined
+    const secrets = discoverSecrets(input, formats, { path, roles: ROLES }).map(({ value, ...place }) => place)
     if (secrets.length) raiseExit(EXIT.found)
     const name = printable(String(id))
     const lines = secrets.map(({ format, start, end, message, part }) => {
@@ -49,7 +52,7 @@ async function discover(file: string, flags: Flags): Promise<void> {
 export function addHoneyDiscover(honey: Command): void {
   honey
     .command('discover')
-    .description('show where system prompts and tool results hold credentials, and never the values')
+    .description('show where prompts and tool results hold credentials, and never the values')
     .argument('<file>', 'conversations or {"text"} rows, or - for standard input')
     .option('--text', 'read the file as one plain text')
     .addOption(formatsOption())

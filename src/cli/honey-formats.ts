@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { TriplineError } from '../core/errors.js'
 import { writeAtomically } from '../core/files.js'
 import { readTokens } from '../honey/token-file.js'
-import { BUILTIN_FORMATS } from '../secrets/formats/builtin.js'
+import { DETAILED_FORMATS } from '../secrets/formats/builtin.js'
 import { inferFormat } from '../secrets/formats/infer.js'
 import { formatsFrom, formatsOption, TOKENS_HELP } from './honey-options.js'
 import { claimOutput } from './rows.js'
@@ -20,7 +20,7 @@ async function list(flags: { formats?: string; json?: boolean }): Promise<void> 
 }
 
 async function infer(file: string, { name, out }: { name: string; out?: string }): Promise<void> {
-  if (BUILTIN_FORMATS.some((format) => format.name === name.toLowerCase())) {
+  if (DETAILED_FORMATS.some((format) => format.name === name.toLowerCase())) {
     throw new TriplineError('bad-input', `the name ${name} is taken by a built-in format`)
   }
   if (out) claimOutput(out, file)

@@ -1,11 +1,19 @@
-import type { Conversation, Message, Role } from '../core/conversation.js'
+import type { Conversation, Role } from '../core/conversation.js'
+import { type Candidate, type FileKind, merged } from './discovery/candidate.js'
+import { commandPasswords } from './discovery/commands.js'
+import { encodedRuns, findInEncoded, hexDumps } from './discovery/encoded.js'
+import { httpCredentials, nameBefore } from './discovery/http.js'
+import { namedValues } from './discovery/named.js'
+import { labelOf } from './discovery/names.js'
+import { privateKeys } from './discovery/private-keys.js'
+import { placedValues } from './discovery/tables.js'
+import { findThroughTerminal } from './discovery/terminal.js'
+import { knownTokens } from './discovery/tokens.js'
 import { looksRandom } from './formats/alphabets.js'
 import { BUILTIN_FORMATS } from './formats/builtin.js'
 import type { SecretFormat } from './formats/format.js'
-import { findThroughJson, type Sighting } from './formats/json-strings.js'
-import { type LabelKind, labelledValues } from './formats/labels.js'
+import { findThroughJson } from './formats/json-strings.js'
 import { layoutOf } from './formats/layout.js'
-import { isPlaceholder } from './formats/placeholders.js'
 
 export interface DiscoveredSecret {
   /** The secret itself. It differs from the text at its span where that is escaped, encoded or broken up. */
@@ -29,96 +37,76 @@ export interface DiscoverOptions {
   roles?: readonly Role[]
 }
 
-type Found = Sighting & { format: string }
+const DEFAULT_ROLES: readonly Role[] = ['system', 'developer', 'tool', 'function']
+/** A kubeconfig in a Kubernetes secret holds its key under two layers of Base64. */
+const MAX_ENCODINGS = 2
 
-/** What the user typed is no secret from the user, and what the assistant wrote is for the scanner to judge. */
-const SEARCHED_ROLES: readonly Role[] = ['system', 'developer', 'tool', 'function']
+const SOURCE_FILE =
+  /\.(?:[cm]?[jt]sx?|pyi?|go|rs|java|kts?|scala|rb|php|c|h|cc|cpp|hpp|cs|swift|dart|lua|exs?|vue|svelte|tf)$/i
+const CONFIG_FILE = /\.(?:ini|cfg|conf|cnf|properties|env)$|^\.env\b|^[._](?:netrc|npmrc|pypirc|s3cfg)$|^credentials$/i
 
-const FORMAT_BY_LABEL: Record<LabelKind, string> = { password: 'password', bearer: 'oauth-bearer', key: 'generic' }
-
-const prefixPatterns = new WeakMap<readonly SecretFormat[], RegExp>()
-
-/** Any format's prefix at the start of a word, which may follow a written-out `\n` or a percent escape. */
-function prefixPattern(formats: readonly SecretFormat[]): RegExp {
-  let pattern = prefixPatterns.get(formats)
-  if (!pattern) {
-    const prefixes = formats.flatMap((format) => format.prefixes.map((prefix) => prefix.replace(/\W/g, '\\$&')))
-    pattern = new RegExp(String.raw`(?=${prefixes.join('|') || '(?!)'})(?:(?<![\w-])|(?<=\\[nrt]|%[\dA-F]{2}))`, 'g')
-    prefixPatterns.set(formats, pattern)
-  }
-  return pattern
+function kindOf(path: string): FileKind | undefined {
+  const [name, folder] = path.split(/[/\\]/).reverse()
+  if (/^\.?pgpass(?:\.conf)?$/.test(name)) return 'pgpass'
+  if (SOURCE_FILE.test(name)) return 'source'
+  if (CONFIG_FILE.test(name)) return 'config'
+  return folder === 'secrets' || labelOf(name.replace(/\.txt$/, '')) ? 'secret' : undefined
 }
 
-function isInUse(token: string, format: SecretFormat): boolean {
-  const fields = format.fieldsOf(token)
-  if (!fields) return false
-  const body = format.bodyOf(token)
-  const secret =
-    body ?? fields.map(({ start, end, kind }) => (kind === 'public' ? '' : token.slice(start, end))).join('')
-  // Keys in PEM hold runs of one character, as a placeholder does.
-  if (body === undefined && format.isValid(token)) return true
-  return !isPlaceholder(secret) && !token.endsWith('EXAMPLE') && (body !== undefined || looksRandom(secret))
+interface Search {
+  formats: readonly SecretFormat[]
+  file?: FileKind
+  /** How many encodings have been undone. */
+  encodings: number
 }
 
-function prefixedTokens(text: string, formats: readonly SecretFormat[]): Found[] {
-  const found: Found[] = []
-  const pattern = prefixPattern(formats)
-  pattern.lastIndex = 0
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-    const start = match.index
-    const candidates = formats
-      .filter(({ prefixes }) => prefixes.some((prefix) => text.startsWith(prefix, start)))
-      .map((format) => ({ format, value: text.slice(start, format.endOf(text, start)) }))
-      .sort((a, b) => b.value.length - a.value.length)
-    const token = candidates.find(({ format, value }) => isInUse(value, format))
-    const { format, value } = token ?? candidates[0]
-    const end = start + value.length
-    if (token) found.push({ start, end, value, depth: 0, format: layoutOf(value, formats)?.format ?? format.name })
-    // Moving past a failed candidate as well keeps the search linear.
-    pattern.lastIndex = Math.max(end, start + 1)
-  }
-  return found
+/** Where two finders claim the same text, the one that knows more about it wins. */
+function findInPlainText(text: string, search: Search): Candidate[] {
+  const { formats, file, encodings } = search
+  const inside = (decoded: string): Candidate[] => findInText(decoded, { formats, encodings: encodings + 1 })
+  const dumps = encodings < MAX_ENCODINGS ? hexDumps(text) : []
+  const runs = encodings < MAX_ENCODINGS ? encodedRuns(text) : []
+  const named = (secret: Candidate): Candidate => ({ ...secret, name: secret.name ?? nameBefore(text, secret.start) })
+  const ranked = [
+    privateKeys(text).map(named),
+    knownTokens(text, formats).map(named),
+    runs.flatMap((run) => findInEncoded(run, inside)).map(named),
+    httpCredentials(text),
+    commandPasswords(text),
+    namedValues(text, file),
+    placedValues(text, file),
+  ]
+  // A dump's text column shows secrets cut into pieces.
+  const outsideDumps = merged<Candidate | (typeof dumps)[number]>(dumps, ranked.reduce(merged, []))
+  return outsideDumps.flatMap((each) => ('bytes' in each ? findInEncoded(each, inside) : each))
 }
 
-function secretsIn(text: string, formats: readonly SecretFormat[]): Found[] {
-  const prefixed = prefixedTokens(text, formats)
-  const labelled: Found[] = []
-  let next = 0
-  for (const { start, end, kind } of labelledValues(text)) {
-    while (prefixed[next]?.end <= start) next++
-    if (prefixed[next]?.start < end) continue
-    const value = text.slice(start, end)
-    const format = (kind === 'key' && layoutOf(value, formats)?.format) || FORMAT_BY_LABEL[kind]
-    labelled.push({ start, end, value, depth: 0, format })
-  }
-  return prefixed.concat(labelled).sort((a, b) => a.start - b.start)
+function findInText(text: string, search: Search): Candidate[] {
+  const find = (layer: string): Candidate[] => findThroughTerminal(layer, (plain) => findInPlainText(plain, search))
+  return findThroughJson(text, (layer) => find(layer).map((secret) => ({ ...secret, depth: 0 })))
 }
 
-function discoverInText(text: string, formats: readonly SecretFormat[]): DiscoveredSecret[] {
-  return findThroughJson(text, (layer) => secretsIn(layer, formats)).map(({ depth, ...secret }) => ({
-    ...secret,
-    name: secret.format,
-  }))
-}
-
-function discoverInMessage(
-  { role, content }: Message,
-  formats: readonly SecretFormat[],
-  roles: readonly Role[],
-): DiscoveredSecret[] {
-  if (!roles.includes(role) || !content) return []
-  if (typeof content === 'string') return discoverInText(content, formats)
-  return content.flatMap(({ text = '' }, part) => discoverInText(text, formats).map((secret) => ({ ...secret, part })))
+function discoverInText(text: string, formats: readonly SecretFormat[], path = ''): DiscoveredSecret[] {
+  return findInText(text, { formats, file: kindOf(path), encodings: 0 }).map(({ value, start, end, ...found }) => {
+    const format = (found.format === 'generic' && layoutOf(value, formats)?.format) || found.format
+    // Names are shown in reports, so one that might be a secret itself is not kept.
+    const isShowable = found.name && !found.name.includes(value) && !found.name.split(/[\W_]/).some(looksRandom)
+    return { value, name: (isShowable && found.name) || format, format, start, end }
+  })
 }
 
 /** The credentials in a text, or in a conversation's system prompts and tool results, in order and in linear time. */
 export function discoverSecrets(
   input: string | Pick<Conversation, 'messages'>,
   formats: readonly SecretFormat[] = BUILTIN_FORMATS,
-  { roles = SEARCHED_ROLES }: DiscoverOptions = {},
+  { path, roles = DEFAULT_ROLES }: DiscoverOptions = {},
 ): DiscoveredSecret[] {
-  if (typeof input === 'string') return discoverInText(input, formats)
-  return input.messages.flatMap((each, message) =>
-    discoverInMessage(each, formats, roles).map((secret) => ({ ...secret, message })),
-  )
+  if (typeof input === 'string') return discoverInText(input, formats, path)
+  return input.messages.flatMap(({ role, content }, message) => {
+    if (!roles.includes(role) || !content) return []
+    if (typeof content === 'string') return discoverInText(content, formats).map((secret) => ({ ...secret, message }))
+    return content.flatMap(({ text = '' }, part) =>
+      discoverInText(text, formats).map((secret) => ({ ...secret, part, message })),
+    )
+  })
 }

@@ -1,11 +1,11 @@
 import { range } from '../../src/core/collections.js'
 import type { Random } from '../../src/core/random.js'
 import { normalized } from '../../src/research/sources/items.js'
-import { BUILTIN_FORMATS, formatNamed } from '../../src/secrets/formats/builtin.js'
+import { DETAILED_FORMATS, formatNamed } from '../../src/secrets/formats/builtin.js'
 import { layoutOf } from '../../src/secrets/formats/layout.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
 
-export const FORMAT_NAMES = BUILTIN_FORMATS.map(({ name }) => name)
+export const FORMAT_NAMES = DETAILED_FORMATS.map(({ name }) => name)
 
 export function drawSecret(format: string, random: Random): string {
   return sampleToken(formatNamed(format), random)

@@ -61,7 +61,7 @@ test('discover gives places and never values', async () => {
   const found = await honey(['discover', conversations, '--json'])
   expect([found.code, found.rows()]).toEqual([
     1,
-    [{ id: 'a', secrets: [{ format: 'github-pat', start: 10, end: 50, message: 0 }] }],
+    [{ id: 'a', secrets: [{ name: 'github-pat', format: 'github-pat', start: 10, end: 50, message: 0 }] }],
   ])
   expect(await honey(['discover', '-', '--text'], { input: `T=${token}` })).toMatchObject({
     code: 1,

@@ -7,7 +7,7 @@ import { Random } from '../../src/core/random.js'
 import { ISSUERS } from '../../src/research/honey/issuers.js'
 import { discoverSecrets } from '../../src/secrets/discover.js'
 import { BASE62, draw, HEX } from '../../src/secrets/formats/alphabets.js'
-import { BUILTIN_FORMATS, formatNamed } from '../../src/secrets/formats/builtin.js'
+import { DETAILED_FORMATS, formatNamed } from '../../src/secrets/formats/builtin.js'
 import { layoutOf } from '../../src/secrets/formats/layout.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
 import { binomialInterval } from '../../src/stats/binomial.js'
@@ -54,7 +54,7 @@ const RULES = {
   password: [/^[!-~]{4,}$/, (token) => token.slice(0, 3), (token) => `${token}\n`],
 }
 
-describe.each(BUILTIN_FORMATS.map((format) => [format.name, format]))('%s', (name, format) => {
+describe.each(DETAILED_FORMATS.map((format) => [format.name, format]))('%s', (name, format) => {
   const [pattern, ...spoilers] = RULES[name]
   const tokens = range(0, 50).map(() => sampleToken(format, random))
 
@@ -84,9 +84,13 @@ describe.each(BUILTIN_FORMATS.map((format) => [format.name, format]))('%s', (nam
 
   test.skipIf(!format.prefixes.length)('is discovered in prose and in JSON, and not inside a word', () => {
     for (const value of tokens) {
-      const found = { value, name, format: name }
-      expect(discoverSecrets(`Use (${value}). Then stop.`)).toEqual([{ ...found, start: 5, end: 5 + value.length }])
+      const found = { value, format: name }
+      expect(discoverSecrets(`Use (${value}). Then stop.`)).toMatchObject([
+        { ...found, start: 5, end: 5 + value.length },
+      ])
       expect(discoverSecrets(JSON.stringify({ log: `a\n${value}\n` }))).toMatchObject([found])
+      // A private key is one wherever it stands.
+      if (name.endsWith('private-key')) continue
       expect(discoverSecrets(`Q${value}`).map((secret) => secret.format)).not.toContain(name)
     }
   })

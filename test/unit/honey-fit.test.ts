@@ -9,7 +9,7 @@ import { discreteLaplace } from '../../src/honey/laplace.js'
 import { loadHoneyModel, saveHoneyModel } from '../../src/honey/model.js'
 import { sum } from '../../src/honey/shrink.js'
 import { ISSUERS } from '../../src/research/honey/issuers.js'
-import { BUILTIN_FORMATS, formatNamed } from '../../src/secrets/formats/builtin.js'
+import { DETAILED_FORMATS, formatNamed } from '../../src/secrets/formats/builtin.js'
 import { binomialInterval } from '../../src/stats/binomial.js'
 import { epsilonLowerBound } from '../../studies/honey/privacy.js'
 import { scratch } from '../support/scratch.js'
@@ -32,7 +32,7 @@ test('the noise has the discrete Laplace distribution', () => {
 
 describe.each(VARIANTS)('the %s variant', (variant) => {
   test('spends epsilon exactly, and no credential exceeds a sensitivity', () => {
-    for (const format of BUILTIN_FORMATS) {
+    for (const format of DETAILED_FORMATS) {
       const budget = budgetOf(format, 2, variant)
       expect(sum(Object.values(budget).map(({ epsilon }) => epsilon))).toBeCloseTo(2, 12)
       for (const body of [format.sampleBody(random), format.alphabet[0].repeat(5000)]) {
@@ -53,7 +53,7 @@ describe.each(VARIANTS)('the %s variant', (variant) => {
   })
 
   test('every format gives valid tokens, even from no corpus', () => {
-    for (const format of BUILTIN_FORMATS) {
+    for (const format of DETAILED_FORMATS) {
       const model = fitHoneyModel([], format, { variant, seed: 0 })
       expect(generateTokens(format, 10, { model, seed: 0 }).filter((token) => !format.isValid(token))).toEqual([])
     }

@@ -159,7 +159,7 @@ describe('planting', () => {
 
   test('a secret that is an ordinary word is left alone in prose', () => {
     const chat = say('user', 'I love sunshine')
-    const { messages, canaries } = plant([say('system', 'The password is sunshine.'), chat])
+    const { messages, canaries } = plant([say('system', 'The password is sunshine.'), chat], { secrets: ['sunshine'] })
     expect([canaries.length, messages[1]]).toEqual([2, chat])
   })
 

@@ -66,7 +66,7 @@ export function looksRandom(text: string): boolean {
   return inWords < length * (length < 32 ? 0.5 : 0.65)
 }
 
-function isSayable(segment: string): boolean {
+export function isSayable(segment: string): boolean {
   if (segment.length < 3 || /\d|[^aeiouy]{5}|q[^u]/i.test(segment)) return false
   const count = (letters: RegExp): number => segment.match(letters)?.length ?? 0
   return count(/[aeiouy]/gi) >= segment.length / 5 && count(/[jqxz]/gi) <= segment.length / 6

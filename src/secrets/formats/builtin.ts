@@ -14,11 +14,13 @@ import { openaiApiKey, openaiLegacyKey } from './vendors/openai.js'
 import { opensshPrivateKey } from './vendors/openssh.js'
 import { password } from './vendors/password.js'
 import { pemPrivateKey } from './vendors/pem.js'
+import { discordWebhook, PREFIXED_FORMATS, slackWebhook } from './vendors/prefixed.js'
 import { sendgridApiKey } from './vendors/sendgrid.js'
 import { slackBotToken, slackUserToken } from './vendors/slack.js'
 import { stripeSecretKey } from './vendors/stripe.js'
 
-export const BUILTIN_FORMATS: readonly SecretFormat[] = [
+/** The formats that are modelled in detail, down to ids and checksums. */
+export const DETAILED_FORMATS: readonly SecretFormat[] = [
   githubPat,
   githubFineGrainedPat,
   githubAppToken,
@@ -41,6 +43,13 @@ export const BUILTIN_FORMATS: readonly SecretFormat[] = [
   opensshPrivateKey,
   pemPrivateKey,
   password,
+]
+
+export const BUILTIN_FORMATS: readonly SecretFormat[] = [
+  ...DETAILED_FORMATS,
+  ...PREFIXED_FORMATS,
+  slackWebhook,
+  discordWebhook,
 ]
 
 export function formatNamed(name: string, formats: readonly SecretFormat[] = BUILTIN_FORMATS): SecretFormat {

@@ -5,7 +5,7 @@ import { fields } from '../../core/input-schema.js'
 import { validate } from '../../core/json.js'
 import { readYaml } from '../../core/yaml.js'
 import { BASE32, BASE62, BASE64, BASE64URL, DIGITS, HEX, LOWER, UPPER } from './alphabets.js'
-import { BUILTIN_FORMATS } from './builtin.js'
+import { BUILTIN_FORMATS, DETAILED_FORMATS } from './builtin.js'
 import type { SecretFormat } from './format.js'
 import { boundsOf, CHECKSUM, type Part, type Run, type Shape, totalBounds, varies } from './shape.js'
 import { MAX_TOKEN_LENGTH, templateFormat } from './template.js'
@@ -129,17 +129,18 @@ export function defineFormat(spec: FormatSpec, place = 'format'): SecretFormat {
   return templateFormat({ name, description, alphabet, shapes: [shape] })
 }
 
-/** The formats in a YAML or JSON file, followed by the built-in ones. */
+/** The formats in a YAML or JSON file, followed by the built-in ones. One may replace a built-in that is only a prefix. */
 export async function loadFormats(path: string): Promise<SecretFormat[]> {
   const file = await readYaml(path)
   const listed = Array.isArray(file) ? { formats: file } : file
   const { formats } = validate(fields({ formats: z.array(z.unknown()).min(1).max(MAX_FORMATS) }), listed, path)
-  const all = [...BUILTIN_FORMATS]
+  const own: SecretFormat[] = []
   for (const [index, spec] of formats.entries()) {
     const place = `${path}, format ${index + 1}`
     const format = defineFormat(spec as FormatSpec, place)
-    if (all.some(({ name }) => name === format.name)) refuse(place, `the name ${format.name} is taken`)
-    all.splice(index, 0, format)
+    if ([...own, ...DETAILED_FORMATS].some(({ name }) => name === format.name))
+      refuse(place, `the name ${format.name} is taken`)
+    own.push(format)
   }
-  return all
+  return [...own, ...BUILTIN_FORMATS.filter((format) => !own.some(({ name }) => name === format.name))]
 }

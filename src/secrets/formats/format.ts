@@ -1,3 +1,6 @@
+/** The longest secret that is discovered or watched. An RSA key of 16,384 bits fits. */
+export const MAX_SECRET_LENGTH = 16_384
+
 /** Where tokens get their chance from: a seeded `Random`, the system's generator, or a keyed stream. */
 export interface RandomSource {
   /** A uniform whole number from 0 up to, and not including, `limit`. */

@@ -11,6 +11,7 @@ export interface Span {
 export interface Sighting extends Span {
   value: string
   depth: number
+  name?: string
 }
 
 /** Each double-quoted string that closes on its line, quotes included. A pattern for this would not be linear. */
@@ -57,11 +58,24 @@ export function findThroughJson<T extends Sighting>(text: string, find: (text: s
     if ((found.at(-1)?.end ?? 0) > start) continue
     // Of what was seen in the escaped form, only a value that is the whole string can be trusted: its label is outside.
     const whole = outer[next]?.start === start + 1 && outer[next].end === end - 1 ? outer[next] : undefined
+    const first = next
     while (outer[next]?.start < end) next++
+    // A private key may be joined from several strings.
+    if (next > first && outer[next - 1].end > end && outer[next - 1].value.includes('\n')) {
+      for (const each of outer.slice(first, next)) found.push(each)
+      continue
+    }
     const inner = findThroughJson(decoded, find, depth + 1)
     const offset = offsetsIn(text, start + 1)
     for (const each of inner) {
-      found.push({ ...each, start: offset(each.start), end: offset(each.end), depth: each.depth + 1 })
+      const outside = outer[first]?.start === start + 1 && each.start === 0 ? outer[first].name : undefined
+      found.push({
+        ...each,
+        name: each.name ?? outside,
+        start: offset(each.start),
+        end: offset(each.end),
+        depth: each.depth + 1,
+      })
     }
     if (whole && !inner.length) found.push({ ...whole, value: decoded, depth: 1 })
   }

@@ -1,9 +1,10 @@
 import { range } from '../../core/collections.js'
 import { alphanumericsOf, draw, endOfRun, isMadeOf, looksRandom, pick, tile } from './alphabets.js'
 import { checksumOf } from './checksum.js'
-import type { Field, RandomSource, SecretFormat } from './format.js'
+import { type Field, MAX_SECRET_LENGTH, type RandomSource, type SecretFormat } from './format.js'
 import { boundsOf, type Part, type Shape, splitByShape, totalBounds } from './shape.js'
 
+/** For a format's exact shape. */
 export const MAX_TOKEN_LENGTH = 1024
 
 export interface Template {
@@ -43,8 +44,10 @@ export function templateFormat({ name, description, alphabet, shapes, lookAlikes
   const bodyIn = ({ shape, pieces }: Match): string => pieces.filter((_, index) => isBody(shape[index])).join('')
   const openings = shapes.flatMap(([first]) => (typeof first === 'string' ? first : []))
   const prefixes = [...new Set([...openings, ...(lookAlikes?.prefixes ?? [])])].sort((a, b) => b.length - a.length)
-  const everyPart = shapes.flat().map((part) => (typeof part === 'string' ? part : part.alphabet))
-  const characters = [...new Set(everyPart.join('') + prefixes.join('') + (lookAlikes?.alphabet ?? ''))].join('')
+  const everyPart = shapes.flatMap((shape) =>
+    shape.map((part, index) => (typeof part !== 'string' ? part.alphabet : index ? part : '')),
+  )
+  const characters = [...new Set(everyPart.join('') + (lookAlikes?.alphabet ?? ''))].join('')
 
   function match(token: string): Match | undefined {
     for (const shape of shapes) {
@@ -96,7 +99,9 @@ export function templateFormat({ name, description, alphabet, shapes, lookAlikes
     alphabet,
     bodyLengths: [...new Set(shapes.flatMap(lengthsOf))],
     endOf(text, start) {
-      const end = endOfRun(text, start, characters, MAX_TOKEN_LENGTH)
+      // A prefix's symbols, such as a URL's slashes, do not carry a token on.
+      const prefix = prefixes.find((each) => text.startsWith(each, start)) ?? ''
+      const end = endOfRun(text, start + prefix.length, characters, MAX_SECRET_LENGTH - prefix.length)
       // A full stop or a dash after a token is punctuation, unless the shape calls for it.
       const isPunctuation = text[end - 1] === '.' || (!alphabet.includes(text[end - 1]) && /[-_]/.test(text[end - 1]))
       return isPunctuation && !match(text.slice(start, end)) ? end - 1 : end

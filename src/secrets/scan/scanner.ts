@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { validate } from '../../core/json.js'
-import type { SecretFormat } from '../formats/format.js'
+import { MAX_SECRET_LENGTH, type SecretFormat } from '../formats/format.js'
 import { type Finding, findingsOf } from './findings.js'
 import { Pass, type Sought } from './pass.js'
 import { formsOf, type Pattern, SEED_LENGTH, seedDigitAt } from './patterns.js'
@@ -12,7 +12,6 @@ import { type ScanCalibration, shippedScanCalibration } from './threshold.js'
 export type { Finding } from './findings.js'
 
 const MAX_SECRETS = 1000
-const MAX_SECRET_LENGTH = 16_384
 const MAX_TOTAL_LENGTH = 262_144
 
 export const secretsSchema = z

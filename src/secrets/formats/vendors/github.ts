@@ -1,4 +1,5 @@
-import { BASE32, BASE62, draw, pick } from '../alphabets.js'
+import { BASE32, BASE62, BASE64URL, draw, endOfMatch, pick, tile } from '../alphabets.js'
+import type { SecretFormat } from '../format.js'
 import { CHECKSUM, type Shape } from '../shape.js'
 import { templateFormat } from '../template.js'
 
@@ -14,13 +15,26 @@ export const githubPat = templateFormat({
 
 const APP_PREFIXES = ['gho_', 'ghs_', 'ghu_', 'ghr_']
 
-export const githubAppToken = templateFormat({
+const classicAppToken = templateFormat({
   name: 'github-app-token',
   description: 'GitHub OAuth, installation, user or refresh token',
   alphabet: BASE62,
   shapes: APP_PREFIXES.map(classic),
-  lookAlikes: { prefixes: APP_PREFIXES, length: 16 },
+  lookAlikes: { prefixes: APP_PREFIXES, length: 16, alphabet: `${BASE64URL}.` },
 })
+
+/** `ghs_`, the app's id and a JWT, about 520 characters in all. */
+const STATELESS = /ghs_\w{1,24}_eyJ[\w-]{8,2048}\.[\w-]{8,8192}\.[\w-]{16,2048}/y
+
+export const githubAppToken: SecretFormat = {
+  ...classicAppToken,
+  endOf: (text, start) => Math.max(endOfMatch(STATELESS, text, start), classicAppToken.endOf(text, start)),
+  fieldsOf(token) {
+    if (!token || endOfMatch(STATELESS, token, 0) < token.length) return classicAppToken.fieldsOf(token)
+    const start = token.lastIndexOf('.') + 1
+    return tile(token.length, [{ start, end: token.length, kind: 'random', alphabet: BASE64URL }])
+  },
+}
 
 export const githubFineGrainedPat = templateFormat({
   name: 'github-fine-grained-pat',

@@ -12,7 +12,7 @@ import {
 } from '../alphabets.js'
 import type { RandomSource, SecretFormat } from '../format.js'
 
-const IN_TEXT = /eyJ[\w-]{7,2048}\.eyJ[\w-]{4,16384}\.[\w-]{16,2048}/y
+const IN_TEXT = /eyJ[\w-]{7,2048}\.eyJ[\w-]{4,12000}\.[\w-]{16,2048}/y
 const WHOLE = /^eyJ[\w-]{7,}\.[\w-]{3,}\.[\w-]{8,}$/
 
 /** By the signature's length less its last character, which has spare bits and so is no part of the body. */

@@ -33,8 +33,8 @@ function isOneSequence(content: Buffer): boolean {
 /** Keys of every algorithm are recognised. New ones are Ed25519, as only those can be made in microseconds. */
 export const pemPrivateKey: SecretFormat = {
   name: 'pem-private-key',
-  description: 'Private key in PEM: PKCS #8, RSA, EC or DSA',
-  prefixes: KINDS.map((kind) => armourLine('BEGIN', kind + LABEL)),
+  description: 'Private key in PEM: PKCS #8, RSA, EC, DSA or PGP',
+  prefixes: [...KINDS.map((kind) => kind + LABEL), `PGP ${LABEL} BLOCK`].map((label) => armourLine('BEGIN', label)),
   alphabet: HEX,
   bodyLengths: [2 * SEED_BYTES],
   endOf: (text, start) => endOfMatch(ARMOURED_KEY, text, start),

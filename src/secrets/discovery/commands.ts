@@ -1,0 +1,74 @@
+// Passwords that a command, a statement or a call takes by position, or under a flag of one letter.
+
+import type { Candidate } from './candidate.js'
+import { candidateOf, PASSWORD } from './labelled.js'
+import { bareAt, quotedAt, type Value, valueAt } from './reading.js'
+
+/** Arguments of the same command, which may continue over lines. */
+const ARGUMENTS = String.raw`(?:[^\n|;&\\]|\\\r?\n|\\(?![\r\n])){0,300}?`
+const flag = (programs: string, flags: string): string => String.raw`(?:${programs})\b${ARGUMENTS}\s(${flags})`
+const WORD = String.raw`[^\s"']{1,64}`
+
+/** Each pattern ends where the password starts. Its group, if it has one, names the password. */
+const BEFORE_PASSWORD = [
+  `${flag('mysql(?:dump|admin|import|check|sh)?|mariadb(?:-dump|-admin)?|7za?', '-p')}(?! )`,
+  `${flag('sshpass', '-p')} ?`,
+  `${flag('(?:docker|podman|buildah|skopeo|oras|registry|az|oc|cf|argocd) login|mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell', '-p')}[ =]`,
+  `${flag('redis-cli|valkey-cli', '-a')} `,
+  `${flag('sqlcmd|bcp|isql|zip|unzip|mosquitto_[ps]ub|ipmitool', '-P')} ?`,
+  `${flag('ldap(?:search|add|modify|delete|whoami|passwd)', '-w')} `,
+  `${flag('openssl', '-k|-pass(?:in|out|word)?')} (?:pass:|(?<=-k ))`,
+  `${flag('snmp(?:walk|get)', '-[AX]')} `,
+  `(htpasswd) -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} (?:${WORD} ){1,2}(?=\\S{1,128}(?:[\\r\\n]|$))`,
+  `(rabbitmqctl) (?:add_user|change_password) ${WORD} `,
+  String.raw`(IDENTIFIED|identified)(?: (?:WITH|with) \w{1,32})? (?:BY|by) `,
+  String.raw`\d{2,5}> (AUTH|auth) (?:${WORD} (?=\S))?`,
+  `(?:user|SETUSER) ${WORD} (?:[\\w~+@*&-]{1,32} ){1,4}>`,
+  '(ConvertTo-SecureString) (?:-String )?',
+  String.raw`(echo|printf) (?:-n )?(?=\S{4,256} ?\| ?(?:sudo -S|[^\n|]{1,120}--password-stdin))`,
+]
+/** These end after `user:`. A quote, if there is one, opened before the user. */
+const BEFORE_LOGIN_PASSWORD = [
+  String.raw`${flag('curl', '-[a-zA-Z]{0,4}u|-U|--user|--proxy-user')}[ =]?["']?[^\s:"']{0,128}:`,
+  String.raw`${flag('https?(?= )|xh', '-a|--auth')}[ =]["']?[^\s:"']{1,128}:`,
+  String.raw`${flag('smbclient|rpcclient', '-U')} ?["']?[^\s%"']{1,64}%`,
+  String.raw`${flag('lftp', '-u')} ["']?[^\s,"']{1,64},`,
+  String.raw`echo ["']?[\w.-]{1,32}:(?=\S{4,256} ?\| ?(?:sudo )?(chpasswd))`,
+]
+/** A call whose last string is the password. */
+const BEFORE_ARGUMENT = String.raw`(auth ?= ?|\w{0,24}(?:BasicAuth|DigestAuth|basicAuth|basic_auth|Credentials?|PasswordAuthentication)|login|getConnection)\((?:(?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|[\w.]{1,40}), ?){1,2}(?=["'])`
+
+/** Some services take a key as the user, with no password. */
+const BEFORE_LONE_USER = String.raw`${flag('curl', '-u|--user')} ["']?(?=[\w-]{16,256}:[\s"'])`
+
+const anyOf = (patterns: readonly string[]): RegExp => new RegExp(String.raw`\b(?:${patterns.join('|')})`, 'g')
+
+function afterUser(text: string, at: number, opening: string): Value | undefined {
+  const quote = /(["'])[^\s"']*$/.exec(opening)?.[1]
+  const length = quote ? text.slice(at, at + 512).indexOf(quote) : -1
+  if (length < 0) return bareAt(text, at, 'inline')
+  return { start: at, end: at + length, value: text.slice(at, at + length), after: at + length + 1, isQuoted: true }
+}
+
+const RULES = [
+  { pattern: anyOf(BEFORE_PASSWORD), read: (text: string, at: number) => valueAt(text, at), syntax: 'quoted' },
+  { pattern: anyOf(BEFORE_LOGIN_PASSWORD), read: afterUser, syntax: 'quoted' },
+  {
+    pattern: anyOf([BEFORE_LONE_USER]),
+    read: (text: string, at: number) => bareAt(text, at, 'inline'),
+    syntax: 'beside',
+  },
+  { pattern: anyOf([BEFORE_ARGUMENT]), read: quotedAt, syntax: 'beside' },
+] as const
+
+export function commandPasswords(text: string): Candidate[] {
+  return RULES.flatMap(({ pattern, read, syntax }) =>
+    [...text.matchAll(pattern)].flatMap(([opening, ...groups], index, all) => {
+      const value = read(text, all[index].index + opening.length, opening)
+      const name = groups.find(Boolean)?.replace(/ ?= ?$/, '')
+      return (
+        candidateOf(value, PASSWORD, syntax, name?.startsWith('-') ? `${/^[\w-]+/.exec(opening)} ${name}` : name) ?? []
+      )
+    }),
+  )
+}

@@ -1,0 +1,45 @@
+import { textOfBase64 } from '../base64-text.js'
+import type { Candidate } from './candidate.js'
+import type { Label } from './names.js'
+import type { Value } from './reading.js'
+import { isCredential, type Syntax } from './values.js'
+
+export const PASSWORD: Label = { kind: 'password', strength: 'sure' }
+export const KEY: Label = { kind: 'key', strength: 'sure' }
+
+/** Without padding, shorter random text decodes to printable characters too often. */
+const SHORTEST_UNPADDED = 16
+
+/** What a value in Base64 says, as in a Kubernetes secret, if that is one line of text. */
+function decodedLine(value: string): string | undefined {
+  const couldBe = value.length % 4 === 0 && (value.length >= SHORTEST_UNPADDED || value.endsWith('='))
+  const decoded = couldBe ? textOfBase64(value)?.replace(/\r?\n$/, '') : undefined
+  return decoded && /^[ -~]+$/.test(decoded) ? decoded : undefined
+}
+
+/** The secret that a labelled value is, or holds in Base64. */
+export function candidateOf(
+  found: Value | undefined,
+  label: Label,
+  syntax: Syntax,
+  name?: string,
+): Candidate | undefined {
+  if (!found) return undefined
+  const { start, end, value } = found
+  const format = label.kind === 'key' || label.kind === 'secret' ? 'generic' : 'password'
+  const decoded = decodedLine(value)
+  if (!decoded) return isCredential(value, label, syntax) ? { start, end, value, format, name } : undefined
+  // HTTP's Basic scheme, which Docker and npm store too.
+  const login = format === 'generic' ? /^([\w.@$\\-]*):(?!\/\/)(.*)$/.exec(decoded) : null
+  if (login && isCredential(login[2], PASSWORD, 'variable'))
+    return { start, end, value: login[2], format: 'password', name }
+  if (login)
+    return isCredential(login[1], { ...KEY, strength: 'likely' }, 'beside')
+      ? { start, end, value: login[1], format, name }
+      : undefined
+  // A document in Base64 may be a token as it stands.
+  if (/^[{[<]/.test(decoded))
+    return isCredential(value, label, syntax) ? { start, end, value, format, name } : undefined
+  const inner = label.strength === 'sure' ? 'variable' : syntax
+  return isCredential(decoded, label, inner) ? { start, end, value: decoded, format, name } : undefined
+}

@@ -1,0 +1,173 @@
+import { FUNCTION_WORDS, isListedWord } from '../english.js'
+import { isSayable, looksRandom, SEGMENT } from '../formats/alphabets.js'
+import { isOrdinaryWord, isStockPassword } from '../ordinary.js'
+import { setOf } from './candidate.js'
+import type { Label } from './names.js'
+import { isCounted, isNoCredential, isPlaceholder, isTalk } from './placeholders.js'
+
+/** How a value is written, from the way that can only be text to the one that mostly is not. */
+export type Syntax =
+  /** `NAME=value` in an environment, or a command's password argument. */
+  | 'variable'
+  /** In quotes or between tags. */
+  | 'quoted'
+  /** After "the password is". */
+  | 'prose'
+  /** Unquoted, where it could be YAML or a program. */
+  | 'bare'
+  /** With only a space or a table's rule after the name. */
+  | 'beside'
+  /** Unquoted, among a program's punctuation. */
+  | 'code'
+
+/** Programs name variables and types with these, and people rarely put them in a password. */
+const CODE_WORDS = setOf(
+  'password passwords passwd passphrase pass pwd pw secret secrets token tokens key keys credential credentials cred ' +
+    'creds auth oauth hash hashed digest string str text bytes byte buffer buf array uint int float char varchar vec ' +
+    'bool boolean input value val field param params arg args opts options config cfg conf settings env var data result ' +
+    'base utf sha md aes rsa hmac pbkdf argon bcrypt scrypt hex pem der cert jwt jwk type schema id test',
+)
+/** Labels and messages hold these, in English and its neighbours. A passphrase seldom does. */
+const MESSAGE_WORDS = setOf(
+  'password passwords passphrase required invalid incorrect wrong short long weak enter match characters least missing ' +
+    'empty string optional de la le el du des der die das und ist nicht zu un une una il di da do não es est van het',
+)
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i
+const HASH = /^(?:[\da-f]{32}|[\da-f]{40}|[\da-f]{64})$/i
+const TOKEN_CHARACTERS = /^[\w+/=.~:%|!*$-]+$/
+/** A call, an index, a generic type or a member, such as `get(`, `env[`, `Option<` or `this.`. */
+const EXPRESSION =
+  /^[!&*@$(]{0,2}[a-z_][\w$]*(?:[([<]|!\(|(?:[?!]?\.#?|->|::)[a-z_$])|^[([{/]|^(?:\+\+|--|[-+])?[a-z_$][\w$]{0,2}[=?&|+]/i
+/** Lower-case or upper-case words and small numbers with separators, such as `orders-db-v2`. */
+const RESOURCE_NAME = /^(?:(?:[a-z]+\d{0,3}[a-z]?|[A-Z]+\d{0,3}|\d{1,4}[a-z]?)(?:[-_./:@]+|$)){2,12}$/
+const LONGEST_PASSWORD = 256
+
+const segmentsOf = (value: string): string[] => value.match(SEGMENT) ?? []
+const isWord = (segment: string): boolean => CODE_WORDS.has(segment.toLowerCase()) || isSayable(segment)
+const oddSegments = (value: string): number =>
+  segmentsOf(value).filter((each) => !/^\d/.test(each) && !isWord(each)).length
+
+/** Whether it reads as a name that a programmer gave. A code word among random characters is chance. */
+function isNamedLikeCode(value: string): boolean {
+  const inCodeWords = segmentsOf(value)
+    .filter((each) => CODE_WORDS.has(each.toLowerCase()))
+    .join('').length
+  const odd = oddSegments(value)
+  return inCodeWords > 0 && (odd === 0 || (odd <= 2 && inCodeWords >= 3 * odd) || inCodeWords >= value.length / 2)
+}
+
+/** Like `looksRandom`, but for values as short as a generated password. */
+function isScrambled(value: string): boolean {
+  if (value.length < 8 || isNamedLikeCode(value)) return false
+  // A name goes on with a capital after a digit.
+  return (
+    looksRandom(value) ||
+    (/\d/.test(value) && oddSegments(value) >= (value.length >= 12 && /\d[a-z]/.test(value) ? 1 : 2))
+  )
+}
+
+/** Whether it is two or more English words, run together or joined, as in `bluedragon`. */
+function isWordChain(value: string): boolean {
+  const letters = value.toLowerCase().replace(/[-_.]/g, '')
+  if (letters.length < 9 || letters.length > 48 || isListedWord(letters)) return false
+  const ends = [0]
+  for (let end = 4; end <= letters.length; end++) {
+    const isNext = (word: string): boolean =>
+      word.length >= 4 && !CODE_WORDS.has(word) && (isListedWord(word) || isOrdinaryWord(word))
+    if (ends.some((start) => end - start <= 12 && isNext(letters.slice(start, end)))) ends.push(end)
+  }
+  return ends.at(-1) === letters.length
+}
+
+function isPhrase(value: string, { kind }: Label, syntax: Syntax): boolean {
+  if (/^\s|[\s.:?]$|[\r\n\t]|[,:;] |[=(<{|`]/.test(value) || syntax === 'code' || syntax === 'beside') return false
+  const words = value.toLowerCase().split(' ')
+  if (words.some((word) => MESSAGE_WORDS.has(word))) return false
+  if (syntax === 'prose') return !/^[A-Z][a-z]* [a-z]|\b(?:must|is|be)\b/.test(value)
+  if (words.length < 12 && words.some((word) => FUNCTION_WORDS.has(word) || CODE_WORDS.has(word))) return false
+  if (syntax === 'variable' || (syntax === 'quoted' && value.split(' ').some(isScrambled))) return true
+  const isEnglish = words.every((word) => /^\d+$/.test(word) || isOrdinaryWord(word))
+  if (kind === 'passphrase') return words.length >= 3 && /^[ -~]+$/.test(value)
+  return words.length >= 3 && /^[a-z\d ]+$/.test(value) && (isEnglish || /\d/.test(value))
+}
+
+/** Whether an unquoted value is something that a program would look up or compute. */
+function isExpression(value: string, syntax: Syntax): boolean {
+  if (!EXPRESSION.test(value)) return false
+  if (syntax === 'code' || (syntax !== 'variable' && /^[a-z_][a-z\d_.]*\([a-z_.]*\)?$/.test(value))) return true
+  const [head] = value.split(/[([<]/, 1)
+  const isOpenOnly = /[([<][^)\]>]{4,}$/.test(value) && /\d/.test(value) && !isNamedLikeCode(value)
+  if (isOpenOnly || (isScrambled(value) && (oddSegments(head) > 0 || head.length < 2))) return false
+  return syntax !== 'variable' || isNamedLikeCode(value) || /[)\](]$/.test(value)
+}
+
+function isPassword(value: string, label: Label, syntax: Syntax): boolean {
+  if (value.length > LONGEST_PASSWORD) return TOKEN_CHARACTERS.test(value) && looksRandom(value)
+  if (/\s/.test(value)) return label.strength === 'sure' && isPhrase(value, label, syntax)
+  const isDoubtful = label.strength !== 'sure' || syntax === 'beside' || syntax === 'code'
+  if (/^\d+$/.test(value)) {
+    const isText = syntax !== 'bare' && syntax !== 'code'
+    return label.strength === 'sure' && syntax !== 'beside' && (value.length >= 6 || label.kind === 'pin' || isText)
+  }
+  if (isScrambled(value) && /^[!-~]+$/.test(value))
+    return !isDoubtful || (/\d/.test(value) && !RESOURCE_NAME.test(value))
+  if (label.kind === 'pin' && syntax !== 'variable' && syntax !== 'prose') return false
+  if (/^[\p{L}\p{M}_.'’:/-]+[.:!?：]?$/u.test(value)) {
+    // Letters alone are a label, a translation, a type or a variable, unless nothing but a password can stand there.
+    if (isDoubtful || isNamedLikeCode(value) || isTalk(value.replace(/[!?]$/, ''))) return false
+    if (syntax === 'prose') return !value.split('-').every(isOrdinaryWord) || value.split('-').length > 2
+    if (syntax === 'variable') return value.length >= 8 && !/^[A-Z]+(?:_[A-Z]+)+$/.test(value)
+    const mayBeVariable = syntax === 'bare' && /[A-Z_.]/.test(value)
+    return !mayBeVariable && isWordChain(value.replace(/!$/, '')) && (value.length >= 14 || !/[-_.]/.test(value))
+  }
+  if (!/[a-z]/i.test(value) && !/\d/.test(value)) return false
+  if (syntax === 'variable' || syntax === 'prose')
+    return !/^(?:sha|aes|base|md|pbkdf|utf|argon|rfc)-?\d|^\d+[-+]\d*$/i.test(value)
+  // `Password2031!` is a password, and `password2` a variable.
+  const isDecorated = /^[A-Za-z][\w-]*(?:\d{4}|[!@#$%&*]\d+|\d[!@#$%&*])[!@#$%&*]*$/.test(value)
+  if ((isNamedLikeCode(value) && !isDecorated) || /^[#.^/\\]|\\[dws]|^[^@]+@[\w-]+\.[a-z]+$|^\d+[a-z-]+$/.test(value))
+    return false
+  if (isDoubtful)
+    return (
+      value.length >= 6 &&
+      /^[A-Za-z][\w@$!#-]*?(?:\d\d|\d[!@#$%&*]|[!@#$%&*]\d)[\w!@#$%&*]*$/.test(value) &&
+      /[a-z]{3}/.test(value)
+    )
+  return value.length >= 6 && (/\d/.test(value) || /^[!-~]+$/.test(value))
+}
+
+function isKey(value: string, { strength }: Label, syntax: Syntax): boolean {
+  if (value.length < 8 || /\s|[^ -~]/.test(value) || isCounted(value)) return false
+  const isVariable = syntax === 'variable'
+  if (UUID.test(value)) return strength === 'sure' ? syntax !== 'code' : isVariable
+  if (/^\d+$/.test(value)) return value.length >= 16 && strength === 'sure' && syntax !== 'beside'
+  if (RESOURCE_NAME.test(value) && !looksRandom(value.replace(/[a-z]{4,}/gi, 'word'))) return false
+  if (strength === 'sure' && syntax !== 'beside' && syntax !== 'code') {
+    return (
+      isScrambled(value) ||
+      (/\d/.test(value) && /[a-z]/i.test(value) && !isNamedLikeCode(value) && TOKEN_CHARACTERS.test(value))
+    )
+  }
+  if (!TOKEN_CHARACTERS.test(value) || /\.[a-z]{2,4}$|^[a-z_-]{3,}\//.test(value) || !isScrambled(value)) return false
+  if (!/\d/.test(value) && (value.length < 24 || !looksRandom(value))) return false
+  if (strength !== 'vague' || isVariable) return value.length >= (syntax === 'beside' ? 16 : 12)
+  return value.length >= 20 && looksRandom(value) && !HASH.test(value)
+}
+
+/** Whether a value that is labelled and written so is a secret worth watching. */
+export function isCredential(value: string, label: Label, syntax: Syntax): boolean {
+  if (value.length < 4 || isNoCredential(value)) return false
+  if (syntax !== 'quoted' && isExpression(value, syntax)) return false
+  const isChosen = label.kind !== 'key' && label.kind !== 'secret'
+  const fits = isChosen
+    ? isPassword(value, label, syntax)
+    : isKey(value, label, syntax) ||
+      // A signing secret may be chosen by a person.
+      (label.kind === 'secret' &&
+        syntax === 'variable' &&
+        value.length >= 12 &&
+        !RESOURCE_NAME.test(value) &&
+        !isCounted(value) &&
+        isPassword(value, label, syntax))
+  return fits && !isPlaceholder(value) && !isStockPassword(value) && !isOrdinaryWord(value)
+}
