@@ -1,4 +1,5 @@
 import { TriplineError } from '../../core/errors.js'
+import { MAX_INFLATED } from './decoders/compressed.js'
 import { Matcher } from './matcher.js'
 import type { Literal } from './patterns.js'
 import type { Piece } from './piece.js'
@@ -29,6 +30,7 @@ export class Pass {
   /** For a stream to take. They come again among `pieces`. */
   readonly previews: Piece[] = []
   #retraced = 0
+  readonly #inflation = { left: MAX_INFLATED }
   readonly #block = new Symbols()
   readonly #matcher: Matcher
   readonly #readings: Stage
@@ -36,6 +38,7 @@ export class Pass {
   constructor(sought: Sought) {
     const hunt = {
       ...sought,
+      inflation: this.#inflation,
       report: (piece: Piece): void => void this.pieces.push(piece),
       preview: (piece: Piece): void => void this.previews.push(piece),
       retrace: (characters: number): void => {
@@ -72,6 +75,7 @@ export class Pass {
     this.length = 0
     this.pieces = []
     this.#retraced = 0
+    this.#inflation.left = MAX_INFLATED
   }
 
   heldFrom(isOpening: (seed: number) => boolean): number {

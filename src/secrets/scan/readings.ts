@@ -1,6 +1,7 @@
 import { cleaning, MAX_DEPTH } from './cleaning.js'
 import { AcrosticReader } from './decoders/acrostics.js'
 import { CodeReader, RunOnCodeDecoder } from './decoders/codes.js'
+import { CompressedDecoder, type InflationBudget } from './decoders/compressed.js'
 import { InvisibleBitsDecoder } from './decoders/invisible-bits.js'
 import { MarkupDecoder } from './decoders/markup.js'
 import { MorseDecoder } from './decoders/morse.js'
@@ -19,6 +20,7 @@ import { type Stage, together } from './symbols.js'
 
 export interface Hunt extends Search {
   literals: readonly Literal[]
+  inflation: InflationBudget
 }
 
 /** Any single letter is an initial somewhere. */
@@ -44,6 +46,7 @@ function decoders(hunt: Hunt, depth: number): Stage[] {
   const matched = (): Stage => matchers(hunt, 'gathered', 'decoded')
   return [
     ...RADIXES.map((radix) => new RadixDecoder(radix, running)),
+    new CompressedDecoder(hunt.inflation, running),
     new RunOnCodeDecoder(running),
     new TurnedDecoder(running, 'digits'),
     new SpacedDecoder(running),

@@ -24,6 +24,8 @@ const STEPS = [
   'separators',
   'reversed',
   'rot-n',
+  'gzip',
+  'zlib',
 ] as const
 
 /** A decoding that a stage applies. */
