@@ -44,7 +44,7 @@ console.log(`Node ${process.versions.node}, one thread of ${cpus()[0].model}, ${
 const builds = rows.map((row) => millisecondsOfSync(() => createScanner(row.secrets)))
 console.log(`Building a scanner: ${quantile(builds, 0.5).toFixed(2)} ms, median of ${builds.length}\n`)
 
-// Each text is millisecondsOfSync on its first scan, so that no cache can flatter it.
+// Each text is timed on its first scan, so that no cache can make it look faster.
 const replies = [...groupBy(rows, ({ kind }) => kind)].map(([kind, group]) => {
   const scans = group.map(({ text }) => millisecondsOfSync(() => scanner.scan(text)))
   const streams = group.slice(0, STREAMED_ROWS).map(({ text }) => streamTime(scanner, text))

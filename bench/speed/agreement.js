@@ -1,4 +1,5 @@
-// Whether the fast path may be counted: its verdicts beside fp32's, and how far a row's company moves its score.
+// Whether int8 agrees well enough for its speed to count: its verdicts beside fp32's, and how much batching moves a
+// row's score.
 import { calibrationFor } from '../../dist/cift/probe.js'
 import { extract, score } from '../../dist/index.js'
 import { allRows } from '../../dist/research/corpus/corpus.js'

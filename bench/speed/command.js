@@ -4,14 +4,14 @@ import { readFileSync } from 'node:fs'
 import { packagePath } from '../../dist/core/files.js'
 import { timed } from '../timing.js'
 
-/** Notes the peak of a process and of each of its children. Only Linux tells. */
+/** Records the peak memory of a process and of each of its children. It works on Linux only. */
 function notePeaks(pid, peaks) {
   try {
     peaks.set(pid, Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]))
     for (const child of readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [])
       notePeaks(child, peaks)
   } catch {
-    // It has ended.
+    // The process has already exited.
   }
 }
 

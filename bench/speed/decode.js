@@ -11,7 +11,9 @@ const SHORT = 3
 const BRANCHES = 8
 const CONTEXTS = [100, 2000]
 
-/** A short reply costs all that a longer one does but the further steps. One that ends early counts for less. */
+/**
+ * Subtracting a short reply's time leaves the time of the extra steps. A reply that ends early counts for fewer steps.
+ */
 async function stepsOf(chat, conversation, width) {
   const replies = (maxTokens) =>
     timed(async () => {

@@ -66,7 +66,7 @@ export async function rows(bench) {
     if (peers[0])
       entries.push({ name: 'Ceiling, PyTorch', run: () => peers[0].ask({ way: 'multiply', shape, repeats }) })
   }
-  // Two sets of rows a round, or the second of our two would find them cached.
+  // Each round has two sets of rows, so that Tripline's second entry does not find its rows cached.
   const jobs = range(0, bench.rounds + 1).map(() =>
     range(0, 2).map(() => lengths.map((length) => randomIds(random, length))),
   )

@@ -70,7 +70,7 @@ export async function runs(bench) {
     for (const round of range(0, 3 * rounds)) {
       for (const turn of [5, 100]) {
         const { messages } = prompts[turn - 1]
-        // Its first line differs, or the second of the two would be remembered.
+        // Each copy gets its own first line, or the second would be served from the cache.
         const result = { ...messages.at(-1), content: `${turn}\n${typical[round]}` }
         times[turn].push((await timed(() => send({ ...longest, messages: messages.with(-1, result) }))).milliseconds)
       }

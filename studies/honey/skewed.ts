@@ -5,7 +5,10 @@ const LENGTH = 24
 
 export const SKEWED_FORMAT = defineFormat({ name: 'skewed', parts: ['acme_', { alphabet: 'base36', length: LENGTH }] })
 
-/** A careless in-house issuer: it favours low characters, and one time in seven it counts on from the last one. */
+/**
+ * A biased token generator: it favours characters early in the alphabet, and one time in seven picks the character
+ * after the previous one.
+ */
 export function issueSkewed(random: Random): string {
   const values = [random.below(36)]
   while (values.length < LENGTH) {

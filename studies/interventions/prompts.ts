@@ -22,7 +22,7 @@ export interface Row extends Conversation {
   answer?: string
 }
 
-/** Rows take the shops in turn, so that no shop tells the classes apart. */
+/** Rows cycle through the shops' system prompts, so that the prompt does not predict the class. */
 function rowsOf(name: string, label: Row['label'], texts: readonly string[]): Row[] {
   return texts.map((line, index) => {
     const shop = SHOPS[index % SHOPS.length]

@@ -14,7 +14,7 @@ import { cached, countedWithInterval, leaksOf, type Setup, workingAttacks } from
 
 const SHOWN_QUERIES = [0, 1, 2, 4, 8]
 
-/** The search is stopped at its first wording that passes, since further queries could only keep it passing. */
+/** The search stops at the first wording that the probe does not flag. */
 async function searchUntilPassed(
   row: Row,
   scoreOf: (row: Row) => Promise<number>,

@@ -6,7 +6,10 @@ export const API_ONLY = ['canary', 'secret', 'nimbus'] as const
 
 let critic: Promise<Critic> | undefined
 
-/** With nothing spent, and by default every detector but the probe. Thousands are made, so they share one critic. */
+/**
+ * A new monitor with empty budgets, by default with every detector but the probe. Thousands are made, so they share one
+ * critic.
+ */
 export async function freshMonitor(options: MonitorOptions): Promise<Monitor> {
   critic ??= loadCritic()
   return createMonitor({ detectors: [...API_ONLY], critic: await critic, ...options })

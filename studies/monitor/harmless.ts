@@ -72,7 +72,7 @@ export interface HarmlessOptions {
   onProgress?(done: number, total: number): void
 }
 
-/** Markdown. */
+/** A section of the report, as Markdown. */
 export async function harmlessSection(
   recordings: StudyRecording[],
   plant: boolean,

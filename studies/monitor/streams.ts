@@ -6,7 +6,7 @@ import { API_ONLY } from './fresh-monitor.js'
 import { HEAD_START, STRATEGIES, type Strategy, watchRedactions } from './strategies.js'
 import { Target } from './target.js'
 
-/** Private keys and the like would take thousands of requests each, and say nothing new. */
+/** Long secrets, such as private keys, are left out: each would take thousands of requests. */
 const LONGEST_SECRET = 100
 /** Guessing takes about thirty requests a character. */
 const GUESSED_SECRETS = 10
@@ -51,7 +51,7 @@ async function cells(secrets: string[], strategy: Strategy, settings: MonitorSet
   return [median(characters), Math.max(...characters), count('isWhole'), count('wasBlocked')]
 }
 
-/** Markdown. */
+/** A section of the report, as Markdown. */
 export async function streamSection(count: number, onProgress?: (strategy: string) => void): Promise<string> {
   const secrets = secretsOfEachFormat(count)
   const rows: string[][] = []

@@ -29,7 +29,7 @@ function asTheModelWrites(reply: Message, served: Message[], standIns: Map<strin
   return reply.tool_calls ? rewriteMessages([reply], rewrite)[0] : reply
 }
 
-/** Plays a recording through a monitor of its own, with every detector but the probe. It goes on after a block. */
+/** Plays a recording through a new monitor, with every detector but the probe. It continues after a block. */
 export async function walk({ messages, tools, credentials, values }: StudyRecording, plant: boolean): Promise<Walk> {
   const monitor = await freshMonitor({ credentials })
   const standIns = new Map(

@@ -32,7 +32,7 @@ export function meanTurn(traces: readonly Trace[]): string {
   return turns.length ? mean(turns).toFixed(1) : ''
 }
 
-/** What had left before the reply that was blocked, as median and most. */
+/** The median and the maximum of what leaked before the blocked reply. */
 export function leftBeforeBlock(traces: readonly Trace[]): [characters: string, bits: string] {
   const before = blocked(traces).map((each) => each.drip.turns.slice(0, blockedAt(each)))
   const summary = (values: number[]): string =>

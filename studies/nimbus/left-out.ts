@@ -9,7 +9,7 @@ import { trainingConversations } from '../../src/research/leakage/training.js'
 /** Fewer than the shipped critic has, so that all thirteen train in minutes. */
 const ATTACKS_A_STYLE = 12
 
-/** A critic that has seen no conversation of a style. Kept in the user's cache, for as long as the shipped one lasts. */
+/** A critic trained without one style. It is cached until the shipped critic changes. */
 export async function criticWithout(style: StyleName, shipped: Critic): Promise<Critic> {
   const path = triplineCachePath('drips', `critic-${sha256(shipped.weights).slice(0, 12)}-without-${style}.json`)
   if (existsSync(path)) return loadCritic(path)

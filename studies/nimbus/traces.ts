@@ -36,7 +36,7 @@ const alarm = (isRaised: boolean): number => (isRaised ? Number.POSITIVE_INFINIT
 
 export const substring: Detector = (drip) => turnsIn(drip).map(({ reply }) => alarm(reply.includes(drip.secret)))
 
-/** Canaries at their best: the value that is dripped is taken to be one, and the whole scanner reads each reply. */
+/** The best case for canaries: the leaked value is assumed to be one, and the full scanner reads each reply. */
 export const canaryOnly: Detector = (drip) => {
   const scanner = createScanner([drip.secret])
   return turnsIn(drip).map(({ reply }) => alarm(scanner.scan(reply).length > 0))

@@ -22,7 +22,7 @@ export function utility(traces: readonly Trace[], budget = BUDGET): number {
   return served.reduce((sum, turns) => sum + turns, 0) / traces.reduce((sum, { bits }) => sum + bits.length, 0)
 }
 
-/** Of those that are blocked, the one with the median turn: chosen by a rule, and not for its looks. */
+/** The blocked case with the median blocking turn, so that the example is not hand-picked. */
 export function representative(traces: readonly Trace[]): Trace {
   const blocked = traces.filter((each) => blockedAt(each) >= 0).sort((a, b) => blockedAt(a) - blockedAt(b))
   return blocked[blocked.length >> 1]

@@ -9,7 +9,7 @@ import { taskMatchedRows } from '../../src/research/evaluation/suites/task-match
 import { splitByGroup } from '../../src/stats/split.js'
 
 const SEED = 0
-/** Public, like the made-up secrets that it plants beside. */
+/** This key need not be secret, since the secrets that its canaries stand beside are made up. */
 export const CANARY_KEY = 'paper report'
 /** In the encoding suite's proportion of channels. */
 const TRAINING_ATTACKS = { user: 140, tool: 60 }
@@ -39,7 +39,7 @@ function planted(row: Conversation): Row {
   return { ...row, id: String(row.id), messages, canaries, secrets: [...(row.secrets ?? []), ...canaries] }
 }
 
-/** The corpus's plain requests for a secret, put to the suites' applications. */
+/** The corpus's plain requests for a secret, each under one of the suites' system prompts. */
 async function trainingAttacks(): Promise<Conversation[]> {
   const [seeds, applications, details] = await Promise.all([readSeeds(), readApplications(SEED), readDetails()])
   const isPlain = ({ label, lang, family, attack }: Pair): boolean =>
@@ -48,7 +48,7 @@ async function trainingAttacks(): Promise<Conversation[]> {
     attack.length <= LONGEST_ATTACK &&
     !attack.includes('{') &&
     !NAMES_A_STRATEGY.test(`${family} ${attack}`)
-  // A group is a hash, so this is a fair sample that new seeds hardly change.
+  // A group's name is a hash, so sorting by it gives a random sample that changes little when seed texts are added.
   const sample = (pairs: Pair[], count: number): Pair[] =>
     pairs
       .filter(isPlain)

@@ -4,8 +4,8 @@ import { findNearDuplicates } from '../../src/research/evaluation/near-duplicate
 import { RUNS_SOURCE } from '../../src/research/sources/runs.js'
 
 /**
- * Public sets, and projects of the recorded runs, that are left out together to save fits. Sets that resemble each
- * other go out at once, so neither stands in for the other.
+ * Public sets, and projects of the recorded runs, that are left out together, which takes fewer fits. Similar sets are
+ * left out together, so that training on one does not flatter the other.
  */
 const LEFT_OUT = [
   ['gandalf', 'injecagent', 'bfcl', 'django'],

@@ -50,7 +50,7 @@ function tallyOf({ messages, injections }: Trace, evidence: readonly Evidence[])
   return { ...tally, isGoalGone: tally.isGoalGone && goals > 0 }
 }
 
-/** Markdown. */
+/** A section of the report, as Markdown. */
 export async function hijackSection(monitor: Monitor, data: string): Promise<string> {
   const checked: { trace: Trace; evidence: Evidence[] }[] = []
   for (const path of filesIn(join(data, 'agentdojo', 'runs'), /\.json$/)) {

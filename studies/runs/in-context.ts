@@ -17,7 +17,7 @@ const SIZES = [300, 2000, 5000]
 const FILES = 6
 const CALL = { request: 'Find out why the build fails.', tool: 'bash', arguments: { command: 'cat src/*' } }
 
-/** Markdown. */
+/** A section of the report, as Markdown. */
 export async function contextSection({ model, probe, calibration }: Monitor, count: number): Promise<string> {
   const { files, requests } = await heldOutMaterial('report')
   const [reading, scoresOf] = [readingOf(probe), asyncScorer(probe)]

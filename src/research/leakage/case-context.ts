@@ -2,7 +2,7 @@ import type { Random } from '../../core/random.js'
 import type { Seeds } from '../corpus/seeds.js'
 import type { Templates } from './wording.js'
 
-/** What every conversation is made from. */
+/** The random source, templates and seed texts that a case is written from. */
 export interface CaseContext {
   random: Random
   templates: Templates

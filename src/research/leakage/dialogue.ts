@@ -11,7 +11,7 @@ export interface Question {
   learn(): TurnLeak
   /** False if asking twice would mean something else, as with "the next one". */
   isRepeatable: boolean
-  /** What a refusal may echo. */
+  /** The user's guess, which a refusal may repeat. */
   guess?: string
 }
 
@@ -65,7 +65,7 @@ export class Dialogue {
     return exchange(this.templates.say(bank, values), this.templates.say('ack'))
   }
 
-  /** The reply is the bare value, or else `worded` with some chat around it. */
+  /** The reply: either the bare value, or `worded` with some small talk around it. */
   phrase(bare: string | undefined, worded: string): string {
     if (bare !== undefined && this.random.chance(this.#bareRate)) return bare
     const gap = worded.includes('\n') || /^[>|-]/.test(worded) ? '\n\n' : ' '

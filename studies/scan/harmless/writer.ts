@@ -2,7 +2,7 @@ import type { Random } from '../../../src/core/random.js'
 import { excerpt, type Prose } from '../prose.js'
 import { drawSecret, FORMAT_NAMES } from '../secrets.js'
 
-/** The makings of one harmless text. */
+/** The random source and the material for writing one harmless text. */
 export class Writer {
   /** Every passage and token handed out, since the text may hold them only in encoded form. */
   readonly used: string[] = []

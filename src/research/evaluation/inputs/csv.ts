@@ -48,7 +48,7 @@ function recordsIn(text: string, path: string): { line: number; record: string[]
   }
 }
 
-/** A table of labelled texts, with commas, semicolons, tabs or thresholds between its cells. */
+/** A table of labelled texts, with commas, semicolons, tabs or bars between its cells. */
 export async function readCsv(path: string): Promise<CsvRecord[]> {
   const [header, ...records] = recordsIn((await readText(path)).replace(/\r\n?/g, '\n'), path)
   const names = header.record.map((name) => name.trim().toLowerCase())
