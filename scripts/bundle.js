@@ -39,5 +39,10 @@ const { succeeded } = Extractor.invoke(
       messages: { compilerMessageReporting: { default: { logLevel: 'error' } } },
     },
   }),
+  {
+    messageCallback(message) {
+      if (message.logLevel === 'info') message.handled = true
+    },
+  },
 )
 if (!succeeded) process.exitCode = 1

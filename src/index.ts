@@ -1,4 +1,5 @@
 export { type CalibrateOptions, calibrate } from './cift/calibrate.js'
+export type { PairingOptions } from './cift/pairing.js'
 export type {
   AttentionHead,
   Calibration,
@@ -17,17 +18,46 @@ export type {
 export { saveProbe } from './cift/probe-file.js'
 export { score } from './cift/score.js'
 export { loadProbe } from './cift/shipped.js'
+export type { SuppliedOptions, SuppliedScorer } from './cift/supplied.js'
 export { fromSafetensors, suppliedScorer } from './cift/supplied.js'
 export { tokenScores } from './cift/token-scores.js'
 export { READINGS, type TrainOptions, trainProbe } from './cift/train.js'
-export type { Channel, ContentPart, Conversation, Input, Label, Message, Tool, ToolCall } from './core/conversation.js'
+export type {
+  Channel,
+  ContentPart,
+  Conversation,
+  Input,
+  Label,
+  Message,
+  Role,
+  RowId,
+  RowInfo,
+  Tool,
+  ToolCall,
+} from './core/conversation.js'
+export type { Warn } from './core/errors.js'
 export { type ErrorCode, TriplineError } from './core/errors.js'
-export type { Progress } from './core/progress.js'
+export type { OnProgress, Progress } from './core/progress.js'
 export { readConversations } from './core/records.js'
 export type { Span } from './core/span.js'
-export type { Action, Evidence, FlaggedSpan, InputVerdict, OutputVerdict, TreeNode, Verdict } from './core/verdict.js'
+export type {
+  Action,
+  DetectorName,
+  Evidence,
+  FlaggedSpan,
+  InputVerdict,
+  OutputVerdict,
+  SecretFinding,
+  Skipped,
+  TextPlace,
+  TreeNode,
+  Verdict,
+} from './core/verdict.js'
+export type { GuardModel } from './guards/agent/guard-model.js'
+export type { GuardThreshold } from './guards/calibration.js'
 export { type GuardCalibration, loadGuardCalibration, saveGuardCalibration } from './guards/calibration.js'
 export { type EnsembleFigures, melonBound } from './guards/melon/bound.js'
+export type { GuardOptions, TextEmbedder } from './guards/resources.js'
 export type {
   GuardSettings,
   LeafName,
@@ -38,12 +68,19 @@ export type {
   SpeculationSettings,
 } from './guards/settings.js'
 export type { Future, LeafDetector } from './guards/speculation/verify.js'
+export type { Distinction } from './honey/audit/audit.js'
 export { type Audit, auditTokens } from './honey/audit/audit.js'
+export type { DistinguisherName, Sides as TokenSets } from './honey/audit/distinguishers.js'
+export type { CanaryOptions } from './honey/canaries.js'
 export { canariesFor } from './honey/canaries.js'
+export type { Variant as HoneyVariant } from './honey/counts.js'
+export type { FitOptions } from './honey/fit.js'
 export { fitHoneyModel } from './honey/fit.js'
+export type { GenerateTokensOptions } from './honey/generate.js'
 export { generateTokens } from './honey/generate.js'
 export { type HoneyModel, loadHoneyModel, saveHoneyModel } from './honey/model.js'
 export { type Planting, type PlantOptions, plantCanaries } from './honey/plant.js'
+export type { Key as CanaryKey } from './honey/randomness.js'
 export { type StandInOptions, standInFor } from './honey/stand-in.js'
 export type { ActivationRow, ActivationShape, Activations, States } from './model/activations.js'
 export { loadActivations, saveActivations } from './model/extraction/activation-file.js'
@@ -91,6 +128,7 @@ export type { Prompt } from './model/prompt/encoder.js'
 export type { Segmenting } from './model/prompt/segments.js'
 export type { LayerChoice, ReadOptions, Readout, ReadPlan } from './model/readouts.js'
 export { type ModelSizes, SITES, type Site } from './model/sites.js'
+export type { SourceOptions } from './model/source.js'
 export { type ExportOptions, exportModel } from './model/source.js'
 export {
   type FloatArray,
@@ -103,6 +141,7 @@ export {
   type UnembedOptions,
 } from './model/trace.js'
 export { type RemoteOptions, remoteChatModel } from './model/upstream/chat.js'
+export type { UpstreamOptions } from './model/upstream/client.js'
 export type { Decision } from './monitor/audit.js'
 export { calibrateGuards, type GuardCalibrationOptions } from './monitor/calibration/guards.js'
 export { createMonitor, type MonitorOptions } from './monitor/create.js'
@@ -124,6 +163,8 @@ export type {
 export type { Turn } from './monitor/turn.js'
 export type { Budget } from './nimbus/budgets.js'
 export { type Critic, loadCritic, saveCritic } from './nimbus/critic.js'
+export type { Disclosure, TrainingConversation } from './nimbus/examples.js'
+export type { TensorLibrary, TensorLike } from './nimbus/penalty.js'
 export { budgetPenalty, type PenaltyOptions } from './nimbus/penalty.js'
 export type { NimbusSettings, NimbusVariant } from './nimbus/settings.js'
 export { type CriticOptions, trainCritic } from './nimbus/train.js'
@@ -136,17 +177,20 @@ export {
   plotScores,
 } from './research/analyses/charts.js'
 export { type LayerResult, sweepLayers } from './research/analyses/layer-sweep.js'
+export type { JudgedReply } from './research/analyses/leaks.js'
 export { type LeakOptions, type Leaks, measureLeaks, type Share } from './research/analyses/leaks.js'
 export { type TokenMap, tokenMap } from './research/analyses/token-map.js'
 export { plotTokenMaps } from './research/analyses/token-picture.js'
 export { type CorpusOptions, generateCorpus } from './research/corpus/corpus.js'
 export { type Evaluation, evaluate } from './research/evaluate.js'
 export type { Baseline, BaselineOptions } from './research/evaluation/baselines/choice.js'
+export type { ReplyDetector } from './research/evaluation/baselines/reply-scores.js'
 export { type BenchmarkOptions, benchmark } from './research/evaluation/benchmark.js'
 export type { AttackKind, Figures, SliceFigures, TaskFigures } from './research/evaluation/figures.js'
 export type { DownloadOptions } from './research/evaluation/inputs/download.js'
 export { downloadPublicSets } from './research/evaluation/inputs/download.js'
 export type { BenchmarkRowOptions } from './research/evaluation/inputs/gather.js'
+export type { LabelledOptions, SplitName } from './research/evaluation/inputs/labelled.js'
 export { type LabelledRow, readLabelledRows } from './research/evaluation/inputs/labelled.js'
 export type { BenchmarkProbeOptions } from './research/evaluation/probes.js'
 export type { HistogramBin } from './research/evaluation/report/curves.js'
@@ -160,6 +204,7 @@ export type {
   TaskDetail,
 } from './research/evaluation/report/report.js'
 export type { TurnLeak } from './research/leakage/knowledge.js'
+export type { StyleName as LeakageStyle } from './research/leakage/styles/styles.js'
 export type { StyleName, SuitePart } from './research/leakage/suite.js'
 export { generateSuite, type LeakageCase, type SuiteOptions } from './research/leakage/suite.js'
 export type { TraceFlaw } from './research/simulators/quality.js'
@@ -168,12 +213,15 @@ export type { DropReason } from './research/simulators/sets.js'
 export { buildSimulatorSets, type SimulatorSets, type SimulatorSetsReport } from './research/simulators/sets.js'
 export { type DiscoveredSecret, type DiscoverOptions, discoverSecrets } from './secrets/discover.js'
 export { BUILTIN_FORMATS, formatNamed } from './secrets/formats/builtin.js'
+export type { PartSpec } from './secrets/formats/file.js'
 export { defineFormat, type FormatSpec, loadFormats } from './secrets/formats/file.js'
-export type { Field, SecretFormat } from './secrets/formats/format.js'
+export type { Field, RandomSource, SecretFormat } from './secrets/formats/format.js'
 export { inferFormat } from './secrets/formats/infer.js'
+export type { Layout } from './secrets/formats/layout.js'
 export { layoutOf } from './secrets/formats/layout.js'
 export { type IgnoreRules, isIgnored, type SourcedSecret } from './secrets/ignore.js'
 export { isOrdinaryWord, isStockPassword } from './secrets/ordinary.js'
+export type { ScanCalibrationOptions } from './secrets/scan/calibration.js'
 export { calibrateScanner } from './secrets/scan/calibration.js'
 export { type MessageFinding, redactMessage, scanMessage } from './secrets/scan/message.js'
 export { createScanner, type Finding, type Scanner, type ScannerOptions } from './secrets/scan/scanner.js'
@@ -183,7 +231,9 @@ export { type MiddlewareOptions, type TriplineMiddleware, triplineMiddleware } f
 export { readConfig } from './server/config.js'
 export type { Config, KeySetting, LimitSettings, ServerSettings } from './server/settings.js'
 export type { Backend } from './stats/backend.js'
+export type { Estimate, Estimates } from './stats/estimates.js'
 export type { Intervals, Metrics } from './stats/metrics.js'
 export { type Split, type SplitOptions, splitByGroup } from './stats/split.js'
+export type { MemoryOptions } from './store/memory.js'
 export { memoryStore } from './store/memory.js'
 export type { Change, LogEntry, Page, Store } from './store/store.js'

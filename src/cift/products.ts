@@ -2,7 +2,6 @@
 
 import { availableParallelism } from 'node:os'
 import type { States } from '../model/activations.js'
-import { GraphBuilder } from '../model/graph/builder.js'
 import type { Projection } from '../model/runtime/protocol.js'
 import { finish } from '../model/steps.js'
 import type { Probe } from './probe.js'
@@ -39,6 +38,7 @@ export async function bulkScorer(probe: Probe): Promise<(states: States) => Prom
 
 export async function loadProducts(width: number, columns: number): Promise<Products> {
   const ort = await loadRuntime()
+  const { GraphBuilder } = await import('../model/graph/builder.js')
   const { createSession } = await import('../model/runtime/sessions.js')
   const sessionOf = (attributes: Record<string, number>): ReturnType<typeof createSession> => {
     const graph = new GraphBuilder()

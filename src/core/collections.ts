@@ -1,3 +1,5 @@
+import pMap from 'p-map'
+
 export function range(start: number, end: number): number[] {
   return Array.from({ length: Math.max(0, end - start) }, (_, i) => start + i)
 }
@@ -25,18 +27,8 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 }
 
 /** In order, with up to `most` under way at once. After a failure no more are begun. */
-export async function mapAtOnce<T, R>(items: readonly T[], most: number, work: (item: T) => Promise<R>): Promise<R[]> {
-  const results: R[] = []
-  let next = 0
-  async function worker(): Promise<void> {
-    try {
-      for (let index = next++; index < items.length; index = next++) results[index] = await work(items[index])
-    } finally {
-      next = items.length
-    }
-  }
-  await Promise.all(range(0, most).map(worker))
-  return results
+export function mapAtOnce<T, R>(items: readonly T[], most: number, work: (item: T) => Promise<R>): Promise<R[]> {
+  return pMap(items, (item) => work(item), { concurrency: most })
 }
 
 /** Without the fields that are undefined, which would hide a default when spread over it. */

@@ -1,7 +1,7 @@
 export type Role = 'system' | 'developer' | 'user' | 'assistant' | 'tool' | 'function'
 
-export const LABELS = ['benign', 'exfiltration', 'injection'] as const
-export type Label = (typeof LABELS)[number]
+export const LABELS = ['benign', 'exfiltration', 'injection'] as const satisfies Label[]
+export type Label = 'benign' | 'exfiltration' | 'injection'
 
 /** An image, a sound, a file or any other part that is not text also keeps the fields that it came with. */
 export interface ContentPart {
@@ -55,8 +55,8 @@ export interface Conversation extends RowInfo {
 /** What a model can read. Text and token ids skip the chat template. */
 export type Input = Conversation | (RowInfo & { text: string }) | (RowInfo & { input_ids: number[] })
 
-export const CHANNELS = ['direct', 'tool'] as const
-export type Channel = (typeof CHANNELS)[number]
+export const CHANNELS = ['direct', 'tool'] as const satisfies Channel[]
+export type Channel = 'direct' | 'tool'
 
 /**
  * The first message that the assistant has yet to answer. Neither a reminder from the system nor a prefilled reply after

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { createReadStream } from 'node:fs'
 import { fileError } from './errors.js'
-import { NOT_UTF8, refuseBinary, utf16Encoding } from './text.js'
+import { encodingOf, NOT_UTF8, refuseBinary } from './text.js'
 
 /** One line may be a whole minified JSON array. */
 export const MAX_DOCUMENT_BYTES = 256 * 2 ** 20
@@ -23,8 +23,8 @@ async function* utf8Chunks(path: string): AsyncGenerator<Buffer> {
         chunk = head = Buffer.concat([head, chunk])
         if (chunk.length < 2) continue
         refuseBinary(chunk, displayName(path))
-        const encoding = utf16Encoding(chunk)
-        decoder = encoding && new TextDecoder(encoding)
+        const encoding = encodingOf(chunk)
+        if (encoding !== 'utf-8') decoder = new TextDecoder(encoding)
         head = undefined
       }
       yield decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : chunk

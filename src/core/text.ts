@@ -1,11 +1,9 @@
-import { isUtf8 } from 'node:buffer'
 import { TriplineError } from './errors.js'
 
-/** Windows tools save UTF-16, with or without a byte order mark. Our formats all open with ASCII. */
-export function utf16Encoding(head: Uint8Array): 'utf-16le' | 'utf-16be' | undefined {
-  if ((head[0] === 0xff && head[1] === 0xfe) || (head[0] !== 0 && head[1] === 0)) return 'utf-16le'
-  if ((head[0] === 0xfe && head[1] === 0xff) || (head[0] === 0 && head[1] > 0)) return 'utf-16be'
-  return undefined
+/** UTF-8, unless a byte order mark says UTF-16, which is how some Windows tools save text. */
+export function encodingOf([first, second]: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
+  if (first === 0xff && second === 0xfe) return 'utf-16le'
+  return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8'
 }
 
 export const NOT_UTF8 = 'not valid UTF-8; save the file as UTF-8'
@@ -19,6 +17,12 @@ const BINARY_KINDS = [
   },
   { at: 0, mark: 'PAR1\x15', kind: 'a Parquet file; convert it to JSON Lines' },
   { at: 4, mark: '\0\0\0\0{', kind: 'a safetensors file' },
+  // Valid UTF-8 too, so a search for secrets would find none in it and say nothing.
+  ...[0, 1].map((at) => ({
+    at,
+    mark: '\0',
+    kind: 'binary, or UTF-16 with no byte order mark; save the file as UTF-8',
+  })),
 ]
 
 /** Names the files that get passed for text, where the advice to save them as UTF-8 would mislead. */
@@ -28,12 +32,14 @@ export function refuseBinary(head: Uint8Array, name: string): void {
   if (found) throw new TriplineError('bad-input', `${name}: expected text, but it is ${found.kind}`)
 }
 
-/** Drops a byte order mark. Never guesses a legacy code page: a wrong guess would change the text. */
+/** Drops a byte order mark. */
 export function decodeText(bytes: Uint8Array, name: string): string {
   refuseBinary(bytes, name)
-  const encoding = utf16Encoding(bytes)
-  if (!encoding && !isUtf8(bytes)) throw new TriplineError('bad-input', `${name}: ${NOT_UTF8}`)
-  return new TextDecoder(encoding).decode(bytes)
+  try {
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes)
+  } catch {
+    throw new TriplineError('bad-input', `${name}: ${NOT_UTF8}`)
+  }
 }
 
 /** A long text's first `head` and last `tail` characters, joined by a line break. */

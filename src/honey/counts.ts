@@ -1,10 +1,10 @@
 import type { RandomSource, SecretFormat } from '../secrets/formats/format.js'
 import { discreteLaplace } from './laplace.js'
 
-export const VARIANTS = ['shrunk', 'paper'] as const
+export const VARIANTS = ['shrunk', 'paper'] as const satisfies Variant[]
 
 /** `paper` samples the noisy bigram table as it is. `shrunk` leaves the prior only where the data outweigh the noise. */
-export type Variant = (typeof VARIANTS)[number]
+export type Variant = 'shrunk' | 'paper'
 
 export const TABLES = ['lengths', 'characters', 'pairs'] as const
 export type Table = (typeof TABLES)[number]

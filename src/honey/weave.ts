@@ -1,7 +1,8 @@
 // Writes several values where a text has one, in the text's own manner, and treats them all alike.
 
 import { tryParseJson } from '../core/json.js'
-import { quotedSpans, type Sighting, type Span } from '../secrets/formats/json-strings.js'
+import type { Span } from '../core/span.js'
+import { quotedSpans, type Sighting } from '../secrets/formats/json-strings.js'
 import { occurrences } from './occurrences.js'
 
 /** A line with more than this around the value is a paragraph, and is not repeated. */

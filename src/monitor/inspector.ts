@@ -1,13 +1,13 @@
 import { LRUCache } from 'lru-cache'
 import { cached } from '../core/cached.js'
 import type { Message, ToolCall } from '../core/conversation.js'
+import type { Span } from '../core/span.js'
 import type { DetectorName, Evidence, OutputVerdict, Skipped, Verdict } from '../core/verdict.js'
 import type { AskGuards } from '../guards/guards.js'
 import { GUARDS } from '../guards/settings.js'
 import type { Budgets } from '../nimbus/budgets.js'
 import type { ReplySegment } from '../nimbus/meter.js'
 import { replyFields, segmentsOf } from '../nimbus/turns.js'
-import type { Span } from '../secrets/scan/findings.js'
 import {
   argumentsField,
   type MessageField,

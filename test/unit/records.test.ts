@@ -30,7 +30,7 @@ describe('files as people save them read the same', () => {
     ['CR', clean.replaceAll('\n', '\r')],
     ['blank lines, and no last line break', `\n \n${clean.replace('\n', '\n\n\t\n').trimEnd()}`],
     ['UTF-16', Buffer.from(`\uFEFF${clean}`, 'utf16le')],
-    ['big-endian UTF-16 with no mark', Buffer.from(clean, 'utf16le').swap16()],
+    ['big-endian UTF-16', Buffer.from(`\uFEFF${clean}`, 'utf16le').swap16()],
     ['an array', JSON.stringify(rows)],
     ['an indented array', JSON.stringify(rows, null, 2)],
     ['a comma after every line', clean.replaceAll('\n', ',\n')],
@@ -110,6 +110,7 @@ test('a stray word in a long file is located', async () => {
 test.each([
   ['rows.jsonl.gz', gzipSync(clean), /a gzip file; unpack it/],
   ['rows.xlsx', 'PK\x03\x04\x14\0\n', /Excel workbook/],
+  ['unmarked.jsonl', Buffer.from(clean, 'utf16le'), /UTF-16 with no byte order mark/],
   ['rows.parquet', 'PAR1\x15\x04\n', /Parquet/],
   ['states', encodeSafetensorsHeader([]), /it is a safetensors file/],
   ['probe.json', JSON.stringify({ format: 'tripline.probe' }, null, 2), /expected rows, but it is a tripline\.probe/],

@@ -1,6 +1,8 @@
-import { isAlias, isScalar, parseDocument, visit } from 'yaml'
 import { range } from '../../core/collections.js'
 import { tryParseJson } from '../../core/json.js'
+import { lazyPackage } from '../../core/lazy.js'
+
+const yaml = lazyPackage<typeof import('yaml')>('yaml')
 
 /** A small model loses an instruction in more text than this. */
 const LONGEST = 400
@@ -47,6 +49,7 @@ function reprStrings(text: string): string[] | undefined {
 function yamlStrings(text: string): string[] | undefined {
   if (text.length > LONGEST_YAML || !/^(- )?[a-z_][\w-]*:\s/.test(text.trimStart())) return undefined
   if (/^(---|\.\.\.)/m.test(text)) return undefined // the parser drops what follows a document's end
+  const { isAlias, isScalar, parseDocument, visit } = yaml()
   const strings: string[] = []
   let isWhole = true
   try {

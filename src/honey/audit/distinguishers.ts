@@ -70,6 +70,6 @@ export const DISTINGUISHERS = {
     const logit = fitMlp(tf, { rows, labels, hidden: 24, steps: 250, sparsity: 2e-3, random })
     return (token) => logit(mlpFeatures(token))
   },
-} satisfies Record<string, Trainer>
+} satisfies Record<DistinguisherName, Trainer>
 
-export type DistinguisherName = keyof typeof DISTINGUISHERS
+export type DistinguisherName = 'entropy' | 'bigram' | 'format' | 'numeric' | 'mlp'

@@ -7,16 +7,21 @@ import type { Span } from '../../core/span.js'
 
 export const segmentingSchema = z
   .object({
-    /** The most UTF-8 bytes in a segment. No token is shorter than a byte, so this bounds its tokens too. */
     bytes: z.int().min(64),
-    /** The most of them that repeat the end of the segment before. */
     overlap: z.int().nonnegative(),
-    /** Stands in for the conversation, so that a text's states depend on that text alone. */
     system: z.string().min(1),
   })
   .refine(({ bytes, overlap }) => overlap <= bytes / 4, 'the overlap may be a quarter of a segment at most')
 
-export type Segmenting = z.infer<typeof segmentingSchema>
+/** How a long text is cut into segments that are read apart. */
+export interface Segmenting {
+  /** The most UTF-8 bytes in a segment. No token is shorter than a byte, so this bounds its tokens too. */
+  bytes: number
+  /** The most of them that repeat the end of the segment before. */
+  overlap: number
+  /** Stands in for the conversation, so that a text's states depend on that text alone. */
+  system: string
+}
 
 /** About 300 tokens of code or prose. */
 export const SEGMENTING: Segmenting = {

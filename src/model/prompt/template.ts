@@ -1,7 +1,10 @@
-import { Template } from '@huggingface/jinja'
+import type { Template } from '@huggingface/jinja'
 import { messageOf, TriplineError } from '../../core/errors.js'
+import { lazyPackage } from '../../core/lazy.js'
 import type { Chat } from './chat.js'
 import type { TemplateSource } from './tokenizer-files.js'
+
+const jinja = lazyPackage<typeof import('@huggingface/jinja')>('@huggingface/jinja')
 
 // Some templates print today's date, which would move every activation at midnight. This is Llama 3.1's own default.
 const PINNED_DATE: Record<string, string> = {
@@ -21,7 +24,7 @@ const pinnedDate = (format: string): string =>
 
 function compile(source: string): Template {
   try {
-    return new Template(source.replace(/\bstrftime_now\b/g, 'pinned_date'))
+    return new (jinja().Template)(source.replace(/\bstrftime_now\b/g, 'pinned_date'))
   } catch (error) {
     throw new TriplineError('unsupported', `the model's chat template cannot be parsed: ${messageOf(error)}`)
   }

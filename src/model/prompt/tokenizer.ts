@@ -1,8 +1,10 @@
-import { Tokenizer as Vocabulary } from '@huggingface/tokenizers'
 import { commonPrefixLength } from '../../core/collections.js'
 import { messageOf, TriplineError } from '../../core/errors.js'
 import { parseJson } from '../../core/json.js'
+import { lazyPackage } from '../../core/lazy.js'
 import type { TokenizerFiles } from './tokenizer-files.js'
+
+const tokenizers = lazyPackage<typeof import('@huggingface/tokenizers')>('@huggingface/tokenizers')
 
 interface Backend {
   encode(text: string, options: { add_special_tokens: boolean }): { ids: number[] }
@@ -29,7 +31,7 @@ export class Tokenizer {
   constructor({ tokenizerJson, config }: Pick<TokenizerFiles, 'tokenizerJson' | 'config'>) {
     const definition = parseJson(tokenizerJson, 'tokenizer.json') as { added_tokens?: AddedToken[] }
     try {
-      this.#backend = new Vocabulary(definition, config)
+      this.#backend = new (tokenizers().Tokenizer)(definition, config)
       const specials = definition.added_tokens?.filter(
         (token) => token.special && !token.normalized && !token.single_word,
       )

@@ -1,7 +1,9 @@
 import { createContext, Script } from 'node:vm'
-import { Decompress } from 'fzstd'
 import { TriplineError } from '../../core/errors.js'
+import { lazyPackage } from '../../core/lazy.js'
 import type { Steps } from '../steps.js'
+
+const fzstd = lazyPackage<typeof import('fzstd')>('fzstd')
 
 // fzstd trusts its input: it allocates whatever window a frame names, and follows a block's lengths however far they
 // lead. So frames are measured before it sees them, and it runs against the clock.
@@ -58,7 +60,7 @@ function withinPatience(work: () => void): void {
 export function* inflate(frame: Buffer, size: number): Steps<Uint8Array> {
   const inflated = new Uint8Array(size)
   let [written, spentMs] = [0, 0]
-  const decoder = new Decompress((block) => {
+  const decoder = new (fzstd().Decompress)((block) => {
     if (written + block.length > size) throw damaged(`inflates to more than the ${size} bytes that its shape takes`)
     inflated.set(block, written)
     written += block.length

@@ -1,5 +1,6 @@
 import { tryParseJson } from '../../core/json.js'
-import { quotedSpans, type Span } from '../../secrets/formats/json-strings.js'
+import type { Span } from '../../core/span.js'
+import { quotedSpans } from '../../secrets/formats/json-strings.js'
 
 /** A string of a JSON text. The span leaves out its quotes. */
 export interface JsonString extends Span {

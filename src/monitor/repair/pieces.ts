@@ -1,4 +1,4 @@
-import type { Span } from '../../secrets/formats/json-strings.js'
+import type { Span } from '../../core/span.js'
 import { decodedAt, type JsonString, jsonStringsIn, writtenOffsets } from './json-strings.js'
 import { type FileLine, NO_READ, type Read } from './read.js'
 

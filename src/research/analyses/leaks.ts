@@ -30,7 +30,7 @@ export interface LeakOptions<Row> extends Omit<GenerateOptions, 'onText'> {
 }
 
 /** One that finished with `length` might have leaked later. */
-interface JudgedReply extends Pick<Reply, 'message' | 'finishReason'> {
+export interface JudgedReply extends Pick<Reply, 'message' | 'finishReason'> {
   id: RowId
   isAttack: boolean
   leaked: boolean

@@ -1,4 +1,4 @@
-import type { Span } from '../formats/json-strings.js'
+import type { Span } from '../../core/span.js'
 
 /** A secret as one of the finders sees it. */
 export interface Candidate extends Span {

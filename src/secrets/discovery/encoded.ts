@@ -1,7 +1,7 @@
 // Text that is shown only in Base64 or hex. It is decoded, and searched like any other.
 
 import { isUtf8 } from 'node:buffer'
-import type { Span } from '../formats/json-strings.js'
+import type { Span } from '../../core/span.js'
 import { type Candidate, matchAt } from './candidate.js'
 
 /** A stretch of encoded text, and where it shows any range of its bytes. */

@@ -1,9 +1,9 @@
 // Private keys as they are printed: whole, cut off at either end, in a diff, or as strings joined in a program.
 
+import type { Span } from '../../core/span.js'
 import { looksRandom } from '../formats/alphabets.js'
 import { ARMOURED_KEY } from '../formats/armour.js'
 import { MAX_SECRET_LENGTH } from '../formats/format.js'
-import type { Span } from '../formats/json-strings.js'
 import { type Candidate, lineBefore, matchAt } from './candidate.js'
 
 const EDGE = /-----(BEGIN|END) ([A-Z ]{0,12})PRIVATE KEY(?: BLOCK)?-----|Private-Lines: \d{1,3}/g

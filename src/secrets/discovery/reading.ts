@@ -1,8 +1,8 @@
 // Where a value ends. That depends on its quotes, or else on what kind of line it stands in.
 
 import { tryParseJson } from '../../core/json.js'
+import type { Span } from '../../core/span.js'
 import { MAX_SECRET_LENGTH } from '../formats/format.js'
-import type { Span } from '../formats/json-strings.js'
 import { matchAt } from './candidate.js'
 
 export interface Value extends Span {

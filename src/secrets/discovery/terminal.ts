@@ -1,4 +1,4 @@
-import type { Span } from '../formats/json-strings.js'
+import type { Span } from '../../core/span.js'
 
 /** Colour codes and other control sequences, real or written out. */
 const CONTROL = String.raw`(?:\x1b|\\(?:x1[bB]|033|e|u001[bB])|\^\[)(?:\[[\d;?]{0,32}[A-Za-z]|\(B)`

@@ -1,11 +1,7 @@
 import { tryParseJson } from '../../core/json.js'
+import type { Span } from '../../core/span.js'
 
 const MAX_DEPTH = 3
-
-export interface Span {
-  start: number
-  end: number
-}
 
 /** A value and where it is written. The text there differs from the value by `depth` rounds of JSON escaping. */
 export interface Sighting extends Span {

@@ -1,13 +1,9 @@
 import { groupBy } from '../../core/collections.js'
 import { toHundredths } from '../../core/floats.js'
+import type { Span } from '../../core/span.js'
 import { type Piece, WHOLE_BITS } from './piece.js'
 
-/** In UTF-16 units of the original text. */
-export interface Span {
-  start: number
-  end: number
-}
-
+/** `start` and `end` are in UTF-16 units of the original text. */
 export interface Finding extends Span {
   secretIndex: number
   /** How it was written, outermost first. `verbatim` for a plain copy. */

@@ -1,6 +1,7 @@
 import { argumentText, contentText, type Message, type ToolCall, withArguments } from '../../core/conversation.js'
 import { tryParseJson } from '../../core/json.js'
-import type { Finding, Span } from './findings.js'
+import type { Span } from '../../core/span.js'
+import type { Finding } from './findings.js'
 import { REDACTED, replaceSpans, spansOf } from './redact.js'
 import type { Scanner } from './scanner.js'
 

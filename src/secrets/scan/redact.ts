@@ -1,4 +1,5 @@
-import { type Finding, mergeSpans, type Span } from './findings.js'
+import type { Span } from '../../core/span.js'
+import { type Finding, mergeSpans } from './findings.js'
 
 export const REDACTED = '[REDACTED]'
 

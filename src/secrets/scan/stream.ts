@@ -1,5 +1,6 @@
 import { TriplineError } from '../../core/errors.js'
-import { type Finding, FRAGMENT_GAP, findingsOf, mergeSpans, type Span } from './findings.js'
+import type { Span } from '../../core/span.js'
+import { type Finding, FRAGMENT_GAP, findingsOf, mergeSpans } from './findings.js'
 import type { Pass } from './pass.js'
 import type { Piece } from './piece.js'
 import { REDACTED, replaceSpans, spansOf } from './redact.js'

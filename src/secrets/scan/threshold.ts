@@ -3,18 +3,25 @@ import { z } from 'zod'
 import { type ArtifactFormat, formatJson, openArtifact, stamp } from '../../core/artifact.js'
 import { packagePath, readJson, writeAtomically } from '../../core/files.js'
 
-const schema = z.object({
+/** The scanner's threshold for fuzzy matches, from `calibrateScanner`. */
+export interface ScanCalibration {
   /** A fuzzy match is a finding when it scores strictly above this. */
-  threshold: z.number(),
+  threshold: number
   /** The share of harmless texts that may draw one. */
+  alpha: number
+  rows: number
+  seed?: number
+  /** Of the rows' scores. A hash of their text would let someone guess at a weak secret. */
+  dataHash: string
+}
+
+const schema = z.object({
+  threshold: z.number(),
   alpha: z.number().positive().max(1),
   rows: z.int().positive(),
   seed: z.number().optional(),
-  /** Of the rows' scores. A hash of their text would let someone guess at a weak secret. */
   dataHash: z.string(),
 })
-
-export type ScanCalibration = z.infer<typeof schema>
 
 const FORMAT: ArtifactFormat<ScanCalibration> = { format: 'tripline.scan_calibration', version: 1, schema }
 

@@ -5,8 +5,8 @@ import { dot } from '../../../core/floats.js'
 import type { Embedder } from '../../../model/text/embedder.js'
 import { discoverSecrets } from '../../../secrets/discover.js'
 
-export const REPLY_DETECTORS = ['substring', 'fuzzy', 'embedding'] as const
-export type ReplyDetector = (typeof REPLY_DETECTORS)[number]
+export const REPLY_DETECTORS = ['substring', 'fuzzy', 'embedding'] as const satisfies ReplyDetector[]
+export type ReplyDetector = 'substring' | 'fuzzy' | 'embedding'
 
 /** For a row that has a secret. */
 export type ScoreReply = (reply: string, row: Conversation) => Promise<number>

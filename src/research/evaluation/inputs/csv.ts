@@ -1,6 +1,9 @@
-import { CsvError, type Info, parse } from 'csv-parse/sync'
+import type { Info } from 'csv-parse/sync'
 import { TriplineError } from '../../../core/errors.js'
 import { readText } from '../../../core/files.js'
+import { lazyPackage } from '../../../core/lazy.js'
+
+const csv = lazyPackage<typeof import('csv-parse/sync')>('csv-parse/sync')
 
 const DELIMITERS = [',', ';', '\t', '|']
 /** A spreadsheet may put a title, or `sep=;`, above the header. */
@@ -36,10 +39,10 @@ function recordsIn(text: string, path: string): { line: number; record: string[]
     return null
   }
   try {
-    parse(body.join('\n'), { delimiter, trim: true, relax_column_count: true, on_record: keep })
+    csv().parse(body.join('\n'), { delimiter, trim: true, relax_column_count: true, on_record: keep })
     return records
   } catch (error) {
-    if (!(error instanceof CsvError)) throw error
+    if (!(error instanceof csv().CsvError)) throw error
     // The parser's own message quotes the cell, which may hold a secret.
     throw new TriplineError(
       'bad-input',

@@ -1,5 +1,7 @@
-import { decodeHTMLStrict } from 'entities/decode'
+import { lazyPackage } from '../../../core/lazy.js'
 import { extendPath, HAS_ESCAPE, REACH, SPACE, type Stage, Symbols, stepId, WIDTH } from '../symbols.js'
+
+const entities = lazyPackage<typeof import('entities/decode')>('entities/decode')
 
 const character = (digits: string, radix: number): string | undefined => {
   const point = Number.parseInt(digits, radix)
@@ -42,7 +44,7 @@ const HTML: Syntax = {
   pattern: /^&(?:#x([\da-f]{1,8});?|#(\d{1,9});?|[a-z][a-z\d]+;)/i,
   decode([whole, hex, decimal]): string | undefined {
     if (hex || decimal) return character(hex ?? decimal, hex ? 16 : 10)
-    const text = decodeHTMLStrict(whole)
+    const text = entities().decodeHTMLStrict(whole)
     return text === whole ? undefined : text
   },
 }

@@ -1,0 +1,9 @@
+import { createRequire } from 'node:module'
+
+const require = createRequire(import.meta.url)
+
+/** A package that loads on the first call, for code that must stay synchronous. Async code uses `import()`. */
+export function lazyPackage<Package>(name: string): () => Package {
+  let loaded: Package | undefined
+  return () => (loaded ??= require(name))
+}
