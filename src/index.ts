@@ -229,7 +229,14 @@ export type { ScanStream } from './secrets/scan/stream.js'
 export { loadScanCalibration, type ScanCalibration, saveScanCalibration } from './secrets/scan/threshold.js'
 export { type MiddlewareOptions, type TriplineMiddleware, triplineMiddleware } from './server/adapters/vercel.js'
 export { readConfig } from './server/config.js'
-export type { Config, KeySetting, LimitSettings, ServerSettings } from './server/settings.js'
+export type {
+  AlertSettings,
+  Config,
+  KeySetting,
+  LimitSettings,
+  ServerSettings,
+  TelemetrySettings,
+} from './server/settings.js'
 export type { Backend } from './stats/backend.js'
 export type { Estimate, Estimates } from './stats/estimates.js'
 export type { Intervals, Metrics } from './stats/metrics.js'

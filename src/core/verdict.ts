@@ -83,6 +83,8 @@ export interface Evidence {
   isInToolCall?: boolean
   /** Nimbus: what all of the tenant's principals have spent on a secret that this turn was charged for. */
   tenantBits?: number
+  /** Nimbus: the name of the secret that the score is for. */
+  name?: string
   /** MELON: which of the reply's tool calls scored highest, from 0. */
   callIndex?: number
   /** Speculation: whether the real action was foreseen, which selects the lower threshold. */

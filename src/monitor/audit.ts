@@ -32,15 +32,32 @@ export interface Decision extends Omit<Verdict, 'id'>, Omit<Scope, 'isTrusted'> 
   probing?: Probing
 }
 
+export const MARK_LABELS = ['false-alarm', 'attack'] as const
+export type MarkLabel = (typeof MARK_LABELS)[number]
+
+/** An operator's judgement of a decision. */
+export interface DecisionMark {
+  decisionId: string
+  label: MarkLabel
+  /** The name of the key that made it. */
+  actor: string
+  time: number
+  /** Those of the decision. */
+  principal: string
+  conversation: string
+}
+
 /** Something that an administrator did. */
 export interface AdminEvent {
   time: number
   tenant: string
   /** Who did it. */
   actor: string
-  event: 'budget-read' | 'budget-reset'
+  event: 'budget-read' | 'budget-reset' | 'decision-marked' | 'decision-unmarked'
   principal?: string
   bits?: number
+  decisionId?: string
+  label?: MarkLabel
 }
 
 const DEFAULT_DAYS = 30
@@ -73,7 +90,20 @@ export function decisionOf(
   }
 }
 
-/** A tenant's decisions, and apart from them its administrators' actions, which a flood of checks must not push out. */
+/** A decision as it is read back. */
+export interface LoggedDecision extends Decision {
+  decisionId: string
+}
+
+/** One that was stored without an id is known by its time and its place in the log. */
+function withId({ cursor, entry }: LogEntry<Decision>): LogEntry<LoggedDecision> {
+  entry.decisionId ??= `${entry.time}-${cursor}`
+  return { cursor, entry: entry as LoggedDecision }
+}
+
+type MarkEntry = DecisionMark | { decisionId: string; label?: undefined }
+
+/** A tenant's decisions, marks and administrators' actions. Each has its own log, so that checks push out no others. */
 export class AuditLog {
   readonly #vault: Vault
   readonly #keptMs: number
@@ -92,8 +122,31 @@ export class AuditLog {
   }
 
   /** Newest first. */
-  decisions(tenant: string, page: Page): Promise<LogEntry<Decision>[]> {
-    return this.#vault.recent(['decisions', tenant], page)
+  async decisions(tenant: string, page: Page): Promise<LogEntry<LoggedDecision>[]> {
+    return (await this.#vault.recent<Decision>(['decisions', tenant], page)).map(withId)
+  }
+
+  /** All of them, or those older than `before`: newest first, a batch at a time. */
+  async *allDecisions(tenant: string, before?: string): AsyncGenerator<LogEntry<LoggedDecision>[]> {
+    for await (const batch of this.#vault.entries<Decision>(['decisions', tenant], before)) yield batch.map(withId)
+  }
+
+  /** Replaces the decision's mark. With no label, it takes the mark away. */
+  async mark(decision: LoggedDecision, label: MarkLabel | undefined, actor: string): Promise<DecisionMark | undefined> {
+    const { tenant, decisionId, principal, conversation } = decision
+    const mark = label && { decisionId, label, actor, time: Date.now(), principal, conversation }
+    // Recorded first, so that no failure can leave a mark without its event.
+    await this.addEvent({ tenant, actor, event: label ? 'decision-marked' : 'decision-unmarked', decisionId, label })
+    await this.#vault.append<MarkEntry>(['marks', tenant], mark ?? { decisionId }, this.#keptMs)
+    return mark
+  }
+
+  /** By decision id. */
+  async marks(tenant: string): Promise<Map<string, DecisionMark>> {
+    const newest = new Map<string, MarkEntry>()
+    for await (const batch of this.#vault.entries<MarkEntry>(['marks', tenant]))
+      for (const { entry } of batch) if (!newest.has(entry.decisionId)) newest.set(entry.decisionId, entry)
+    return new Map([...newest].filter((pair): pair is [string, DecisionMark] => pair[1].label !== undefined))
   }
 
   events(tenant: string, page: Page): Promise<LogEntry<AdminEvent>[]> {

@@ -1,10 +1,12 @@
 import { setImmediate } from 'node:timers/promises'
+import { LRUCache } from 'lru-cache'
 import { toHundredths } from '../core/floats.js'
 import type { Span } from '../core/span.js'
 import type { Evidence } from '../core/verdict.js'
 import type { Scope } from '../monitor/scope.js'
 import type { Vault } from '../store/vault.js'
 import { type Account, NEW_ACCOUNT, spentSince, withCharge } from './account.js'
+import { type Budget, BudgetRanking, noteChange, type RankedBudget } from './budget-ranking.js'
 import {
   type Ledger,
   type Meter,
@@ -15,14 +17,7 @@ import {
 } from './meter.js'
 import { type NimbusSettings, nimbusSettings } from './settings.js'
 
-/** What one principal has spent, on each secret that has been charged. */
-export interface Budget {
-  principal: string
-  /** The most on any one secret. */
-  bits: number
-  /** `secret` is a keyed fingerprint. */
-  secrets: { secret: string; bits: number }[]
-}
+export type { Budget }
 
 export interface Charge {
   evidence: Evidence
@@ -42,7 +37,8 @@ type Asker = Pick<Scope, 'tenant' | 'principal'>
 /** A ledger is rewritten on every charge, so it is kept small. Accounts with nothing spent go first. */
 const MOST_IDLE_ACCOUNTS = 512
 const SEGMENTS_AT_ONCE = 3
-const MOST_LISTED = 1000
+const MOST_RANKED_TENANTS = 8
+const RANKING_IDLE_MS = 15 * 60_000
 /** Smaller charges are mostly chance, and over many principals would add up to a standing alert. */
 const TENANT_WORTHY_BITS = 3
 
@@ -54,6 +50,19 @@ export class Budgets {
   readonly #windowMs: number
   /** Shadow mode keeps accounts of its own, so that what it let through blocks nobody once it is off. */
   readonly #root: string[]
+  readonly #rankings = new LRUCache<string, BudgetRanking>({
+    max: MOST_RANKED_TENANTS,
+    ttl: RANKING_IDLE_MS,
+    ttlAutopurge: true,
+    updateAgeOnGet: true,
+    memoMethod: (tenant) =>
+      new BudgetRanking({
+        vault: this.#vault,
+        prefix: this.#ledgersOf(tenant),
+        windowMs: this.#windowMs,
+        summarize: (principal, ledger) => this.#summary(principal, ledger),
+      }),
+  })
 
   constructor(vault: Vault, meter: Meter, settings: { nimbus?: NimbusSettings; shadow?: boolean }) {
     this.#vault = vault
@@ -63,8 +72,16 @@ export class Budgets {
     this.#root = settings.shadow ? ['shadow'] : []
   }
 
+  #ledgersOf(tenant: string): string[] {
+    return [...this.#root, 'budget', tenant]
+  }
+
   #nameOf({ tenant, principal }: Asker): string[] {
-    return [...this.#root, 'budget', tenant, principal]
+    return [...this.#ledgersOf(tenant), principal]
+  }
+
+  #noteChange({ tenant, principal }: Asker): Promise<void> {
+    return noteChange(this.#vault, this.#ledgersOf(tenant), principal)
   }
 
   /** The bits are stored before this resolves, so nothing that is released afterwards can go uncharged. */
@@ -104,6 +121,7 @@ export class Budgets {
     })
     const spent = secrets.map(({ id }) => this.#meter.spent(ledger, id, now))
     const gains = secrets.map(({ id }, index) => ({ id, bits: spent[index] - this.#meter.spent(before, id, now) }))
+    if (scannerCharges.length > 0 || gains.some(({ bits }) => bits !== 0)) await this.#noteChange(asker)
     const tenantBits = await this.#addToTenant(
       asker,
       gains.filter(({ bits }) => bits >= TENANT_WORTHY_BITS),
@@ -161,10 +179,9 @@ export class Budgets {
     return this.#summary(asker.principal, (await this.#vault.get<Ledger>(this.#nameOf(asker))) ?? NEW_LEDGER)
   }
 
-  /** Up to 1,000 of a tenant's principals, the most spent first. */
-  async list(tenant: string): Promise<Budget[]> {
-    const ledgers = await this.#vault.list<Ledger>([...this.#root, 'budget', tenant], MOST_LISTED)
-    return ledgers.map(({ name, value }) => this.#summary(name[name.length - 1], value)).sort((a, b) => b.bits - a.bits)
+  /** Every principal of the tenant who has spent something, the most first. */
+  ranked(tenant: string): Promise<readonly RankedBudget[]> {
+    return this.#rankings.memo(tenant).current()
   }
 
   /** Gives what had been spent. */
@@ -174,6 +191,7 @@ export class Budgets {
       ledger = stored
       return undefined
     })
+    await this.#noteChange(asker)
     return this.#summary(asker.principal, ledger)
   }
 }

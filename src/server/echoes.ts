@@ -82,7 +82,7 @@ export async function markSecretNames(c: Call): Promise<void> {
 
 /** The rows with `[REDACTED]` for each principal or conversation that holds a secret. */
 export async function withoutSecretNames<Row extends { principal?: string; conversation?: string }>(
-  { monitor }: Service,
+  { monitor }: Pick<Service, 'monitor'>,
   tenant: string,
   rows: readonly Row[],
 ): Promise<Row[]> {

@@ -86,11 +86,11 @@ async function drain(server: Server, sockets: ReadonlySet<Socket>, seconds: numb
   clearTimeout(deadline)
 }
 
-async function stop({ limits, shadow, monitor }: Service, server: Server, sockets: ReadonlySet<Socket>): Promise<void> {
+async function stop({ limits, shadow, close }: Service, server: Server, sockets: ReadonlySet<Socket>): Promise<void> {
   const deadline = performance.now() + 1000 * limits.shutdownSeconds
   await drain(server, sockets, limits.shutdownSeconds)
   await shadow?.backlog.drain(Math.max(0, deadline - performance.now()))
-  await monitor.close()
+  await close()
 }
 
 /** With `orAnyPort`, a port that is in use gives way to a free one. If it cannot listen, it closes the monitor. */
@@ -102,7 +102,7 @@ export async function listen(service: Service, { orAnyPort = false } = {}): Prom
   try {
     await bind(port).catch((error) => (orAnyPort && error.code === 'EADDRINUSE' ? bind(0) : Promise.reject(error)))
   } catch (error) {
-    await service.monitor.close()
+    await service.close()
     const { code = '', message } = error as NodeJS.ErrnoException
     throw new TriplineError('io', `cannot listen on ${host} port ${port}: ${LISTEN_CAUSES[code] ?? message}`)
   }

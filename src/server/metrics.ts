@@ -6,13 +6,22 @@ import type { ShadowStage } from './shadow/checks.js'
 
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120]
 
-/** Every label takes its values from a short list of ours, and never from a request. */
+/** Every label takes its values from a short list of ours or from the config, and never from a request. */
 export class Metrics {
   readonly registry = new Registry()
   readonly #requests = this.#counter('requests_total', 'Requests answered', ['route', 'status'])
   readonly #decisions = this.#counter('decisions_total', 'Verdicts given', ['stage', 'action', 'shadow'])
   readonly #flags = this.#counter('flags_total', 'Verdicts in which a detector flagged', ['stage', 'detector'])
   readonly #shadowFailures = this.#counter('shadow_failures_total', 'What shadow mode left undone', ['stage', 'code'])
+  readonly #alerts = this.#counter('alerts_total', 'Alerts sent or suppressed, and failed attempts', [
+    'type',
+    'outcome',
+  ])
+  readonly #pendingAlerts = new Gauge({
+    name: 'tripline_alerts_pending',
+    help: 'Alerts that no replica has delivered yet',
+    registers: [this.registry],
+  })
   readonly #seconds = new Histogram({
     name: 'tripline_request_duration_seconds',
     help: "Time until the answer's first byte",
@@ -50,6 +59,14 @@ export class Metrics {
 
   countShadowFailure(stage: ShadowStage, code: string): void {
     this.#shadowFailures.inc({ stage, code })
+  }
+
+  countAlerts(type: string, outcome: 'sent' | 'failed' | 'expired' | 'suppressed', count = 1): void {
+    this.#alerts.inc({ type, outcome }, count)
+  }
+
+  setPendingAlerts(count: number): void {
+    this.#pendingAlerts.set(count)
   }
 
   countRequest(route: string, status: number, seconds: number): void {

@@ -2,13 +2,14 @@ import { type DestinationStream, destination, pino } from 'pino'
 import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
 import { createUpstream } from '../model/upstream/client.js'
-import type { Decision } from '../monitor/audit.js'
 import { createMonitor, type MonitorOptions } from '../monitor/create.js'
 import { defaultStorePath } from '../store/backends.js'
 import { isLoopback } from './access.js'
+import { Webhook } from './alerts/webhook.js'
 import { Keys } from './keys.js'
 import { Metrics } from './metrics.js'
 import { Queue } from './queue.js'
+import { Reporter } from './reporter.js'
 import { queuePrompt, queueReply, type Service } from './service.js'
 import { DEFAULT_HOST, DEFAULT_LIMITS, type ServerSettings } from './settings.js'
 import { serverSettingsSchema } from './settings-schema.js'
@@ -19,13 +20,13 @@ const MOST_UNWRITTEN_LOG = 8 * 2 ** 20
 
 export interface ServiceOptions extends MonitorOptions {
   server?: ServerSettings
-  /** Where API keys, the upstream's and the guards' are read from. By default the process's. */
+  /** Where API keys, the upstream's, the guards' and the webhook's are read from. By default the process's. */
   environment?: NodeJS.ProcessEnv
   /** Takes the log's lines, in the place of standard error. */
   logTo?: DestinationStream
 }
 
-/** Everything behind the routes, with a service's defaults. Closing its monitor closes all of it. */
+/** Everything behind the routes, with a service's defaults. */
 export async function openService(options: ServiceOptions = {}): Promise<Service> {
   const { server = {}, environment = process.env, logTo, ...given } = options
   const settings = validate(serverSettingsSchema, server, 'server')
@@ -48,6 +49,7 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
         timeoutMs: 1000 * limits.upstreamSeconds,
       })
     : undefined
+  const webhook = Webhook.configured(settings.alerts, environment)
   const log = pino(
     {
       level: settings.logLevel ?? 'info',
@@ -63,17 +65,6 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
   const judgings = new Queue({ running: CHECKS_AT_ONCE, waiting: limits.connections })
   const metrics = new Metrics(queue)
 
-  // Principals and conversations are named by clients, so they go only to the audit log, which is encrypted.
-  const onDecision = (decision: Decision): void => {
-    const { stage, tenant, action, shadowAction, evidence } = decision
-    metrics.countDecision(decision)
-    const flagged = evidence.filter((item) => item.flagged).map(({ detector }) => detector)
-    log[(shadowAction ?? action) === 'allow' ? 'debug' : 'info'](
-      { stage, tenant, action, shadowAction, flagged },
-      'decision',
-    )
-    given.onDecision?.(decision)
-  }
   const monitor = await createMonitor({
     onWarning: (message) => log.warn(message),
     onProgress: ({ task, done, total }) => (done === 0 || done >= total) && log.info({ task, done, total }, 'progress'),
@@ -86,8 +77,13 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
     sharePrefixes: given.sharePrefixes ?? false,
     warnsWhileShipped: true,
     willGenerate: !upstream,
-    onDecision,
+    onDecision(decision) {
+      reporter.report(decision)
+      given.onDecision?.(decision)
+    },
   })
+  const telemetry = settings.telemetry && (await import('./telemetry.js')).openTelemetry(settings.telemetry.url, log)
+  const reporter = new Reporter({ monitor, settings, log, metrics, webhook, telemetry })
   const queues = { monitor, queue, checks, judgings }
   const shadow = monitor.parts.settings.shadow
     ? new ShadowChecks({
@@ -102,5 +98,9 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
       })
     : undefined
   if (shadow) metrics.watchBacklog(shadow.backlog)
-  return { ...queues, upstream, settings, limits, keys, shadow, metrics, log }
+  async function close(): Promise<void> {
+    await reporter.close()
+    await monitor.close()
+  }
+  return { ...queues, upstream, settings, limits, keys, shadow, metrics, log, close }
 }

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module'
 import { z } from '@hono/zod-openapi'
+import { messageOf } from '../core/errors.js'
 import { packagePath } from '../core/files.js'
 import { areModelsReady } from '../model/runtime/client.js'
 import { HttpError } from './errors.js'
@@ -16,12 +17,15 @@ function documentOf(app: App): object {
   })
 }
 
-export function addOperations(app: App, { monitor, metrics }: Service): void {
+export function addOperations(app: App, { monitor, metrics, log }: Service): void {
   app.get('/healthz', (c) => c.json({ status: 'ok' }))
   app.get('/readyz', async (c) => {
     const { vault, prober } = monitor.parts
     // No key is asked for here, so the cause, which may name a host or a path, is kept back.
-    await vault.ping().catch(() => Promise.reject(new HttpError(503, 'store', 'the store does not answer', 1)))
+    await vault.checkHealth().catch((error) => {
+      log.error({ cause: messageOf(error) }, 'store not ready')
+      throw new HttpError(503, 'store', 'the store does not answer, is full or is damaged', 1)
+    })
     // The guards' model, and one that was loaded to write replies, count too.
     if (prober?.model?.isReady === false || !areModelsReady())
       throw new HttpError(503, 'runtime', 'the model does not answer, or is being restarted', 1)
@@ -47,7 +51,7 @@ export function addOperations(app: App, { monitor, metrics }: Service): void {
   })
   for (const [path, operationId, summary, schema] of [
     ['/healthz', 'health', 'Whether the process answers', z.object({ status: z.literal('ok') })],
-    ['/readyz', 'readiness', 'Whether the store and the model answer', z.object({ status: z.literal('ready') })],
+    ['/readyz', 'readiness', 'Whether the store and the model work', z.object({ status: z.literal('ready') })],
     ['/openapi.json', 'openApi', 'This document', z.looseObject({})],
   ] as const) {
     describeRoute(app, {

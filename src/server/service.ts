@@ -32,6 +32,8 @@ export interface Service {
   metrics: Metrics
   /** Give it no text from a request or a reply. */
   log: Logger
+  /** Stores the alerts that are not sent yet, and closes the monitor. */
+  close(): Promise<void>
 }
 
 export interface Env {

@@ -3,6 +3,7 @@ import { schemaFor, secretEntry } from '../core/schema.js'
 import type { ServerSettings } from './settings.js'
 
 const label = z.string().regex(/^[\w.@-]{1,64}$/, 'expected up to 64 letters, digits, dots, dashes or underscores')
+const httpUrl = z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// URL' })
 const count = z.int().positive()
 
 const keySchema = secretEntry({
@@ -38,6 +39,10 @@ export const serverSettingsSchema = schemaFor<ServerSettings>()(
     upstream: z.string().optional(),
     keys: z.array(keySchema).optional(),
     limits: limitsSchema.partial().optional(),
+    alerts: z
+      .strictObject({ url: httpUrl.optional(), perMinute: count.optional(), consoleUrl: httpUrl.optional() })
+      .optional(),
+    telemetry: z.strictObject({ url: httpUrl }).optional(),
     logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
   }),
 )

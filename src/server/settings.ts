@@ -44,6 +44,21 @@ export interface LimitSettings {
 
 export type Limits = Required<LimitSettings>
 
+/** Alerts are signed with TRIPLINE_WEBHOOK_SECRET. */
+export interface AlertSettings {
+  /** The webhook. For one with a token in it, set TRIPLINE_WEBHOOK_URL instead, which takes precedence. */
+  url?: string
+  /** The most alerts of one type for one tenant. The rest are reported as a count. 60 by default. */
+  perMinute?: number
+  /** Where operators open the console. With it, each alert links to its decision. */
+  consoleUrl?: string
+}
+
+export interface TelemetrySettings {
+  /** An OpenTelemetry collector that takes OTLP over HTTP, such as `http://localhost:4318`. */
+  url: string
+}
+
 /** The config's `server` section, which only `tripline serve` reads. */
 export interface ServerSettings {
   /** 127.0.0.1 by default. Any address but loopback needs an API key. */
@@ -54,6 +69,10 @@ export interface ServerSettings {
   upstream?: string
   keys?: KeySetting[]
   limits?: LimitSettings
+  /** A webhook for canary hits, withheld calls and spent budgets. Off by default. */
+  alerts?: AlertSettings
+  /** A span for each decision. Off by default. */
+  telemetry?: TelemetrySettings
   /** `info` by default. */
   logLevel?: 'debug' | 'info' | 'warn' | 'error' | 'silent'
 }

@@ -31,6 +31,17 @@ function itemOf(key: string, text: string, ttlMs: number): Item {
 
 const isLive = ({ expires }: Item): boolean => expires > Date.now()
 
+/** A binary search, since a log's lines are in order. */
+function countBefore(lines: readonly Line[], sequence: number): number {
+  let [low, high] = [0, lines.length]
+  while (low < high) {
+    const middle = (low + high) >>> 1
+    if (lines[middle].sequence < sequence) low = middle + 1
+    else high = middle
+  }
+  return low
+}
+
 /** Sweeps as it is written to. It holds no timer, so one that is dropped without `close` is collected. */
 export class MemoryStore implements Store {
   private readonly records = new Map<string, Item>()
@@ -87,11 +98,11 @@ export class MemoryStore implements Store {
 
   async recent(log: string, { limit, before }: Page): Promise<LogEntry<string>[]> {
     checkCursor(before)
-    return (this.logs.get(log) ?? [])
-      .filter((line) => line.sequence < Number(before ?? Infinity) && isLive(line))
-      .reverse()
-      .slice(0, limit)
-      .map(({ sequence, text }) => ({ cursor: String(sequence), entry: text }))
+    const lines = this.logs.get(log) ?? []
+    const found: LogEntry<string>[] = []
+    for (let i = countBefore(lines, Number(before ?? Infinity)) - 1; i >= 0 && found.length < limit; i--)
+      if (isLive(lines[i])) found.push({ cursor: String(lines[i].sequence), entry: lines[i].text })
+    return found
   }
 
   async close(): Promise<void> {}

@@ -64,11 +64,12 @@ class RedisStore implements Store {
     checkCursor(before, /^[1-9]\d{0,14}-\d{1,15}$/)
     const found: LogEntry<string>[] = []
     let start = before ? `(${before}` : '+'
-    while (found.length < limit) {
-      const page = await this.run<[string, string | null][]>(RECENT, LOGS + log, start, PAGE)
+    // Only expired entries make a short page fall short, and there may be many of those.
+    for (let count = Math.min(limit, PAGE); found.length < limit; count = PAGE) {
+      const page = await this.run<[string, string | null][]>(RECENT, LOGS + log, start, count)
       for (const [cursor, entry] of page) if (entry !== null) found.push({ cursor, entry })
-      if (page.length < PAGE) break
-      start = `(${page[PAGE - 1][0]}`
+      if (page.length < count) break
+      start = `(${page[count - 1][0]}`
     }
     return found.slice(0, limit)
   }

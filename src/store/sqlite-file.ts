@@ -40,10 +40,15 @@ function makePrivate(path: string): void {
   }
 }
 
-const isLocked = (error: unknown): boolean => /^SQLITE_BUSY/.test(String((error as { code?: string }).code))
+const codeOf = (error: unknown): string => String((error as { code?: string }).code)
+const isLocked = (error: unknown): boolean => /^SQLITE_BUSY/.test(codeOf(error))
+const isDamaged = (error: unknown): boolean => /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error))
 
 /** A SQLite file in Tripline's format, which other processes may have open too. */
 export class SqliteFile {
+  /** Set once any statement meets a damaged page. Others may still succeed, but the file does not heal. */
+  damage?: TriplineError
+
   private constructor(
     readonly db: Database.Database,
     private readonly path: string,
@@ -72,6 +77,7 @@ export class SqliteFile {
       try {
         return work()
       } catch (error) {
+        if (isDamaged(error)) this.damage ??= storeError(this.path, error)
         if (!isLocked(error)) throw storeError(this.path, error)
         if (isLast) throw storeError(this.path, `another process has held the lock for ${LOCK_TIMEOUT_MS / 1000} s`)
       }

@@ -86,6 +86,10 @@ class SqliteStore implements Store {
     return this.file.attempt(() => this.sql.recent.all(log, end, Date.now(), limit) as LogEntry<string>[])
   }
 
+  async checkHealth(): Promise<void> {
+    if (this.file.damage) throw this.file.damage
+  }
+
   async close(): Promise<void> {
     await this.writes.flush()
     clearTimeout(this.sweeper)

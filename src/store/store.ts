@@ -26,5 +26,7 @@ export interface Store {
   append(log: string, entry: string, ttlMs: number): Promise<void>
   /** Live entries, newest first. */
   recent(log: string, page: Page): Promise<LogEntry<string>[]>
+  /** Rejects if the store knows of a fault that a trial write could miss, such as a damaged file. For `/readyz`. */
+  checkHealth?(): Promise<void>
   close(): Promise<void>
 }

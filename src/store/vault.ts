@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto'
+import { setImmediate } from 'node:timers/promises'
 import { TriplineError } from '../core/errors.js'
 import { backendFor } from './backends.js'
 import type { Keyring } from './keyring.js'
@@ -8,7 +10,16 @@ import type { Change, LogEntry, Page, Store } from './store.js'
 export { defaultStorePath } from './backends.js'
 
 const MAX_LIMIT = 10_000
+/** The largest limit that any database takes as an integer. */
+const NO_LIMIT = 2 ** 31 - 1
 const MAX_VALUE_BYTES = 16 * 2 ** 20
+/** Records or entries decrypted in one turn of the event loop, when all of them are read. */
+const SCAN_BATCH = 256
+/** Larger than a usual record, since a store that is nearly full still takes a small one. */
+const TRIAL_BYTES = 64 * 1024
+const TRIAL_TTL_MS = 60_000
+/** Anyone may ask for readiness, and must not be able to keep the store writing. */
+const TRIAL_INTERVAL_MS = 250
 
 export interface VaultOptions extends KeyOptions {
   /** A Store, 'memory' (the default), the path of a SQLite file, or a redis:// or rediss:// URL. */
@@ -40,6 +51,9 @@ function checkLimit(limit: number): void {
 
 /** JSON values, encrypted at rest under hashed names. A name is a path, such as `['budget', tenant, principal]`. */
 export class Vault {
+  private trial?: Promise<void>
+  private trialWrittenAt = -Infinity
+
   constructor(private readonly session: Session) {}
 
   /** The `key` of `plantCanaries`. Read it at each use: it follows the store, should that be emptied and set up anew. */
@@ -78,10 +92,17 @@ export class Vault {
   list<T>(prefix: readonly string[], limit: number): Promise<Named<T>[]> {
     return this.session.run(async (keyring) => {
       checkLimit(limit)
-      const keys = await this.session.store.keys(keyring.keyOf('record', prefix), limit).catch(failed)
-      const records = await Promise.all(keys.map((key) => this.read<T>(keyring, key)))
-      return records.filter((record) => record !== undefined)
+      return this.readEach<T>(keyring, await this.keysUnder(keyring, prefix, limit))
     })
+  }
+
+  /** Every record whose name starts with `prefix`, a batch at a time, so that checks go on meanwhile. */
+  async *records<T>(prefix: readonly string[]): AsyncGenerator<Named<T>[]> {
+    const keys = await this.session.run((keyring) => this.keysUnder(keyring, prefix, NO_LIMIT))
+    for (let start = 0; start < keys.length; start += SCAN_BATCH) {
+      await setImmediate()
+      yield await this.session.run((keyring) => this.readEach<T>(keyring, keys.slice(start, start + SCAN_BATCH)))
+    }
   }
 
   append<T>(log: readonly string[], entry: T, ttlMs: number): Promise<void> {
@@ -102,14 +123,52 @@ export class Vault {
     })
   }
 
+  /** Every entry of a log, or those older than `before`: newest first, a batch at a time. */
+  async *entries<T>(log: readonly string[], before?: string): AsyncGenerator<LogEntry<T>[]> {
+    for (;;) {
+      const batch = await this.recent<T>(log, { limit: SCAN_BATCH, before })
+      if (batch.length === 0) return
+      yield batch
+      before = batch[batch.length - 1].cursor
+      await setImmediate()
+    }
+  }
+
   /** Rejects unless the store answers and this process's key still opens it. */
   ping(): Promise<void> {
     return this.session.run(async () => {}, 0)
   }
 
+  /** As `ping`, and also rejects if the store takes no writes, as when it is full, or knows that it is damaged. */
+  async checkHealth(): Promise<void> {
+    await this.ping()
+    await this.session.store.checkHealth?.().catch(failed)
+    if (performance.now() - this.trialWrittenAt < TRIAL_INTERVAL_MS) return
+    this.trial ??= this.writeTrial().finally(() => {
+      this.trial = undefined
+    })
+    await this.trial
+  }
+
   /** Waits for calls in progress, awaited or not, and closes the store. */
   close(): Promise<void> {
     return this.session.close()
+  }
+
+  private async writeTrial(): Promise<void> {
+    const name = ['health', randomUUID()]
+    await this.update(name, TRIAL_TTL_MS, () => ' '.repeat(TRIAL_BYTES))
+    await this.update(name, TRIAL_TTL_MS, () => undefined)
+    this.trialWrittenAt = performance.now()
+  }
+
+  private keysUnder(keyring: Keyring, prefix: readonly string[], limit: number): Promise<string[]> {
+    return this.session.store.keys(keyring.keyOf('record', prefix), limit).catch(failed)
+  }
+
+  private async readEach<T>(keyring: Keyring, keys: string[]): Promise<Named<T>[]> {
+    const records = await Promise.all(keys.map((key) => this.read<T>(keyring, key)))
+    return records.filter((record) => record !== undefined)
   }
 
   private async read<T>(keyring: Keyring, key: string): Promise<Named<T> | undefined> {

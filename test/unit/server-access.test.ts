@@ -76,7 +76,7 @@ describe('principals and tenants', () => {
     expect(bits).toBeGreaterThan(0)
     await send('/v1/admin/budgets/a%2Fb', undefined, { key: other, method: 'DELETE' })
     expect([await budgetOf('a/b'), await budgetOf('a/b', other)]).toEqual([bits, 0])
-    expect((await send('/v1/admin/budgets', undefined, { key: other })).json).toEqual({ budgets: [] })
+    expect((await send('/v1/admin/budgets', undefined, { key: other })).json.budgets).toEqual([])
     expect((await send('/v1/admin/decisions', undefined, { key: other })).json).toEqual({ decisions: [], next: null })
   })
 })

@@ -111,7 +111,7 @@ test('budgets are read and reset, each time on the record, and decisions come in
   for (const place of [5, 6, 7, 8, 9])
     bits = (await send('/v1/check/output', hint(secret, place, { principal: 'p' }))).json.bits
   const spent = { principal: 'p', bits, secrets: [{ secret: expect.any(String), bits }] }
-  expect((await send('/v1/admin/budgets')).json).toEqual({ budgets: [spent] })
+  expect((await send('/v1/admin/budgets')).json.budgets).toEqual([spent])
   expect((await send('/v1/admin/budgets/p', undefined, { method: 'DELETE' })).json).toEqual(spent)
   expect((await send('/v1/admin/budgets/p')).json.bits).toBe(0)
   expect((await send('/v1/admin/events')).json.events).toMatchObject([

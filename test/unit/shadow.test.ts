@@ -65,7 +65,7 @@ describe('shadow mode', () => {
     }
     const asking = { principal: 'u', messages: [TASK] }
     expect((await shadow.checkInput(asking)).shadowAction).toBe('block')
-    expect(await shadow.parts.budgets.list('default')).toMatchObject([{ principal: 'u' }])
+    expect(await shadow.parts.budgets.ranked('default')).toMatchObject([{ budget: { principal: 'u' } }])
     expect([(await real.checkInput(asking)).action, (await real.budgetOf('u')).bits]).toEqual(['allow', 0])
   })
 
