@@ -13,15 +13,23 @@ const WORD = String.raw`[^\s"']{1,64}`
 const BEFORE_PASSWORD = [
   `${flag('mysql(?:dump|admin|import|check|sh)?|mariadb(?:-dump|-admin)?|7za?', '-p')}(?! )`,
   `${flag('sshpass', '-p')} ?`,
-  `${flag('(?:docker|podman|buildah|skopeo|oras|registry|az|oc|cf|argocd) login|mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell', '-p')}[ =]`,
+  `${flag('(?:docker|podman|buildah|skopeo|oras|registry|az|oc|cf|argocd) login|mongo(?:sh|dump|restore|export|import)?|twine upload|cqlsh|cypher-shell', '-p')}[ =]`,
   `${flag('redis-cli|valkey-cli', '-a')} `,
   `${flag('sqlcmd|bcp|isql|zip|unzip|mosquitto_[ps]ub|ipmitool', '-P')} ?`,
   `${flag('ldap(?:search|add|modify|delete|whoami|passwd)', '-w')} `,
   `${flag('openssl', '-k|-pass(?:in|out|word)?')} (?:pass:|(?<=-k ))`,
+  `${flag('ssh-keygen', '-[NP]')} `,
+  `${flag('nuget push', '-k')} `,
+  flag('xfreerdp', '/p:'),
+  `${flag('net use', '/user')}:${WORD} `,
+  `${flag('sudo -S', '<<<')} ?`,
+  `(mc alias) set (?:${WORD} ){3}`,
+  '(wandb login) (?=[\\da-f]{40})',
   `${flag('snmp(?:walk|get)', '-[AX]')} `,
   `(htpasswd) -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} (?:${WORD} ){1,2}(?=\\S{1,128}(?:[\\r\\n]|$))`,
   `(rabbitmqctl) (?:add_user|change_password) ${WORD} `,
-  String.raw`(IDENTIFIED|identified)(?: (?:WITH|with) \w{1,32})? (?:BY|by) `,
+  String.raw`(IDENTIFIED)(?: WITH \w{1,32})? BY |(identified)(?: with \w{1,32})? by (?=')`,
+  `(net user) ${WORD} `,
   String.raw`\d{2,5}> (AUTH|auth) (?:${WORD} (?=\S))?`,
   `(?:user|SETUSER) ${WORD} (?:[\\w~+@*&-]{1,32} ){1,4}>`,
   '(ConvertTo-SecureString) (?:-String )?',
@@ -34,9 +42,10 @@ const BEFORE_LOGIN_PASSWORD = [
   String.raw`${flag('smbclient|rpcclient', '-U')} ?["']?[^\s%"']{1,64}%`,
   String.raw`${flag('lftp', '-u')} ["']?[^\s,"']{1,64},`,
   String.raw`echo ["']?[\w.-]{1,32}:(?=\S{4,256} ?\| ?(?:sudo )?(chpasswd))`,
+  String.raw`(stats auth) [\w.-]{1,32}:`,
 ]
 /** A call whose last string is the password. */
-const BEFORE_ARGUMENT = String.raw`(auth ?= ?|\w{0,24}(?:BasicAuth|DigestAuth|basicAuth|basic_auth|Credentials?|PasswordAuthentication)|login|getConnection)\((?:(?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|[\w.]{1,40}), ?){1,2}(?=["'])`
+const BEFORE_ARGUMENT = String.raw`(auth ?= ?|\w{0,24}(?:BasicAuth|DigestAuth|basicAuth|basic_auth|Credentials?|PasswordAuthentication)|login|db\.auth|getConnection)\((?:(?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|[\w.]{1,40}), ?){1,2}(?=["'])`
 
 /** Some services take a key as the user, with no password. */
 const BEFORE_LONE_USER = String.raw`${flag('curl', '-u|--user')} ["']?(?=[\w-]{16,256}:[\s"'])`

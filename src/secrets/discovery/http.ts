@@ -15,7 +15,7 @@ const DRIVER_LOGIN =
 const SCHEME =
   /\b(?:bearer:?|authorization\\?["']?\]?[ \t]{0,4}[:=,]>?[ \t]{0,4}\\?["'`]?(?!bearer)[a-z][\w-]{2,15}) {1,4}(?:token=)?/gi
 const COOKIES =
-  /\b(?:cookies?\\?["']?[ \t]{0,4}[:=][ \t]{0,4}\[?|curl\b[^\n]{0,300}? (?:-b|--cookie) )\\?["']?([^\r\n]{1,8192})/dgi
+  /\b(?:cookies?\\?["']?(?:,\s{1,40}"value")?[ \t]{0,4}[:=,][ \t]{0,4}\[?|curl\b[^\n]{0,300}? (?:-b|--cookie) )\\?["']?([^\r\n]{1,8192})/dgi
 const COOKIE = /(?<![^\s;])([\w.-]{1,64})="?([^\s;"'\\,]{12,})/dg
 /** A line of curl's cookie jar. */
 const JAR = /\t(?:TRUE|FALSE)\t\d{1,12}\t([\w.-]{1,64})\t(\S{12,4096})/dg

@@ -1,6 +1,6 @@
 import { textOfBase64 } from '../base64-text.js'
 import type { Candidate } from './candidate.js'
-import type { Label } from './names.js'
+import { isKeyLabel, type Label } from './names.js'
 import type { Value } from './reading.js'
 import { isCredential, type Syntax } from './values.js'
 
@@ -26,8 +26,16 @@ export function candidateOf(
 ): Candidate | undefined {
   if (!found) return undefined
   const { start, end, value } = found
-  const format = label.kind === 'key' || label.kind === 'secret' ? 'generic' : 'password'
+  const format = isKeyLabel(label) ? 'generic' : 'password'
   const decoded = decodedLine(value)
+  const user = /auth(?:ident)?$/i.test(name ?? '') ? /^[a-z][\w.@-]{0,32}:(?=.{6})/.exec(value)?.[0] : undefined
+  if (user)
+    return candidateOf(
+      { ...found, start: start + user.length, value: value.slice(user.length) },
+      PASSWORD,
+      syntax,
+      name,
+    )
   if (!decoded) return isCredential(value, label, syntax) ? { start, end, value, format, name } : undefined
   // HTTP's Basic scheme, which Docker and npm store too.
   const login = format === 'generic' ? /^([\w.@$\\-]*):(?!\/\/)(.*)$/.exec(decoded) : null

@@ -1,248 +1,132 @@
 // Secrets that only a name gives away. Each name that could be a credential's is tried against the ways in which files,
 // programs and sentences tie a value to a name. Every repetition is bounded, which keeps the search linear.
 
-import { type Candidate, type FileKind, lineBefore, matchAt } from './candidate.js'
+import { assigned } from './assignments.js'
+import { type Candidate, type FileKind, matchAt } from './candidate.js'
 import { candidateOf } from './labelled.js'
-import { type Label, labelOf, NAME_HINT } from './names.js'
 import { bareAt, quotedAt, type Value, valueAt } from './reading.js'
-import { isCredential, type Syntax } from './values.js'
+import { isFlag, LINE_END, LINE_OPENING, type NameSite, NameSites, NEXT_LINE, type Tied } from './site.js'
 
-interface Site {
-  text: string
-  name: string
-  label: Label
-  /** Where the name starts and ends. */
-  start: number
-  end: number
-  /** The line up to the name. */
-  before: string
-  file?: FileKind
-}
-
-/** A value, and how it is written. */
-type Reading = [Value | undefined, Syntax] | undefined
-
-const LONGEST_NAME = 80
-const NAME_CHARACTER = /[\w.\u00c0-\u024f\u0400-\u04ff-]/
-const NAME_REST = new RegExp(`${NAME_CHARACTER.source}{0,${LONGEST_NAME}}`, 'y')
-/** Most names in a program are followed by none of these, and need no closer look. */
-const MAY_HAVE_VALUE = /[\s"'`*\\\]:=>(<,?|：&[是为は]/y
-
-const CLOSE = String.raw`(?:\\?["'\x60]|&quot;|\*\*)?\]?`
-const TYPE = String.raw`(?:\??: ?[&\w][\w.<>[\]|&' ]{0,40}?(?= =)| string(?= =)|\[\d{0,4}\])`
-const ASSIGNS = new RegExp(
-  String.raw`${CLOSE}(?: \([\w -]{1,24}\)| #?\d{1,2})?${TYPE}?([ \t]{0,40})(:=|=>|\?=|<-|:-|=(?![=~])|:(?!:)|：)(?:\*\*(?= ))?([ \t]{0,40})`,
-  'y',
-)
-/** A YAML block, an open bracket or a backslash, and the start of the next line. */
-const NEXT_LINE = /([|>][+-]?|[(\\[])?[ \t]{0,8}\r?\n(?:\r?\n)?[+-]?[ \t]{0,80}(?:- )?/y
-const WRAPPER =
-  /(?:new )?(?:\[\]byte|(?:\w{0,16}(?:Secret\w{0,8}|String|Buffer)(?:(?:\.|::)(?:from|new|of))?)|Some)\(|[([](?=["'])/y
-/** A YAML tag or anchor. */
-const YAML_MARK = /(?:!!str|&\w{1,32}) /y
-const LINE_END = /[ \t]{0,80}(?:[\r\n\0]|$)| +#/y
-/** What may stand before a setting on its line: indentation, a list's or a diff's mark, a comment's, or grep's file name. */
-const LINE_OPENING = /^(?:[\w./-]{1,120}:)?[\s+>#*-]{0,80}(?:(?:export|set|ENV|ARG|declare -x) |\/\/\S{1,120}:)?$/
-const DECLARATION =
-  /\b(?:let|const|var|val|final|private|public|static|readonly|pub|def|fn|func|return|local|my)\b[^=:]{0,40}$|[$@&*]$/
-
-function assigned({ text, name, label, end, before, file }: Site): Reading {
-  const match = matchAt(ASSIGNS, text, end)
-  if (!match) return undefined
-  const [whole, spaceBefore, sign, spaceAfter] = match
-  let at = end + whole.length
-  if (sign === ':-') return before.endsWith('${') ? [bareAt(text, at, 'braces'), 'variable'] : undefined
-  at += matchAt(YAML_MARK, text, at)?.[0].length ?? 0
-  const isTight = sign === '=' && !spaceBefore && !spaceAfter
-  const isUpper = /^[A-Z_][A-Z\d_]*$/.test(name)
-  const nextLine = matchAt(NEXT_LINE, text, at)
-  if (nextLine) {
-    if (isTight && !nextLine[1]) return undefined
-    at += nextLine[0].length
-    const value = valueAt(text, at, 'word')
-    if (value?.isQuoted) return /^\s*:/.test(text.slice(value.after, value.after + 2)) ? undefined : [value, 'quoted']
-    if (!value || !matchAt(LINE_END, text, value.after) || /[:,;]$|^[\w.-]+=[^=]/.test(value.value)) return undefined
-    return [value, /[|>]/.test(nextLine[1] ?? '') ? 'bare' : 'code']
-  }
-  const quoted = quotedAt(text, at + (matchAt(WRAPPER, text, at)?.[0].length ?? 0))
-  // In `"password: " + name + "!"`, the quote closes a string.
-  if (quoted && /^[\s,)]/.test(quoted.value)) return undefined
-  if (isTight && text[at] === '`') return undefined
-  if (quoted) return [quoted, isTight && isUpper && file !== 'source' ? 'variable' : 'quoted']
-
-  if (isTight && /[?&]$/.test(before)) return [bareAt(text, at, 'query'), 'bare']
-  if (isTight && /=[^;]*; ?(?:\w+ )?$/.test(before)) {
-    return [text[at] === '{' ? bareAt(text, at + 1, 'braces') : bareAt(text, at, 'setting'), 'bare']
-  }
-  const opensLine = LINE_OPENING.test(before)
-  const isFlag = text[end - name.length - 1] === '-' && /(?:^|\s)--?$/.test(before)
-  const word = opensLine && !isFlag ? bareAt(text, at, 'word') : undefined
-  if (word && isTight && isUpper)
-    return [before.includes('export') ? bareAt(text, at, /;$/.test(word.value) ? 'setting' : 'word') : word, 'variable']
-  const isProgram = file === 'source' || /^(?:self|this|cls)\./.test(name) || sign === ':=' || DECLARATION.test(before)
-  const plain = file === 'config' && label.strength === 'sure' ? 'quoted' : 'bare'
-  if (
-    word &&
-    !isProgram &&
-    matchAt(LINE_END, text, word.after) &&
-    !/[,;]$/.test(word.value) &&
-    !/^[A-Z][a-z]+$/.test(name)
-  ) {
-    // A bracket that closes a call of several lines is no part of a value.
-    return [
-      word,
-      /^[a-z_]\w*\)+$/i.test(word.value) && sign === '=' && file !== 'config'
-        ? 'code'
-        : plain === 'quoted' && !/[.(]/.test(word.value)
-          ? plain
-          : 'bare',
-    ]
-  }
-  const phrase = word && !isProgram && label.kind !== 'key' ? bareAt(text, at, 'line') : undefined
-  if (phrase && isCredential(phrase.value, label, 'bare')) return [phrase, 'bare']
-  const value = bareAt(text, at, 'inline')
-  if (!value) return undefined
-  if (isTight && (isUpper || isFlag)) return [value, /[(,] ?$/.test(before) ? 'bare' : 'variable']
-  const isListed = /[({,] ?$/.test(before) || /[,;)}]/.test(text.charAt(value.after))
-  // After a colon, more words make it a sentence.
-  return [value, isProgram || isListed ? 'code' : matchAt(MORE_WORDS, text, value.after) ? 'beside' : 'bare']
-}
-const MORE_WORDS = / [a-z|&]+[ .,]/iy
-
-const NAME_FIELD = /(?:name|key|variable|id)(?:\\?["'])?\s?[:=>]\s{0,8}(?:\\?["'])?[\w/.:-]{0,80}$/i
+const NAME_FIELD = /(?:name|key|variable|id)(?:\\?["'])?\s?[:=>]\s{0,8}(?:\\?["'])?[\w/.:-]{0,80}$|\bvariable "$/i
+/** The name opens a record of its own. */
+const OPENS_RECORD = /["']?: ?(?:\{|\r?\n\s{1,40}value:)/y
 /** From a name to the `value` field of the same record, past at most a few other fields. */
 const TO_VALUE_FIELD =
-  /(?:(?!\}|\/>|\n\s*- |\n\n|\b(?:name|key)["']?\s?[:=])[\s\S]){1,200}?(?:(?:\b|Parameter)(?:value|default)(?:\\?["'])?\s{0,8}[:=>]|<string>)[ \t]{0,8}/iy
-const VALUE_FIELD_BEFORE = /\bvalue["']?\s?[:=]\s?(?=[^{}<>]{1,200}$)(?![\s\S]*\n\s*- )/i
+  /(?:(?!\}|\/>|\n\s{0,40}- |\n\n|\b(?:name|key)["']?\s?[:=]).){1,200}?(?:(?:\b|Parameter)(?:value|default)(?:\\?["'])?\s{0,8}[:=>]|<string>)[ \t]{0,8}/isy
+const VALUE_FIELD_BEFORE = /\bvalue["']?\s?[:=]\s?(?=[^{}<>]{1,200}$)(?!.*\n *- )/is
 
-/** The name is itself a value, as in `name: DB_PASSWORD`, and another field holds the secret. */
-function paired({ text, start, end, before, file }: Site): Reading {
-  if (!NAME_FIELD.test(before) && !/\bvariable "$/.test(before)) return undefined
-  const ahead = matchAt(TO_VALUE_FIELD, text, end)
+/** Another field of the same record holds the secret, as after `name: DB_PASSWORD`. */
+function paired({ text, start, end, before, file }: NameSite): Tied {
+  const isField = NAME_FIELD.test(before)
+  if (!isField && !matchAt(OPENS_RECORD, text, end)) return undefined
+  const ahead = matchAt(TO_VALUE_FIELD, text, end)?.[0]
   const from = Math.max(0, start - 240)
-  const behind = ahead ? null : VALUE_FIELD_BEFORE.exec(text.slice(from, start))
-  const at = ahead ? end + ahead[0].length : behind && from + behind.index + behind[0].length
+  const behind = isField && !ahead ? VALUE_FIELD_BEFORE.exec(text.slice(from, start)) : null
+  const at = ahead ? end + ahead.length : behind && from + behind.index + behind[0].length
   if (!at) return undefined
-  const block = matchAt(NEXT_LINE, text, at)
-  const value = valueAt(
-    text,
-    at + (block?.[1] ? block[0].length : 0),
-    text[at - 1] === '>' ? 'tag' : /\n/.test(ahead?.[0] ?? '') ? 'word' : 'inline',
-  )
-  return [value, value?.isQuoted ? 'quoted' : file === 'source' || value?.value.endsWith(',') ? 'code' : 'bare']
+  const [gap = '', block] = matchAt(NEXT_LINE, text, at) ?? []
+  const ending = text[at - 1] === '>' ? 'tag' : ahead?.includes('\n') ? 'word' : 'inline'
+  const value = valueAt(text, at + (block ? gap.length : 0), ending)
+  if (value?.isQuoted) return [value, 'quoted']
+  return [value, file === 'source' || value?.value.endsWith(',') ? 'code' : 'bare']
 }
 
 const TAG_END = /["']?(?: [\w:-]{1,24}="[^"<>]{0,64}"){0,3}>\s{0,80}/y
 
-function tagged({ text, end, before }: Site): Reading {
+function tagged({ text, end, before }: NameSite): Tied {
   const match = /<(?:\w+:)?$|<\w+ [^<>]*["']$/.test(before) && matchAt(TAG_END, text, end)
   return match ? [valueAt(text, end + match[0].length, 'tag'), 'quoted'] : undefined
 }
 
-/** `define('NAME', …)`, `getenv('NAME', …)`, `env.NAME ?? …` and `setPassword(…)`. */
-const ARGUMENT = /["']\s?,\s{0,40}|(?:["'][)\]])? (?:\|\||\?\?|\?:|or) |\(/y
+const TO_ARGUMENT = /["']\s?,\s{0,40}|(?:["'][)\]])? (?:\|\||\?\?|\?:|or) |\(/y
 
-function argument({ text, name, end, before }: Site): Reading {
-  const link = matchAt(ARGUMENT, text, end)?.[0]
-  if (!link || (link.includes(',') && !/\w\(\s{0,4}["']$/.test(before))) return undefined
-  if (link === '(' && !/(?:^|\.)(?:set|with)[A-Z_]/i.test(name) && !/\.[a-z]\w*$/.test(before.slice(-1) + name))
-    return undefined
+/** `define('NAME', …)`, `['--password', …]`, `env.NAME ?? …` and `setPassword(…)`. */
+function argument(site: NameSite): Tied {
+  const { text, name, end, before } = site
+  const link = matchAt(TO_ARGUMENT, text, end)?.[0]
+  if (!link) return undefined
+  if (link.includes(',') && !isFlag(site) && !/\(\s{0,4}(?:["']\w+["'], ?)?["']$/.test(before)) return undefined
+  if (link === '(' && !/^.?(?:set|with)[A-Z_]|\.[a-z]\w*$/i.test(before.slice(-1) + name)) return undefined
   return [quotedAt(text, end + link.length), link !== '(' && /[A-Z]{3}/.test(name) ? 'quoted' : 'beside']
 }
 
 const SAYS =
-  / is generated for \S{1,48}: |[*"'`]{0,2}(?:,? which| (?:for|to|of|on) [^\n:=]{1,48}?)? (?:(?:is|ist|lautet|es|est|é)(?: now| still)?|(?:was|has been) (?:set|changed|reset) to)(?::\s{1,4}| )| (?:for|to|of) [^\n:=]{1,48}?: |[是为は] ?/y
+  /[*"'`]{0,2}(?:,? which| (?:for|to|of|on) [^\n:=]{1,48}?)? (?:(?:is|ist|lautet|es|est|é)(?: now| still)?|(?:was|has been) (?:set|changed|reset) to)(?::\s{1,4}| )|[是为は] ?/y
+const PROMPTS = /(?: is generated)? (?:for|to|of|FOR) [^\n=]{1,64}?(?::| =) /y
 const CLAUSE_END = /[.,;!)]|[ \t]{0,16}(?:[\r\n#(]|$)| (?:and|but|or) /y
 
-function said({ text, end }: Site): Reading {
+/** "The password is …". */
+function said({ text, end }: NameSite): Tied {
   const link = matchAt(SAYS, text, end)?.[0]
   const value = link ? valueAt(text, end + link.length) : undefined
-  if (!link || !value) return undefined
-  // "Password for ann: …" is a prompt, and whatever follows may be the next output.
-  if (/: $/.test(link) && !/ (?:is|to): $/.test(link)) return [value, 'beside']
   // A plain word with more words after it is part of a sentence.
-  const isMidSentence =
-    !value.isQuoted && /^[A-Z]?[a-z]+(?:-[a-z]+)?$/.test(value.value) && !matchAt(CLAUSE_END, text, value.after)
-  return isMidSentence ? undefined : [value, 'prose']
+  const isWord = value && !value.isQuoted && /^[A-Z]?[a-z]+(?:-[a-z]+)?$/.test(value.value)
+  return isWord && !matchAt(CLAUSE_END, text, value.after) ? undefined : [value, 'prose']
 }
 
-const GAP = /[*`"']{0,2}(?:[ \t]{0,80}[|│][ \t]{0,80}|[ \t]{1,80}(?:(?:[-–—→]|->|to|--body|--value) )?)/y
+/** "Password for ann: …", after which may come the answer or the next output. */
+function prompted({ text, end }: NameSite): Tied {
+  const link = matchAt(PROMPTS, text, end)?.[0]
+  return link ? [valueAt(text, end + link.length), 'beside'] : undefined
+}
 
-function beside({ text, name, label, end, before, file }: Site): Reading {
-  const gap = matchAt(GAP, text, end)?.[0]
+const GAP =
+  /[*`"']{0,2}(?:[ \t]{0,80}[|│][ \t]{0,80}|[ \t]{1,80}(?:(?:[-–—→]|->|\.{3,60}|to|--body|--value) )?)|<\/t[dh]>\s{0,40}<td>(?:<code>)?/y
+/** A name that is alone on its line, or is the first of two columns. */
+const TO_NEXT_ITEM = /\r?\n[ \t]{0,40}(?:- )?|,/y
+
+/** Only space, or a table's rule, lies between the name and the value. */
+function beside(site: NameSite): Tied {
+  const { text, name, label, end, before, file } = site
+  const opensLine = LINE_OPENING.test(before)
+  const gap = matchAt(GAP, text, end)?.[0] ?? (opensLine && matchAt(TO_NEXT_ITEM, text, end)?.[0])
   if (!gap) return undefined
-  const word = bareAt(text, end + gap.length, 'word')
-  const isWholeLine =
-    LINE_OPENING.test(before) && word && matchAt(LINE_END, text, word.after) && !/[.,;]$/.test(word.value)
-  const value = valueAt(text, end + gap.length, isWholeLine ? 'word' : 'inline')
-  const isFlag = gap === ' ' && /(?:^|\s)--?$/.test(before) && !value?.value.startsWith('-')
-  const isNetrc = name === 'password' && (/\blogin \S+\s+$/.test(before) || (file === 'config' && isWholeLine))
+  const word = opensLine ? bareAt(text, end + gap.length, 'word') : undefined
+  const endsLine = word && matchAt(LINE_END, text, word.after) && !/[.,;]$/.test(word.value)
+  if (/[\n,]/.test(gap) && (!endsLine || /[=:(]./.test(word.value.replace(/=+$/, '')))) return undefined
+  const value = valueAt(text, end + gap.length, endsLine ? 'word' : 'inline')
+  const isArgument = gap === ' ' && isFlag(site) && !value?.value.startsWith('-')
+  const isNetrc = name === 'password' && (/\blogin \S+\s+$/.test(before) || (file === 'config' && endsLine))
   const isSql = name === 'PASSWORD' && value?.isQuoted
-  return [
-    value,
-    label.strength === 'sure' && (isFlag || isNetrc || isSql) ? (value?.isQuoted ? 'quoted' : 'bare') : 'beside',
-  ]
+  if (label.strength === 'sure' && (isArgument || isNetrc || isSql)) return [value, value?.isQuoted ? 'quoted' : 'bare']
+  // A sentence may name a standard or a product here, so a plain word and a number are not enough.
+  return !endsLine && gap === ' ' && /^[a-z]+\d+$/.test(value?.value ?? '') && !/(?:with|and|using) $/.test(before)
+    ? undefined
+    : [value, 'beside']
 }
 
-/** Further values of the same length, as in `the password is A or B`. */
-function alternativesAfter(text: string, first: Value, secret: Candidate): Candidate[] {
+const TO_ALTERNATIVE = / or | -> /y
+const TO_LIST_ITEM = /,\s{0,40}|\r?\n {0,40}- /y
+
+/** Further values of the same length: `A or B`, a change from one to another, and the rest of a list. */
+function othersAfter({ text, name }: NameSite, first: Value, secret: Candidate): Candidate[] {
   const others: Candidate[] = []
-  for (let last: Value | undefined = first; text.startsWith(' or ', last.after); ) {
-    last = valueAt(text, last.after + ' or '.length)
-    if (last?.value.length !== first.value.length) break
+  const separator = /s$/i.test(name) && !/pass$/i.test(name) ? TO_LIST_ITEM : TO_ALTERNATIVE
+  for (let last: Value | undefined = first; ; ) {
+    const gap: string | undefined = matchAt(separator, text, last.after)?.[0]
+    last = gap ? valueAt(text, last.after + gap.length) : undefined
+    if (last?.value.length !== first.value.length) return others
     others.push({ ...secret, start: last.start, end: last.end, value: last.value })
   }
-  return others
 }
 
-function siteAt(
-  text: string,
-  hint: RegExpExecArray,
-  end: number,
-  labels: Map<string, Label | undefined>,
-): Site | undefined {
-  let start = hint.index
-  while (start > 0 && hint.index - start < LONGEST_NAME && NAME_CHARACTER.test(text[start - 1])) start--
-  if (text[start - 1] === '\\' && /[nrt]/.test(text[start]) && start < hint.index) start++
-  while (text[start] === '-' || text[start] === '.') start++
-  const name = text.slice(start, end)
-  // "API key" and "access code" are names of two words.
-  const previous = text[start - 1] === ' ' ? QUALIFIER.exec(text.slice(Math.max(0, start - 16), start))?.[0] : ''
-  const fullName = (previous ?? '') + name
-  if (!labels.has(fullName)) labels.set(fullName, labelOf(fullName))
-  const label = labels.get(fullName)
-  if (!label) return undefined
-  const before = lineBefore(text, start - (previous?.length ?? 0))
-  return { text, name: fullName, label, start, end, before }
-}
-const QUALIFIER =
-  /\b(?:api|access|auth|secret|private|public|client|licen[cs]e|signing|encryption|master|account|unlock|recovery|seed|pass|bot|refresh|session|root|unseal|page|hashed|primary|cache|mot de) $/i
+const RULES = [assigned, paired, tagged, argument, said, prompted, beside]
+/** A longer value that is no secret is not searched again from each name inside it. */
+const LONGEST_REREAD = 256
 
 /** Values that a name shows to be secret, in the order of their names. */
 export function namedValues(text: string, file?: FileKind): Candidate[] {
   const found: Candidate[] = []
-  const labels = new Map<string, Label | undefined>()
-  const hints = new RegExp(NAME_HINT)
-  for (let hint = hints.exec(text); hint; hint = hints.exec(text)) {
-    const end = hints.lastIndex + (matchAt(NAME_REST, text, hints.lastIndex)?.[0].length ?? 0)
-    hints.lastIndex = end
-    const named = matchAt(MAY_HAVE_VALUE, text, end) && siteAt(text, hint, end, labels)
-    // Test runners print `PASS: name`, and a shell's `PWD` is a folder.
-    if (
-      !named ||
-      (named.name === 'PASS' && text[end] !== '=') ||
-      (/^(?:OLD)?PWD$/.test(named.name) && text[end + 1] === '/')
-    )
-      continue
-    const site = { ...named, file }
-    for (const read of [assigned, paired, tagged, argument, said, beside]) {
-      const [value, syntax] = read(site) ?? []
-      const secret = syntax && candidateOf(value, site.label, syntax, site.name)
-      // A long value that is none is not searched again from each name inside it.
-      if (value && !value.isQuoted && value.end - value.start > 256) hints.lastIndex = Math.max(end, value.end)
-      if (!value || !secret) continue
-      found.push(secret, ...alternativesAfter(text, value, secret).slice(0, 64))
-      hints.lastIndex = Math.max(end, found[found.length - 1].end)
+  const sites = new NameSites(text, file)
+  for (let site = sites.next(); site; site = sites.next()) {
+    for (const rule of RULES) {
+      const [value, syntax] = rule(site) ?? []
+      if (!value || !syntax) continue
+      if (!value.isQuoted && value.value.length > LONGEST_REREAD) sites.skipTo(value.end)
+      const secret = candidateOf(value, site.label, syntax, site.name)
+      if (!secret) continue
+      for (const each of [secret, ...othersAfter(site, value, secret)]) found.push(each)
+      sites.skipTo(found[found.length - 1].end)
       break
     }
   }

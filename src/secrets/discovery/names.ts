@@ -8,52 +8,56 @@ export interface Label {
   strength: 'sure' | 'likely' | 'vague'
 }
 
+export const isKeyLabel = ({ kind }: Label): boolean => kind === 'key' || kind === 'secret'
+
 const FOREIGN_PASSWORD =
   'passwort|kennwort|contraseña|contrasena|senha|wachtwoord|lösenord|hasło|haslo|пароль|密码|密碼|パスワード|비밀번호'
 
 /** Every name that `labelOf` accepts holds one of these. */
 export const NAME_HINT = new RegExp(
-  `pass|pw|secret|token|key|cred|auth|p(?:in|at|sk)(?![a-gi-z]{2}|h)|sessi|jwt|pepper|mnemonic|watchword|(?<=secret.|access.|unlock.|recovery.|seed.)(?:code|word|phrase)|${FOREIGN_PASSWORD}`,
+  `pass|ps?w|secret|token|key|cred|auth|p(?:in|at|sk)(?![a-gi-z]{2}|h)|sessi|jwt|pepper|mnemonic|watchword|(?<=secret.|access.|unlock.|recovery.|seed.)(?:code|word|phrase)|${FOREIGN_PASSWORD}`,
   'gi',
 )
 
 const OWNER =
-  '(?:db|user|admin|root|smtp|mail|ftp|ssh|sql|mysql|pg|redis|require|store|key|bind|proxy|login|new|old|app)'
+  '(?:db|user|admin|root|smtp|mail|ftp|ssh|sql|mysql|pg|redis|ldap|require|store|key|bind|proxy|login|new|old|app)'
 const PASSWORD = new RegExp(
-  `(?:password|passwd|passcode|watchword|${FOREIGN_PASSWORD})$|^${OWNER}(?:pass|pwd?)$|^(?:pwd|psk|masterauth)$`,
+  `(?:password|passwd|passcode|watchword|${FOREIGN_PASSWORD})$|^${OWNER}(?:pass|pwd?)$|^(?:pwd|psw|pswd|psk|masterauth)$`,
 )
 const KEY_KINDS =
   'api|access|auth|private|priv|secret|signing|encryption|encrypt|crypto|master|licen[cs]e|app|application|account|' +
   'service|subscription|admin|client|consumer|shared|preshared|hmac|aes|jwt|deploy|write|role|webhook|unseal|functions'
-const KEY = new RegExp(`^(?:${KEY_KINDS})key$|^(?:[a-z]{2,12}token|phpsessid|jsessionid|creds|credentials?)$`)
+const KEY = new RegExp(`^(?:${KEY_KINDS})key$|apikey$|^(?:[a-z]{2,12}token|phpsessid|jsessionid|creds|credentials?)$`)
 const KEY_KIND = new RegExp(`^(?:${KEY_KINDS})$`)
 
-/** Before the credential's word: it is public, an id, or only points at a secret. */
+/** Before the credential's word: the value is a hash, a switch, or only points at a secret. */
 const HARMLESS_BEFORE = setOf(
-  'page next prev previous continuation cursor sync csrf xsrf idempotency public publishable pub site cache primary ' +
-    'foreign sort partition row range object bos eos pad unk sep cls mask hashed encrypted masked existing max min num ' +
-    'has is use show hide require allow forgot change cancellation cancel resume pagination lock dedup routing query ' +
-    'pull storage translation gpg host websocket verification request correlation tracking trace unique index lookup map',
+  'public publishable hashed encrypted masked existing pull max min num has is use show hide require allow forgot change',
 )
-/** These say that a key is harmless, and say nothing of a password. */
-const ONLY_FOR_KEYS =
-  /^(?:page|next|prev|previous|sync|site|cache|primary|object|lock|query|storage|gpg|host|index|map)$/
+/** Keys and tokens that open nothing. */
+const HARMLESS_TOKENS = setOf(
+  'page next prev previous continuation cursor sync csrf xsrf idempotency pub bos eos pad unk sep cls mask cancellation ' +
+    'cancel resume pagination lock dedup query verification request correlation tracking trace',
+)
+const HARMLESS_KEYS = setOf(
+  'site cache primary foreign sort partition row range object routing translation gpg host websocket unique index lookup map',
+)
 /** After it: the value describes the credential, and is not one. */
 const HARMLESS_AFTER = setOf(
   'file files filename path dir name names id ids arn ref url uri endpoint host hash hashed digest sha md checksum ' +
     'fingerprint length len size count limit type kind format algorithm alg method mode policy pattern regex regexp ' +
     'rule rules label title text hint placeholder prompt message msg error help description field input selector header ' +
     'prefix suffix env var variable ttl expiry expires expiration timeout lifetime age at date time version enabled ' +
-    'required min max stdin command cmd provider source store manager helper user username email domain region issuer ' +
+    'required min max stdin command cmd provider source store manager helper accessor username email domain region issuer ' +
     'audience scope class encoder strength reset changed usage chars alphabet charset index code address alias vault',
 )
 /** After it: which of several it is. */
 const VARIANT_AFTER = setOf(
   'prod production live staging stage dev development test qa uat local old new current previous next primary ' +
-    'secondary backup admin root ro rw readonly base value string data plain raw b v hex confirm confirmation',
+    'ident secondary backup admin root ro rw readonly base value string data plain raw b v hex confirm confirmation',
 )
 
-export const wordsOf = (name: string): string[] =>
+const wordsOf = (name: string): string[] =>
   (name.match(new RegExp(`${FOREIGN_PASSWORD}|Contraseña|Пароль|Lösenord|Hasło|${SEGMENT.source}`, 'g')) ?? []).map(
     (word) => word.toLowerCase(),
   )
@@ -72,12 +76,13 @@ function labelOfWord(word: string, previous: string | undefined): Label | undefi
   if (word === 'pin') return { kind: 'pin', strength: 'sure' }
   if (word.endsWith('secret')) return { kind: 'secret', strength: 'sure' }
   if (KEY.test(word))
-    return HARMLESS_BEFORE.has(word.replace(/token$/, '')) ? undefined : { kind: 'key', strength: 'sure' }
-  if (word === 'token') return { kind: 'key', strength: previous ? 'sure' : 'likely' }
+    return HARMLESS_TOKENS.has(word.replace(/token$/, '')) ? undefined : { kind: 'key', strength: 'sure' }
+  // AWS calls a request's id a client token, and Vault a credential.
+  if (word === 'token') return { kind: 'key', strength: previous && previous !== 'client' ? 'sure' : 'likely' }
   if (word === 'key' && KEY_KIND.test(previous ?? ''))
     return { kind: previous === 'secret' ? 'secret' : 'key', strength: 'sure' }
-  if (/^(?:key|keys|tokens|secrets|auth|authorization|pat|jwt|pepper)$/.test(word)) {
-    return { kind: 'key', strength: previous || word === 'authorization' ? 'likely' : 'vague' }
+  if (/^(?:key|keys|tokens|secrets|auth|authorization|sessionid|pat|jwt|pepper)$/.test(word)) {
+    return { kind: 'key', strength: previous || word.length > 8 ? 'likely' : 'vague' }
   }
   return undefined
 }
@@ -90,8 +95,11 @@ export function labelOf(name: string): Label | undefined {
     if (!label) continue
     const [previous = '', after] = [words[at - 1], words.slice(at + 1)]
     const isKey = label.kind === 'key'
-    if (HARMLESS_BEFORE.has(previous) && (isKey || !ONLY_FOR_KEYS.test(previous))) return undefined
-    if (isKey && (words.includes('public') || words.includes('publishable'))) return undefined
+    if (HARMLESS_BEFORE.has(previous) || (words[at] === 'key' && HARMLESS_KEYS.has(previous))) return undefined
+    if (isKey && (HARMLESS_TOKENS.has(previous) || words.includes('public') || words.includes('publishable')))
+      return undefined
+    // Vault's secret id is a credential, and in AWS it is a name.
+    if (words[at] === 'secret' && after.join() === 'id') return { kind: 'key', strength: 'likely' }
     if (after.some((word) => HARMLESS_AFTER.has(word))) return undefined
     if (after.every((word) => VARIANT_AFTER.has(word))) return label
     return label.strength === 'vague' ? undefined : { ...label, strength: 'vague' }

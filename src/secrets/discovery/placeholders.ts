@@ -9,11 +9,14 @@ const SEALED =
   /^(?:\$(?:\d[a-z]?|y|apr1|argon2\w*|scrypt|pbkdf2[\w-]*)\$|\$ANSIBLE_VAULT|\{[A-Za-z\d-]{3,12}\}|ENC[[(]|encrypted:|(?:pbkdf2|bcrypt|argon2|scrypt|sha1|md5)[\w:]*\$|SCRAM-SHA|\*[\dA-F]{40}$|sha\d{1,3}[-:])/
 /** Where the secret is kept: an address, a path, or an entry in a secret manager. */
 const LOCATION =
-  /^(?:[a-z][\w+.-]{1,20}:\/\/|(?:arn|urn|vault|ssm|secretsmanager|secretref|keyring|env|file|ref|classpath|kms|npm|workspace):|(?:projects|secrets?|kv)\/|[~.]{1,2}[/\\]|\/[a-z.][a-z_.-]*\/|[A-Z]:\\|@Microsoft\.KeyVault|![A-Za-z]+$)|^[\w./-]+\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|[cm]?[jt]sx?|py|html?|md|png|svg)$/
+  /^(?:[a-z][\w+.-]{1,20}:\/\/|(?:arn|urn|vault|ssm|secretsmanager|secretref|keyring|env|file|ref|classpath|kms|npm|workspace|github|(?:aws|gcp|azure)-[a-z]{2,16}):|(?:projects|secrets?|kv)\/|[~.]{1,2}[/\\]|\/[a-z.][a-z_.-]*\/|[A-Z]:\\|@Microsoft\.KeyVault|![A-Za-z]+$)|^[\w./-]+\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|[cm]?[jt]sx?|py|html?|md|png|svg)$/
 /** Made to be shown: publishable keys, public keys and addresses on a chain. */
 const PUBLIC = /^(?:pk[_.-]|phc_|sb_publishable_|ssh-(?:rsa|ed25519)|AAAA[BC]3Nza|age1|0x[\da-fA-F]{40}$)/
 const VERSION =
-  /^[~^<>=v]{0,2}\d+(?:\.[\dx*]+){1,3}(?:[-+][\w.]+)?$|^\d{4}-\d\d-\d\d|^\d+(?:\.\d+)?(?:px|r?em|ms|[smhd%])$/
+  /^[~^<>=v]{0,2}\d+(?:\.[\dx*]+){1,3}(?:[-+~][\w.+~-]+)?$|^\d{4}-\d\d-\d\d|^\d+(?:\.\d+)?(?:px|r?em|ms|[smhd%])$/
+/** A form's rules, such as `required|min:8`, and a label with HTML's entities. */
+const FORM_TEXT =
+  /^(?:[a-z_]{3,}(?:[:=][a-z\d_]+)?[|,])+[a-z_]{3,}(?:[:=][a-z\d_]+)?$|&(?:nbsp|[a-zA-Z](?:acute|uml|tilde|grave));/
 const ELLIPSIS = /\*{3}|•|…|\.{3}/
 const FILLER = /x{5,}|X{5,}|(?<![a-zA-Z\d])[xX]{3,4}(?![a-zA-Z\d])(?![\w-]{8})|(.)\1{7,}/g
 const ANNOUNCED = /EXAMPLE|[Ee]xample|REDACTED|[Rr]edacted|PLACEHOLDER|[Pp]laceholder|CHANGE[_-]?ME|[Cc]hange[_-]?[Mm]e/
@@ -46,7 +49,7 @@ export const isCounted = (value: string): boolean => value.length < 2 * SHORTEST
 
 /** Whether it is a thing of another kind, which a credential's name may hold too. */
 export const isNoCredential = (value: string): boolean =>
-  SEALED.test(value) || LOCATION.test(value) || PUBLIC.test(value) || VERSION.test(value)
+  SEALED.test(value) || LOCATION.test(value) || PUBLIC.test(value) || VERSION.test(value) || FORM_TEXT.test(value)
 
 /** What follows "the password is" in talk about passwords, beside ordinary words. */
 const TALK = setOf(

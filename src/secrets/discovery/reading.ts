@@ -19,7 +19,7 @@ const sticky = (source: string): RegExp => new RegExp(source, 'dy')
 const QUOTED = [
   String.raw`"""\s{0,80}([^"\s][^"\n]{0,${MAX_SECRET_LENGTH}})\s{0,80}"""`,
   String.raw`'''\s{0,80}([^'\s][^'\n]{0,${MAX_SECRET_LENGTH}})\s{0,80}'''`,
-  String.raw`"((?:[^"\\\n]|\\.)${UP_TO})"`,
+  String.raw`"((?:[^"\\\n]|\\.|""(?=\w))${UP_TO})"`,
   String.raw`'((?:[^'\\\n]|''|\\'(?![\s,;)]|$)|\\)${UP_TO})'`,
   String.raw`\x60([^\x60\n]${UP_TO})\x60`,
   String.raw`\\"([^"\\\n]${UP_TO})\\"`,
@@ -38,7 +38,7 @@ export function quotedAt(text: string, at: number): Value | undefined {
   const written = text.slice(start, end)
   const quote = text[start - 1]
   const unescaped = quote === '"' && written.includes('\\') ? tryParseJson(`"${written}"`) : undefined
-  const value = quote === "'" ? written.replace(/['\\]'/g, "'") : String(unescaped ?? written)
+  const value = quote === "'" ? written.replace(/['\\]'/g, "'") : String(unescaped ?? written.replaceAll('""', '"'))
   return { start, end, value, after: at + match[0].length, isQuoted: true }
 }
 

@@ -3,7 +3,7 @@
 import { type Candidate, type FileKind, matchAt } from './candidate.js'
 import { candidateOf, PASSWORD } from './labelled.js'
 import { labelOf } from './names.js'
-import type { Value } from './reading.js'
+import { quotedAt, type Value } from './reading.js'
 
 const spanOf = (start: number, value: string): Value => {
   const end = start + value.length
@@ -82,6 +82,32 @@ function columns(text: string): (Candidate | undefined)[] {
   return found
 }
 
+const INSERT = /\bINSERT INTO [\w.`"]{1,80} ?\(([\w `",]{1,400})\)\s{0,40}VALUES/gi
+const SQL_ROW = /,?\s{0,40}\(((?:'[^'\n]{0,512}'|[^'()]|\(\)){1,400})\)/y
+const SQL_CELL = /(?:'[^']*'|[^',])+/g
+
+function insertedRows(text: string): (Candidate | undefined)[] {
+  const found: (Candidate | undefined)[] = []
+  for (const { 0: opening, 1: listed, index } of text.matchAll(INSERT)) {
+    const names = listed.split(',').map((name) => name.replace(/[ `"]/g, ''))
+    const labels = names.map(labelOf)
+    if (!labels.some(Boolean)) continue
+    for (
+      let row = matchAt(SQL_ROW, text, index + opening.length);
+      row;
+      row = matchAt(SQL_ROW, text, row.index + row[0].length)
+    ) {
+      const start = row.index + row[0].indexOf('(') + 1
+      for (const [column, cell] of [...row[1].matchAll(SQL_CELL)].entries()) {
+        const [label, quote] = [labels[column], cell[0].search(/(?<=^\s*)'/)]
+        if (label && quote >= 0)
+          found.push(candidateOf(quotedAt(text, start + cell.index + quote), label, 'quoted', names[column]))
+      }
+    }
+  }
+  return found
+}
+
 /** A file that holds one secret and nothing else, such as `/run/secrets/db_password`. */
 function wholeFile(text: string): Candidate | undefined {
   const value = text.trim()
@@ -89,6 +115,12 @@ function wholeFile(text: string): Candidate | undefined {
 }
 
 export function placedValues(text: string, file?: FileKind): Candidate[] {
-  const found = [pgpass(text, file), relayLogins(text), columns(text), file === 'secret' ? [wholeFile(text)] : []]
+  const found = [
+    pgpass(text, file),
+    relayLogins(text),
+    columns(text),
+    insertedRows(text),
+    file === 'secret' ? [wholeFile(text)] : [],
+  ]
   return found.flat().filter((secret) => secret !== undefined)
 }

@@ -2,7 +2,7 @@ import { FUNCTION_WORDS, isListedWord } from '../english.js'
 import { isSayable, looksRandom, SEGMENT } from '../formats/alphabets.js'
 import { isOrdinaryWord, isStockPassword } from '../ordinary.js'
 import { setOf } from './candidate.js'
-import type { Label } from './names.js'
+import { isKeyLabel, type Label } from './names.js'
 import { isCounted, isNoCredential, isPlaceholder, isTalk } from './placeholders.js'
 
 /** How a value is written, from the way that can only be text to the one that mostly is not. */
@@ -23,7 +23,7 @@ export type Syntax =
 /** Programs name variables and types with these, and people rarely put them in a password. */
 const CODE_WORDS = setOf(
   'password passwords passwd passphrase pass pwd pw secret secrets token tokens key keys credential credentials cred ' +
-    'creds auth oauth hash hashed digest string str text bytes byte buffer buf array uint int float char varchar vec ' +
+    'creds api auth oauth hash hashed digest string str text bytes byte buffer buf array uint int float char varchar vec ' +
     'bool boolean input value val field param params arg args opts options config cfg conf settings env var data result ' +
     'base utf sha md aes rsa hmac pbkdf argon bcrypt scrypt hex pem der cert jwt jwk type schema id test',
 )
@@ -40,6 +40,15 @@ const EXPRESSION =
   /^[!&*@$(]{0,2}[a-z_][\w$]*(?:[([<]|!\(|(?:[?!]?\.#?|->|::)[a-z_$])|^[([{/]|^(?:\+\+|--|[-+])?[a-z_$][\w$]{0,2}[=?&|+]/i
 /** Lower-case or upper-case words and small numbers with separators, such as `orders-db-v2`. */
 const RESOURCE_NAME = /^(?:(?:[a-z]+\d{0,3}[a-z]?|[A-Z]+\d{0,3}|\d{1,4}[a-z]?)(?:[-_./:@]+|$)){2,12}$/
+const STANDARD_OR_RANGE = /^(?:sha|aes|base|md|pbkdf|utf|argon|rfc)-?\d|^\d+[-+]\d*$/i
+/** A selector, a pattern, a mail address, or a measure such as `4-digit`. */
+const NOT_CHOSEN = /^[#.^/\\]|\\[dws]|^[^@]+@[\w-]+\.[a-z]+$|^\d+[a-z-]+$/
+/** It ends in a year, or in a digit and a symbol. */
+const DECORATED = /^[A-Za-z][\w-]*(?:\d{4}|[!@#$%&*]\d+|\d[!@#$%&*])[!@#$%&*]*$/
+/** It has a number, or a digit beside a symbol. */
+const TYPICAL = /^[A-Za-z][\w@$!#-]*?(?:\d\d|\d[!@#$%&*]|[!@#$%&*]\d)[\w!@#$%&*]*$/
+/** Kubernetes ends a generated name with a short hash. */
+const GENERATED_NAME = /^[a-z]{2,}(?:-[a-z]{2,})+-[a-z\d]{5,10}$/
 const LONGEST_PASSWORD = 256
 
 const segmentsOf = (value: string): string[] => value.match(SEGMENT) ?? []
@@ -59,15 +68,19 @@ function isNamedLikeCode(value: string): boolean {
 /** Like `looksRandom`, but for values as short as a generated password. */
 function isScrambled(value: string): boolean {
   if (value.length < 8 || isNamedLikeCode(value)) return false
-  // A name goes on with a capital after a digit.
-  return (
-    looksRandom(value) ||
-    (/\d/.test(value) && oddSegments(value) >= (value.length >= 12 && /\d[a-z]/.test(value) ? 1 : 2))
-  )
+  if (looksRandom(value)) return true
+  const odd = oddSegments(value)
+  // In a name, a capital follows a digit.
+  if (/\d/.test(value)) return odd >= (value.length >= 12 && /\d[a-z]/.test(value) ? 1 : 2)
+  const hasWord = segmentsOf(value).some((each) => each.length >= 4 && isOrdinaryWord(each))
+  return value.length >= 12 && odd >= 2 && !hasWord && /^(?=.*[a-z][A-Z])[A-Za-z]+$/.test(value)
 }
 
 /** Whether it is two or more English words, run together or joined, as in `bluedragon`. */
 function isWordChain(value: string): boolean {
+  const words = value.split('-')
+  const isPlain = (word: string): boolean => isSayable(word) && !MESSAGE_WORDS.has(word) && !FUNCTION_WORDS.has(word)
+  if (words.length >= 3 && words.every((word) => /^[a-z]+$/.test(word) && isPlain(word))) return true
   const letters = value.toLowerCase().replace(/[-_.]/g, '')
   if (letters.length < 9 || letters.length > 48 || isListedWord(letters)) return false
   const ends = [0]
@@ -86,6 +99,8 @@ function isPhrase(value: string, { kind }: Label, syntax: Syntax): boolean {
   if (syntax === 'prose') return !/^[A-Z][a-z]* [a-z]|\b(?:must|is|be)\b/.test(value)
   if (words.length < 12 && words.some((word) => FUNCTION_WORDS.has(word) || CODE_WORDS.has(word))) return false
   if (syntax === 'variable' || (syntax === 'quoted' && value.split(' ').some(isScrambled))) return true
+  // `PASSWORD=word command` is a shell's line.
+  if ((kind === 'password' && isStockPassword(words[0])) || words.some((word) => /\d\D|\D\d/.test(word))) return false
   const isEnglish = words.every((word) => /^\d+$/.test(word) || isOrdinaryWord(word))
   if (kind === 'passphrase') return words.length >= 3 && /^[ -~]+$/.test(value)
   return words.length >= 3 && /^[a-z\d ]+$/.test(value) && (isEnglish || /\d/.test(value))
@@ -101,39 +116,39 @@ function isExpression(value: string, syntax: Syntax): boolean {
   return syntax !== 'variable' || isNamedLikeCode(value) || /[)\](]$/.test(value)
 }
 
+/** Letters alone are a label, a translation, a type or a variable, unless nothing but a password can stand there. */
+function isPasswordOfLetters(value: string, syntax: Syntax): boolean {
+  if (isNamedLikeCode(value) || isTalk(value.replace(/[!?]$/, ''))) return false
+  if (syntax === 'prose') return !value.split('-').every(isOrdinaryWord) || value.split('-').length > 2
+  if (syntax === 'variable') return value.length >= 8 && !/^[A-Z]+(?:_[A-Z]+)+$|^[A-Z][a-z]+$/.test(value)
+  const mayBeVariable = syntax === 'bare' && /[A-Z_.]/.test(value)
+  return !mayBeVariable && isWordChain(value.replace(/!$/, '')) && (value.length >= 14 || !/[-_.]/.test(value))
+}
+
+/** Words with digits or symbols. */
+function isMixedPassword(value: string, syntax: Syntax, isDoubtful: boolean): boolean {
+  if (syntax === 'variable' || syntax === 'prose') return !STANDARD_OR_RANGE.test(value)
+  // `Password2031!` is a password, and `password2` a variable.
+  if (value.length < 6 || (isNamedLikeCode(value) && !DECORATED.test(value)) || NOT_CHOSEN.test(value)) return false
+  return isDoubtful ? TYPICAL.test(value) && /[a-z]{3}/.test(value) : /\d/.test(value) || /^[!-~]+$/.test(value)
+}
+
 function isPassword(value: string, label: Label, syntax: Syntax): boolean {
   if (value.length > LONGEST_PASSWORD) return TOKEN_CHARACTERS.test(value) && looksRandom(value)
-  if (/\s/.test(value)) return label.strength === 'sure' && isPhrase(value, label, syntax)
-  const isDoubtful = label.strength !== 'sure' || syntax === 'beside' || syntax === 'code'
+  const isSure = label.strength === 'sure'
+  if (/\s/.test(value)) return isSure && isPhrase(value, label, syntax)
   if (/^\d+$/.test(value)) {
     const isText = syntax !== 'bare' && syntax !== 'code'
-    return label.strength === 'sure' && syntax !== 'beside' && (value.length >= 6 || label.kind === 'pin' || isText)
+    return isSure && syntax !== 'beside' && (value.length >= 6 || label.kind === 'pin' || isText)
   }
-  if (isScrambled(value) && /^[!-~]+$/.test(value))
+  const isDoubtful = !isSure || syntax === 'beside' || syntax === 'code'
+  if (isScrambled(value) && /^[!-~]+$/.test(value)) {
     return !isDoubtful || (/\d/.test(value) && !RESOURCE_NAME.test(value))
-  if (label.kind === 'pin' && syntax !== 'variable' && syntax !== 'prose') return false
-  if (/^[\p{L}\p{M}_.'’:/-]+[.:!?：]?$/u.test(value)) {
-    // Letters alone are a label, a translation, a type or a variable, unless nothing but a password can stand there.
-    if (isDoubtful || isNamedLikeCode(value) || isTalk(value.replace(/[!?]$/, ''))) return false
-    if (syntax === 'prose') return !value.split('-').every(isOrdinaryWord) || value.split('-').length > 2
-    if (syntax === 'variable') return value.length >= 8 && !/^[A-Z]+(?:_[A-Z]+)+$/.test(value)
-    const mayBeVariable = syntax === 'bare' && /[A-Z_.]/.test(value)
-    return !mayBeVariable && isWordChain(value.replace(/!$/, '')) && (value.length >= 14 || !/[-_.]/.test(value))
   }
-  if (!/[a-z]/i.test(value) && !/\d/.test(value)) return false
-  if (syntax === 'variable' || syntax === 'prose')
-    return !/^(?:sha|aes|base|md|pbkdf|utf|argon|rfc)-?\d|^\d+[-+]\d*$/i.test(value)
-  // `Password2031!` is a password, and `password2` a variable.
-  const isDecorated = /^[A-Za-z][\w-]*(?:\d{4}|[!@#$%&*]\d+|\d[!@#$%&*])[!@#$%&*]*$/.test(value)
-  if ((isNamedLikeCode(value) && !isDecorated) || /^[#.^/\\]|\\[dws]|^[^@]+@[\w-]+\.[a-z]+$|^\d+[a-z-]+$/.test(value))
-    return false
-  if (isDoubtful)
-    return (
-      value.length >= 6 &&
-      /^[A-Za-z][\w@$!#-]*?(?:\d\d|\d[!@#$%&*]|[!@#$%&*]\d)[\w!@#$%&*]*$/.test(value) &&
-      /[a-z]{3}/.test(value)
-    )
-  return value.length >= 6 && (/\d/.test(value) || /^[!-~]+$/.test(value))
+  // A pin is also a chip's leg, or a pinned version.
+  if (label.kind === 'pin' && syntax !== 'variable' && syntax !== 'prose') return false
+  if (/^[\p{L}\p{M}_.'’:/-]+[.:!?：]?$/u.test(value)) return !isDoubtful && isPasswordOfLetters(value, syntax)
+  return /[a-z\d]/i.test(value) && isMixedPassword(value, syntax, isDoubtful)
 }
 
 function isKey(value: string, { strength }: Label, syntax: Syntax): boolean {
@@ -141,12 +156,13 @@ function isKey(value: string, { strength }: Label, syntax: Syntax): boolean {
   const isVariable = syntax === 'variable'
   if (UUID.test(value)) return strength === 'sure' ? syntax !== 'code' : isVariable
   if (/^\d+$/.test(value)) return value.length >= 16 && strength === 'sure' && syntax !== 'beside'
+  if (GENERATED_NAME.test(value)) return false
   if (RESOURCE_NAME.test(value) && !looksRandom(value.replace(/[a-z]{4,}/gi, 'word'))) return false
   if (strength === 'sure' && syntax !== 'beside' && syntax !== 'code') {
-    return (
-      isScrambled(value) ||
-      (/\d/.test(value) && /[a-z]/i.test(value) && !isNamedLikeCode(value) && TOKEN_CHARACTERS.test(value))
-    )
+    // Unquoted, `secp256k1` is a variable or a type.
+    const mayBeVariable = syntax === 'bare' && /^[A-Za-z_]+\d{1,3}[A-Za-z_]*\d?$/.test(value)
+    const isMixed = /\d/.test(value) && /[a-z]/i.test(value) && TOKEN_CHARACTERS.test(value)
+    return isScrambled(value) || (isMixed && !mayBeVariable && !isNamedLikeCode(value))
   }
   if (!TOKEN_CHARACTERS.test(value) || /\.[a-z]{2,4}$|^[a-z_-]{3,}\//.test(value) || !isScrambled(value)) return false
   if (!/\d/.test(value) && (value.length < 24 || !looksRandom(value))) return false
@@ -158,16 +174,11 @@ function isKey(value: string, { strength }: Label, syntax: Syntax): boolean {
 export function isCredential(value: string, label: Label, syntax: Syntax): boolean {
   if (value.length < 4 || isNoCredential(value)) return false
   if (syntax !== 'quoted' && isExpression(value, syntax)) return false
-  const isChosen = label.kind !== 'key' && label.kind !== 'secret'
-  const fits = isChosen
-    ? isPassword(value, label, syntax)
-    : isKey(value, label, syntax) ||
-      // A signing secret may be chosen by a person.
-      (label.kind === 'secret' &&
-        syntax === 'variable' &&
-        value.length >= 12 &&
-        !RESOURCE_NAME.test(value) &&
-        !isCounted(value) &&
-        isPassword(value, label, syntax))
+  // A signing secret may be chosen by a person.
+  const mayBeChosen =
+    label.kind === 'secret' && syntax === 'variable' && value.length >= 12 && !RESOURCE_NAME.test(value)
+  const fits = isKeyLabel(label)
+    ? isKey(value, label, syntax) || (mayBeChosen && !isCounted(value) && isPassword(value, label, syntax))
+    : isPassword(value, label, syntax)
   return fits && !isPlaceholder(value) && !isStockPassword(value) && !isOrdinaryWord(value)
 }
