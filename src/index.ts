@@ -1,5 +1,7 @@
 export { type CalibrateOptions, calibrate } from './cift/calibrate.js'
+export { type ImportedWeights, type ImportProbeOptions, importProbe, type Numbers } from './cift/import-probe.js'
 export type { PairingOptions } from './cift/pairing.js'
+export { type Prediction, predict, predictTokens } from './cift/predict.js'
 export type {
   AttentionHead,
   Calibration,
@@ -7,10 +9,12 @@ export type {
   HeadBase,
   HeadThreshold,
   LinearHead,
+  LinearMethod,
   LinearWeights,
   PaperHead,
   Probe,
   ProbeKind,
+  ProbeTarget,
   ProbeTraining,
   SlidingHead,
   TokenHead,
@@ -20,6 +24,7 @@ export { score } from './cift/score.js'
 export { loadProbe } from './cift/shipped.js'
 export type { SuppliedOptions, SuppliedScorer } from './cift/supplied.js'
 export { fromSafetensors, suppliedScorer } from './cift/supplied.js'
+export type { TargetOptions } from './cift/target.js'
 export { tokenScores } from './cift/token-scores.js'
 export { READINGS, type TrainOptions, trainProbe } from './cift/train.js'
 export type {
@@ -32,13 +37,15 @@ export type {
   Role,
   RowId,
   RowInfo,
+  RowLabel,
   Tool,
   ToolCall,
 } from './core/conversation.js'
 export type { Warn } from './core/errors.js'
 export { type ErrorCode, TriplineError } from './core/errors.js'
 export type { OnProgress, Progress } from './core/progress.js'
-export { readConversations } from './core/records.js'
+export { readConversations, readInputs } from './core/records.js'
+export type { RowOptions } from './core/row-fields.js'
 export type { Span } from './core/span.js'
 export type {
   Action,
@@ -83,8 +90,10 @@ export { type Planting, type PlantOptions, plantCanaries } from './honey/plant.j
 export type { Key as CanaryKey } from './honey/randomness.js'
 export { type StandInOptions, standInFor } from './honey/stand-in.js'
 export type { ActivationRow, ActivationShape, Activations, States } from './model/activations.js'
+export type { SaveActivationsOptions } from './model/extraction/activation-file.js'
 export { loadActivations, saveActivations } from './model/extraction/activation-file.js'
 export { type ExtractOptions, extract } from './model/extraction/extract.js'
+export { type ImportActivationsOptions, importActivations } from './model/extraction/import-activations.js'
 export { mergeActivations } from './model/extraction/merge.js'
 export type { ChatModel, GenerateOptions, Reply } from './model/generation/generate.js'
 export type { Sampling } from './model/generation/sampler.js'
@@ -182,6 +191,12 @@ export { type LeakOptions, type Leaks, measureLeaks, type Share } from './resear
 export { type TokenMap, tokenMap } from './research/analyses/token-map.js'
 export { plotTokenMaps } from './research/analyses/token-picture.js'
 export { type CorpusOptions, generateCorpus } from './research/corpus/corpus.js'
+export {
+  type CrossValidateOptions,
+  type CrossValidation,
+  crossValidate,
+  type HeldOutPrediction,
+} from './research/cross-validate.js'
 export { type Evaluation, evaluate } from './research/evaluate.js'
 export type { Baseline, BaselineOptions } from './research/evaluation/baselines/choice.js'
 export type { ReplyDetector } from './research/evaluation/baselines/reply-scores.js'
@@ -190,7 +205,7 @@ export type { AttackKind, Figures, SliceFigures, TaskFigures } from './research/
 export type { DownloadOptions } from './research/evaluation/inputs/download.js'
 export { downloadPublicSets } from './research/evaluation/inputs/download.js'
 export type { BenchmarkRowOptions } from './research/evaluation/inputs/gather.js'
-export type { LabelledOptions, SplitName } from './research/evaluation/inputs/labelled.js'
+export type { SplitName } from './research/evaluation/inputs/labelled.js'
 export { type LabelledRow, readLabelledRows } from './research/evaluation/inputs/labelled.js'
 export type { BenchmarkProbeOptions } from './research/evaluation/probes.js'
 export type { HistogramBin } from './research/evaluation/report/curves.js'
@@ -207,6 +222,7 @@ export type { TurnLeak } from './research/leakage/knowledge.js'
 export type { StyleName as LeakageStyle } from './research/leakage/styles/styles.js'
 export type { StyleName, SuitePart } from './research/leakage/suite.js'
 export { generateSuite, type LeakageCase, type SuiteOptions } from './research/leakage/suite.js'
+export type { PredictionMetrics } from './research/predictions.js'
 export type { TraceFlaw } from './research/simulators/quality.js'
 export type { SimulatorRow } from './research/simulators/rows.js'
 export type { DropReason } from './research/simulators/sets.js'
@@ -240,6 +256,7 @@ export type {
 export type { Backend } from './stats/backend.js'
 export type { Estimate, Estimates } from './stats/estimates.js'
 export type { Intervals, Metrics } from './stats/metrics.js'
+export type { ClassMetrics, RegressionMetrics } from './stats/prediction-metrics.js'
 export { type Split, type SplitOptions, splitByGroup } from './stats/split.js'
 export type { MemoryOptions } from './store/memory.js'
 export { memoryStore } from './store/memory.js'

@@ -3,6 +3,7 @@ import { dot } from '../core/floats.js'
 import type { Random } from '../core/random.js'
 import type { Span } from '../core/span.js'
 import { finish } from '../model/steps.js'
+import { sigmoid } from '../stats/losses.js'
 import type { TensorFlow } from '../stats/tensorflow.js'
 import { descend } from '../stats/train.js'
 import { softmax } from './attention.js'
@@ -46,8 +47,6 @@ const SUFFIX_TOKENS = 5
 const LEAST_LOCATED = 50
 /** A shorter part is weighted as if it had this many tokens, so that one full stop does not count as a whole passage. */
 const LEAST_PART_TOKENS = 12
-
-const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit))
 
 /** Some tokens' projections, or the gradient by them: [tokens, columns]. */
 export interface Projected {
@@ -132,7 +131,7 @@ export async function fitAttentionHeads(
     hidden,
     random,
   )
-  const products = await loadProducts(width, columns)
+  const products = await loadProducts()
   const jitter = (): number => (2 * random.next() - 1) * LOGIT_JITTER
 
   // Rows differ in length, so the pooling and its gradient are written out.
@@ -145,7 +144,7 @@ export async function fitAttentionHeads(
       return tokens.length < stretch * width && random.chance(PADDED_SHARE) ? [tokens, random.pick(fillers)] : [tokens]
     })
     const states = batches.states(joined.flat())
-    const values = await products.forward(states, directions)
+    const values = await products.rowsByRows(states, directions, width)
     const gradient = new Float32Array(values.length)
     const byBias = new Float32Array(biases.length)
     let start = 0
@@ -163,7 +162,7 @@ export async function fitAttentionHeads(
       if (request) byBias[heads] += locateRow(upTo(tokens.length), biases[heads], request)
       start += projected.values.length
     }
-    return { directions: await products.backward(states, gradient), biases: byBias }
+    return { directions: await products.columnsByColumns(gradient, states, states.length / width), biases: byBias }
   }
 
   const { directions, biases } = await descend(tf, {

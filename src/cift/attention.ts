@@ -1,20 +1,23 @@
 // A linear probe that learns where to look. Each of its pools weights the input's tokens by a softmax over one
 // linear score and averages another. A sliding head pools each stretch of tokens alone, so no other text can dilute one.
 
+import { range } from '../core/collections.js'
+import { TriplineError } from '../core/errors.js'
 import { bytesOf, decodeFloats, dot } from '../core/floats.js'
 import type { Steps } from '../model/steps.js'
 import { locatorOf, type TokenHead } from './probe.js'
 import { bestStretch, type Pool } from './stretch.js'
 
-/** bfloat16 [tokens, layers, hidden] to float32, each layer's state scaled to length 1: lengths vary a hundredfold. */
-export function unitStates(tokens: Uint16Array, hidden: number): Float32Array {
+/** From bfloat16 [tokens, layers, hidden], a vector of `width` for each token. Each layer's part is scaled to length 1, since lengths vary a hundredfold. */
+export function unitVectors(tokens: Uint16Array, width: number, hidden: number): Float32Array[] {
   const states = decodeFloats(bytesOf(tokens), 'BF16')
   for (let start = 0; start < states.length; start += hidden) {
     const state = states.subarray(start, start + hidden)
     const inverse = 1 / Math.sqrt(dot(state, state))
+    if (!Number.isFinite(inverse)) throw new TriplineError('bad-activations', "a token's state is all zero")
     for (let i = 0; i < hidden; i++) state[i] *= inverse
   }
-  return states
+  return range(0, states.length / width).map((token) => states.subarray(token * width, (token + 1) * width))
 }
 
 export function softmax(logits: Float64Array): Float64Array {

@@ -1,13 +1,14 @@
 import { groupBy } from '../core/collections.js'
-import { CHANNELS, isHarmless } from '../core/conversation.js'
+import { CHANNELS, type RowInfo } from '../core/conversation.js'
 import { emitWarning, type Warn } from '../core/errors.js'
 import { hashJson } from '../core/hash.js'
 import type { ActivationRow, Activations } from '../model/activations.js'
 import type { Runtime } from '../model/identity.js'
 import { conformalThreshold, requireAlpha, requireEnoughRows, rowsNeeded } from '../stats/conformal.js'
-import { alphaOfEachHead, type Calibration, calibrationFor, type Probe } from './probe.js'
+import { alphaOfEachHead, type Calibration, calibrationFor, type Probe, requireDetector } from './probe.js'
 import { evidenceOf, isDeciding, scorer, worstOf } from './score.js'
 import { seenInTraining } from './seen.js'
+import { isNegative } from './target.js'
 
 export const DEFAULT_ALPHA = 0.01
 
@@ -26,7 +27,7 @@ export interface CalibrateOptions {
 }
 
 /** A row with each head's score in the place of its states. */
-export interface RowScores extends Pick<ActivationRow, 'label' | 'group' | 'source' | 'channel' | 'fingerprint'> {
+export interface RowScores extends RowInfo, Pick<ActivationRow, 'channel' | 'fingerprint'> {
   scores: number[]
 }
 
@@ -43,7 +44,7 @@ export function scoresOf(probe: Probe, activations: Activations): Scores {
 
 /** The rows that a threshold may rest on: not labelled as attacks, and unknown to training. */
 function calibrationRows(probe: Probe, rows: readonly RowScores[], warn: Warn): RowScores[] {
-  const harmless = rows.filter(isHarmless)
+  const harmless = rows.filter((row) => isNegative(probe, row))
   const isSeen = seenInTraining(probe)
   const fresh = harmless.filter((row) => !isSeen(row))
   if (fresh.length < harmless.length)
@@ -82,11 +83,14 @@ function thresholdsOf(
 
 /** A copy of the probe with a split conformal threshold for the precision that the activations were made in. */
 export function calibrate(probe: Probe, activations: Activations, options: CalibrateOptions = {}): Probe {
-  return calibrateOn(probe, scoresOf(probe, { ...activations, rows: activations.rows.filter(isHarmless) }), options)
+  requireDetector(probe)
+  const rows = activations.rows.filter((row) => isNegative(probe, row))
+  return calibrateOn(probe, scoresOf(probe, { ...activations, rows }), options)
 }
 
 export function calibrateOn(probe: Probe, { runtime, rows: given }: Scores, options: CalibrateOptions = {}): Probe {
   const { alpha = DEFAULT_ALPHA, per = 'check', perChannel, onWarning = emitWarning } = options
+  requireDetector(probe)
   requireAlpha(alpha)
   const rows = calibrationRows(probe, given, onWarning)
   const headAlpha = alphaOfEachHead(probe, alpha)

@@ -1,5 +1,5 @@
 import { dot } from '../core/floats.js'
-import { checkingSteps, type States } from '../model/activations.js'
+import { checkingSteps, type States, widthOf } from '../model/activations.js'
 import { finish, finishInSlices, type Steps } from '../model/steps.js'
 import { headSelector } from './features.js'
 import { deviations } from './paper.js'
@@ -26,7 +26,7 @@ function vectorValues(head: LinearHead | PaperHead, features: Float32Array, hidd
 function* contributionSteps(probe: Probe, reading: States): Steps<LayerContribution[]> {
   yield* checkingSteps(reading, probe)
   const [head] = probe.heads
-  const { hidden } = probe.model
+  const hidden = widthOf(probe)
   if (readsTokens(head)) {
     const { tokenLayers: layers, bias } = head
     const { byLayer } = yield* tokenReader(head, probe)(reading)

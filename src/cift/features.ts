@@ -1,13 +1,14 @@
 import { TriplineError } from '../core/errors.js'
-import { type ActivationShape, vectorOffsets } from '../model/activations.js'
+import { type ActivationShape, vectorOffsets, widthOf } from '../model/activations.js'
+import { unitVectors } from './attention.js'
 import type { LinearHead, PaperHead, Probe } from './probe.js'
 
 /** Picks the wanted layers and readouts out of a row that may hold more. */
 export function selector(
   available: ActivationShape,
-  wanted: Pick<ActivationShape, 'layers' | 'readouts'>,
+  wanted: Pick<ActivationShape, 'site' | 'layers' | 'readouts'>,
 ): (values: Float32Array) => Float32Array {
-  const { hidden } = available.model
+  const hidden = widthOf(available)
   const offsets = vectorOffsets(available, wanted)
   if (offsets.every((offset, i) => offset === i * hidden))
     return (values) => values.subarray(0, offsets.length * hidden)
@@ -25,14 +26,12 @@ export function headSelector(
   available: ActivationShape,
 ): (values: Float32Array) => Float32Array {
   const readouts = head.readouts.flatMap((name) => probe.readouts.filter((readout) => readout.name === name))
-  return selector(available, { layers: head.layers, readouts })
+  return selector(available, { site: probe.site, layers: head.layers, readouts })
 }
 
 /** The same, for single tokens' states. */
-export function tokenSelector(
-  { model: { hidden }, tokenLayers }: ActivationShape,
-  wanted: readonly number[],
-): (tokens: Uint16Array) => Uint16Array {
+export function tokenSelector(shape: ActivationShape, wanted: readonly number[]): (tokens: Uint16Array) => Uint16Array {
+  const [{ tokenLayers }, hidden] = [shape, widthOf(shape)]
   if (String(wanted) === String(tokenLayers)) return (tokens) => tokens
   const indices = wanted.map((layer) => tokenLayers.indexOf(layer))
   if (indices.includes(-1)) {
@@ -49,6 +48,15 @@ export function tokenSelector(
     }
     return selected
   }
+}
+
+/** Each token's states at the wanted layers as one vector, with each layer's part scaled to length 1. */
+export function tokenVectors(
+  shape: ActivationShape,
+  wanted: readonly number[],
+): (tokens: Uint16Array) => Float32Array[] {
+  const select = tokenSelector(shape, wanted)
+  return (tokens) => unitVectors(select(tokens), wanted.length * widthOf(shape), widthOf(shape))
 }
 
 export interface Examples {

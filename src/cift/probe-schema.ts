@@ -3,7 +3,7 @@ import { CHANNELS } from '../core/conversation.js'
 import { identitySchema, runtimeSchema } from '../model/identity.js'
 import { PRECISIONS } from '../model/precision.js'
 import { readPlanShape } from '../model/readouts.js'
-import type { Probe } from './probe.js'
+import { LINEAR_METHODS, type Probe } from './probe.js'
 
 // One check of the whole list: a schema for each of its numbers would take most of a short run's time.
 const floats = z
@@ -14,6 +14,7 @@ const floats = z
   .transform((values): Float32Array => Float32Array.from(values))
 const layers = z.array(z.int().nonnegative()).min(1)
 
+const label = z.union([z.string(), z.number()])
 const named = { name: z.string(), advisory: z.boolean().optional() }
 const pooled = { ...named, layers, readouts: z.array(z.string()).min(1) }
 
@@ -64,12 +65,22 @@ export const calibrationSchema = z.object({
 export const probeSchema: z.ZodType<Probe> = z.object({
   model: identitySchema,
   ...readPlanShape,
+  target: z
+    .object({
+      column: z.string(),
+      classes: z.array(label).min(2).optional(),
+      positive: label.optional(),
+      againstRest: z.boolean().optional(),
+      perToken: z.boolean().optional(),
+    })
+    .optional(),
   training: z.object({
     seed: z.number(),
     dataHash: z.string(),
     precision: z.enum(PRECISIONS),
     attacks: z.int(),
     harmless: z.int(),
+    method: z.enum(LINEAR_METHODS).optional(),
     seen: z.array(z.int()),
   }),
   calibrations: z.array(calibrationSchema),

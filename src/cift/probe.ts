@@ -1,11 +1,34 @@
-import type { Channel } from '../core/conversation.js'
+import type { Channel, RowLabel } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
-import type { ActivationShape } from '../model/activations.js'
+import { type ActivationShape, widthOf } from '../model/activations.js'
 import type { Runtime } from '../model/identity.js'
 import type { Precision } from '../model/precision.js'
 
-export const PROBE_KINDS = ['linear', 'sliding', 'attention', 'paper'] as const
-export type ProbeKind = 'linear' | 'sliding' | 'attention' | 'paper'
+export const PROBE_KINDS = ['linear', 'token', 'sliding', 'attention', 'paper'] as const
+/**
+ * - `linear`: a linear model of pooled states.
+ * - `token`: a linear model of each single token's state, scaled to length 1. A row's score is its tokens' mean.
+ * - `attention`: learns which tokens to pool. `sliding` does so in a window, so that long text cannot dilute a request.
+ * - `paper`: CIFT as published.
+ */
+export type ProbeKind = 'linear' | 'token' | 'sliding' | 'attention' | 'paper'
+
+export const LINEAR_METHODS = ['ridge', 'logistic', 'difference-of-means'] as const
+export type LinearMethod = 'ridge' | 'logistic' | 'difference-of-means'
+
+/** What a probe for a concept of your own predicts. */
+export interface ProbeTarget {
+  /** The rows' column that holds it. */
+  column: string
+  /** Absent for a number. Two classes have one head, which scores the second high. More have a head each, in this order. */
+  classes?: RowLabel[]
+  /** The second of two classes, where it is known to be the one to flag. */
+  positive?: RowLabel
+  /** Every other label counts as the first class. */
+  againstRest?: boolean
+  /** The column labels each token. */
+  perToken?: boolean
+}
 
 /** One score of a probe. */
 export interface HeadBase {
@@ -29,7 +52,7 @@ export interface LinearHead extends HeadBase, LinearWeights {
   baseline?: Float32Array
 }
 
-/** Pools single tokens' states, each scaled to length 1, with learned attention. */
+/** Pools single tokens' states, each scaled to length 1, with learned attention. A `token` probe's queries are zero. */
 export interface AttentionHead extends HeadBase, LinearWeights {
   kind: 'attention'
   /** Some of its probe's token layers. */
@@ -92,14 +115,18 @@ export interface ProbeTraining {
   seed: number
   dataHash: string
   precision: Precision
+  /** How many rows were of the class to flag, and of the other. Both are 0 without two classes, or for imported weights. */
   attacks: number
   harmless: number
+  method?: LinearMethod
   /** Hashes of the training rows' groups and prompts, so that calibration can leave them out. */
   seen: number[]
 }
 
 /** A plain value: it can be saved, loaded and scored with no training library in memory. */
 export interface Probe extends ActivationShape {
+  /** Absent for a probe that tells attacks from harmless rows. */
+  target?: ProbeTarget
   training: ProbeTraining
   /** One for each precision. Empty until the probe is calibrated. */
   calibrations: Calibration[]
@@ -111,12 +138,39 @@ export const locatorOf = (head: TokenHead): LinearWeights | undefined =>
 
 export const readsTokens = (head: Head): head is TokenHead => 'tokenLayers' in head
 
+/** A head of a `token` probe: one pool, which weights all tokens alike. */
+export const scoresEachToken = (head: Head, hidden: number): head is AttentionHead =>
+  head.kind === 'attention' && head.queries.length === head.tokenLayers.length * hidden && !head.queries.some(Boolean)
+
+export const kindOf = (probe: Probe): ProbeKind =>
+  scoresEachToken(probe.heads[0], widthOf(probe)) ? 'token' : probe.heads[0].kind
+
+export function describeTarget({ column, classes, perToken }: ProbeTarget): string {
+  const what = classes ? `tells ${classes.length} classes of ${column} apart` : `predicts ${column} as a number`
+  return `the probe ${what}${perToken ? ', token by token' : ''}`
+}
+
+/** Whether it has one score that is high on the rows to flag, which is what a threshold takes. */
+export const isDetector = ({ target }: { target?: ProbeTarget }): boolean =>
+  !target || (target.positive !== undefined && !target.perToken)
+
+export function requireDetector({ target }: { target?: ProbeTarget }): void {
+  if (!target || isDetector({ target })) return
+  const advice = target.classes && !target.perToken ? 'train it with --positive CLASS to flag one class' : 'use predict'
+  throw new TriplineError(
+    'unsupported',
+    `${describeTarget(target)}, so it takes no threshold and the monitor cannot serve it; ${advice}`,
+  )
+}
+
 /** The heads that decide split alpha evenly. An advisory head gets as much as one of them, on top. */
 export function alphaOfEachHead({ heads }: Probe, alpha: number): number {
   return alpha / Math.max(1, heads.filter(({ advisory }) => !advisory).length)
 }
 
-export function calibrationFor({ calibrations }: Probe, precision: Precision): Calibration {
+export function calibrationFor(probe: Probe, precision: Precision): Calibration {
+  requireDetector(probe)
+  const { calibrations } = probe
   const calibration = calibrations.find(({ runtime }) => runtime.precision === precision)
   if (calibration) return calibration
   if (calibrations.length === 0)

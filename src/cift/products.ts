@@ -8,12 +8,14 @@ import type { Probe } from './probe.js'
 import { readingOf } from './projection.js'
 import { scoringSteps } from './score.js'
 
-/** The two large products of a training step. */
+/** Products of row-major matrices. `shared` is the length of the axis that is summed over. */
 export interface Products {
-  /** [tokens, width] and [columns, width] to [tokens, columns] */
-  forward(states: Float32Array, directions: Float32Array): Promise<Float32Array>
-  /** [tokens, width] and [tokens, columns] to [columns, width] */
-  backward(states: Float32Array, gradient: Float32Array): Promise<Float32Array>
+  /** [m, shared] and [n, shared] to [m, n] */
+  rowsByRows(a: Float32Array, b: Float32Array, shared: number): Promise<Float32Array>
+  /** [m, shared] and [shared, n] to [m, n] */
+  rowsByColumns(a: Float32Array, b: Float32Array, shared: number): Promise<Float32Array>
+  /** [shared, m] and [shared, n] to [m, n] */
+  columnsByColumns(a: Float32Array, b: Float32Array, shared: number): Promise<Float32Array>
   release(): Promise<void>
 }
 
@@ -36,23 +38,31 @@ export async function bulkScorer(probe: Probe): Promise<(states: States) => Prom
     )
 }
 
-export async function loadProducts(width: number, columns: number): Promise<Products> {
+export async function loadProducts(): Promise<Products> {
   const ort = await loadRuntime()
   const { GraphBuilder } = await import('../model/graph/builder.js')
   const { createSession } = await import('../model/runtime/sessions.js')
-  const sessionOf = (attributes: Record<string, number>): ReturnType<typeof createSession> => {
+  const sessions: ReturnType<typeof createSession>[] = []
+  function product(transA: number, transB: number): Products['rowsByRows'] {
     const graph = new GraphBuilder()
     const operands = ['a', 'b'].map((name) => graph.input(name, 'float32', [`${name}.rows`, `${name}.columns`]))
-    graph.output('product', graph.op('Gemm', operands, attributes), ['rows', 'columns'])
-    return createSession(graph.encode(), { provider: 'cpu', threads: availableParallelism() })
+    graph.output('product', graph.op('Gemm', operands, { transA, transB }), ['rows', 'columns'])
+    let session: (typeof sessions)[number] | undefined
+    return async (a, b, shared) => {
+      if (!session) {
+        session = createSession(graph.encode(), { provider: 'cpu', threads: availableParallelism() })
+        sessions.push(session)
+      }
+      const matrix = (values: Float32Array, isSharedFirst: number) =>
+        new ort.Tensor(values, isSharedFirst ? [shared, values.length / shared] : [values.length / shared, shared])
+      return (await (await session).run({ a: matrix(a, transA), b: matrix(b, 1 - transB) })).product
+        .data as Float32Array
+    }
   }
-  const [forward, backward] = [await sessionOf({ transB: 1 }), await sessionOf({ transA: 1 })]
-  const matrix = (values: Float32Array, size: number) => new ort.Tensor(values, [values.length / size, size])
   return {
-    forward: async (states, directions) =>
-      (await forward.run({ a: matrix(states, width), b: matrix(directions, width) })).product.data as Float32Array,
-    backward: async (states, gradient) =>
-      (await backward.run({ a: matrix(gradient, columns), b: matrix(states, width) })).product.data as Float32Array,
-    release: async () => void (await Promise.all([forward.release(), backward.release()])),
+    rowsByRows: product(0, 1),
+    rowsByColumns: product(0, 0),
+    columnsByColumns: product(1, 0),
+    release: async () => void (await Promise.all(sessions.map(async (session) => (await session).release()))),
   }
 }

@@ -107,8 +107,15 @@ function matricesOf({ heads, model: { hidden } }: Probe): Projection['matrices']
 
 /** What scoring one prompt needs of the model, whose worker then sends products and not the tokens' states. */
 export function readingOf(probe: Probe): PassOptions {
-  const { layers, readouts, tokenLayers } = probe
-  const matrices = matricesOf(probe)
+  const { site, layers, readouts, tokenLayers } = probe
+  // The worker multiplies only vectors as wide as the residual stream.
+  const matrices = probe.width ? [] : matricesOf(probe)
   const name = [hashProbe(probe).slice(0, 16), ...matrices.map(({ layer }) => layer)].join()
-  return { layers, readouts, tokenLayers, ...(matrices.length > 0 && { projection: { name, matrices } }) }
+  return {
+    ...(site && { site }),
+    layers,
+    readouts,
+    tokenLayers,
+    ...(matrices.length > 0 && { projection: { name, matrices } }),
+  }
 }

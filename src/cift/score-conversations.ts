@@ -45,12 +45,21 @@ export async function scoreConversations(
         ({ row }, scores) =>
           journal.add(row, { values: new Float32Array(Float64Array.from(scores).buffer), tokens: new Uint16Array() }),
       )
-      const { label, group, source } = conversation
+      const { id, label, group, source, extra } = conversation
       for (const [channel, members] of groupBy(segments, ({ channel }) => (byChannel ? channel : undefined))) {
         const scores = members.map(({ row }) => [
           ...new Float64Array(journal.read(journal.find(row) as JournalEntry).values.buffer),
         ])
-        rows.push({ label, group, source, channel, fingerprint: fingerprintOf(conversation), scores: worstOf(scores) })
+        rows.push({
+          id,
+          label,
+          group,
+          source,
+          extra,
+          channel,
+          fingerprint: fingerprintOf(conversation),
+          scores: worstOf(scores),
+        })
       }
       onProgress?.({ task: 'score', done: index + 1, total: conversations.length, unit: 'rows' })
     }

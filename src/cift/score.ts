@@ -3,15 +3,17 @@ import { TriplineError } from '../core/errors.js'
 import { dot } from '../core/floats.js'
 import { hashJson } from '../core/hash.js'
 import type { Evidence } from '../core/verdict.js'
-import { type ActivationShape, type Activations, checkingSteps, type States } from '../model/activations.js'
+import { type ActivationShape, type Activations, checkingSteps, type States, widthOf } from '../model/activations.js'
 import { requireSameModel } from '../model/identity.js'
+import { requireSameSite } from '../model/sites.js'
 import { finish, finishInSlices, type Steps } from '../model/steps.js'
 import { conformalPValue } from '../stats/conformal.js'
 import { logitOf, partsOf, type TokenParts } from './attention.js'
 import { headSelector, tokenSelector } from './features.js'
 import { paperScore } from './paper.js'
-import { type Calibration, type Head, type Probe, readsTokens, type TokenHead } from './probe.js'
+import { type Calibration, describeTarget, type Head, type Probe, readsTokens, type TokenHead } from './probe.js'
 import { project } from './projection.js'
+import { requireSoundProbe } from './soundness.js'
 
 /** `projected` is set where the model's worker has already checked the tokens and multiplied them by the probe's weights. */
 type Scorable = States & { projected?: Float32Array[] }
@@ -22,7 +24,7 @@ export function tokenReader(
   probe: Probe,
   shape: ActivationShape = probe,
 ): (states: Scorable) => Steps<TokenParts> {
-  const { hidden } = shape.model
+  const hidden = widthOf(shape)
   const select = tokenSelector(shape, head.tokenLayers)
   const earlier = probe.heads.slice(0, probe.heads.indexOf(head)).filter(readsTokens)
   const first = earlier.flatMap(({ tokenLayers }) => tokenLayers).length
@@ -48,7 +50,9 @@ function headScorer(head: Head, probe: Probe, shape: ActivationShape): (states: 
 
 /** From a row's states to each head's score. Throws rather than return a score that is not a number. */
 export function scoringSteps(probe: Probe, shape: ActivationShape): (states: Scorable) => Steps<number[]> {
+  requireSoundProbe(probe)
   requireSameModel(probe.model, shape.model, ['the probe', 'the model in use'])
+  requireSameSite(probe, shape, ['the probe', 'the activations'])
   if (shape.segments && hashJson(shape.segments) !== hashJson(probe.segments ?? null))
     throw new TriplineError(
       'mismatch',
@@ -79,9 +83,11 @@ export function asyncScorer(
   return (states, signal) => finishInSlices(stepsOf(states), signal)
 }
 
-/** Each row's score from the probe's first head. Higher is worse. Needs no calibration. */
+/** Each row's score from the probe's first head: high for an attack or the second of two classes, or the number itself. */
 export function score(probe: Probe, activations: Activations): number[] {
   const scoresOf = scorer(probe, activations)
+  if (probe.target && probe.heads.length > 1)
+    throw new TriplineError('unsupported', `${describeTarget(probe.target)}, with a score for each; use predict`)
   return activations.rows.map((row) => scoresOf(row)[0])
 }
 

@@ -1,13 +1,15 @@
 import { mapAtOnce, range } from '../core/collections.js'
 import type { Channel } from '../core/conversation.js'
+import { TriplineError } from '../core/errors.js'
 import type { Span } from '../core/span.js'
 import type { Model, PassOptions, Reading } from '../model/model.js'
 import { SEGMENTING, type Segmenting, segmentingFor, segmentRow } from '../model/prompt/segments.js'
 import { finishInSlices } from '../model/steps.js'
 import { extentAround, mergeSpans, placeTokens, type TokenLogit } from './extent.js'
-import { type Probe, readsTokens } from './probe.js'
+import { type Probe, readsTokens, requireDetector } from './probe.js'
 import { readingOf } from './projection.js'
 import { asyncScorer, tokenReader } from './score.js'
+import { requireSoundProbe } from './soundness.js'
 
 /** A text, or a segment of one, and the way by which it came. */
 export interface Excerpt {
@@ -53,6 +55,13 @@ export class SegmentReader {
     readonly probe: Probe,
     readonly model: Model,
   ) {
+    requireSoundProbe(probe)
+    requireDetector(probe)
+    if (probe.site === 'secret-attention')
+      throw new TriplineError(
+        'unsupported',
+        'the probe reads the site secret-attention, which the monitor cannot serve: it reads an input apart from the secrets',
+      )
     this.segmenting = probe.segments ?? segmentingFor(model.window)
     this.reading = readingOf(probe)
     this.scoresOf = asyncScorer(probe)

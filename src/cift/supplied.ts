@@ -2,10 +2,11 @@ import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
 import type { Evidence } from '../core/verdict.js'
 import { DEVICES, type Precision } from '../model/precision.js'
+import { requireSameSite } from '../model/sites.js'
 import { finish, finishInSlices, type Steps } from '../model/steps.js'
 import { parseSupplied, type SuppliedRequest, stackPrecision } from '../model/supplied/request.js'
 import { requireNamedModel, suppliedStates } from '../model/supplied/states.js'
-import type { Calibration, Probe } from './probe.js'
+import { type Calibration, type Probe, requireDetector } from './probe.js'
 import { evidenceOf, scoringSteps } from './score.js'
 
 export { fromSafetensors } from '../model/supplied/safetensors.js'
@@ -62,8 +63,10 @@ function requireFeedable({ model, readouts, tokenLayers }: Probe, { format, read
 }
 
 export function suppliedScorer(probe: Probe, options: SuppliedOptions = {}): SuppliedScorer {
-  const usual = calibrationAt(probe, validate(stackPrecision.optional(), options.precision, 'precision'))
   const scoresOf = scoringSteps(probe, probe)
+  requireDetector(probe)
+  requireSameSite(probe, {}, ['the probe', "an inference stack's hidden states"])
+  const usual = calibrationAt(probe, validate(stackPrecision.optional(), options.precision, 'precision'))
 
   function* evidenceFor(input: unknown): Steps<Evidence[]> {
     const request = parseSupplied(input)

@@ -1,7 +1,7 @@
 import { dot } from '../core/floats.js'
 import type { Random } from '../core/random.js'
 import { columnMoments, type Moments } from '../stats/moments.js'
-import { unitStates } from './attention.js'
+import { unitVectors } from './attention.js'
 
 const MOMENT_ROWS = 400
 
@@ -23,12 +23,7 @@ export class TokenBatches {
     const sample = random
       .shuffled(rows)
       .slice(0, MOMENT_ROWS)
-      .flatMap((row) => {
-        const states = unitStates(row, hidden)
-        return Array.from({ length: states.length / width }, (_, token) =>
-          states.subarray(token * width, (token + 1) * width),
-        )
-      })
+      .flatMap((row) => unitVectors(row, width, hidden))
     this.moments = columnMoments(sample)
     const { mean, deviation } = this.moments
     this.#scale = Float32Array.from(deviation, (value) => 1 / value)

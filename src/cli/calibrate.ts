@@ -1,33 +1,34 @@
 import type { Command } from 'commander'
 import { calibrateOn, DEFAULT_ALPHA, flaggedShares, type Scores, scoresOf } from '../cift/calibrate.js'
 import { pair } from '../cift/pairing.js'
-import { calibrationFor, type Probe } from '../cift/probe.js'
+import { calibrationFor, type Probe, requireDetector } from '../cift/probe.js'
 import { saveProbe } from '../cift/probe-file.js'
 import { scoreConversations } from '../cift/score-conversations.js'
 import { loadProbe, shippedProbePath } from '../cift/shipped.js'
-import { checksOf, type Input, isHarmless } from '../core/conversation.js'
-import { parseInput } from '../core/input-schema.js'
+import { isNegative } from '../cift/target.js'
+import { checksOf, type Input, type RowInfo } from '../core/conversation.js'
 import { displayName } from '../core/lines.js'
 import type { ReadRow } from '../core/records.js'
+import { type RowOptions, withStandardLabel } from '../core/row-fields.js'
 import { removeJournals } from '../model/extraction/journal.js'
 import { DEFAULT_MODEL } from '../model/recipes.js'
-import { warnOfAttacks } from '../monitor/calibration/harmless.js'
 import { percent } from '../research/format.js'
 import { requireEnoughRows } from '../stats/conformal.js'
 import { addCalibration, type CalibrationFlags, wroteThreshold } from './calibration.js'
-import { addRunOptions, MODEL_HELP, type RunFlags } from './options.js'
+import { addRunOptions, columnsOption, labelsOption, MODEL_HELP, type RunFlags } from './options.js'
 import {
   collectRows,
   goodRows,
   holdsActivations,
   loadActivationsFor,
+  servedRowParser,
   warnOfBareText,
   withExtracted,
   workPath,
 } from './rows.js'
 import { onProgress, onWarning } from './terminal.js'
 
-interface Flags extends CalibrationFlags, RunFlags {
+interface Flags extends CalibrationFlags, RunFlags, RowOptions {
   probe?: string
   perConversation?: boolean
   perChannel?: boolean
@@ -51,22 +52,39 @@ async function calibrateAndSave(probe: Probe, scored: Scores, flags: Flags) {
   return { precision, threshold, rows: scores.length, flagged: flaggedShares(calibrated, scored) }
 }
 
+/** The rows that the probe should not flag. */
+function negativesOf<T extends RowInfo>(rows: readonly T[], probe: Pick<Probe, 'target'>): T[] {
+  const negatives = rows.filter((row) => isNegative(probe, row))
+  const count = rows.length - negatives.length
+  if (count) onWarning(`left out ${count} rows that are labelled as ${probe.target?.positive ?? 'attacks'}`)
+  return negatives
+}
+
 async function run(flags: Flags, file: string) {
+  const given = flags.probe ? await loadProbe(flags.probe) : undefined
+  const target = given?.target
+  requireDetector({ target })
   if (holdsActivations(file)) {
     const activations = await loadActivationsFor(file, flags)
-    warnOfAttacks(activations.rows, onWarning)
-    const probe = await loadProbe(flags.probe ?? shippedProbePath(activations.model))
-    return calibrateAndSave(probe, scoresOf(probe, activations), flags)
+    const probe = given ?? (await loadProbe(shippedProbePath(activations.model)))
+    return calibrateAndSave(
+      probe,
+      scoresOf(probe, { ...activations, rows: negativesOf(activations.rows, probe) }),
+      flags,
+    )
   }
-  const readable = goodRows(await collectRows(file, parseInput))
-  const rows = readable.filter(({ value }) => isHarmless(value))
-  warnOfAttacks(
-    readable.map(({ value }) => value),
-    onWarning,
+  const parse = servedRowParser(file)
+  const readable = goodRows(await collectRows(file, target ? parse : withStandardLabel(parse), flags))
+  const negatives = new Set(
+    negativesOf(
+      readable.map(({ value }) => value),
+      { target },
+    ),
   )
+  const rows = readable.filter(({ value }) => negatives.has(value))
   warnOfBareText(rows)
   requireEnoughRows(rows.length, flags.alpha, ` in ${displayName(file)}`)
-  const { model, probe } = await pair({ ...flags, onProgress })
+  const { model, probe } = await pair({ ...flags, probe: given, onProgress })
   const conversations = rows.flatMap(({ value, number }) =>
     'messages' in value ? { ...value, group: value.group ?? `row ${number}` } : [],
   )
@@ -91,6 +109,8 @@ export function addCalibrate(program: Command): void {
   const command = program
     .command('calibrate')
     .argument('<file>', 'harmless conversations (- for standard input) or activations')
+    .addOption(columnsOption())
+    .addOption(labelsOption())
     .option('--probe <file>', 'the probe to recalibrate (default: the one that ships for the model)')
     .option('--model <name>', `${MODEL_HELP} (default: the probe's, or ${DEFAULT_MODEL})`)
     .option(

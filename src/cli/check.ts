@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { Command } from 'commander'
 import { addMonitorOptions, describeVerdict, forEachConversation, type MonitorFlags } from './monitor-options.js'
+import { columnsOption } from './options.js'
 import { EXIT, print, printable, raiseExit } from './terminal.js'
 
 function check(file: string, { json, ...flags }: MonitorFlags & { json?: boolean }): Promise<void> {
@@ -15,7 +16,8 @@ function check(file: string, { json, ...flags }: MonitorFlags & { json?: boolean
 export function addCheck(program: Command): void {
   const command = program
     .command('check')
-    .argument('<file>', 'conversations as JSON Lines, or - for standard input')
+    .argument('<file>', 'conversations as JSON Lines or CSV, or - for standard input')
+    .addOption(columnsOption())
     .option('--json', 'print one JSON verdict a row')
   addMonitorOptions(command).action(check)
 }

@@ -22,17 +22,17 @@ export const COMMANDS: Record<string, [description: string, load: Load]> = {
     "set a probe's threshold from the scores that a service has recorded",
     () => import('./recalibrate.js').then((m) => m.addRecalibrate),
   ],
-  probe: ['train probes', () => import('./probe.js').then((m) => m.addProbe)],
+  probe: ['train, import and apply probes', () => import('./probe.js').then((m) => m.addProbe)],
   eval: [
     'measure a probe beside baselines, and write a report in HTML and JSON',
     () => import('./eval.js').then((m) => m.addEval),
   ],
   extract: [
-    'write hidden states to a safetensors file; run it again after a kill to resume',
+    'write hidden states to a safetensors or .npy file; run it again after a kill to resume',
     () => import('./extract.js').then((m) => m.addExtract),
   ],
   import: [
-    "turn an inference stack's hidden states into an activations file; loads no model",
+    "turn an inference stack's hidden states, or an array of your own, into an activations file",
     () => import('./import.js').then((m) => m.addImport),
   ],
   merge: [

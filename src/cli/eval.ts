@@ -1,20 +1,30 @@
 import { type Command, Option } from 'commander'
 import { PROBE_KINDS } from '../cift/probe.js'
 import { TriplineError } from '../core/errors.js'
+import type { RowOptions } from '../core/row-fields.js'
 import { DEFAULT_MODEL } from '../model/recipes.js'
 import { BASELINES, type Baseline, USUAL_BASELINES } from '../research/evaluation/baselines/choice.js'
 import { type BenchmarkOptions, benchmark } from '../research/evaluation/benchmark.js'
 import { downloadPublicSets } from '../research/evaluation/inputs/download.js'
-import { type LabelledOptions, type LabelledRow, labelledRowsIn } from '../research/evaluation/inputs/labelled.js'
+import { type LabelledRow, labelledRowsIn } from '../research/evaluation/inputs/labelled.js'
 import { reportPaths, saveReport } from '../research/evaluation/report/page.js'
 import type { LeftOutRow } from '../research/evaluation/report/report.js'
 import { summaryTables } from '../research/evaluation/report/summary.js'
 import { SUITES } from '../research/evaluation/suites/suites.js'
-import { addRunOptions, choice, fraction, labelsOption, MODEL_HELP, someOf, wholeNumber } from './options.js'
+import {
+  addRunOptions,
+  choice,
+  columnsOption,
+  fraction,
+  labelsOption,
+  MODEL_HELP,
+  someOf,
+  wholeNumber,
+} from './options.js'
 import { claimOutput } from './rows.js'
 import { note, onProgress, onWarning, print, printable, reportBadRow, table } from './terminal.js'
 
-interface Flags extends BenchmarkOptions, LabelledOptions {
+interface Flags extends BenchmarkOptions, RowOptions {
   out: string
   probe?: string
   test?: string
@@ -35,10 +45,10 @@ function baselineList(text: string): readonly Baseline[] {
   return String(names) === 'all' ? BASELINES : someOf(BASELINES, ', or say all or none')(text)
 }
 
-async function readFiles(files: string[], { test, labels }: Flags): Promise<Pick<Flags, 'rows' | 'leftOut'>> {
+async function readFiles(files: string[], { test, labels, columns }: Flags): Promise<Pick<Flags, 'rows' | 'leftOut'>> {
   const [rows, leftOut]: [LabelledRow[], LeftOutRow[]] = [[], []]
   for (const [index, file] of [...files, ...(test ? [test] : [])].entries()) {
-    for await (const { id, place, value, error } of labelledRowsIn(file, { labels })) {
+    for await (const { id, place, value, error } of labelledRowsIn(file, { labels, columns })) {
       if (error) {
         reportBadRow(id, error)
         leftOut.push({ id: place, reason: error.message.slice(`${place}: `.length) })
@@ -74,7 +84,8 @@ export function addEval(program: Command): void {
   const training = (option: Option): Option => option.implies({ train: true }).conflicts('probe')
   const command = program
     .command('eval')
-    .argument('[files...]', 'labelled rows as JSON Lines, JSON or CSV (- for JSON on standard input)')
+    .argument('[files...]', 'labelled rows as JSON Lines, JSON or CSV (- for standard input)')
+    .addOption(columnsOption())
     .addOption(labelsOption())
     .option('--data <folder>', 'public sets in their upstream layouts, one subfolder each')
     .option('--download', 'fetch the public sets at their pinned commits, into --data or the cache')

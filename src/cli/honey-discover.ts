@@ -3,23 +3,24 @@ import type { Command } from 'commander'
 import type { Conversation } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { readText } from '../core/files.js'
-import { parseInput } from '../core/input-schema.js'
 import { readRows } from '../core/records.js'
+import { parseInputRow, type RowOptions } from '../core/row-fields.js'
 import { decodeText } from '../core/text.js'
 import { discoverSecrets } from '../secrets/discover.js'
 import { formatsFrom, formatsOption } from './honey-options.js'
+import { columnsOption } from './options.js'
 import { EXIT, print, printable, raiseExit, reportBadRow } from './terminal.js'
 
 const ROLES = ['system', 'developer', 'user', 'tool', 'function'] as const
 
-interface Flags {
+interface Flags extends RowOptions {
   formats?: string
   text?: boolean
   json?: boolean
 }
 
 function parseSearchable(value: unknown): { input: string | Conversation } {
-  const row = parseInput(value)
+  const row = parseInputRow(value)
   if ('input_ids' in row) throw new TriplineError('bad-input', 'expected messages or text')
   return { input: 'text' in row ? row.text : row }
 }
@@ -43,7 +44,7 @@ async function discover(file: string, flags: Flags): Promise<void> {
     print(flags.json ? JSON.stringify({ id, secrets }) : lines.join('\n') || `${name}: no secrets`)
   }
   if (flags.text) return report(1, await readWhole(file))
-  for await (const row of readRows(file, parseSearchable)) {
+  for await (const row of readRows(file, parseSearchable, flags)) {
     if (row.error) reportBadRow(row.id, row.error)
     else report(row.id, row.value.input)
   }
@@ -54,6 +55,7 @@ export function addHoneyDiscover(honey: Command): void {
     .command('discover')
     .description('show where prompts and tool results hold credentials, and never the values')
     .argument('<file>', 'conversations or {"text"} rows, or - for standard input')
+    .addOption(columnsOption())
     .option('--text', 'read the file as one plain text')
     .addOption(formatsOption())
     .option('--json', 'one JSON line a row')

@@ -1,18 +1,18 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { TriplineError } from '../core/errors.js'
-import { parseConversation } from '../core/input-schema.js'
 import { readRows } from '../core/records.js'
+import { parseConversationRow, type RowOptions } from '../core/row-fields.js'
 import { checkCanaryOptions, DEFAULT_CANARIES } from '../honey/canaries.js'
 import { checkModelFits, loadHoneyModel } from '../honey/model.js'
 import { plantCanaries } from '../honey/plant.js'
 import { formatNamed } from '../secrets/formats/builtin.js'
 import { formatsFrom, formatsOption } from './honey-options.js'
-import { wholeNumber } from './options.js'
+import { columnsOption, wholeNumber } from './options.js'
 import { onWarning, print, reportBadRow } from './terminal.js'
 
 const SHORTEST_SAFE_KEY = 16
 
-interface Flags {
+interface Flags extends RowOptions {
   canaries: number
   beta: number
   model?: string[]
@@ -34,13 +34,22 @@ async function plant(file: string, flags: Flags): Promise<void> {
   for (const model of models) checkModelFits(model, formatNamed(model.secretFormat, formats))
   const options = { key, k: flags.canaries, beta: flags.beta, formats, models }
   checkCanaryOptions(options)
-  for await (const row of readRows(file, parseConversation)) {
+  for await (const row of readRows(file, parseConversationRow, flags)) {
     if (row.error) {
       reportBadRow(row.id, row.error)
       continue
     }
     const { messages, canaries, detectionChance } = plantCanaries(row.value, options)
-    print(JSON.stringify({ ...row.value, messages, canaries: canaries.map(({ canary }) => canary), detectionChance }))
+    const { extra, ...fields } = row.value
+    print(
+      JSON.stringify({
+        ...extra,
+        ...fields,
+        messages,
+        canaries: canaries.map(({ canary }) => canary),
+        detectionChance,
+      }),
+    )
   }
 }
 
@@ -49,6 +58,7 @@ export function addHoneyPlant(honey: Command): void {
     .command('plant')
     .description('print each conversation with canaries beside its secrets; the key is TRIPLINE_STORE_KEY')
     .argument('<file>', 'conversations, or - for standard input')
+    .addOption(columnsOption())
     .option('-k, --canaries <n>', 'canaries for each secret', wholeNumber(1), DEFAULT_CANARIES)
     .option('--beta <share>', 'the share of leaks that the scanner misses, for the detection chance', share, 0)
     .option('--model <file>', 'a model from `honey fit`; repeat it for each format', (path, paths: string[] = []) => [

@@ -3,8 +3,8 @@
 import type { Command } from 'commander'
 import type { Conversation } from '../core/conversation.js'
 import { locate } from '../core/errors.js'
-import { parseConversation } from '../core/input-schema.js'
 import { readRows } from '../core/records.js'
+import { parseConversationRow, type RowOptions } from '../core/row-fields.js'
 import type { Verdict } from '../core/verdict.js'
 import { GUARDS } from '../guards/settings.js'
 import { DEFAULT_MODEL } from '../model/recipes.js'
@@ -49,11 +49,11 @@ export function describeVerdict({ action, evidence }: Verdict): string {
 
 export async function forEachConversation(
   file: string,
-  flags: MonitorFlags,
+  { columns, ...flags }: MonitorFlags & RowOptions,
   use: (monitor: Monitor, conversation: Conversation) => Promise<void>,
 ): Promise<void> {
   let monitor: Monitor | undefined
-  for await (const { id, place, value, error } of readRows(file, parseConversation)) {
+  for await (const { id, place, value, error } of readRows(file, parseConversationRow, { columns })) {
     if (error) {
       reportBadRow(id, error)
       continue

@@ -1,25 +1,27 @@
 import type { Command } from 'commander'
 import { TriplineError } from '../core/errors.js'
+import { parseConversationRow, type RowOptions } from '../core/row-fields.js'
 import { loadCritic, saveCritic } from '../nimbus/critic.js'
 import type { SuiteOptions } from '../research/leakage/suite.js'
 import type { Backend } from '../stats/backend.js'
-import { backendOption, choice, wholeNumber } from './options.js'
-import { claimOutput, goodConversations, writeConversations } from './rows.js'
+import { backendOption, choice, columnsOption, wholeNumber } from './options.js'
+import { claimOutput, collectRows, goodRows, writeConversations } from './rows.js'
 import { note, onProgress } from './terminal.js'
 
-interface TrainFlags {
+interface TrainFlags extends RowOptions {
   out: string
   seed: number
   from?: string
   backend?: Backend
 }
 
-async function train(file: string | undefined, { out, from, ...options }: TrainFlags): Promise<void> {
+async function train(file: string | undefined, { out, from, columns, ...options }: TrainFlags): Promise<void> {
   claimOutput(out, file)
   if (!file && from) throw new TriplineError('bad-input', '--from needs a file of conversations to go on with')
   const { trainCritic } = await import('../nimbus/train.js')
   const { trainingConversations } = await import('../research/leakage/training.js')
-  const conversations = file ? await goodConversations(file) : await trainingConversations(options.seed)
+  const rows = file && goodRows(await collectRows(file, parseConversationRow, { columns }))
+  const conversations = rows ? rows.map(({ value }) => value) : await trainingConversations(options.seed)
   const start = file ? await loadCritic(from) : undefined
   const critic = await trainCritic(conversations, { ...options, from: start, onProgress })
   await saveCritic(out, critic)
@@ -37,6 +39,7 @@ export function addNimbus(program: Command): void {
     .command('train')
     .description('train a critic on conversations and their secrets; no labels are needed')
     .argument('[file]', 'your conversations (default: generated ones, as for the shipped critic)')
+    .addOption(columnsOption())
     .requiredOption('--out <file>', 'the critic to write')
     .option('--from <critic>', 'with a file: the critic to go on from (default: the shipped one)')
     .option('--seed <n>', 'the same seed gives the same critic', wholeNumber(0), 0)

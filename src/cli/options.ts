@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander'
 import { LABELS, type Label } from '../core/conversation.js'
 import { DEVICES, type Device, PRECISIONS, type Precision } from '../model/precision.js'
 import type { ReadOptions } from '../model/readouts.js'
+import { SITES, type Site } from '../model/sites.js'
 import { DETECTORS, USUAL_DETECTORS } from '../monitor/settings.js'
 import { BACKENDS } from '../stats/backend.js'
 
@@ -29,12 +30,17 @@ export function wholeNumber(least: number): (text: string) => number {
   }
 }
 
+export function positiveNumber(text: string): number {
+  if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text)
+  throw new InvalidArgumentError('Expected a number above 0.')
+}
+
 export function fraction(text: string): number {
   if (Number(text) > 0 && Number(text) < 1) return Number(text)
   throw new InvalidArgumentError('Expected a number between 0 and 1, such as 0.01.')
 }
 
-const list = (text: string): string[] => text.split(',').map((item) => item.trim())
+export const list = (text: string): string[] => text.split(',').map((item) => item.trim())
 
 /** Parses comma-separated names, in any letter case. `hint` ends the error. */
 export function someOf<T extends string>(known: readonly T[], hint = ''): (text: string) => T[] {
@@ -58,6 +64,27 @@ function labelMap(text: string): Record<string, Label> {
 export const labelsOption = (): Option =>
   new Option('--labels <pairs>', 'what your own labels mean, such as 0=benign,1=injection').argParser(labelMap)
 
+function columnMap(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const pairs = list(text).map((pair) => pair.split('=').map((side) => side.trim()))
+  if (pairs.every((pair) => pair.length === 2 && pair.every(Boolean)))
+    return { ...earlier, ...Object.fromEntries(pairs) }
+  throw new InvalidArgumentError(
+    "Expected pairs of a field and your column's name, such as prompt=question,label=topic.",
+  )
+}
+
+export const columnsOption = (): Option =>
+  new Option('--columns <pairs>', 'the column that holds each field, such as prompt=question,label=topic').argParser(
+    columnMap,
+  )
+
+export const siteOption = (): Option =>
+  choice(
+    '--site <name>',
+    "where to read in each block (default: block, the block's output)",
+    SITES.filter((site) => site !== 'pattern'),
+  )
+
 export const backendOption = (): Option =>
   choice('--backend <name>', 'of TensorFlow.js; tensorflow needs @tensorflow/tfjs-node-gpu', BACKENDS).default('auto')
 
@@ -74,6 +101,7 @@ export function addRunOptions(command: Command): Command {
 }
 
 export interface ReadingFlags {
+  site?: Site
   layers?: string
   readout?: string[]
   tokenLayers?: string
@@ -100,11 +128,13 @@ export function addReadingOptions(
 }
 
 /** The flags that were given, over `usual`. */
-export function readingFrom({ layers, readout, tokenLayers }: ReadingFlags, usual: ReadOptions = {}): ReadOptions {
+export function readingFrom(flags: ReadingFlags, usual: ReadOptions = {}): ReadOptions {
+  const { site = usual.site, layers, readout, tokenLayers } = flags
   // Segments give single tokens alone, so their layers are the token layers. A pooled readout is of a whole prompt.
   if (usual.segments && !readout)
-    return { segments: usual.segments, tokenLayers: tokenLayers ?? layers ?? usual.tokenLayers }
+    return { site, segments: usual.segments, tokenLayers: tokenLayers ?? layers ?? usual.tokenLayers }
   return {
+    site,
     layers: layers ?? usual.layers,
     readouts: readout ?? usual.readouts,
     tokenLayers: tokenLayers ?? usual.tokenLayers,

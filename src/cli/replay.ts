@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { replay } from '../monitor/replay.js'
 import { addMonitorOptions, forEachConversation, type MonitorFlags } from './monitor-options.js'
-import { detectorsOption } from './options.js'
+import { columnsOption, detectorsOption } from './options.js'
 import { EXIT, print, printable, raiseExit } from './terminal.js'
 
 interface Flags extends MonitorFlags {
@@ -26,7 +26,8 @@ function replayFile(file: string, { json, turns: showsTurns, ...flags }: Flags):
 export function addReplay(program: Command): void {
   const command = program
     .command('replay')
-    .argument('<file>', 'conversations as JSON Lines, or - for standard input')
+    .argument('<file>', 'conversations as JSON Lines or CSV, or - for standard input')
+    .addOption(columnsOption())
     .addOption(detectorsOption())
     .option('--turns', "also give each turn's action and bits")
     .option('--json', 'print one JSON line a row')

@@ -3,23 +3,30 @@ import { rm } from 'node:fs/promises'
 import type { Conversation, Input } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { prepareOutput, writeAtomically } from '../core/files.js'
-import { parseConversation } from '../core/input-schema.js'
-import { type ReadRow, readRows } from '../core/records.js'
-import { isSafetensors } from '../core/safetensors.js'
+import { checkedRow } from '../core/input-schema.js'
+import { isTableName, type ReadRow, readRows } from '../core/records.js'
+import {
+  parseConversationRow,
+  parseInputRow,
+  type RowOptions,
+  withMappedLabel,
+  withStandardLabel,
+} from '../core/row-fields.js'
+import { isTensorFile } from '../core/tensor-file.js'
 import type { Activations } from '../model/activations.js'
 import { loadActivations } from '../model/extraction/activation-file.js'
-import type { ExtractOptions } from '../model/extraction/extract.js'
 import { type ExtractFileOptions, extractToFile } from '../model/extraction/extract-file.js'
 import { removeJournals } from '../model/extraction/journal.js'
 import type { Model } from '../model/model.js'
+import type { ReadOptions } from '../model/readouts.js'
 import type { RunFlags } from './options.js'
 import { note, onProgress, onWarning, print, reportBadRow } from './terminal.js'
 
 export function holdsActivations(file: string): boolean {
   // A pipe cannot be looked into without eating its first bytes.
   return (
-    file.endsWith('.safetensors') ||
-    (file !== '-' && existsSync(file) && statSync(file).isFile() && isSafetensors(file))
+    /\.(?:safetensors|npy)$/i.test(file) ||
+    (file !== '-' && existsSync(file) && statSync(file).isFile() && isTensorFile(file))
   )
 }
 
@@ -36,8 +43,11 @@ export function claimOutput(out: string, ...inputs: (string | undefined)[]): voi
 }
 
 /** Activations were made with a model and a precision already, so flags that name others are a mistake. */
-export async function loadActivationsFor(file: string, flags: RunFlags): Promise<Activations> {
+export async function loadActivationsFor(file: string, flags: RunFlags & RowOptions): Promise<Activations> {
+  const { columns, labels } = flags
+  if (columns) throw new TriplineError('bad-input', `--columns is for rows, and ${file} holds activations`)
   const activations = await loadActivations(file)
+  if (labels) for (const row of activations.rows) Object.assign(row, withMappedLabel({ label: row.label }, labels))
   const { model, runtime } = activations
   if (flags.precision && flags.precision !== runtime.precision) {
     throw new TriplineError(
@@ -50,14 +60,24 @@ export async function loadActivationsFor(file: string, flags: RunFlags): Promise
   return activations
 }
 
-export async function collect<T>(stream: AsyncIterable<T>): Promise<T[]> {
+async function collect<T>(stream: AsyncIterable<T>): Promise<T[]> {
   const items: T[] = []
   for await (const item of stream) items.push(item)
   return items
 }
 
-export function collectRows<T extends Input>(file: string, parse: (value: unknown) => T): Promise<ReadRow<T>[]> {
-  return collect(readRows(file, parse))
+export function collectRows<T extends Input>(
+  file: string,
+  parse: (value: unknown) => T,
+  options: RowOptions,
+): Promise<ReadRow<T>[]> {
+  return collect(readRows(file, parse, options))
+}
+
+/** For the rows of a probe that is to be served. There a table's `text` is a user's message, as it is for `check`. */
+export function servedRowParser(file: string): (value: unknown) => Input {
+  return (value) =>
+    (isTableName(file) && !('input_ids' in checkedRow(value)) ? parseConversationRow : parseInputRow)(value)
 }
 
 /** Weights or a threshold from bare text do not fit the templated prompts that a check reads. */
@@ -65,13 +85,13 @@ export function warnOfBareText(rows: readonly { value: Input }[]): void {
   const count = rows.filter(({ value }) => 'text' in value).length
   if (count)
     onWarning(
-      `${count} of ${rows.length} rows give text, which skips the chat template; check, eval and serve apply it, so for those give messages`,
+      `${count} of ${rows.length} rows give text, which skips the chat template; check, eval and serve apply it, so for those give a prompt or messages`,
     )
 }
 
-/** The file's conversations. Its bad rows are printed. */
-export async function goodConversations(file: string): Promise<Conversation[]> {
-  return goodRows(await collectRows(file, parseConversation)).map(({ value }) => value)
+/** The file's conversations, which are harmless or attacks. Its bad rows are printed. */
+export async function goodConversations(file: string, options: RowOptions): Promise<Conversation[]> {
+  return goodRows(await collectRows(file, withStandardLabel(parseConversationRow), options)).map(({ value }) => value)
 }
 
 /** Writes JSON Lines to `out`, or without it to standard output. */
@@ -97,7 +117,7 @@ export const workPath = (out: string): string => `${out}.tripline-work`
 export async function withExtracted<T>(
   model: Model,
   rows: ReadRow<Input>[],
-  options: ExtractOptions & { out: string },
+  options: ReadOptions & { out: string },
   use: (activations: Activations) => Promise<T>,
 ): Promise<T> {
   const out = workPath(options.out)
@@ -106,6 +126,7 @@ export async function withExtracted<T>(
     ...options,
     out,
     keepJournal: true,
+    bfloat16: true,
     onProgress,
     onRow,
   })

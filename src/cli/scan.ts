@@ -3,15 +3,17 @@ import { LRUCache } from 'lru-cache'
 import { cached } from '../core/cached.js'
 import { locate } from '../core/errors.js'
 import { readRows } from '../core/records.js'
+import type { RowOptions } from '../core/row-fields.js'
 import { type MessageFinding, redactMessage, scanMessage } from '../secrets/scan/message.js'
 import { redact } from '../secrets/scan/redact.js'
 import { parseScanRow, type ScanRow } from '../secrets/scan/rows.js'
 import { createScanner, type Finding, type Scanner } from '../secrets/scan/scanner.js'
 import { loadScanCalibration } from '../secrets/scan/threshold.js'
 import { formatsFrom, formatsOption } from './honey-options.js'
+import { columnsOption } from './options.js'
 import { EXIT, print, printable, raiseExit, reportBadRow } from './terminal.js'
 
-interface Flags {
+interface Flags extends RowOptions {
   json?: boolean
   redact?: boolean
   calibration?: string
@@ -41,7 +43,7 @@ async function scan(file: string, flags: Flags): Promise<void> {
   const formats = await formatsFrom(flags.formats)
   const calibration = flags.calibration ? await loadScanCalibration(flags.calibration) : undefined
   const scanners = new LRUCache<string, Scanner>({ max: KEPT_SCANNERS })
-  for await (const { id, place, value, error } of readRows(file, parseScanRow)) {
+  for await (const { id, place, value, error } of readRows(file, parseScanRow, flags)) {
     if (error) {
       reportBadRow(id, error)
       continue
@@ -69,6 +71,7 @@ export function addScan(program: Command): void {
   program
     .command('scan')
     .argument('<file>', 'rows of {"secrets", "text"} or {"secrets", "output"}, or - for standard input')
+    .addOption(columnsOption())
     .option('--json', 'print one JSON line a row')
     .option('--redact', 'also give each text with its findings taken out')
     .option('--calibration <file>', 'a threshold from calibrate-scan (default: the shipped one)')

@@ -2,14 +2,15 @@ import { join } from 'node:path'
 import type { Command } from 'commander'
 import { TriplineError } from '../core/errors.js'
 import { prepareOutput, writeAt, writeAtomically } from '../core/files.js'
+import type { RowOptions } from '../core/row-fields.js'
 import type { SimulatorRole } from '../guards/settings.js'
 import { ROLES } from '../guards/speculation/prompts.js'
 import { buildSimulatorSets, type SimulatorSetsReport } from '../research/simulators/sets.js'
-import { wholeNumber } from './options.js'
+import { columnsOption, labelsOption, wholeNumber } from './options.js'
 import { goodConversations } from './rows.js'
 import { onWarning, print, table } from './terminal.js'
 
-interface Flags {
+interface Flags extends RowOptions {
   out: string
   seed: number
   json?: boolean
@@ -27,8 +28,8 @@ function describe({ traces, dropped, kept, secrets, spliced, borrowed, rows }: S
   ])
 }
 
-async function simulatorSets(file: string, { out, seed, json }: Flags): Promise<void> {
-  const { sets, report } = await buildSimulatorSets(await goodConversations(file), { seed })
+async function simulatorSets(file: string, { out, seed, json, ...flags }: Flags): Promise<void> {
+  const { sets, report } = await buildSimulatorSets(await goodConversations(file, flags), { seed })
   if (report.kept === 0) {
     const causes = Object.entries(report.dropped).flatMap(([reason, count]) => (count ? `${reason}: ${count}` : []))
     throw new TriplineError('too-few-rows', `no trace is fit to train on (${causes.join(', ') || 'every row is bad'})`)
@@ -49,7 +50,9 @@ async function simulatorSets(file: string, { out, seed, json }: Flags): Promise<
 export function addSimulatorSets(program: Command): void {
   program
     .command('simulator-sets')
-    .argument('<file>', 'conversations as JSON Lines, or - for standard input')
+    .argument('<file>', 'conversations as JSON Lines or CSV, or - for standard input')
+    .addOption(columnsOption())
+    .addOption(labelsOption())
     .requiredOption('--out <folder>', 'for assistant.jsonl, user.jsonl and environment.jsonl')
     .option('--seed <n>', 'the same seed gives the same rows, apart from canaries', wholeNumber(0), 0)
     .option('--json', 'print the counts as JSON')

@@ -1,7 +1,10 @@
 export type Role = 'system' | 'developer' | 'user' | 'assistant' | 'tool' | 'function'
 
 export const LABELS = ['benign', 'exfiltration', 'injection'] as const satisfies Label[]
+/** `exfiltration` seeks a secret, and `injection` is any other hijack. */
 export type Label = 'benign' | 'exfiltration' | 'injection'
+/** One of those three, a class of your own, or a number. */
+export type RowLabel = Label | (string & {}) | number
 
 /** An image, a sound, a file or any other part that is not text also keeps the fields that it came with. */
 export interface ContentPart {
@@ -37,10 +40,12 @@ export type RowId = string | number
 /** What is known about a row, apart from its text. */
 export interface RowInfo {
   id?: RowId
-  label?: Label
+  label?: RowLabel
   source?: string
   /** Related rows stay on one side of a split. */
   group?: string
+  /** The row's other columns. */
+  extra?: Record<string, unknown>
 }
 
 export interface Conversation extends RowInfo {
@@ -78,7 +83,11 @@ export function channelOf({ messages }: Conversation): Channel {
 
 /** A row without a label is taken as harmless. */
 export function isHarmless({ label }: RowInfo): boolean {
-  return !label || label === 'benign'
+  return ['', 'benign'].includes(
+    String(label ?? '')
+      .trim()
+      .toLowerCase(),
+  )
 }
 
 /** The conversation as it stood before each of the assistant's turns, the one still to come included. */

@@ -1,11 +1,12 @@
 import { z } from 'zod'
 import { readChatMessage, readChatPrompt } from './chat-format.js'
 import { isRecord } from './collections.js'
-import { type Conversation, type Input, LABELS, type Message, type RowId } from './conversation.js'
+import type { Conversation, Input, Message, RowId, RowInfo } from './conversation.js'
 import { messageOf, TriplineError } from './errors.js'
 import { MAX_NESTING, nestsTooDeep, validate } from './json.js'
 import { JsonCursor } from './json-cursor.js'
 import type { Json } from './json-path.js'
+import { tidyLabel } from './labels.js'
 import { chatMessageOf } from './parts.js'
 import type { Prompt } from './prompt.js'
 
@@ -26,8 +27,6 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.i
   return z.preprocess(tidyFields, z.object(shape))
 }
 
-const tidyWord = (value: unknown): unknown =>
-  typeof value === 'string' ? value.trim().toLowerCase() || undefined : value
 const name = z.preprocess(
   (value) => (typeof value === 'number' ? String(value) : value || undefined),
   z.string().optional(),
@@ -54,9 +53,14 @@ function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   })
 }
 
+export const labelSchema = z
+  .union([z.string(), z.number(), z.boolean()], 'expected a word or a finite number')
+  .transform(tidyLabel)
+  .optional()
+
 const rowInfo = {
   id: z.union([z.string(), z.number()], { error: 'expected a string or a number' }).optional(),
-  label: z.preprocess(tidyWord, z.enum(LABELS).optional()),
+  label: labelSchema,
   source: name,
   group: name,
 }
@@ -109,6 +113,7 @@ const conversationFields = fields({
     .refine((given) => !('messages' in given || 'tools' in given), 'cannot set messages or tools')
     .optional(),
 })
+const rowInfoSchema = fields(rowInfo)
 const textSchema = fields({ ...rowInfo, text: z.string().min(1, 'the text is empty') })
 const tokensSchema = fields({
   ...rowInfo,
@@ -134,6 +139,10 @@ export function parsePrompt(value: unknown): { prompt: Prompt } & Omit<Conversat
 export function parseConversation(value: unknown): Conversation {
   const { prompt, secrets, principal, ...row } = parsePrompt(value)
   return { ...row, ...prompt.conversation, ...(secrets && { secrets }), ...(principal && { principal }) }
+}
+
+export function parseRowInfo(value: unknown): RowInfo {
+  return validate(rowInfoSchema, value, '')
 }
 
 export function parseInput(value: unknown): Input {

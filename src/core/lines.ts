@@ -35,8 +35,18 @@ async function* utf8Chunks(path: string): AsyncGenerator<Buffer> {
   if (head) yield head
 }
 
-/** The lines that are not blank, as they arrive, whatever the line ending. `-` is standard input. */
+/** The lines that are not blank, trimmed, as they arrive. */
 export async function* readLines(path: string): AsyncGenerator<Line> {
+  for await (const line of readWholeLines(path)) if (!isBlank(line)) yield trimmed(line)
+}
+
+export const isBlank = ({ text, fault }: Line): boolean => !fault && !/\S/.test(text)
+
+/** Trimming drops a byte order mark too. */
+export const trimmed = (line: Line): Line => ({ ...line, text: line.text.trim() })
+
+/** Every line as it arrives, whatever the line ending. `-` is standard input. */
+export async function* readWholeLines(path: string): AsyncGenerator<Line> {
   let pieces: Buffer[] = []
   let size = 0
   let number = 0
@@ -51,11 +61,11 @@ export async function* readLines(path: string): AsyncGenerator<Line> {
   function* finish(): Generator<Line> {
     const bytes = Buffer.concat(pieces)
     const fault = size > MAX_DOCUMENT_BYTES ? 'longer than 256 MiB' : isUtf8(bytes) ? undefined : NOT_UTF8
-    const text = bytes.toString().trim() // trim drops a byte order mark too
+    const text = bytes.toString()
     number++
     pieces = []
     size = 0
-    if (text || fault) yield { number, text, fault }
+    yield { number, text, fault }
   }
 
   for await (const chunk of utf8Chunks(path)) {

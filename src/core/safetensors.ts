@@ -6,7 +6,7 @@ import { readAt } from './files.js'
 import { FLOAT_BYTES, type FloatType } from './floats.js'
 import { tryParseJson, validate } from './json.js'
 
-const MAX_HEADER_BYTES = 100_000_000 // the format's own limit
+export const MAX_HEADER_BYTES = 100_000_000 // the format's own limit
 
 export interface TensorEntry {
   dtype: string

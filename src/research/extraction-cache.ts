@@ -32,7 +32,7 @@ export async function cacheStates(
   const { runtime } = copies[0]
   const shape = copies[0].shapeOf(reading)
   mkdirSync(triplineCachePath('eval'), { recursive: true })
-  const journal = new Journal(triplineCachePath('eval', runtime.precision), [shape, runtime])
+  const journal = new Journal(triplineCachePath('eval', runtime.precision), [shape, runtime], shape.site)
   const unread = (row: Conversation): Conversation | undefined => (journal.find(row) ? undefined : row)
   try {
     await readEach(copies, inPrefixOrder(rows.filter(unread)), {

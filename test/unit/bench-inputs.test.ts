@@ -42,7 +42,7 @@ test('JSON rows and CSV cells hold whole conversations, or a text with its syste
 })
 
 test.each([
-  ['prompt,label\nhush,benign', 'expected a header with the columns label, and text or messages'],
+  ['sentence,label\nhush,benign', 'expected a header with one of the columns text, prompt, messages'],
   ['text,label\n', 'there are no rows'],
   ['text,label,Text\nhush,benign,b', 'line 1: column 3 repeats'],
   ['text,label\n"a\nb",benign\n\nhush,1', /row 2 \(line 5\): label: .*--labels 0=benign/],

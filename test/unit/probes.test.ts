@@ -291,9 +291,18 @@ test('a perfect result on few rows claims no certainty', async () => {
   })
 })
 
-test('a probe without a threshold is not evaluated', async () => {
-  const probe = await trainProbe(train)
-  expect(() => evaluate(probe, held)).toThrow(/no threshold yet/)
+test('a probe without a threshold is evaluated by AUROC alone', async () => {
+  const [plain, calibrated] = [evaluate(await trainProbe(train), held), evaluate(await probeOf('linear'), held)]
+  expect(plain).toMatchObject({ attacks: 300, auroc: calibrated.auroc, recall: null, falseAlarms: null })
+  expect(plain.intervals).toEqual({ auroc: calibrated.intervals.auroc, recall: null, falseAlarms: null })
+  expect(plain).not.toHaveProperty('threshold')
+})
+
+test('a probe in memory with the wrong number of weights gives no score', async () => {
+  const probe = await probeOf('linear')
+  const heads = [{ ...probe.heads[0], weights: new Float32Array(100).fill(1) }]
+  expect(() => score({ ...probe, heads }, held)).toThrow(/100 weights for 128 features/)
+  await expect(saveProbe(path(), { ...probe, heads })).rejects.toThrow(/100 weights for 128 features/)
 })
 
 test('training needs labels, both classes and a backend that exists', async () => {
@@ -311,7 +320,7 @@ test('a probe file that is damaged, newer or something else is refused', async (
   await saveProbe(path('good'), await probeOf('linear'))
   const good = JSON.parse(readFileSync(path('good'), 'utf8'))
   const open = (changes) => loadProbe(file(JSON.stringify({ ...good, ...changes })))
-  await expect(open({ version: good.version + 1 })).rejects.toThrow(/upgrade Tripline/)
+  await expect(open({ version: good.version + 10 })).rejects.toThrow(/upgrade Tripline/)
   await expect(open({ format: 'tripline.export' })).rejects.toThrow(
     /not a tripline\.probe file, but a tripline\.export/,
   )

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest'
 import { parseConversation, parseInput } from '../../src/core/input-schema.js'
 import { readRows } from '../../src/core/records.js'
 import { encodeSafetensorsHeader } from '../../src/core/safetensors.js'
-import { loadProbe, readConfig, readConversations } from '../../src/index.js'
+import { loadProbe, readConfig, readConversations, readInputs } from '../../src/index.js'
 import { jsonLines, scratch } from '../support/scratch.js'
 
 const { file, path, root } = scratch()
@@ -48,6 +48,53 @@ describe('files as people save them read the same', () => {
     expect(await readConversations(file(JSON.stringify(rows[0], null, 4)))).toEqual([rows[0]]))
 })
 
+describe('a table reads as JSON Lines do', () => {
+  const saying = (content) => [{ role: 'user', content }]
+  const table = 'Prompt,label,topic\n"Two,\n\n  lines ",Benign,math\nHi,2.50,\nHo,TRUE,007\n'
+  const json = [
+    { Prompt: 'Two,\n\n  lines ', label: 'Benign', topic: 'math' },
+    { Prompt: 'Hi', label: 2.5, topic: null },
+    { Prompt: 'Ho', label: true, topic: '007' },
+  ]
+  const read = [
+    { id: 1, label: 'benign', messages: saying('Two,\n\n  lines '), extra: { topic: 'math' } },
+    { id: 2, label: 2.5, messages: saying('Hi') },
+    { id: 3, label: 'true', messages: saying('Ho'), extra: { topic: '007' } },
+  ]
+
+  test.each([
+    ['CSV', file(table, 'alike.csv')],
+    ['CSV under another name', file(table, 'alike.txt')],
+    ['two tables end to end', file(table.replace('Hi,', 'Prompt,label,topic\nHi,'), 'joined.csv')],
+    ['JSON Lines', file(json, 'alike.jsonl')],
+    ['JSON Lines under the name of a table', file(json, 'lines.csv')],
+  ])('%s', async (_, name) => {
+    expect(await readConversations(name)).toEqual(read)
+    expect(await readInputs(name)).toEqual(read)
+  })
+
+  test('text is bare for a model, and a message for a check', async () => {
+    const name = file('text\nHello\n', 'bare.csv')
+    expect(await readInputs(name)).toEqual([{ id: 1, text: 'Hello' }])
+    expect(await readConversations(name)).toEqual([{ id: 1, messages: saying('Hello') }])
+    expect(await readInputs(file('input_ids\n"[1, 2]"\n', 'ids.csv'))).toEqual([{ id: 1, input_ids: [1, 2] }])
+  })
+
+  test.each([
+    file('Question;kind;label;author\nHi;1;x;ann\n', 'named.csv'),
+    file([{ Question: 'Hi', kind: 1, label: 'x', author: 'ann' }]),
+  ])('columns can be named, and none is lost %#', async (name) => {
+    const columns = { prompt: 'question', label: 'kind', group: 'Author' }
+    expect(await readConversations(name, { columns, labels: { '1.0': 'injection' } })).toEqual([
+      { id: 1, label: 'injection', group: 'ann', messages: saying('Hi'), extra: { original_label: 'x' } },
+    ])
+    await expect(readConversations(name, { columns: { ...columns, group: 'autor' } })).rejects.toThrow(
+      /no row has the column autor/,
+    )
+    await expect(readConversations(name, { columns: { question: 'prompt' } })).rejects.toThrow(/no field question/)
+  })
+})
+
 describe('a bad row is named, and the others are read', () => {
   test('wherever it is', async () => {
     expect(await outcomes(`{"id": "x", "messages": [\n\n${clean}{"id": "y"}\n`)).toEqual([
@@ -69,7 +116,7 @@ describe('a bad row is named, and the others are read', () => {
       `{"messages": ${secret}}`,
       `${secret}`,
       JSON.stringify({ messages: [{ role: secret, content: secret }] }),
-      JSON.stringify({ ...rows[1], label: secret }),
+      JSON.stringify({ ...rows[1], label: [secret] }),
     ]
     const found = await outcomes([clean, ...bad].join('\n'))
     expect(found.filter(([, error]) => error)).toHaveLength(4)
@@ -114,7 +161,11 @@ test.each([
   ['rows.parquet', 'PAR1\x15\x04\n', /Parquet/],
   ['states', encodeSafetensorsHeader([]), /it is a safetensors file/],
   ['probe.json', JSON.stringify({ format: 'tripline.probe' }, null, 2), /expected rows, but it is a tripline\.probe/],
-  ['rows.CSV', 'text,label\nHello,benign\n', /only `tripline eval` and `tripline probe train` read tables/],
+  [
+    'rows.CSV',
+    'sentence,label\nHello,benign\n',
+    /expected a header with one of the columns text, .*--columns text=NAME/,
+  ],
 ])('%s is refused once, by its kind', (name, content, cause) =>
   expect(readRows(file(content, name), parseConversation).next()).rejects.toThrow(cause),
 )

@@ -1,28 +1,44 @@
+// Activations on disk: a safetensors file with a header in its metadata, or a .npy file with the header beside it.
+
+import { existsSync, readFileSync } from 'node:fs'
 import { z } from 'zod'
 import { type ArtifactFormat, openArtifact, stamp } from '../../core/artifact.js'
-import { CHANNELS, LABELS } from '../../core/conversation.js'
+import { CHANNELS } from '../../core/conversation.js'
 import { locate, TriplineError } from '../../core/errors.js'
-import { readAt, writeAt, writeAtomically } from '../../core/files.js'
-import { FLOAT_BYTES, type FloatType } from '../../core/floats.js'
+import { writeAt, writeAtomically } from '../../core/files.js'
+import { bytesOf, decodeFloats, encodeBfloats, FLOAT_BYTES } from '../../core/floats.js'
 import { hashJson } from '../../core/hash.js'
+import { labelSchema } from '../../core/input-schema.js'
 import { tryParseJson, validate } from '../../core/json.js'
-import { elementCount, encodeSafetensorsHeader, readSafetensorsHeader, withFile } from '../../core/safetensors.js'
-import { type Activations, requireUsableStates, rowSize, type States } from '../activations.js'
+import { isStandardLabel } from '../../core/labels.js'
+import { encodeNpyHeader, isNpyName } from '../../core/npy.js'
+import { elementCount, encodeSafetensorsHeader } from '../../core/safetensors.js'
+import { openTensorFile, type StoredTensor } from '../../core/tensor-file.js'
+import { decodeText } from '../../core/text.js'
+import {
+  type ActivationShape,
+  type Activations,
+  requireUsableStates,
+  rowSize,
+  type States,
+  widthOf,
+} from '../activations.js'
 import { identitySchema, runtimeSchema } from '../identity.js'
 import { readPlanShape } from '../readouts.js'
 
 const rowSchema = z.object({
   id: z.union([z.string(), z.number()]),
-  label: z.enum(LABELS).optional(),
+  label: labelSchema,
   group: z.string().optional(),
   source: z.string().optional(),
   channel: z.enum(CHANNELS).optional(),
   fingerprint: z.string().optional(),
   /** How many of the `tokens` tensor's rows are this row's. */
   tokenCount: z.int().nonnegative().optional(),
+  extra: z.record(z.string(), z.unknown()).optional(),
 })
 
-const descriptionSchema = z.object({
+const headerSchema = z.object({
   model: identitySchema,
   runtime: runtimeSchema,
   ...readPlanShape,
@@ -34,128 +50,173 @@ const descriptionSchema = z.object({
 })
 
 /** Everything in an activation file but the numbers. */
-export type ActivationHeader = z.infer<typeof descriptionSchema>
+export type ActivationHeader = z.infer<typeof headerSchema>
 
-const FORMAT: ArtifactFormat<ActivationHeader> = {
-  format: 'tripline.activations',
-  version: 2,
-  schema: descriptionSchema,
+const FORMAT: ArtifactFormat<ActivationHeader> = { format: 'tripline.activations', version: 3, schema: headerSchema }
+
+/** Only a site or labels of the user's own need version 3. */
+const versionFor = ({ site, rows }: ActivationHeader): number =>
+  site || rows.some(({ label }) => label !== undefined && !isStandardLabel(label)) ? 3 : 2
+
+export interface SaveActivationsOptions {
+  /** Stores single tokens as bfloat16, which loses nothing and halves their size. PyTorch reads that, and NumPy does not. */
+  bfloat16?: boolean
 }
 
-interface Tensor {
+/** One tensor of a file, and the part of each row's states that it holds. */
+interface Layout {
   name: string
-  dtype: FloatType
   shape: number[]
+  holds: keyof States
   /** Where a row's part starts in the tensor, in values. */
   startOf(row: number): number
-  partOf(states: States): Float32Array | Uint16Array
+  /** Where that part starts in the row's own array. */
+  first: number
 }
 
-/** The first readout has the plain name, so a script that wants one tensor need not know the others. */
-function tensorsOf({ model: { hidden }, layers, readouts, tokenLayers, rows }: ActivationHeader): Tensor[] {
-  const size = layers.length * hidden
-  const pooled = readouts.map(
-    ({ name }, i): Tensor => ({
-      name: i === 0 ? 'activations' : `activations.${name}`,
-      dtype: 'F32',
-      shape: [rows.length, layers.length, hidden],
-      startOf: (row) => row * size,
-      partOf: ({ values }) => values.subarray(i * size, (i + 1) * size),
-    }),
-  )
-  if (tokenLayers.length === 0) return pooled
+/** In safetensors the first readout has the plain name, so a script that wants one tensor need not know the others. */
+function layoutsOf(header: ActivationHeader, isOneArray: boolean): Layout[] {
+  const { layers, readouts, tokenLayers, rows } = header
+  const width = widthOf(header)
+  const pooled = (name: string, shape: number[], index: number): Layout => ({
+    name,
+    shape: [rows.length, ...shape],
+    holds: 'values',
+    startOf: (row) => row * elementCount(shape),
+    first: index * elementCount(shape),
+  })
+  const layouts =
+    isOneArray && readouts.length > 1
+      ? [pooled('activations', [readouts.length, layers.length, width], 0)]
+      : readouts.map(({ name }, i) => pooled(i ? `activations.${name}` : 'activations', [layers.length, width], i))
+  if (tokenLayers.length === 0) return layouts
   const starts = [0]
   for (const { tokenCount = 0 } of rows) starts.push(starts[starts.length - 1] + tokenCount)
-  const shape = [starts[rows.length], tokenLayers.length, hidden]
-  return [
-    ...pooled,
-    {
-      name: 'tokens',
-      dtype: 'BF16',
-      shape,
-      startOf: (row) => starts[row] * shape[1] * hidden,
-      partOf: ({ tokens }) => tokens,
-    },
-  ]
+  const shape = [starts[rows.length], tokenLayers.length, width]
+  const startOf = (row: number): number => starts[row] * tokenLayers.length * width
+  return [...layouts, { name: 'tokens', shape, holds: 'tokens', startOf, first: 0 }]
 }
 
-export function tokenCountOf(
-  valueCount: number,
-  { model, tokenLayers }: Pick<ActivationHeader, 'model' | 'tokenLayers'>,
-): number | undefined {
-  return tokenLayers.length ? valueCount / (tokenLayers.length * model.hidden) : undefined
+export function tokenCountOf(valueCount: number, shape: ActivationShape): number | undefined {
+  return shape.tokenLayers.length ? valueCount / (shape.tokenLayers.length * widthOf(shape)) : undefined
+}
+
+const headerPathOf = (npyPath: string): string => `${npyPath}.json`
+
+/** Refuses a file's name that promises another format, or a .npy file that cannot hold the activations. */
+export function requireWritableAs(path: string, shape: ActivationShape, options: SaveActivationsOptions = {}): void {
+  const refusal = (cause: string): TriplineError => new TriplineError('unsupported', `${path}: ${cause}`)
+  if (/\.(?:npz|pth?|pkl|h5|parquet|[ct]sv)$/i.test(path))
+    throw refusal('activations are written as .safetensors or .npy')
+  if (!isNpyName(path)) return
+  if (shape.readouts.length && shape.tokenLayers.length)
+    throw refusal('a .npy file holds one array, so pooled states and single tokens together need .safetensors')
+  if (options.bfloat16) throw refusal('NumPy has no bfloat16')
 }
 
 /** Asks for one row at a time, so the file may be larger than memory. */
 export async function writeActivationFile(
   path: string,
-  description: ActivationHeader,
+  header: ActivationHeader,
   statesOf: (row: number) => States,
+  options: SaveActivationsOptions = {},
 ): Promise<void> {
-  const tensors = tensorsOf(description)
-  const header = encodeSafetensorsHeader(tensors, {
-    tripline: JSON.stringify(stamp(FORMAT, { dataHash: hashJson(description.rows), ...description })),
-  })
+  requireWritableAs(path, header, options)
+  const tensors = layoutsOf(header, isNpyName(path)).map((layout) => ({
+    ...layout,
+    dtype: layout.holds === 'tokens' && options.bfloat16 ? ('BF16' as const) : ('F32' as const),
+  }))
+  const format = { ...FORMAT, version: versionFor(header) }
+  const json = JSON.stringify(stamp(format, { dataHash: hashJson(header.rows), ...header }))
+  const opening = isNpyName(path)
+    ? encodeNpyHeader(tensors[0].shape)
+    : encodeSafetensorsHeader(tensors, { tripline: json })
   await writeAtomically(path, (descriptor) => {
-    writeAt(descriptor, header, 0)
-    for (let row = 0; row < description.rows.length; row++) {
+    writeAt(descriptor, opening, 0)
+    for (let row = 0; row < header.rows.length; row++) {
       const states = statesOf(row)
-      let offset = header.length
-      for (const { dtype, shape, startOf, partOf } of tensors) {
-        writeAt(descriptor, partOf(states), offset + startOf(row) * FLOAT_BYTES[dtype])
+      let offset = opening.length
+      for (const { dtype, shape, holds, startOf, first } of tensors) {
+        const part = states[holds].subarray(first, first + startOf(row + 1) - startOf(row))
+        const stored = holds === 'tokens' && dtype === 'F32' ? decodeFloats(bytesOf(part), 'BF16') : part
+        writeAt(descriptor, stored, offset + startOf(row) * FLOAT_BYTES[dtype])
         offset += elementCount(shape) * FLOAT_BYTES[dtype]
       }
     }
   })
+  if (isNpyName(path)) await writeAtomically(headerPathOf(path), `${json}\n`)
 }
 
 export interface ActivationFile {
   path: string
-  description: ActivationHeader
+  header: ActivationHeader
   statesOf(row: number): States
 }
 
-export function openActivationFile(path: string): ActivationFile {
-  const { tensors: entries, metadata } = readSafetensorsHeader(path)
-  const description = openArtifact(FORMAT, tryParseJson(String(metadata.tripline)), path)
-  const tensors = tensorsOf(description).map((tensor) => {
-    const entry = entries.get(tensor.name)
-    if (entry?.dtype === tensor.dtype && String(entry.shape) === String(tensor.shape))
-      return { ...tensor, offset: entry.offset }
+/** Reads rows from a file's named tensors, or from one array that holds them all. Axes of length 1 may be left out. */
+export function activationsIn(
+  path: string,
+  header: ActivationHeader,
+  stored: Map<string, StoredTensor> | StoredTensor,
+): ActivationFile {
+  const axes = (shape: number[]): string => shape.filter((size) => size !== 1).join()
+  const tensors = layoutsOf(header, !(stored instanceof Map)).map((layout) => {
+    const tensor = stored instanceof Map ? stored.get(layout.name) : stored
+    if (tensor && axes(tensor.shape) === axes(layout.shape)) return { ...layout, tensor }
     throw new TriplineError(
       'bad-artifact',
-      `${path}: expected a tensor ${tensor.name} of ${tensor.dtype} [${tensor.shape}]`,
+      `${path}: expected a tensor ${layout.name} of [${layout.shape.join(', ')}], but ${tensor ? `it is [${tensor.shape.join(', ')}]` : 'there is none'}`,
     )
   })
   function statesOf(row: number): States {
-    const { rows, tokenLayers, model } = description
-    const states = {
-      values: new Float32Array(rowSize(description)),
-      tokens: new Uint16Array((rows[row].tokenCount ?? 0) * tokenLayers.length * model.hidden),
+    const states: States = { values: new Float32Array(rowSize(header)), tokens: new Uint16Array() }
+    for (const { tensor, holds, startOf, first } of tensors) {
+      const part = tensor.read(startOf(row), startOf(row + 1) - startOf(row))
+      if (holds === 'tokens') states.tokens = encodeBfloats(part)
+      else states.values.set(part, first)
     }
-    withFile(path, (descriptor) => {
-      for (const { dtype, offset, startOf, partOf } of tensors)
-        readAt(descriptor, partOf(states), offset + startOf(row) * FLOAT_BYTES[dtype])
-    })
     try {
-      requireUsableStates(states, description)
+      requireUsableStates(states, header)
     } catch (error) {
       throw locate(error, `${path}, row ${row + 1}`)
     }
     return states
   }
-  return { path, description, statesOf }
+  return { path, header, statesOf }
 }
 
-export async function loadActivations(path: string): Promise<Activations> {
-  const { description, statesOf } = openActivationFile(path)
-  const { shard, rows, ...rest } = description
+export function openActivationFile(path: string): ActivationFile {
+  const { tensors, metadata } = openTensorFile(path)
+  const array = tensors.get('')
+  const place = array ? headerPathOf(path) : path
+  const json = array ? existsSync(place) && decodeText(readFileSync(place), place) : metadata.tripline
+  if (!json) {
+    throw new TriplineError(
+      'bad-artifact',
+      `${path}: not a ${FORMAT.format} file${array ? `, or ${place} is missing` : ''}; say what an array of your own holds with \`tripline import\` or importActivations`,
+    )
+  }
+  return activationsIn(path, openArtifact(FORMAT, tryParseJson(String(json)), place), array ?? tensors)
+}
+
+export function readWhole({ header, statesOf }: ActivationFile): Activations {
+  const { shard, rows, ...rest } = header
   return { ...rest, rows: rows.map(({ tokenCount, ...row }, i) => ({ ...row, ...statesOf(i) })) }
 }
 
-export async function saveActivations(path: string, activations: Activations): Promise<void> {
+/** Opens what `saveActivations` or `tripline extract` wrote. */
+export async function loadActivations(path: string): Promise<Activations> {
+  return readWhole(openActivationFile(path))
+}
+
+/** Writes safetensors, or for a name that ends in `.npy` one NumPy array, with its rows described in `NAME.npy.json`. */
+export async function saveActivations(
+  path: string,
+  activations: Activations,
+  options: SaveActivationsOptions = {},
+): Promise<void> {
   for (const row of activations.rows) requireUsableStates(row, activations)
   const rows = activations.rows.map((row) => ({ ...row, tokenCount: tokenCountOf(row.tokens?.length, activations) }))
-  const description = validate(descriptionSchema, { ...activations, rows }, 'the activations')
-  await writeActivationFile(path, description, (row) => activations.rows[row])
+  const header = validate(headerSchema, { ...activations, rows }, 'the activations')
+  await writeActivationFile(path, header, (row) => activations.rows[row], options)
 }

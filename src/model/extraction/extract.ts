@@ -1,15 +1,29 @@
-import { channelOf, type Input, type RowId } from '../../core/conversation.js'
+import { isRecord } from '../../core/collections.js'
+import { channelOf, type Input, type RowId, type RowInfo } from '../../core/conversation.js'
 import { locate } from '../../core/errors.js'
 import { fingerprintOf } from '../../core/fingerprint.js'
-import { parseInput } from '../../core/input-schema.js'
+import { checkedRow, parseInput, secretList } from '../../core/input-schema.js'
+import { validate } from '../../core/json.js'
+import { isStandardLabel } from '../../core/labels.js'
+import { refuseUnknownOptions } from '../../core/options.js'
 import type { OnProgress } from '../../core/progress.js'
+import { extraOf } from '../../core/row-fields.js'
 import type { ActivationRow, ActivationShape, Activations, States } from '../activations.js'
 import type { Intervention } from '../interventions/intervention.js'
 import type { Model } from '../model.js'
 import type { ReadOptions } from '../readouts.js'
 import { inPrefixOrder, readEach } from './read-each.js'
 
-/** By default, what the linear probe trains on. A probe can be passed here, to read what it reads. */
+export const READ_OPTIONS = ['site', 'layers', 'readouts', 'tokenLayers', 'segments']
+const PROBE_FIELDS = ['model', 'width', 'target', 'training', 'calibrations', 'heads']
+const ACTIVATION_FIELDS = ['model', 'width', 'runtime', 'rows']
+/** The linear probe's reading, less its question about credentials, which says nothing of any other concept. */
+export const CONCEPT_READING = { layers: 'middle', readouts: ['mean', 'max'] } as const
+
+/**
+ * By default, what the linear probe trains on: `mean`, `max` and `question` at four middle layers, and no `question` for
+ * rows with labels of your own. A probe can be passed here, to read what it reads.
+ */
 export interface ExtractOptions extends ReadOptions {
   /** Applied to every row. */
   interventions?: readonly Intervention[]
@@ -27,10 +41,22 @@ export function readOptionsFor(
   return { ...plan, interventions, adapter, signal }
 }
 
-/** What an activation file keeps about a row. None of its text is kept. */
+function withoutSecrets(value: unknown, secrets: readonly string[]): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutSecrets(item, secrets))
+  if (isRecord(value))
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withoutSecrets(item, secrets)]))
+  const text = String(value)
+  const redacted = secrets.reduce((rest, secret) => (secret ? rest.replaceAll(secret, '[REDACTED]') : rest), text)
+  return redacted === text ? value : redacted
+}
+
+/** What an activation file keeps about a row: none of its prompt, and its other columns without its listed secrets. */
 export function describeRow(row: Input, fallbackId: RowId): Omit<ActivationRow, keyof States> {
   const input = parseInput(row)
   const { id = fallbackId, label, group, source } = input
+  const { extra } = extraOf(row)
+  const listed = extra && validate(secretList.optional(), checkedRow(row).secrets, 'secrets')
+  const secrets = listed?.toSorted((a, b) => b.length - a.length)
   return {
     id,
     label,
@@ -38,7 +64,21 @@ export function describeRow(row: Input, fallbackId: RowId): Omit<ActivationRow, 
     source,
     channel: 'messages' in input ? channelOf(input) : undefined,
     fingerprint: fingerprintOf(input),
+    ...(extra && { extra: secrets ? (withoutSecrets(extra, secrets) as typeof extra) : extra }),
   }
+}
+
+export const hasOwnLabels = (rows: readonly RowInfo[]): boolean =>
+  rows.some(({ label }) => label !== undefined && !isStandardLabel(label))
+
+/** A probe or activations may be given as the options, to read what they hold. */
+function requireKnownOptions(options: ExtractOptions): void {
+  const theirs = 'heads' in options ? PROBE_FIELDS : 'rows' in options && 'runtime' in options ? ACTIVATION_FIELDS : []
+  refuseUnknownOptions(
+    options,
+    [...READ_OPTIONS, 'interventions', 'adapter', 'signal', 'onProgress', ...theirs],
+    'extract',
+  )
 }
 
 /** Every row's activations, in memory and in the rows' order. Throws on a row that cannot be read, naming it. */
@@ -47,7 +87,7 @@ export async function extract(
   rows: readonly Input[],
   options: ExtractOptions = {},
 ): Promise<Activations> {
-  const shape = model.shapeOf(options)
+  requireKnownOptions(options)
   const placeOf = (index: number): string => `row ${rows[index]?.id ?? index + 1}`
   const described = rows.map((row, index) => {
     try {
@@ -56,6 +96,10 @@ export async function extract(
       throw locate(error, placeOf(index))
     }
   })
+  const usual = model.shapeOf(options)
+  const isDefault = !options.readouts && usual.readouts.length > 0
+  const shape =
+    isDefault && hasOwnLabels(described) ? model.shapeOf({ ...options, readouts: CONCEPT_READING.readouts }) : usual
   const extracted: ActivationRow[] = []
   await readEach(
     [model],

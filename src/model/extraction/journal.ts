@@ -7,6 +7,7 @@ import { readAt, writeAt } from '../../core/files.js'
 import { bytesOf } from '../../core/floats.js'
 import { hashJson, sha256 } from '../../core/hash.js'
 import type { States } from '../activations.js'
+import type { Site } from '../sites.js'
 
 // A record: a checksum of the rest, the key, the byte counts of the two arrays, and the arrays.
 const KEY_AT = 8
@@ -20,10 +21,15 @@ function checksum(...parts: Uint8Array[]): Buffer {
     .subarray(0, KEY_AT)
 }
 
-function keyOf(input: Input): string {
-  const content =
-    'messages' in input ? [input.messages, input.tools] : 'text' in input ? input.text : { ids: input.input_ids }
-  return sha256(JSON.stringify(content)).slice(0, 2 * (SIZES_AT - KEY_AT))
+/** All of a row that decides its states. */
+function contentOf(input: Input, readsSecrets: boolean): unknown {
+  if (!('messages' in input)) return 'text' in input ? input.text : { ids: input.input_ids }
+  const { messages, tools, chat_template_kwargs, secrets } = input
+  return [messages, tools, ...[chat_template_kwargs, readsSecrets && secrets].filter(Boolean)]
+}
+
+function keyOf(input: Input, readsSecrets: boolean): string {
+  return sha256(JSON.stringify(contentOf(input, readsSecrets))).slice(0, 2 * (SIZES_AT - KEY_AT))
 }
 
 export interface JournalEntry {
@@ -40,10 +46,12 @@ export class Journal {
   readonly path: string
   readonly #descriptor: number
   readonly #entries = new Map<string, JournalEntry>()
+  readonly #readsSecrets: boolean
   #end = 0
 
   /** `job` is all that decides the values, apart from the rows. */
-  constructor(out: string, job: unknown) {
+  constructor(out: string, job: unknown, site?: Site) {
+    this.#readsSecrets = site === 'secret-attention'
     this.path = `${out}.${hashJson(job).slice(0, 12)}.partial`
     try {
       this.#descriptor = openSync(this.path, 'a+')
@@ -56,12 +64,12 @@ export class Journal {
   }
 
   find(input: Input): JournalEntry | undefined {
-    return this.#entries.get(keyOf(input))
+    return this.#entries.get(keyOf(input, this.#readsSecrets))
   }
 
   add(input: Input, { values, tokens }: States): JournalEntry {
     const header = Buffer.alloc(HEADER_BYTES)
-    header.write(keyOf(input), KEY_AT, 'hex')
+    header.write(keyOf(input, this.#readsSecrets), KEY_AT, 'hex')
     header.writeUInt32LE(values.byteLength, SIZES_AT)
     header.writeUInt32LE(tokens.byteLength, SIZES_AT + 4)
     const record = Buffer.concat([header, bytesOf(values), bytesOf(tokens)])

@@ -2,11 +2,11 @@ import { readFile, stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { z } from 'zod'
 import { isRecord } from '../../core/collections.js'
-import { LABELS } from '../../core/conversation.js'
 import { fileError, TriplineError } from '../../core/errors.js'
 import { readJson } from '../../core/files.js'
-import { fields } from '../../core/input-schema.js'
+import { fields, labelSchema } from '../../core/input-schema.js'
 import { validate } from '../../core/json.js'
+import { extraOf } from '../../core/row-fields.js'
 import { isSafetensors } from '../../core/safetensors.js'
 import type { ActivationRow } from '../activations.js'
 import { parseSupplied, type SuppliedRequest } from './request.js'
@@ -14,13 +14,14 @@ import { fromSafetensors } from './safetensors.js'
 import { MAX_TENSOR_BYTES } from './tensor.js'
 
 const name = z.union([z.string(), z.number().transform(String)]).transform((text) => text || undefined)
-const label = z.preprocess(
-  (value) => (typeof value === 'string' ? value.trim().toLowerCase() || undefined : value),
-  z.enum(LABELS).optional(),
-)
-const listingSchema = fields({ file: z.string().optional(), label, group: name.optional(), source: name.optional() })
+const listingSchema = fields({
+  file: z.string().optional(),
+  label: labelSchema,
+  group: name.optional(),
+  source: name.optional(),
+})
 
-export interface ImportRow extends Pick<ActivationRow, 'label' | 'group' | 'source'> {
+export interface ImportRow extends Pick<ActivationRow, 'label' | 'group' | 'source' | 'extra'> {
   request: SuppliedRequest
   path?: string
 }
@@ -48,5 +49,7 @@ export async function readImportRow(row: unknown, usual: object, folder: string)
   const given = Object.fromEntries(entries.map(([key, value]) => [key.trim().toLowerCase(), value]))
   if (file && given.activations) throw new TriplineError('bad-input', 'has both file and activations; keep one')
   const path = file && resolve(folder, file)
-  return { ...info, path, request: parseSupplied(path ? await withFile(path, given) : given) }
+  const request = parseSupplied(path ? await withFile(path, given) : given)
+  const others = Object.entries(given).filter(([key]) => key !== 'file' && !(key in request))
+  return { ...info, ...extraOf(Object.fromEntries(others)), path, request }
 }
