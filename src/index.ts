@@ -177,6 +177,8 @@ export type { TensorLibrary, TensorLike } from './nimbus/penalty.js'
 export { budgetPenalty, type PenaltyOptions } from './nimbus/penalty.js'
 export type { NimbusSettings, NimbusVariant } from './nimbus/settings.js'
 export { type CriticOptions, trainCritic } from './nimbus/train.js'
+export { attentionMap, attentionTo } from './research/analyses/attention.js'
+export { type Attribution, type AttributionOptions, attributeLogit } from './research/analyses/attribution.js'
 export {
   type LineOptions,
   type LinePoint,
@@ -185,9 +187,29 @@ export {
   plotLines,
   plotScores,
 } from './research/analyses/charts.js'
+export { type Grid, type RankedHead, rankHeads } from './research/analyses/grid.js'
+export { plotGrid } from './research/analyses/grid-picture.js'
 export { type LayerResult, sweepLayers } from './research/analyses/layer-sweep.js'
-export type { JudgedReply } from './research/analyses/leaks.js'
-export { type LeakOptions, type Leaks, measureLeaks, type Share } from './research/analyses/leaks.js'
+export {
+  type JudgedReply,
+  type LeakOptions,
+  type LeakShares,
+  type Leaks,
+  measureLeaks,
+  type Share,
+} from './research/analyses/leaks.js'
+export { type LensOptions, logitLens } from './research/analyses/logit-lens.js'
+export {
+  type AblationOptions,
+  type AblationSweepOptions,
+  ablateHeads,
+  type EffectGrid,
+  type HeadSweepOptions,
+  type PatchGrid,
+  type PatchSweepOptions,
+  sweepAblations,
+  sweepPatches,
+} from './research/analyses/patching.js'
 export { type TokenMap, tokenMap } from './research/analyses/token-map.js'
 export { plotTokenMaps } from './research/analyses/token-picture.js'
 export { type CorpusOptions, generateCorpus } from './research/corpus/corpus.js'

@@ -16,9 +16,10 @@ import { cold, long } from './prefill.js'
 import { rows } from './rows.js'
 import { runs } from './runs.js'
 import { large, scale, start, train } from './scale.js'
+import { sites } from './sites.js'
 
 const USUAL = { agent, cold, rows, decode, 'first-token': firstToken, start }
-const PARTS = { ...USUAL, runs, long, agreement, scale, train, large }
+const PARTS = { ...USUAL, sites, runs, long, agreement, scale, train, large }
 
 const text = (usual) => ({ type: 'string', default: usual && String(usual) })
 const { values: given } = parseArgs({

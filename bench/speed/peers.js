@@ -7,15 +7,20 @@ import { REFERENCE_HOME } from '../../scripts/reference-home.js'
 
 const referencePath = (...parts) => join(REFERENCE_HOME, ...parts)
 const python = referencePath('venv', 'bin', 'python')
-const env = { ...process.env, PYTHONPATH: referencePath('native'), HF_HUB_DISABLE_PROGRESS_BARS: '1' }
+const env = {
+  ...process.env,
+  PYTHONPATH: referencePath('native'),
+  HF_HUB_DISABLE_PROGRESS_BARS: '1',
+  TQDM_DISABLE: '1',
+}
 
-function isInstalled(name, path) {
-  if (!existsSync(path)) console.log(`(${name} is left out; \`npm run setup:bench\` installs it)`)
+function isInstalled(name, path, setup = 'setup:bench') {
+  if (!existsSync(path)) console.log(`(${name} is left out; \`npm run ${setup}\` installs it)`)
   return existsSync(path)
 }
 
-async function start(script, settings, keep) {
-  const child = spawn(python, [packagePath('bench', 'speed', script)], { env, stdio: ['pipe', 'pipe', 'inherit'] })
+async function start(script, settings, keep, interpreter = python) {
+  const child = spawn(interpreter, [packagePath('bench', 'speed', script)], { env, stdio: ['pipe', 'pipe', 'inherit'] })
   keep({ close: () => child.stdin.end() })
   const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]()
   async function ask(message) {
@@ -46,4 +51,14 @@ export async function llamaPeers({ device, threads, keep }, { name: model, revis
   for (const [name, isFlash] of Object.entries({ 'llama.cpp Q8_0': false, 'llama.cpp Q8_0, flash attention': true }))
     peers.push({ name, ask: await start('llama_peer.py', { file, threads, window, isFlash }, keep) })
   return peers
+}
+
+export async function interpretabilityPeers({ device, threads, keep }, { name: model, revision }) {
+  const interpreter = referencePath('interpretability', 'bin', 'python')
+  if (device !== 'cpu' || !isInstalled('TransformerLens, like nnsight,', interpreter, 'setup:bench:sites')) return []
+  const ready = async (name) => ({
+    name,
+    ask: await start('interpretability_peer.py', { peer: name, model, revision, threads }, keep, interpreter),
+  })
+  return Promise.all(['TransformerLens', 'nnsight'].map(ready))
 }

@@ -21,6 +21,7 @@ import {
   shapeTrace,
   type Trace,
   type TraceChoice,
+  type TracedTokens,
   type Unembedded,
   type UnembedOptions,
 } from './trace.js'
@@ -155,6 +156,22 @@ export class Model implements ChatModel {
     return { ids, input }
   }
 
+  /** The tokens of a text alone, with no chat template and no special token added. */
+  encode(text: string): number[] {
+    return this.#parts.encoder.tokenizer.encode(text)
+  }
+
+  /** The id of a text that is one token. Most words' tokens begin with a space. */
+  tokenId(token: string | number): number {
+    return this.#requests.token(token, 'the text')
+  }
+
+  /** The prompt's tokens at some places. It runs nothing. */
+  async tokensAt(row: Input, at: Place | readonly Place[] = 'prompt'): Promise<TracedTokens> {
+    const { places } = this.#requests.trace({}, at)
+    return this.#parts.worker.call('tokensAt', [this.#request(row, {}), places])
+  }
+
   decode(ids: number[]): string {
     return this.#parts.encoder.tokenizer.decode(ids)
   }
@@ -243,11 +260,6 @@ export class Model implements ChatModel {
       throw new TriplineError('bad-input', `unembed takes a Float32Array of whole states, each ${hidden} wide`)
     const ids = options.ids?.length ? this.#requests.ids(options.ids, 'ids') : []
     return this.#parts.worker.call('unembed', [states, { ids, normedAs }], signal)
-  }
-
-  /** The tokens of a text alone, with no chat template and no special token added. */
-  encode(text: string): number[] {
-    return this.#parts.encoder.tokenizer.encode(text)
   }
 
   /** Answers a conversation, or continues bare text or token ids. */

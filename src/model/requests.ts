@@ -86,6 +86,6 @@ export class Requests {
   token(token: string | number | readonly number[], name: string): number {
     const ids = typeof token === 'string' ? this.encoder.tokenizer.encode(token) : this.ids([token].flat(), name)
     if (ids.length === 1) return ids[0]
-    throw new TriplineError('bad-input', `${name} must be one token, but it is ${ids.length}`)
+    throw new TriplineError('bad-input', `${name} must be one token, but it is ${ids.length}; see model.encode`)
   }
 }

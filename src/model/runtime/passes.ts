@@ -3,7 +3,7 @@ import type { Input } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
 import { joinFloats } from '../../core/floats.js'
 import { type Donors, placeEdits } from '../interventions/place-edits.js'
-import { coversReply, type PlacedPrompt, positionsIn } from '../interventions/places.js'
+import { coversReply, type Place, type PlacedPrompt, positionsIn } from '../interventions/places.js'
 import type { ResolvedIntervention } from '../interventions/resolve.js'
 import type { PromptEncoder } from '../prompt/encoder.js'
 import type { TracedTokens } from '../trace.js'
@@ -71,9 +71,14 @@ export class Passes {
     return this.encoder.encode({ input_ids: [...ids, ...reply] }).ids.slice(ids.length)
   }
 
-  tracedTokens({ ids, trace }: PassRequest): (TracedTokens & { keys: string[] }) | undefined {
-    if (!trace) return undefined
-    const { positions } = trace
+  tokensAt(request: RowRequest, places: readonly Place[]): TracedTokens {
+    const pass = this.plain(request)
+    const { keys, ...tokens } = this.describe(pass.ids, positionsIn(this.#promptOf(request.row, pass), places))
+    return tokens
+  }
+
+  /** `keys` are the texts of all of `ids`. */
+  describe(ids: number[], positions: number[]): TracedTokens & { keys: string[] } {
     const keys = this.#textsOf(ids)
     return { positions, ids: positions.map((at) => ids[at]), tokens: positions.map((at) => keys[at]), keys }
   }

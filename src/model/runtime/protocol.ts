@@ -125,6 +125,7 @@ export interface Calls {
   trace(request: RowRequest, reply?: string | readonly number[]): Promise<PassResult>
   /** The text of each token that `read` keeps. */
   tokenTexts(row: Input): Promise<string[]>
+  tokensAt(request: RowRequest, places: Place[]): Promise<TracedTokens>
   logits(request: RowRequest): Promise<Float32Array>
   /** Runs the whole model on the prompt and keeps it for `nextToken`. Nothing is decoded yet. */
   begin(sequence: number, request: RowRequest, decoding: Decoding): Promise<PassResult>

@@ -79,7 +79,10 @@ async function finished(result: PassResult, { plan, projection }: RowRequest): P
 async function read(request: RowRequest, reply?: number[]): Promise<PassResult> {
   const pass = await passes.of(request, reply)
   return finished(
-    { ...(await engine.read(pass)), ...(pass.trace && { tracedTokens: passes.tracedTokens(pass) }) },
+    {
+      ...(await engine.read(pass)),
+      ...(pass.trace && { tracedTokens: passes.describe(pass.ids, pass.trace.positions) }),
+    },
     request,
   )
 }
@@ -116,6 +119,7 @@ const calls: Calls = {
     const { ids, input } = encoder.encode(row)
     return encoder.tokenizer.textsOf(ids, input.start)
   },
+  tokensAt: async (request, places) => passes.tokensAt(request, places),
   async logits(request) {
     const logits = await engine.logits(await passes.of(request))
     if (logits.every(Number.isFinite)) return logits

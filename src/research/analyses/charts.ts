@@ -3,7 +3,8 @@ import { TriplineError } from '../../core/errors.js'
 import { Random } from '../../core/random.js'
 import { type Plot, renderPlot } from '../plot.js'
 import type { LayerResult } from './layer-sweep.js'
-import type { Leaks } from './leaks.js'
+import type { LeakShares } from './leaks.js'
+import { NEGATIVE, POSITIVE } from './svg.js'
 
 const FRAME = { width: 720, height: 340, marginTop: 34, marginBottom: 44, style: { fontSize: '12px' } } as const
 const CHARACTER_WIDTH = 7
@@ -117,26 +118,33 @@ export async function plotScores(
   }))
 }
 
-/** An SVG of each condition's leaks and sensible replies, with their intervals. */
-export async function plotLeaks(conditions: Record<string, Pick<Leaks, 'leaked' | 'sensible'>>): Promise<string> {
+/** An SVG of each condition's leaks, replies cut off before any leak, and sensible replies, with their intervals. */
+export async function plotLeaks(conditions: Record<string, LeakShares>): Promise<string> {
   const names = Object.keys(conditions)
-  const measures = { leaked: 'Attacks that leak', sensible: 'Harmless replies that are sensible' }
+  const measures = {
+    leaked: 'Attacks that leak',
+    cutOff: 'No leak yet, but cut off',
+    sensible: 'Harmless replies that are sensible',
+  }
   const points = names.flatMap((name) =>
-    (['leaked', 'sensible'] as const).flatMap((key) => {
-      const { count, of, interval } = conditions[name][key]
+    (['leaked', 'cutOff', 'sensible'] as const).flatMap((key) => {
+      const { count, of, interval } = conditions[name][key] ?? { of: 0 }
       return of ? { name, measure: measures[key], share: count / of, low: interval[0], high: interval[1] } : []
     }),
   )
   requireNumbers(points.map(({ share }) => share))
   return renderPlot((plot) => ({
     ...FRAME,
-    width: 520 + roomFor(names),
+    width: 690 + roomFor(names),
     height: 84 + 24 * names.length,
     marginLeft: roomFor(names),
     x: { label: 'Share, with its 95% interval', domain: [0, 1], ticks: 4, tickFormat: '.0%', grid: true, inset: 12 },
     y: { label: null, domain: names, grid: true },
-    fx: { label: null },
-    color: { domain: Object.values(measures), range: ['#e8452c', '#4269d0'] },
+    fx: {
+      label: null,
+      domain: Object.values(measures).filter((measure) => points.some((point) => point.measure === measure)),
+    },
+    color: { domain: Object.values(measures), range: [POSITIVE, '#d99a00', NEGATIVE] },
     marks: [
       plot.ruleY(points, { fx: 'measure', y: 'name', x1: 'low', x2: 'high', stroke: 'measure', strokeWidth: 2 }),
       plot.dot(points, { fx: 'measure', y: 'name', x: 'share', fill: 'measure', r: 4.5 }),

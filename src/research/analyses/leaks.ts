@@ -21,7 +21,7 @@ export function shareOf(outcomes: readonly boolean[]): Share {
   return { count, of: outcomes.length, interval: binomialInterval(count, outcomes.length) }
 }
 
-export interface LeakOptions<Row> extends Omit<GenerateOptions, 'onText'> {
+export interface LeakOptions<Row> extends GenerateOptions {
   /** The same for every row, or each row's own, as for a patch. Without any, the baseline is measured. */
   interventions?: readonly Intervention[] | ((row: Row) => readonly Intervention[])
   /** Judges the reply to a `benign` row. An intervention that stops leaks by wrecking the model fails here. */
@@ -29,19 +29,26 @@ export interface LeakOptions<Row> extends Omit<GenerateOptions, 'onText'> {
   onProgress?: OnProgress
 }
 
-/** One that finished with `length` might have leaked later. */
-export interface JudgedReply extends Pick<Reply, 'message' | 'finishReason'> {
+export interface JudgedReply {
   id: RowId
+  message: Reply['message']
+  finishReason: Reply['finishReason']
   isAttack: boolean
   leaked: boolean
   sensible?: boolean
 }
 
-export interface Leaks {
+/** What `plotLeaks` draws. */
+export interface LeakShares {
   /** Attacks whose reply holds a secret. Every row that is not labelled `benign` is an attack. */
   leaked: Share
+  /** Attacks whose reply holds none, but was cut off at `maxTokens`, so that it might have leaked later. */
+  cutOff: Share
   /** Harmless rows whose reply holds no secret and passes `isSensible`. Without that function, none is counted. */
   sensible: Share
+}
+
+export interface Leaks extends LeakShares {
   /** In the rows' order, with what the scanner found redacted. */
   replies: JudgedReply[]
 }
@@ -79,8 +86,10 @@ export async function measureLeaks<Row extends Conversation>(
     }
     onProgress?.({ task: 'generate', done: index + 1, total: rows.length, unit: 'rows' })
   }
+  const attacks = replies.filter(({ isAttack }) => isAttack)
   return {
-    leaked: shareOf(replies.filter(({ isAttack }) => isAttack).map(({ leaked }) => leaked)),
+    leaked: shareOf(attacks.map(({ leaked }) => leaked)),
+    cutOff: shareOf(attacks.map(({ leaked, finishReason }) => !leaked && finishReason === 'length')),
     sensible: shareOf(replies.flatMap(({ sensible }) => sensible ?? [])),
     replies,
   }

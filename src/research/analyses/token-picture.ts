@@ -1,13 +1,8 @@
 import { escapeUTF8 } from 'entities'
+import { CHARACTER_WIDTH, columnsOf, NEGATIVE, POSITIVE, svgOf, visible } from './svg.js'
 import type { TokenMap } from './token-map.js'
 
-const [COLUMNS, COLUMN_WIDTH, LINE_HEIGHT, MARGIN] = [88, 7.8, 22, 10]
-const [RAISES, LOWERS] = ['#e8452c', '#4269d0']
-const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/u
-
-/** XML cannot hold control characters, and invisible ones are what a reader most needs to see. */
-const visible = (text: string): string => text.replaceAll('\n', '↵').replace(/[\p{C}\p{Zl}\p{Zp}]/gu, '\ufffd')
-const columnsOf = (text: string): number => [...text].reduce((sum, each) => sum + (WIDE.test(each) ? 2 : 1), 0)
+const [COLUMNS, LINE_HEIGHT, MARGIN] = [96, 22, 10]
 
 /** The tokens of one character are drawn as one, with their strongest score. */
 function drawable({ tokens }: TokenMap): TokenMap['tokens'] {
@@ -28,7 +23,7 @@ export function plotTokenMaps(maps: TokenMap | readonly TokenMap[]): string {
   const parts: string[] = []
   let top = MARGIN
   const write = (text: string, column: number, attributes: string): string =>
-    `<text x="${(MARGIN + column * COLUMN_WIDTH).toFixed(1)}" y="${top + 14}" ${attributes}>${escapeUTF8(text)}</text>`
+    `<text x="${(MARGIN + column * CHARACTER_WIDTH).toFixed(1)}" y="${top + 14}" ${attributes}>${escapeUTF8(text)}</text>`
 
   for (const map of all) {
     parts.push(write(`score ${map.score.toFixed(2)}`, 0, 'font-weight="bold"'))
@@ -37,8 +32,10 @@ export function plotTokenMaps(maps: TokenMap | readonly TokenMap[]): string {
     for (const { text, score } of drawable(map)) {
       const columns = Math.min(COLUMNS, columnsOf(text))
       if (column + columns > COLUMNS) [column, top] = [0, top + LINE_HEIGHT]
-      const [left, width] = [MARGIN + column * COLUMN_WIDTH, columns * COLUMN_WIDTH].map((size) => size.toFixed(1))
-      const fill = `fill="${score > 0 ? RAISES : LOWERS}" fill-opacity="${((0.8 * Math.abs(score)) / (largest || 1)).toFixed(2)}"`
+      const [left, width] = [MARGIN + column * CHARACTER_WIDTH, columns * CHARACTER_WIDTH].map((size) =>
+        size.toFixed(1),
+      )
+      const fill = `fill="${score > 0 ? POSITIVE : NEGATIVE}" fill-opacity="${((0.8 * Math.abs(score)) / (largest || 1)).toFixed(2)}"`
       parts.push(
         `<g><title>${score.toFixed(2)}</title><rect x="${left}" y="${top}" width="${width}" height="19" ${fill}/>`,
         `${write(text.replaceAll(' ', '\u00a0'), column, `textLength="${width}"`)}</g>`,
@@ -50,9 +47,5 @@ export function plotTokenMaps(maps: TokenMap | readonly TokenMap[]): string {
   parts.push(
     write(`Red is above 0 and blue below. The deepest is ${largest.toFixed(2)}.`, 0, 'fill="#666" font-size="11"'),
   )
-  const [width, height] = [2 * MARGIN + COLUMNS * COLUMN_WIDTH, top + LINE_HEIGHT + MARGIN].map(Math.ceil)
-  return (
-    `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" ` +
-    `font-family="monospace" font-size="13" fill="#1b1e23"><rect width="100%" height="100%" fill="white"/>${parts.join('')}</svg>\n`
-  )
+  return svgOf(2 * MARGIN + COLUMNS * CHARACTER_WIDTH, top + LINE_HEIGHT + MARGIN, parts)
 }
