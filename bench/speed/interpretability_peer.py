@@ -7,8 +7,10 @@ token's where it allows that. Both take eager attention, without which there are
 import json
 import sys
 import time
+from pathlib import Path
 
 import torch
+from huggingface_hub import hf_hub_download
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 replies, sys.stdout = sys.stdout, sys.stderr  # the libraries print
@@ -27,7 +29,8 @@ class Lens:
     def __init__(self):
         from transformer_lens.model_bridge import TransformerBridge
 
-        self.model = TransformerBridge.boot_transformers(name, hf_model=network, tokenizer=tokenizer, device="cpu")
+        folder = str(Path(hf_hub_download(name, "config.json", revision=revision)).parent)
+        self.model = TransformerBridge.boot_transformers(folder, hf_model=network, tokenizer=tokenizer, device="cpu")
 
     def cache(self, ids):
         names = ["hook_embed", *(f"blocks.{layer}.{hook}" for layer in range(blocks) for hook in self.HOOKS), "ln_final.hook_out"]

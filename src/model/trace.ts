@@ -108,12 +108,13 @@ export function select(array: FloatArray & { layers?: number[] }, indices: Recor
     if (place < 0)
       throw new TriplineError('bad-input', `there is no axis ${axis}; the axes are ${array.axes.join(', ')}`)
     const size = shape[place]
-    const index =
-      axis === 'layer' && array.layers && given >= 0 ? array.layers.indexOf(given) : given + (given < 0 ? size : 0)
-    if (index < 0 || index >= size) {
-      const held = axis === 'layer' && array.layers ? array.layers.join(', ') : `0 to ${size - 1}`
-      throw new TriplineError('bad-input', `there is no ${axis} ${given}; the array holds ${held}`)
-    }
+    const layers = axis === 'layer' ? array.layers : undefined
+    const index = given < 0 ? size + given : (layers?.indexOf(given) ?? given)
+    if (index < 0 || index >= size)
+      throw new TriplineError(
+        'bad-input',
+        `there is no ${axis} ${given}; the array holds ${layers ?? `0 to ${size - 1}`}`,
+      )
     const inner = shape.slice(place + 1).reduce((product, each) => product * each, 1)
     const whole = values
     const startOf = (outer: number): number => (outer * size + index) * inner

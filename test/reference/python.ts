@@ -1,8 +1,8 @@
 import { referencePath } from '../../scripts/reference-home.js'
 import { run } from '../support/scratch.js'
 
-export async function python(jobs) {
-  const { code, stdout, stderr } = await run(referencePath('venv', 'bin', 'python'), ['test/reference/reference.py'], {
+export async function python(jobs, script = 'reference.py') {
+  const { code, stdout, stderr } = await run(referencePath('venv', 'bin', 'python'), [`test/reference/${script}`], {
     input: JSON.stringify(jobs),
   })
   if (code !== 0) throw new Error(stderr.slice(-3000))

@@ -169,7 +169,7 @@ function send(message: ReplyMessage): Promise<unknown> {
 
 async function reply({ id, result, error }: ReplyMessage): Promise<unknown> {
   const { tokens, traced, ...rest }: Partial<PassResult> = isRecord(result) ? result : {}
-  if (!tokens && !traced) return send({ id, result, error })
+  if (!(tokens instanceof Uint16Array) && !traced) return send({ id, result, error })
   const sizes = traced?.map((pieces) => pieces.reduce((sum, { byteLength }) => sum + byteLength, 0))
   await send({ id, result: rest, arrays: { tokens: tokens?.byteLength, traced: sizes } })
   return writeArrays([...(tokens?.length ? [tokens] : []), ...(traced?.flat() ?? [])])

@@ -9,6 +9,8 @@ export interface Grid extends FloatArray {
   /** What each row and each column stands for: a layer's or a head's number, or a token's text. */
   rows: (number | string)[]
   columns: (number | string)[]
+  /** The rows again, where they are layers, so that `select` takes their numbers. */
+  layers?: number[]
   /** A word for each cell, such as the token that a layer predicts. */
   notes?: string[]
 }
@@ -23,7 +25,15 @@ export interface RankedHead {
 export function gridOf(measure: string, axes: Record<string, (number | string)[]>, values: ArrayLike<number>): Grid {
   const [rows, columns] = Object.values(axes)
   const shape = [rows.length, columns.length]
-  return { measure, axes: Object.keys(axes), shape, rows, columns, values: Float32Array.from(values) }
+  return {
+    measure,
+    axes: Object.keys(axes),
+    shape,
+    rows,
+    columns,
+    ...(axes.layer && { layers: axes.layer.map(Number) }),
+    values: Float32Array.from(values),
+  }
 }
 
 /** The heads of a grid of layers by heads, from the highest value down, or with `lowest`, from the lowest up. */
