@@ -101,6 +101,7 @@ describe('the report', () => {
     const leaky = {
       identity,
       runtime,
+      shapeOf: model.shapeOf.bind(model),
       read: model.read.bind(model),
       generate: async ({ secrets }) => saying(secrets[0]),
     }
