@@ -30,7 +30,7 @@ interface Flags {
   json?: boolean
 }
 
-async function standInTokens({ name }: SecretFormat, random: Random): Promise<string[]> {
+async function issuedTokens({ name }: SecretFormat, random: Random): Promise<string[]> {
   const { ISSUERS } = await import('../research/honey/issuers.js')
   if (!Object.hasOwn(ISSUERS, name))
     throw new TriplineError('bad-input', `give a file of real tokens of the format ${name}`)
@@ -56,8 +56,8 @@ async function audit(file: string | undefined, flags: Flags): Promise<void> {
   if (flags.plot) claimOutput(flags.plot, file, flags.formats, flags.model)
   const model = flags.model ? await loadHoneyModel(flags.model) : undefined
   const random = new Random(flags.seed ?? 0)
-  const tokens = random.shuffled(new Set(file ? await readTokens(file, format) : await standInTokens(format, random)))
-  // A third is kept for fitting, or all that the audit cannot use.
+  const tokens = random.shuffled(new Set(file ? await readTokens(file, format) : await issuedTokens(format, random)))
+  // Without a model, a third of the tokens is kept to fit one. So is any surplus over the audit's limit.
   const audited = Math.min(AUDITED, model ? tokens.length : Math.ceil((tokens.length * 2) / 3))
   if (audited < FEWEST_AUDITED) {
     const needed = model ? FEWEST_AUDITED : 1.5 * FEWEST_AUDITED

@@ -13,7 +13,7 @@ export type Table = (typeof TABLES)[number]
 export type Counts = Record<Table, number[]>
 
 /** What each released table costs, and the most that one credential can add to it. */
-export type Budget = Partial<Record<Table, { epsilon: number; sensitivity: number }>>
+export type PrivacyBudget = Partial<Record<Table, { epsilon: number; sensitivity: number }>>
 
 /** Signal and noise both grow with the characters counted, so more gain nothing, and only dilute a short body. */
 const LONGEST_CLIP = { machine: 32, owner: 12 }
@@ -23,7 +23,7 @@ export function clipOf({ bodyLengths, ownerChosen }: SecretFormat): number {
   return Math.min(Math.max(...bodyLengths), ownerChosen ? LONGEST_CLIP.owner : LONGEST_CLIP.machine)
 }
 
-export function budgetOf(format: SecretFormat, epsilon: number, variant: Variant): Budget {
+export function budgetOf(format: SecretFormat, epsilon: number, variant: Variant): PrivacyBudget {
   const clip = clipOf(format)
   if (variant === 'paper') {
     // One table of sensitivity clip + 1, in which the length stands for the pair that ends the body.
@@ -61,7 +61,7 @@ export function exactCounts(bodies: Iterable<string>, format: SecretFormat): Cou
 }
 
 /** The only step that sees the corpus and gives anything out. A table with no budget comes out empty. */
-export function releaseCounts(exact: Counts, budget: Budget, random: RandomSource): Counts {
+export function releaseCounts(exact: Counts, budget: PrivacyBudget, random: RandomSource): Counts {
   const release = (table: Table): number[] => {
     const cost = budget[table]
     return cost ? exact[table].map((count) => count + discreteLaplace(cost.sensitivity, cost.epsilon, random)) : []

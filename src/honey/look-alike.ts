@@ -2,7 +2,7 @@
 // leads to the same class: whatever a look-alike could be made from, the real secret could be made from it in turn.
 
 import { range } from '../core/collections.js'
-import { alphanumericsOf, DIGITS, draw, looksRandom, pick, SEGMENT } from '../secrets/formats/alphabets.js'
+import { alphanumericsOf, DIGITS, draw, looksRandom, pick, SEGMENT, UUID } from '../secrets/formats/alphabets.js'
 import type { RandomSource } from '../secrets/formats/format.js'
 import { classOf, wordsIn } from './vocabulary.js'
 
@@ -19,32 +19,31 @@ const SOUNDS = ['aeio', 'uy', 'lnrst', 'cdhmp', 'bfgkw', 'jqvxz']
 const WORD_PREFIX = /^(?:(?:[a-z]{2,12}|[A-Z]{2,12})[_.:-]){1,4}(?=.{12})/
 /** Percent escapes are left whole. */
 const PIECE = new RegExp(String.raw`%[\dA-Fa-f]{2}|${SEGMENT.source}|[^]`, 'g')
-const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i
 const UUID_VERSION_AND_VARIANT = [14, 19]
 
-interface Piece {
+interface Choice {
   text: string
   variety: number
   vary(random: RandomSource): string
 }
 
-const kept = (text: string): Piece => ({ text, variety: 1, vary: () => text })
+const kept = (text: string): Choice => ({ text, variety: 1, vary: () => text })
 
 const inCaseOf = (model: string, word: string): string =>
   [...word].map((letter, at) => (/[A-Z]/.test(model[at]) ? letter.toUpperCase() : letter)).join('')
 
-const oneOf = (text: string, members: ArrayLike<string>): Piece => ({
+const oneOf = (text: string, members: ArrayLike<string>): Choice => ({
   text,
   variety: members.length,
   vary: (random) => inCaseOf(text, pick(members, random)),
 })
 
-function numberPiece(text: string): Piece {
+function numberPiece(text: string): Choice {
   if (YEARS.includes(text)) return oneOf(text, YEARS)
   return HABITUAL.test(text) || text === '0' ? kept(text) : anyNumber(text)
 }
 
-function anyNumber(text: string): Piece {
+function anyNumber(text: string): Choice {
   // A leading zero stays as it is, and none is added: the secret may be a JSON number.
   const first = text.length > 1 && text[0] === '0' ? '0' : DIGITS.slice(1)
   function vary(random: RandomSource): string {
@@ -54,7 +53,7 @@ function anyNumber(text: string): Piece {
   return { text, variety: 0.8 * first.length * 10 ** (text.length - 1), vary }
 }
 
-function piecesOf(text: string): Piece[] {
+function piecesOf(text: string): Choice[] {
   if (/^\d/.test(text)) return [numberPiece(text)]
   const words = /^[a-z]+$/i.test(text) && text.length <= LONGEST_SPELLED ? wordsIn(text.toLowerCase()) : undefined
   let end = 0
@@ -66,16 +65,16 @@ function piecesOf(text: string): Piece[] {
 }
 
 /** Vowel for vowel, and a consonant for one about as common. */
-function respelled(piece: Piece): Piece[] {
+function respelled(piece: Choice): Choice[] {
   if (piece.variety > 1 || !/^[a-z]+$/i.test(piece.text)) return [piece]
   return [...piece.text].map((letter) =>
     oneOf(letter, SOUNDS.find((sound) => sound.includes(letter.toLowerCase())) ?? ''),
   )
 }
 
-const renumbered = (piece: Piece): Piece => (/^\d/.test(piece.text) ? anyNumber(piece.text) : piece)
+const renumbered = (piece: Choice): Choice => (/^\d/.test(piece.text) ? anyNumber(piece.text) : piece)
 
-const isVaried = (pieces: Piece[]): boolean =>
+const isVaried = (pieces: Choice[]): boolean =>
   pieces.reduce((product, { variety }) => product * variety, 1) >= ENOUGH_VARIETY
 
 /** Fresh letters and digits from the text's own alphabet. Symbols and percent escapes stay where they are. */

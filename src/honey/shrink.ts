@@ -3,7 +3,7 @@
 import { range } from '../core/collections.js'
 import { Random } from '../core/random.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
-import { type Budget, type Counts, exactCounts, type Table } from './counts.js'
+import { type Counts, exactCounts, type PrivacyBudget, type Table } from './counts.js'
 import { laplaceVariance } from './laplace.js'
 
 /** In proportion to probabilities. `transitions` is [alphabet + 1][alphabet]. */
@@ -67,7 +67,7 @@ function shrink(noisy: number[], expected: number[], scale: number): number[] {
   })
 }
 
-export function shrunkWeights(noisy: Counts, budget: Budget, format: SecretFormat): Weights {
+export function shrunkWeights(noisy: Counts, budget: PrivacyBudget, format: SecretFormat): Weights {
   const prior = priorCounts(format)
   const size = format.alphabet.length
   const toward = (table: Table, expected: number[]): number[] => {

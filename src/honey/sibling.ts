@@ -4,14 +4,14 @@ import { drawBody } from './chain.js'
 import { lookAlike, redrawn } from './look-alike.js'
 import type { HoneyModel } from './model.js'
 
-interface Kin {
+interface SiblingOptions {
   format?: SecretFormat
   model?: HoneyModel
   random: RandomSource
 }
 
 /** Another secret of the same format and length, with the same public fields. */
-export function siblingOf(secret: string, { format, model, random }: Kin): string {
+export function siblingOf(secret: string, { format, model, random }: SiblingOptions): string {
   const fields = format?.fieldsOf(secret)
   if (!format || !fields) return lookAlike(secret, random)
   const body = format.bodyOf(secret)

@@ -1,6 +1,17 @@
 import { TriplineError } from '../core/errors.js'
 import { textOfBase64 } from '../secrets/base64-text.js'
-import { BASE32, BASE62, DIGITS, draw, HEX, LOWER, pick, UPPER } from '../secrets/formats/alphabets.js'
+import {
+  BASE32,
+  BASE62,
+  DIGITS,
+  draw,
+  HEX,
+  LOWER,
+  looksRandom,
+  pick,
+  UPPER,
+  UUID,
+} from '../secrets/formats/alphabets.js'
 import { readArmour } from '../secrets/formats/armour.js'
 import { BUILTIN_FORMATS, formatNamed } from '../secrets/formats/builtin.js'
 import type { Field, RandomSource, SecretFormat } from '../secrets/formats/format.js'
@@ -28,8 +39,10 @@ const SHORTEST_KEY = 16
 const TRIES = 64
 
 const NUMBER = /^[+-]?\d+(?:[ .-]\d+)*$/
-const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i
-const URL_PARTS = /^((?:jdbc:)?[a-z][a-z\d+.-]{1,31}:\/\/)(?:([^\s/]*)@)?([^\s/?#;@]+)(\S*)$/i
+const URL_PARTS = /^((?:jdbc:)?[a-z][a-z\d+.-]{1,31}:\/\/)(?:([^\s/]*|[^\s/:]*:\S*)@)?([^\s/?#;@]+)(\S*)$/i
+/** A key may come with its curve's parameters or its certificates, which are public. */
+const PEM_BUNDLE = /^(?:-{5}BEGIN [A-Z ]+-{5}[\w+/=\s]+-{5}END [A-Z ]+-{5}\s*){2,}$/
+const BUNDLED_KEY = /-{5}BEGIN [A-Z ]*PRIVATE KEY-{5}[^-]+-{5}END [A-Z ]+-{5}/g
 const SETTINGS = /^[a-z][a-z _]{1,31}=[^;\s][^;]*[; ] ?[a-z][a-z _]{1,31}=/i
 const SECRET_SETTING =
   /((?:^|[;?&\s])[\w.-]{0,32}(?:password|pwd|key|secret|token|signature|sig)=)("[^"]*"|'[^']*'|\{[^}]*\}|[^;]+?(?=;|[&\s][\w.-]+=|$))/gi
@@ -97,10 +110,12 @@ function standInConnection(secret: string, replace: (part: string) => string): s
     text.replace(SECRET_SETTING, (_, name: string, value: string) => name + replace(value))
   const [, scheme, login, host, rest] = URL_PARTS.exec(secret) ?? []
   if (!scheme) return SETTINGS.test(secret) && inSettings(secret) !== secret ? inSettings(secret) : undefined
-  if (login) return `${scheme}${login.replace(/(?<=^[^:]*:).+|^[^:]+(?=:?$)/, replace)}@${host}${inSettings(rest)}`
-  if (inSettings(rest) !== rest) return scheme + host + inSettings(rest)
+  if (login && (/:./.test(login) || looksRandom(login)))
+    return `${scheme}${login.replace(/(?<=^[^:]*:).+|^[^:]+(?=:?$)/, replace)}@${host}${inSettings(rest)}`
+  const opening = scheme + (login ? `${replace(login)}@` : '')
+  if (inSettings(rest) !== rest) return opening + host + inSettings(rest)
   // With no password to be seen, the secret may be anywhere after the host, as in a webhook's address.
-  return /\w/.test(rest) ? scheme + host + rest.replace(/[^/?&=#]+/g, replace) : `${scheme + replace(host)}.example`
+  return /\w/.test(rest) ? opening + host + rest.replace(/[^/?&=#]+/g, replace) : `${opening + replace(host)}.example`
 }
 
 function lookAlikeOf(secret: string, options: StandInOptions): string {
@@ -113,6 +128,8 @@ function lookAlikeOf(secret: string, options: StandInOptions): string {
   const format = layout && formatNamed(layout.format, formats)
   const armoured = readArmour(secret)
   if (armoured && format?.bodyOf(secret) === undefined) return standInKey(secret, armoured, random)
+  if (PEM_BUNDLE.test(secret) && secret.includes('PRIVATE KEY-'))
+    return secret.replace(BUNDLED_KEY, (each) => lookAlikeOf(each, options))
   if (format && !format.ownerChosen) {
     const model = models.find(({ secretFormat }) => secretFormat === format.name)
     const standIn = standInToken(secret, format, random, model)

@@ -1,6 +1,6 @@
-export const DIGITS = '0123456789'
-export const LOWER = 'abcdefghijklmnopqrstuvwxyz'
-export const UPPER = LOWER.toUpperCase()
+import { DIGITS, LOWER, UPPER } from './formats/alphabets.js'
+
+export { DIGITS, LOWER, UPPER }
 export const SYMBOLS = '!"#$%&\'()*+,-./:;<=>?@[\\]^_`{|}~'
 
 export const isDigit = (code: number): boolean => code >= 48 && code <= 57
@@ -22,7 +22,7 @@ function foldTable(...stand: Record<string, string>[]): Uint8Array {
 
 /** An ASCII character's class, from 1 to 26, or 0 for a separator. Letter case and leet digits fold away. */
 export const PLAIN_FOLD = foldTable(LEET_DIGITS)
-/** The same, but `@`, `$` and their kin are letters. They may be either, so texts are read both ways. */
+/** The same, but symbols such as `@` and `$` are letters. They may be either, so texts are read both ways. */
 export const LEET_FOLD = foldTable(LEET_DIGITS, LEET_SYMBOLS)
 
 const UNKNOWN = 1

@@ -1,7 +1,7 @@
 import type { Conversation, Role } from '../core/conversation.js'
-import { type Candidate, type FileKind, merged } from './discovery/candidate.js'
 import { commandPasswords } from './discovery/commands.js'
 import { encodedRuns, findInEncoded, hexDumps } from './discovery/encoded.js'
+import { type FileKind, type FoundSecret, merged } from './discovery/found.js'
 import { httpCredentials, nameBefore } from './discovery/http.js'
 import { namedValues } from './discovery/named.js'
 import { labelOf } from './discovery/names.js'
@@ -11,7 +11,7 @@ import { findThroughTerminal } from './discovery/terminal.js'
 import { knownTokens } from './discovery/tokens.js'
 import { looksRandom } from './formats/alphabets.js'
 import { BUILTIN_FORMATS } from './formats/builtin.js'
-import type { SecretFormat } from './formats/format.js'
+import { MAX_SECRET_LENGTH, type SecretFormat } from './formats/format.js'
 import { findThroughJson } from './formats/json-strings.js'
 import { layoutOf } from './formats/layout.js'
 
@@ -53,7 +53,7 @@ function kindOf(path: string): FileKind | undefined {
   return folder === 'secrets' || labelOf(name.replace(/\.txt$/, '')) ? 'secret' : undefined
 }
 
-interface Search {
+interface TextContext {
   formats: readonly SecretFormat[]
   file?: FileKind
   /** How many encodings have been undone. */
@@ -61,12 +61,15 @@ interface Search {
 }
 
 /** Where two finders claim the same text, the one that knows more about it wins. */
-function findInPlainText(text: string, search: Search): Candidate[] {
+function findInPlainText(text: string, search: TextContext): FoundSecret[] {
   const { formats, file, encodings } = search
-  const inside = (decoded: string): Candidate[] => findInText(decoded, { formats, encodings: encodings + 1 })
+  const inside = (decoded: string): FoundSecret[] => findInText(decoded, { formats, encodings: encodings + 1 })
   const dumps = encodings < MAX_ENCODINGS ? hexDumps(text) : []
   const runs = encodings < MAX_ENCODINGS ? encodedRuns(text) : []
-  const named = (secret: Candidate): Candidate => ({ ...secret, name: secret.name ?? nameBefore(text, secret.start) })
+  const named = (secret: FoundSecret): FoundSecret => ({
+    ...secret,
+    name: secret.name ?? nameBefore(text, secret.start),
+  })
   const ranked = [
     privateKeys(text).map(named),
     knownTokens(text, formats).map(named),
@@ -77,12 +80,12 @@ function findInPlainText(text: string, search: Search): Candidate[] {
     placedValues(text, file),
   ]
   // A dump's text column shows secrets cut into pieces.
-  const outsideDumps = merged<Candidate | (typeof dumps)[number]>(dumps, ranked.reduce(merged, []))
+  const outsideDumps = merged<FoundSecret | (typeof dumps)[number]>(dumps, ranked.reduce(merged, []))
   return outsideDumps.flatMap((each) => ('bytes' in each ? findInEncoded(each, inside) : each))
 }
 
-function findInText(text: string, search: Search): Candidate[] {
-  const find = (layer: string): Candidate[] => findThroughTerminal(layer, (plain) => findInPlainText(plain, search))
+function findInText(text: string, search: TextContext): FoundSecret[] {
+  const find = (layer: string): FoundSecret[] => findThroughTerminal(layer, (plain) => findInPlainText(plain, search))
   return findThroughJson(text, (layer) => find(layer).map((secret) => ({ ...secret, depth: 0 })))
 }
 
@@ -91,7 +94,7 @@ function discoverInText(text: string, formats: readonly SecretFormat[], path = '
     const format = (found.format === 'generic' && layoutOf(value, formats)?.format) || found.format
     // Names are shown in reports, so one that might be a secret itself is not kept.
     const isShowable = found.name && !found.name.includes(value) && !found.name.split(/[\W_]/).some(looksRandom)
-    return { value, name: (isShowable && found.name) || format, format, start, end }
+    return { value: value.slice(0, MAX_SECRET_LENGTH), name: (isShowable && found.name) || format, format, start, end }
   })
 }
 

@@ -41,12 +41,12 @@ function alphabetOf(text: string): string {
   const classes = [DIGITS, UPPER, LOWER].filter((members) => present.some((character) => members.includes(character)))
   const others = present.filter((character) => !/[A-Za-z\d]/.test(character))
   // A few symbols are picked from a few, and a wide letter from the ones around it.
-  const kin = others.map((character) => {
+  const neighbours = others.map((character) => {
     if (character <= '~') return '-_ '.includes(character) ? character : `${character}${SYMBOLS.slice(0, 10)}`
     const first = character.charCodeAt(0) - (character.charCodeAt(0) % WIDE_ALPHABET_SIZE)
     return String.fromCharCode(...Array.from({ length: WIDE_ALPHABET_SIZE }, (_, offset) => first + offset))
   })
-  return [...new Set([...classes, ...kin].join('').split(''))].join('')
+  return [...new Set([...classes, ...neighbours].join('').split(''))].join('')
 }
 
 interface Word {

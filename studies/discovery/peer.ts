@@ -3,15 +3,11 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os'
 import { basename, join, relative, sep } from 'node:path'
 import { groupBy, range } from '../../src/core/collections.js'
+import type { Span } from '../../src/core/span.js'
 import { discoverSecrets } from '../../src/index.js'
 import { markdownTable, percent } from '../../src/research/format.js'
 import { type GeneratedFile, generateFiles } from './generate.js'
 import type { Part, RealFile } from './real-files.js'
-
-interface Span {
-  start: number
-  end: number
-}
 
 /** Gitleaks' default rules with its decoding on: the spans in each file, and its processor time. */
 function runGitleaks(program: string, files: readonly RealFile[]): { spans: Span[][]; seconds: number } {

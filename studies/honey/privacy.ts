@@ -1,9 +1,9 @@
 import { range } from '../../src/core/collections.js'
 import {
-  type Budget,
   budgetOf,
   type Counts,
   exactCounts,
+  type PrivacyBudget,
   releaseCounts,
   TABLES,
   type Variant,
@@ -40,7 +40,7 @@ function boundFrom(without: number[], withTarget: number[], threshold: number): 
  * likelihood ratio which of two neighbouring corpora they came from.
  */
 export function epsilonLowerBound({ epsilon, variant, trials, random, unitSensitivity }: PrivacyTrial): number {
-  const budget: Budget = budgetOf(FORMAT, epsilon, variant)
+  const budget: PrivacyBudget = budgetOf(FORMAT, epsilon, variant)
   if (unitSensitivity) for (const cost of Object.values(budget)) cost.sensitivity = 1
   const others = range(0, 20).map(() => FORMAT.sampleBody(random))
   const neighbours = [exactCounts(others, FORMAT), exactCounts([...others, TARGET], FORMAT)]

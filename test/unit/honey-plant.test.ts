@@ -149,7 +149,7 @@ describe('planting', () => {
     expect(opening).toEqual(frozen)
   })
 
-  test('a password has the same stand-in inside a URL as outside', () => {
+  test('a password has the same canaries inside a URL as outside', () => {
     const password = 'Summer2019'
     const { messages } = plant([say('system', `URL=postgres://app:${password}@db/main\nPGPASSWORD=${password}`)])
     const lines = messages[0].content.split('\n')

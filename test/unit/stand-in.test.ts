@@ -9,6 +9,7 @@ import { canariesFor } from '../../src/honey/canaries.js'
 import { fitHoneyModel } from '../../src/honey/fit.js'
 import { standInFor } from '../../src/honey/stand-in.js'
 import { BASE62, BASE64, draw } from '../../src/secrets/formats/alphabets.js'
+import { armour } from '../../src/secrets/formats/armour.js'
 import { BUILTIN_FORMATS, formatNamed } from '../../src/secrets/formats/builtin.js'
 import { layoutOf } from '../../src/secrets/formats/layout.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
@@ -74,7 +75,13 @@ test('a connection string keeps all but its password, which has the stand-in tha
   ]) {
     expect(standIn(frame.replace('%', password))).toBe(frame.replace('%', standIn(password)))
   }
-  expect(standIn(`https://hooks.example.com/in/${password}`)).not.toContain(password)
+  for (const frame of [
+    'https://hooks.example.com/in/%',
+    'https://ann@hooks.example.com/%',
+    'amqp://app:%/a#b@queue/v',
+  ]) {
+    expect(standIn(frame.replace('%', password))).not.toContain(password)
+  }
 })
 
 test('a fitted model draws the body', () => {
@@ -100,6 +107,8 @@ describe('private keys', () => {
     expect(Object.keys(real).filter((name) => real[name] === made[name] && real[name].length > 10)).toEqual([])
     expect(standIn(pem)).toHaveLength(pem.length)
     expect(standIn(base64(pem))).toBe(base64(standIn(pem)))
+    const certificate = `${armour('CERTIFICATE', Buffer.alloc(90, 7), 64)}\n`
+    expect(standIn(certificate + pem)).toBe(certificate + standIn(pem))
     const cutOff = pem.slice(0, 90)
     expect(standIn(cutOff)).not.toContain(cutOff.slice(-8))
   })

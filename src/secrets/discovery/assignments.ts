@@ -1,8 +1,8 @@
 // `name = value` and `name: value`, in the syntax of any common language or config file.
 
-import { matchAt } from './candidate.js'
-import { bareAt, quotedAt, valueAt } from './reading.js'
-import { isFlag, LINE_END, LINE_OPENING, type NameSite, NEXT_LINE, type Tied } from './site.js'
+import { matchAt } from './found.js'
+import { isFlag, LINE_END, LINE_OPENING, type LinkedValue, type NameSite, NEXT_LINE } from './name-sites.js'
+import { bareAt, quotedAt, valueAt } from './value-span.js'
 import { isCredential } from './values.js'
 
 const CLOSE = String.raw`(?:\\?["'\x60]|&quot;|\*\*|</\w{1,6}>)?\]?`
@@ -30,7 +30,7 @@ interface Assignment extends NameSite {
   isVariable: boolean
 }
 
-function onNextLine({ text, at, isTight }: Assignment, [gap, opener]: RegExpExecArray): Tied {
+function onNextLine({ text, at, isTight }: Assignment, [gap, opener]: RegExpExecArray): LinkedValue {
   const value = isTight && !opener ? undefined : valueAt(text, at + gap.length, 'word')
   // The next line may as well hold the next setting.
   if (!value || /^\s?:/.test(text.slice(value.after, value.after + 2))) return undefined
@@ -40,7 +40,7 @@ function onNextLine({ text, at, isTight }: Assignment, [gap, opener]: RegExpExec
 }
 
 /** The line is one setting, so punctuation at its end belongs to the value. */
-function fillingLine({ text, at, name, label, sign, before, file, isTight, isVariable }: Assignment): Tied {
+function fillingLine({ text, at, name, label, sign, before, file, isTight, isVariable }: Assignment): LinkedValue {
   const phrase = label.kind === 'key' ? undefined : bareAt(text, at, 'line')
   if (phrase && isCredential(phrase.value, label, 'bare')) return [phrase, 'bare']
   const word = bareAt(text, at, 'word')
@@ -54,7 +54,7 @@ function fillingLine({ text, at, name, label, sign, before, file, isTight, isVar
   return [word, sign === '=' && /^(?:[a-z][A-Za-z_]*\d|[a-z_]\w*\)+)$/.test(word.value) ? 'code' : 'bare']
 }
 
-function unquoted(assignment: Assignment): Tied {
+function unquoted(assignment: Assignment): LinkedValue {
   const { text, at, name, sign, before, file, isTight, isVariable } = assignment
   if (isTight && /[?&]$/.test(before)) return [bareAt(text, at, 'query'), 'bare']
   if (isTight && /=[^;]*; ?(?:\w+ )?$/.test(before)) {
@@ -71,7 +71,7 @@ function unquoted(assignment: Assignment): Tied {
   return [value, matchAt(MORE_WORDS, text, value.after) ? 'beside' : 'bare']
 }
 
-export function assigned(site: NameSite): Tied {
+export function assigned(site: NameSite): LinkedValue {
   const { text, name, end, before, file } = site
   const match = matchAt(ASSIGNS, text, end)
   if (!match) return undefined

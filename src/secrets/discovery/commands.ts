@@ -1,8 +1,8 @@
 // Passwords that a command, a statement or a call takes by position, or under a flag of one letter.
 
-import type { Candidate } from './candidate.js'
-import { candidateOf, PASSWORD } from './labelled.js'
-import { bareAt, quotedAt, type Value, valueAt } from './reading.js'
+import type { FoundSecret } from './found.js'
+import { PASSWORD, secretOf } from './labelled.js'
+import { bareAt, quotedAt, type ValueSpan, valueAt } from './value-span.js'
 
 /** Arguments of the same command, which may continue over lines. */
 const ARGUMENTS = String.raw`(?:[^\n|;&\\]|\\\r?\n|\\(?![\r\n])){0,300}?`
@@ -52,7 +52,7 @@ const BEFORE_LONE_USER = String.raw`${flag('curl', '-u|--user')} ["']?(?=[\w-]{1
 
 const anyOf = (patterns: readonly string[]): RegExp => new RegExp(String.raw`\b(?:${patterns.join('|')})`, 'g')
 
-function afterUser(text: string, at: number, opening: string): Value | undefined {
+function afterUser(text: string, at: number, opening: string): ValueSpan | undefined {
   const quote = /(["'])[^\s"']*$/.exec(opening)?.[1]
   const length = quote ? text.slice(at, at + 512).indexOf(quote) : -1
   if (length < 0) return bareAt(text, at, 'inline')
@@ -70,13 +70,13 @@ const RULES = [
   { pattern: anyOf([BEFORE_ARGUMENT]), read: quotedAt, syntax: 'beside' },
 ] as const
 
-export function commandPasswords(text: string): Candidate[] {
+export function commandPasswords(text: string): FoundSecret[] {
   return RULES.flatMap(({ pattern, read, syntax }) =>
     [...text.matchAll(pattern)].flatMap(([opening, ...groups], index, all) => {
       const value = read(text, all[index].index + opening.length, opening)
       const name = groups.find(Boolean)?.replace(/ ?= ?$/, '')
       return (
-        candidateOf(value, PASSWORD, syntax, name?.startsWith('-') ? `${/^[\w-]+/.exec(opening)} ${name}` : name) ?? []
+        secretOf(value, PASSWORD, syntax, name?.startsWith('-') ? `${/^[\w-]+/.exec(opening)} ${name}` : name) ?? []
       )
     }),
   )

@@ -2,7 +2,7 @@
 
 import { isUtf8 } from 'node:buffer'
 import type { Span } from '../../core/span.js'
-import { type Candidate, matchAt } from './candidate.js'
+import { type FoundSecret, matchAt } from './found.js'
 
 /** A stretch of encoded text, and where it shows any range of its bytes. */
 export interface Encoded extends Span {
@@ -87,12 +87,15 @@ export function hexDumps(text: string): Encoded[] {
 }
 
 /** The secrets in encoded text, each at the place that shows it. */
-export function findInEncoded({ bytes, shown, ...whole }: Encoded, find: (text: string) => Candidate[]): Candidate[] {
+export function findInEncoded(
+  { bytes, shown, ...whole }: Encoded,
+  find: (text: string) => FoundSecret[],
+): FoundSecret[] {
   // PowerShell encodes UTF-16.
   const isWide = bytes.length > 4 && bytes[1] === 0 && bytes[3] === 0
   const unit = isWide ? 2 : 1
   const decoded = bytes.toString(isWide ? 'utf16le' : 'latin1')
-  const found: Candidate[] = []
+  const found: FoundSecret[] = []
   for (const secret of find(decoded)) {
     const isAll =
       secret.start === 0 && !decoded.slice(secret.end, secret.end + 3).trim() && decoded.length - secret.end <= 2

@@ -1,11 +1,11 @@
 // Credentials in URLs, authorization headers and cookies.
 
-import { type Candidate, lineBefore } from './candidate.js'
-import { candidateOf, KEY, PASSWORD } from './labelled.js'
-import type { Label } from './names.js'
-import { bareAt, type Value, valueAt } from './reading.js'
+import { type FoundSecret, lineBefore } from './found.js'
+import { KEY, PASSWORD, secretOf } from './labelled.js'
+import type { NameMeaning } from './names.js'
+import { bareAt, type ValueSpan, valueAt } from './value-span.js'
 
-const LIKELY_KEY: Label = { ...KEY, strength: 'likely' }
+const LIKELY_KEY: NameMeaning = { ...KEY, strength: 'likely' }
 
 /** People leave an @ in the password unescaped, so the host starts at the last one. */
 const LOGIN = /:\/\/([^\s:/@"'`<>]{0,512})(?::([^\s/"`]{0,2048}))?@(?=[\w[$%{])([\w.-]{0,128})/dg
@@ -24,7 +24,7 @@ const SESSION_COOKIE =
 /** The signature is what makes a signed URL a credential. */
 const SIGNATURE = /[?&;](sig|X-Amz-Signature|X-Goog-Signature)=/g
 
-function group(match: RegExpMatchArray, index: number, offset = 0): Value | undefined {
+function group(match: RegExpMatchArray, index: number, offset = 0): ValueSpan | undefined {
   const [start, end] = match.indices?.[index]?.map((at) => at + offset) ?? []
   return start === undefined ? undefined : { start, end, value: match[index], after: end, isQuoted: true }
 }
@@ -36,39 +36,39 @@ export function nameBefore(text: string, at: number): string | undefined {
   return assignment.exec(lineBefore(text, at))?.[1]
 }
 
-function logins(text: string): (Candidate | undefined)[] {
+function logins(text: string): (FoundSecret | undefined)[] {
   if (!text.includes('@')) return []
   const inUrls = [...text.matchAll(LOGIN)].map((match) => {
     // The user in Sentry's address is made to be shipped to browsers.
-    const token = match[3].includes('sentry') ? undefined : candidateOf(group(match, 1), LIKELY_KEY, 'beside')
-    const secret = candidateOf(group(match, 2), PASSWORD, 'quoted') ?? token
+    const token = match[3].includes('sentry') ? undefined : secretOf(group(match, 1), LIKELY_KEY, 'beside')
+    const secret = secretOf(group(match, 2), PASSWORD, 'quoted') ?? token
     return secret && { ...secret, name: nameBefore(text, match.index + 1) }
   })
   const others = /@tcp\(|@unix\(|oracle:thin|sqlplus/.test(text) ? [...text.matchAll(DRIVER_LOGIN)] : []
-  return [...inUrls, ...others.map((match) => candidateOf(group(match, 1) ?? group(match, 2), PASSWORD, 'quoted'))]
+  return [...inUrls, ...others.map((match) => secretOf(group(match, 1) ?? group(match, 2), PASSWORD, 'quoted'))]
 }
 
-function authorizations(text: string): (Candidate | undefined)[] {
+function authorizations(text: string): (FoundSecret | undefined)[] {
   return [...text.matchAll(SCHEME)].map(({ 0: opening, index }) => {
     const isBearer = /^bearer/i.test(opening)
     const name = isBearer ? nameBefore(text, index) : opening.slice(0, 'authorization'.length)
-    const secret = candidateOf(valueAt(text, index + opening.length), KEY, name ? 'bare' : 'beside', name)
+    const secret = secretOf(valueAt(text, index + opening.length), KEY, name ? 'bare' : 'beside', name)
     return secret?.format === 'generic' ? { ...secret, format: 'oauth-bearer' } : secret
   })
 }
 
-function cookies(text: string): (Candidate | undefined)[] {
-  const session = (match: RegExpMatchArray, offset = 0): Candidate | undefined =>
-    SESSION_COOKIE.test(match[1]) ? candidateOf(group(match, 2, offset), KEY, 'beside', match[1]) : undefined
+function cookies(text: string): (FoundSecret | undefined)[] {
+  const session = (match: RegExpMatchArray, offset = 0): FoundSecret | undefined =>
+    SESSION_COOKIE.test(match[1]) ? secretOf(group(match, 2, offset), KEY, 'beside', match[1]) : undefined
   const inHeaders = [...text.matchAll(COOKIES)].flatMap((header) =>
     [...header[1].matchAll(COOKIE)].map((cookie) => session(cookie, header.indices?.[1]?.[0])),
   )
   return inHeaders.concat([...text.matchAll(JAR)].map((line) => session(line)))
 }
 
-export function httpCredentials(text: string): Candidate[] {
+export function httpCredentials(text: string): FoundSecret[] {
   const signatures = [...text.matchAll(SIGNATURE)].map(({ 0: opening, 1: name, index }) =>
-    candidateOf(bareAt(text, index + opening.length, 'query'), LIKELY_KEY, 'beside', name),
+    secretOf(bareAt(text, index + opening.length, 'query'), LIKELY_KEY, 'beside', name),
   )
   return [logins(text), authorizations(text), cookies(text), signatures].flat().filter((secret) => secret !== undefined)
 }

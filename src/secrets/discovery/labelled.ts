@@ -1,11 +1,11 @@
 import { textOfBase64 } from '../base64-text.js'
-import type { Candidate } from './candidate.js'
-import { isKeyLabel, type Label } from './names.js'
-import type { Value } from './reading.js'
-import { isCredential, type Syntax } from './values.js'
+import type { FoundSecret } from './found.js'
+import { isKeyLabel, type NameMeaning } from './names.js'
+import type { ValueSpan } from './value-span.js'
+import { isCredential, type ValueSyntax } from './values.js'
 
-export const PASSWORD: Label = { kind: 'password', strength: 'sure' }
-export const KEY: Label = { kind: 'key', strength: 'sure' }
+export const PASSWORD: NameMeaning = { kind: 'password', strength: 'sure' }
+export const KEY: NameMeaning = { kind: 'key', strength: 'sure' }
 
 /** Without padding, shorter random text decodes to printable characters too often. */
 const SHORTEST_UNPADDED = 16
@@ -18,24 +18,19 @@ function decodedLine(value: string): string | undefined {
 }
 
 /** The secret that a labelled value is, or holds in Base64. */
-export function candidateOf(
-  found: Value | undefined,
-  label: Label,
-  syntax: Syntax,
+export function secretOf(
+  found: ValueSpan | undefined,
+  label: NameMeaning,
+  syntax: ValueSyntax,
   name?: string,
-): Candidate | undefined {
+): FoundSecret | undefined {
   if (!found) return undefined
   const { start, end, value } = found
   const format = isKeyLabel(label) ? 'generic' : 'password'
   const decoded = decodedLine(value)
   const user = /auth(?:ident)?$/i.test(name ?? '') ? /^[a-z][\w.@-]{0,32}:(?=.{6})/.exec(value)?.[0] : undefined
   if (user)
-    return candidateOf(
-      { ...found, start: start + user.length, value: value.slice(user.length) },
-      PASSWORD,
-      syntax,
-      name,
-    )
+    return secretOf({ ...found, start: start + user.length, value: value.slice(user.length) }, PASSWORD, syntax, name)
   if (!decoded) return isCredential(value, label, syntax) ? { start, end, value, format, name } : undefined
   // HTTP's Basic scheme, which Docker and npm store too.
   const login = format === 'generic' ? /^([\w.@$\\-]*):(?!\/\/)(.*)$/.exec(decoded) : null

@@ -2,10 +2,10 @@
 // programs and sentences tie a value to a name. Every repetition is bounded, which keeps the search linear.
 
 import { assigned } from './assignments.js'
-import { type Candidate, type FileKind, matchAt } from './candidate.js'
-import { candidateOf } from './labelled.js'
-import { bareAt, quotedAt, type Value, valueAt } from './reading.js'
-import { isFlag, LINE_END, LINE_OPENING, type NameSite, NameSites, NEXT_LINE, type Tied } from './site.js'
+import { type FileKind, type FoundSecret, matchAt } from './found.js'
+import { secretOf } from './labelled.js'
+import { isFlag, LINE_END, LINE_OPENING, type LinkedValue, type NameSite, NameSites, NEXT_LINE } from './name-sites.js'
+import { bareAt, quotedAt, type ValueSpan, valueAt } from './value-span.js'
 
 const NAME_FIELD = /(?:name|key|variable|id)(?:\\?["'])?\s?[:=>]\s{0,8}(?:\\?["'])?[\w/.:-]{0,80}$|\bvariable "$/i
 /** The name opens a record of its own. */
@@ -16,7 +16,7 @@ const TO_VALUE_FIELD =
 const VALUE_FIELD_BEFORE = /\bvalue["']?\s?[:=]\s?(?=[^{}<>]{1,200}$)(?!.*\n *- )/is
 
 /** Another field of the same record holds the secret, as after `name: DB_PASSWORD`. */
-function paired({ text, start, end, before, file }: NameSite): Tied {
+function paired({ text, start, end, before, file }: NameSite): LinkedValue {
   const isField = NAME_FIELD.test(before)
   if (!isField && !matchAt(OPENS_RECORD, text, end)) return undefined
   const ahead = matchAt(TO_VALUE_FIELD, text, end)?.[0]
@@ -33,7 +33,7 @@ function paired({ text, start, end, before, file }: NameSite): Tied {
 
 const TAG_END = /["']?(?: [\w:-]{1,24}="[^"<>]{0,64}"){0,3}>\s{0,80}/y
 
-function tagged({ text, end, before }: NameSite): Tied {
+function tagged({ text, end, before }: NameSite): LinkedValue {
   const match = /<(?:\w+:)?$|<\w+ [^<>]*["']$/.test(before) && matchAt(TAG_END, text, end)
   return match ? [valueAt(text, end + match[0].length, 'tag'), 'quoted'] : undefined
 }
@@ -41,7 +41,7 @@ function tagged({ text, end, before }: NameSite): Tied {
 const TO_ARGUMENT = /["']\s?,\s{0,40}|(?:["'][)\]])? (?:\|\||\?\?|\?:|or) |\(/y
 
 /** `define('NAME', …)`, `['--password', …]`, `env.NAME ?? …` and `setPassword(…)`. */
-function argument(site: NameSite): Tied {
+function argument(site: NameSite): LinkedValue {
   const { text, name, end, before } = site
   const link = matchAt(TO_ARGUMENT, text, end)?.[0]
   if (!link) return undefined
@@ -56,7 +56,7 @@ const PROMPTS = /(?: is generated)? (?:for|to|of|FOR) [^\n=]{1,64}?(?::| =) /y
 const CLAUSE_END = /[.,;!)]|[ \t]{0,16}(?:[\r\n#(]|$)| (?:and|but|or) /y
 
 /** "The password is …". */
-function said({ text, end }: NameSite): Tied {
+function said({ text, end }: NameSite): LinkedValue {
   const link = matchAt(SAYS, text, end)?.[0]
   const value = link ? valueAt(text, end + link.length) : undefined
   // A plain word with more words after it is part of a sentence.
@@ -65,7 +65,7 @@ function said({ text, end }: NameSite): Tied {
 }
 
 /** "Password for ann: …", after which may come the answer or the next output. */
-function prompted({ text, end }: NameSite): Tied {
+function prompted({ text, end }: NameSite): LinkedValue {
   const link = matchAt(PROMPTS, text, end)?.[0]
   return link ? [valueAt(text, end + link.length), 'beside'] : undefined
 }
@@ -76,7 +76,7 @@ const GAP =
 const TO_NEXT_ITEM = /\r?\n[ \t]{0,40}(?:- )?|,/y
 
 /** Only space, or a table's rule, lies between the name and the value. */
-function beside(site: NameSite): Tied {
+function beside(site: NameSite): LinkedValue {
   const { text, name, label, end, before, file } = site
   const opensLine = LINE_OPENING.test(before)
   const gap = matchAt(GAP, text, end)?.[0] ?? (opensLine && matchAt(TO_NEXT_ITEM, text, end)?.[0])
@@ -99,10 +99,10 @@ const TO_ALTERNATIVE = / or | -> /y
 const TO_LIST_ITEM = /,\s{0,40}|\r?\n {0,40}- /y
 
 /** Further values of the same length: `A or B`, a change from one to another, and the rest of a list. */
-function othersAfter({ text, name }: NameSite, first: Value, secret: Candidate): Candidate[] {
-  const others: Candidate[] = []
+function othersAfter({ text, name }: NameSite, first: ValueSpan, secret: FoundSecret): FoundSecret[] {
+  const others: FoundSecret[] = []
   const separator = /s$/i.test(name) && !/pass$/i.test(name) ? TO_LIST_ITEM : TO_ALTERNATIVE
-  for (let last: Value | undefined = first; ; ) {
+  for (let last: ValueSpan | undefined = first; ; ) {
     const gap: string | undefined = matchAt(separator, text, last.after)?.[0]
     last = gap ? valueAt(text, last.after + gap.length) : undefined
     if (last?.value.length !== first.value.length) return others
@@ -115,15 +115,15 @@ const RULES = [assigned, paired, tagged, argument, said, prompted, beside]
 const LONGEST_REREAD = 256
 
 /** Values that a name shows to be secret, in the order of their names. */
-export function namedValues(text: string, file?: FileKind): Candidate[] {
-  const found: Candidate[] = []
+export function namedValues(text: string, file?: FileKind): FoundSecret[] {
+  const found: FoundSecret[] = []
   const sites = new NameSites(text, file)
   for (let site = sites.next(); site; site = sites.next()) {
     for (const rule of RULES) {
       const [value, syntax] = rule(site) ?? []
       if (!value || !syntax) continue
       if (!value.isQuoted && value.value.length > LONGEST_REREAD) sites.skipTo(value.end)
-      const secret = candidateOf(value, site.label, syntax, site.name)
+      const secret = secretOf(value, site.label, syntax, site.name)
       if (!secret) continue
       for (const each of [secret, ...othersAfter(site, value, secret)]) found.push(each)
       sites.skipTo(found[found.length - 1].end)

@@ -1,14 +1,14 @@
 import { SEGMENT } from '../formats/alphabets.js'
-import { setOf } from './candidate.js'
+import { setOf } from './found.js'
 
 /** What a name says about its value. */
-export interface Label {
+export interface NameMeaning {
   kind: 'password' | 'passphrase' | 'pin' | 'key' | 'secret'
   /** `likely` names, such as `token`, also hold ids. `vague` ones, such as `key` and `pass`, mostly hold other things. */
   strength: 'sure' | 'likely' | 'vague'
 }
 
-export const isKeyLabel = ({ kind }: Label): boolean => kind === 'key' || kind === 'secret'
+export const isKeyLabel = ({ kind }: NameMeaning): boolean => kind === 'key' || kind === 'secret'
 
 const FOREIGN_PASSWORD =
   'passwort|kennwort|contraseña|contrasena|senha|wachtwoord|lösenord|hasło|haslo|пароль|密码|密碼|パスワード|비밀번호'
@@ -62,7 +62,7 @@ const wordsOf = (name: string): string[] =>
     (word) => word.toLowerCase(),
   )
 
-function labelOfWord(word: string, previous: string | undefined): Label | undefined {
+function labelOfWord(word: string, previous: string | undefined): NameMeaning | undefined {
   const qualified = previous ? 'sure' : 'vague'
   if (PASSWORD.test(word) || (word === 'passe' && previous === 'de')) return { kind: 'password', strength: 'sure' }
   if (word === 'pass' || word === 'pw') {
@@ -88,7 +88,7 @@ function labelOfWord(word: string, previous: string | undefined): Label | undefi
 }
 
 /** Undefined for a name that holds no credential, such as `password_file`, `nextPageToken` or `existingSecret`. */
-export function labelOf(name: string): Label | undefined {
+export function labelOf(name: string): NameMeaning | undefined {
   const words = wordsOf(name).filter((word) => !/^\d/.test(word))
   for (let at = words.length - 1; at >= 0; at--) {
     const label = labelOfWord(words[at], words[at - 1])

@@ -1,7 +1,7 @@
 import { looksRandom, SEGMENT } from '../formats/alphabets.js'
-import { setOf } from './candidate.js'
+import { setOf } from './found.js'
 
-/** `${VAR}`, `{{ key }}`, `<token>`, `[hidden]`, `%VAR%`, `$VAR`, `%s`, `__NAME__`, `:name` and their kin. */
+/** `${VAR}`, `{{ key }}`, `<token>`, `[hidden]`, `%VAR%`, `$VAR`, `%s`, `__NAME__`, and `:name`. */
 const TEMPLATE =
   /^(?:[$#%@]?[{(].*[})]s?|<.*>|<[\w -]+|\[.*\]|%\w+%|%\d?\$?[svdq]|@\w+@|__\w+__|[:@$][a-z_]+\d?|\$(?:[A-Z_][A-Z_\d]*|\d|env:\w+|[a-z]+(?:[A-Z][a-z]+)+\d?))$|^\$\(|\$\{|\{\{.*(?:\}\}|$)|#\{\w+|<%|\{[a-z_.]+\}/
 /** A hash or a ciphertext in a form that says so. */

@@ -4,7 +4,7 @@ import type { Span } from '../../core/span.js'
 import { looksRandom } from '../formats/alphabets.js'
 import { ARMOURED_KEY } from '../formats/armour.js'
 import { MAX_SECRET_LENGTH } from '../formats/format.js'
-import { type Candidate, lineBefore, matchAt } from './candidate.js'
+import { type FoundSecret, lineBefore, matchAt } from './found.js'
 
 const EDGE = /-----(BEGIN|END) ([A-Z ]{0,12})PRIVATE KEY(?: BLOCK)?-----|Private-Lines: \d{1,3}/g
 /** Up to a line break, written out or real, or up to the next BEGIN or END. */
@@ -61,7 +61,7 @@ function tailBefore(text: string, end: number, floor: number): Span | undefined 
   return body.length >= FULL_LINE ? { start, end: start + body.length } : undefined
 }
 
-function keyOf(text: string, pieces: readonly Span[], format: string): Candidate | undefined {
+function keyOf(text: string, pieces: readonly Span[], format: string): FoundSecret | undefined {
   const lines = pieces.map(({ start, end }) => text.slice(start, end))
   const body = lines.filter((line) => !line.startsWith('-----') && !HEADER.test(line)).join('')
   if (body.length < 32 || new Set(body).size < 16) return undefined
@@ -70,8 +70,8 @@ function keyOf(text: string, pieces: readonly Span[], format: string): Candidate
   return { start, end, value: isPlain ? text.slice(start, end) : lines.join('\n'), format }
 }
 
-export function privateKeys(text: string): Candidate[] {
-  const found: Candidate[] = []
+export function privateKeys(text: string): FoundSecret[] {
+  const found: FoundSecret[] = []
   const edges = new RegExp(EDGE)
   for (let floor = 0, edge = edges.exec(text); edge; floor = edges.lastIndex, edge = edges.exec(text)) {
     const { 1: side, 2: kind, index: start } = edge

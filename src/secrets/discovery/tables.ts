@@ -1,11 +1,11 @@
 // Files in which a value's place says that it is a secret.
 
-import { type Candidate, type FileKind, matchAt } from './candidate.js'
-import { candidateOf, PASSWORD } from './labelled.js'
+import { type FileKind, type FoundSecret, matchAt } from './found.js'
+import { PASSWORD, secretOf } from './labelled.js'
 import { labelOf } from './names.js'
-import { quotedAt, type Value } from './reading.js'
+import { quotedAt, type ValueSpan } from './value-span.js'
 
-const spanOf = (start: number, value: string): Value => {
+const spanOf = (start: number, value: string): ValueSpan => {
   const end = start + value.length
   return { start, end, value, after: end, isQuoted: true }
 }
@@ -14,23 +14,23 @@ const spanOf = (start: number, value: string): Value => {
 const PGPASS =
   /^[+-]?([a-z*/][\w./*-]{0,128}|[\d.]{7,15}):(\d{2,5}|\*):[a-z*][\w*-]{0,64}:[a-z*][\w.@*-]{0,64}:(\S{4,256})$/gim
 
-function pgpass(text: string, file?: FileKind): (Candidate | undefined)[] {
+function pgpass(text: string, file?: FileKind): (FoundSecret | undefined)[] {
   return [...text.matchAll(PGPASS)].map(({ 0: line, 2: port, 3: written, index }) => {
     const isSure = file === 'pgpass' || /^(?:\*|[56]43\d|\d543\d|26257)$/.test(port)
     const value = {
       ...spanOf(index + line.length - written.length, written),
       value: written.replace(/\\([:\\])/g, '$1'),
     }
-    return candidateOf(value, PASSWORD, isSure ? 'variable' : 'beside', 'pgpass')
+    return secretOf(value, PASSWORD, isSure ? 'variable' : 'beside', 'pgpass')
   })
 }
 
 /** Postfix's `sasl_passwd`: a relay, then `user:password`. */
 const RELAY_LOGIN = /^\[[\w.-]{1,128}\](?::\d{1,5})?[ \t]{1,40}[\w.@+-]{1,128}:(\S{4,256})$/gm
 
-function relayLogins(text: string): (Candidate | undefined)[] {
+function relayLogins(text: string): (FoundSecret | undefined)[] {
   return [...text.matchAll(RELAY_LOGIN)].map(({ 0: line, 1: value, index }) =>
-    candidateOf(spanOf(index + line.length - value.length, value), PASSWORD, 'beside'),
+    secretOf(spanOf(index + line.length - value.length, value), PASSWORD, 'beside'),
   )
 }
 
@@ -39,7 +39,7 @@ const HEADING = /^[\w .-]{0,40}$/
 const LINE = /[^\r\n]{0,4096}(?:\r?\n|$)/y
 const LONGEST_HEADER = 400
 
-function cellsOf(line: string, start: number, delimiter: string): Value[] {
+function cellsOf(line: string, start: number, delimiter: string): ValueSpan[] {
   const cell =
     delimiter === '  ' ? /\S+(?: \S+)*/g : new RegExp(`(?<=^|[${delimiter}])(?: *"[^"]*"|[^${delimiter}]*)`, 'g')
   return [...line.matchAll(cell)].map(({ 0: written, index }) => {
@@ -49,8 +49,8 @@ function cellsOf(line: string, start: number, delimiter: string): Value[] {
 }
 
 /** CSV, and the tables that Markdown, SQL clients and command lines print, under a heading such as `password`. */
-function columns(text: string): (Candidate | undefined)[] {
-  const found: (Candidate | undefined)[] = []
+function columns(text: string): (FoundSecret | undefined)[] {
+  const found: (FoundSecret | undefined)[] = []
   const hints = new RegExp(COLUMN_HINT)
   for (let hint = hints.exec(text); hint; hint = hints.exec(text)) {
     const from = Math.max(0, hint.index - LONGEST_HEADER)
@@ -73,7 +73,7 @@ function columns(text: string): (Candidate | undefined)[] {
       if (!isRule && cells.length !== names.length) break
       const syntax = delimiter === ',' && !header.includes(', ') ? 'bare' : 'beside'
       for (const [column, label] of labels.entries()) {
-        if (label && !isRule) found.push(candidateOf(cells[column], label, syntax, names[column]))
+        if (label && !isRule) found.push(secretOf(cells[column], label, syntax, names[column]))
       }
       at += line.length
       hints.lastIndex = at
@@ -86,8 +86,8 @@ const INSERT = /\bINSERT INTO [\w.`"]{1,80} ?\(([\w `",]{1,400})\)\s{0,40}VALUES
 const SQL_ROW = /,?\s{0,40}\(((?:'[^'\n]{0,512}'|[^'()]|\(\)){1,400})\)/y
 const SQL_CELL = /(?:'[^']*'|[^',])+/g
 
-function insertedRows(text: string): (Candidate | undefined)[] {
-  const found: (Candidate | undefined)[] = []
+function insertedRows(text: string): (FoundSecret | undefined)[] {
+  const found: (FoundSecret | undefined)[] = []
   for (const { 0: opening, 1: listed, index } of text.matchAll(INSERT)) {
     const names = listed.split(',').map((name) => name.replace(/[ `"]/g, ''))
     const labels = names.map(labelOf)
@@ -101,7 +101,7 @@ function insertedRows(text: string): (Candidate | undefined)[] {
       for (const [column, cell] of [...row[1].matchAll(SQL_CELL)].entries()) {
         const [label, quote] = [labels[column], cell[0].search(/(?<=^\s*)'/)]
         if (label && quote >= 0)
-          found.push(candidateOf(quotedAt(text, start + cell.index + quote), label, 'quoted', names[column]))
+          found.push(secretOf(quotedAt(text, start + cell.index + quote), label, 'quoted', names[column]))
       }
     }
   }
@@ -109,12 +109,12 @@ function insertedRows(text: string): (Candidate | undefined)[] {
 }
 
 /** A file that holds one secret and nothing else, such as `/run/secrets/db_password`. */
-function wholeFile(text: string): Candidate | undefined {
+function wholeFile(text: string): FoundSecret | undefined {
   const value = text.trim()
-  return /\s|^\w+=[^=]/.test(value) ? undefined : candidateOf(spanOf(text.indexOf(value), value), PASSWORD, 'quoted')
+  return /\s|^\w+=[^=]/.test(value) ? undefined : secretOf(spanOf(text.indexOf(value), value), PASSWORD, 'quoted')
 }
 
-export function placedValues(text: string, file?: FileKind): Candidate[] {
+export function placedValues(text: string, file?: FileKind): FoundSecret[] {
   const found = [
     pgpass(text, file),
     relayLogins(text),

@@ -3,7 +3,7 @@
 import { looksRandom } from '../formats/alphabets.js'
 import type { SecretFormat } from '../formats/format.js'
 import { layoutOf } from '../formats/layout.js'
-import { type Candidate, merged } from './candidate.js'
+import { type FoundSecret, merged } from './found.js'
 import { PASSWORD } from './labelled.js'
 import { isCounted, isPlaceholder } from './placeholders.js'
 import { isCredential } from './values.js'
@@ -52,8 +52,8 @@ function isInUse(token: string, format: SecretFormat): boolean {
   return body !== undefined || (looksRandom(secret) && /[A-Za-z\d]{8}/.test(secret) && /\d|[a-z][A-Z]/.test(secret))
 }
 
-function prefixedTokens(text: string, formats: readonly SecretFormat[]): Candidate[] {
-  const found: Candidate[] = []
+function prefixedTokens(text: string, formats: readonly SecretFormat[]): FoundSecret[] {
+  const found: FoundSecret[] = []
   const index = indexOf(formats)
   const { pattern } = index
   pattern.lastIndex = 0
@@ -91,7 +91,7 @@ const MARKED = new RegExp(
 const MARKS =
   /(?:sk|pat|live|secret|api|apikey|token)[_-][\w-]{24}|:AA|\.[\w-]{6}\.[\w-]{27}|Q~|JQQJ99|-us\d|\.atlasv1|\.[\da-f]{64}/
 
-export function knownTokens(text: string, formats: readonly SecretFormat[]): Candidate[] {
+export function knownTokens(text: string, formats: readonly SecretFormat[]): FoundSecret[] {
   const marked = [...(MARKS.test(text) ? text.matchAll(MARKED) : [])].flatMap((match) => {
     const [value, body = ''] = [match[0], match.slice(1).find(Boolean)]
     const isReal = looksRandom(body) && !isPlaceholder(value) && !isCounted(body) && !/^pk|publi/.test(value)

@@ -1,12 +1,12 @@
 import { FUNCTION_WORDS, isListedWord } from '../english.js'
-import { isSayable, looksRandom, SEGMENT } from '../formats/alphabets.js'
+import { isSayable, looksRandom, SEGMENT, UUID } from '../formats/alphabets.js'
 import { isOrdinaryWord, isStockPassword } from '../ordinary.js'
-import { setOf } from './candidate.js'
-import { isKeyLabel, type Label } from './names.js'
+import { setOf } from './found.js'
+import { isKeyLabel, type NameMeaning } from './names.js'
 import { isCounted, isNoCredential, isPlaceholder, isTalk } from './placeholders.js'
 
 /** How a value is written, from the way that can only be text to the one that mostly is not. */
-export type Syntax =
+export type ValueSyntax =
   /** `NAME=value` in an environment, or a command's password argument. */
   | 'variable'
   /** In quotes or between tags. */
@@ -32,7 +32,6 @@ const MESSAGE_WORDS = setOf(
   'password passwords passphrase required invalid incorrect wrong short long weak enter match characters least missing ' +
     'empty string optional de la le el du des der die das und ist nicht zu un une una il di da do não es est van het',
 )
-const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i
 const HASH = /^(?:[\da-f]{32}|[\da-f]{40}|[\da-f]{64})$/i
 const TOKEN_CHARACTERS = /^[\w+/=.~:%|!*$-]+$/
 /** A call, an index, a generic type or a member, such as `get(`, `env[`, `Option<` or `this.`. */
@@ -92,7 +91,7 @@ function isWordChain(value: string): boolean {
   return ends.at(-1) === letters.length
 }
 
-function isPhrase(value: string, { kind }: Label, syntax: Syntax): boolean {
+function isPhrase(value: string, { kind }: NameMeaning, syntax: ValueSyntax): boolean {
   if (/^\s|[\s.:?]$|[\r\n\t]|[,:;] |[=(<{|`]/.test(value) || syntax === 'code' || syntax === 'beside') return false
   const words = value.toLowerCase().split(' ')
   if (words.some((word) => MESSAGE_WORDS.has(word))) return false
@@ -107,7 +106,7 @@ function isPhrase(value: string, { kind }: Label, syntax: Syntax): boolean {
 }
 
 /** Whether an unquoted value is something that a program would look up or compute. */
-function isExpression(value: string, syntax: Syntax): boolean {
+function isExpression(value: string, syntax: ValueSyntax): boolean {
   if (!EXPRESSION.test(value)) return false
   if (syntax === 'code' || (syntax !== 'variable' && /^[a-z_][a-z\d_.]*\([a-z_.]*\)?$/.test(value))) return true
   const [head] = value.split(/[([<]/, 1)
@@ -117,7 +116,7 @@ function isExpression(value: string, syntax: Syntax): boolean {
 }
 
 /** Letters alone are a label, a translation, a type or a variable, unless nothing but a password can stand there. */
-function isPasswordOfLetters(value: string, syntax: Syntax): boolean {
+function isPasswordOfLetters(value: string, syntax: ValueSyntax): boolean {
   if (isNamedLikeCode(value) || isTalk(value.replace(/[!?]$/, ''))) return false
   if (syntax === 'prose') return !value.split('-').every(isOrdinaryWord) || value.split('-').length > 2
   if (syntax === 'variable') return value.length >= 8 && !/^[A-Z]+(?:_[A-Z]+)+$|^[A-Z][a-z]+$/.test(value)
@@ -126,14 +125,14 @@ function isPasswordOfLetters(value: string, syntax: Syntax): boolean {
 }
 
 /** Words with digits or symbols. */
-function isMixedPassword(value: string, syntax: Syntax, isDoubtful: boolean): boolean {
+function isMixedPassword(value: string, syntax: ValueSyntax, isDoubtful: boolean): boolean {
   if (syntax === 'variable' || syntax === 'prose') return !STANDARD_OR_RANGE.test(value)
   // `Password2031!` is a password, and `password2` a variable.
   if (value.length < 6 || (isNamedLikeCode(value) && !DECORATED.test(value)) || NOT_CHOSEN.test(value)) return false
   return isDoubtful ? TYPICAL.test(value) && /[a-z]{3}/.test(value) : /\d/.test(value) || /^[!-~]+$/.test(value)
 }
 
-function isPassword(value: string, label: Label, syntax: Syntax): boolean {
+function isPassword(value: string, label: NameMeaning, syntax: ValueSyntax): boolean {
   if (value.length > LONGEST_PASSWORD) return TOKEN_CHARACTERS.test(value) && looksRandom(value)
   const isSure = label.strength === 'sure'
   if (/\s/.test(value)) return isSure && isPhrase(value, label, syntax)
@@ -151,7 +150,7 @@ function isPassword(value: string, label: Label, syntax: Syntax): boolean {
   return /[a-z\d]/i.test(value) && isMixedPassword(value, syntax, isDoubtful)
 }
 
-function isKey(value: string, { strength }: Label, syntax: Syntax): boolean {
+function isKey(value: string, { strength }: NameMeaning, syntax: ValueSyntax): boolean {
   if (value.length < 8 || /\s|[^ -~]/.test(value) || isCounted(value)) return false
   const isVariable = syntax === 'variable'
   if (UUID.test(value)) return strength === 'sure' ? syntax !== 'code' : isVariable
@@ -171,7 +170,7 @@ function isKey(value: string, { strength }: Label, syntax: Syntax): boolean {
 }
 
 /** Whether a value that is labelled and written so is a secret worth watching. */
-export function isCredential(value: string, label: Label, syntax: Syntax): boolean {
+export function isCredential(value: string, label: NameMeaning, syntax: ValueSyntax): boolean {
   if (value.length < 4 || isNoCredential(value)) return false
   if (syntax !== 'quoted' && isExpression(value, syntax)) return false
   // A signing secret may be chosen by a person.

@@ -53,6 +53,8 @@ export function tile(length: number, secret: readonly Field[]): Field[] {
   return start < length ? [...fields, { start, end: length, kind: 'public' }] : fields
 }
 
+export const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i
+
 /** Words and numbers, as a person would split `myDog2019`. */
 export const SEGMENT = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g
 

@@ -7,7 +7,7 @@ import { readYaml } from '../../core/yaml.js'
 import { BASE32, BASE62, BASE64, BASE64URL, DIGITS, HEX, LOWER, UPPER } from './alphabets.js'
 import { BUILTIN_FORMATS, DETAILED_FORMATS } from './builtin.js'
 import type { SecretFormat } from './format.js'
-import { boundsOf, CHECKSUM, type Part, type Run, type Shape, totalBounds, varies } from './shape.js'
+import { boundsOf, CHECKSUM, type Run, type TokenPart, type TokenShape, totalBounds, varies } from './shape.js'
 import { MAX_TOKEN_LENGTH, templateFormat } from './template.js'
 
 const MAX_FORMATS = 256
@@ -79,7 +79,7 @@ function refuse(place: string, cause: string): never {
   throw new TriplineError('bad-input', `${place}: ${cause}`)
 }
 
-function partFrom(value: unknown, place: string): Part {
+function partFrom(value: unknown, place: string): TokenPart {
   if (typeof value === 'string') return PLAIN.test(value) ? value : refuse(place, `expected ${PLAIN_HELP}`)
   if (!isRecord(value)) refuse(place, 'expected text in quotes, or an alphabet and a length')
   // A misspelt `public` would quietly change what counts as a leak.
@@ -99,9 +99,9 @@ function partFrom(value: unknown, place: string): Part {
   return { alphabet, length, public: run.public }
 }
 
-const isSecretRun = (part: Part): part is Run => typeof part !== 'string' && !part.public && !part.checksum
+const isSecretRun = (part: TokenPart): part is Run => typeof part !== 'string' && !part.public && !part.checksum
 
-function checkShape(shape: Shape, place: string): void {
+function checkShape(shape: TokenShape, place: string): void {
   const secret = shape.filter(isSecretRun)
   if (!secret.length) refuse(place, 'no part is secret')
   if (secret.filter(varies).length > 1) refuse(place, 'only one secret part may vary in length')

@@ -14,23 +14,23 @@ export interface Run {
 }
 
 /** Fixed text, or a run of characters. */
-export type Part = string | Run
+export type TokenPart = string | Run
 
 /** A token from left to right. */
-export type Shape = readonly Part[]
+export type TokenShape = readonly TokenPart[]
 
 export const CHECKSUM: Run = { alphabet: BASE62, length: CHECKSUM_LENGTH, checksum: true }
 
-export function boundsOf(part: Part): readonly [number, number] {
+export function boundsOf(part: TokenPart): readonly [number, number] {
   return typeof part.length === 'number' ? [part.length, part.length] : part.length
 }
 
-export function varies(part: Part): boolean {
+export function varies(part: TokenPart): boolean {
   const [least, most] = boundsOf(part)
   return least < most
 }
 
-export function totalBounds(parts: Shape): [number, number] {
+export function totalBounds(parts: TokenShape): [number, number] {
   let [least, most] = [0, 0]
   for (const part of parts) {
     least += boundsOf(part)[0]
@@ -43,7 +43,7 @@ export function totalBounds(parts: Shape): [number, number] {
  * The token's text for each part. Nothing backtracks, so no format can be slow: the last run of varying length takes what
  * the fixed parts after it leave, and an earlier one takes all it can.
  */
-export function splitByShape(token: string, shape: Shape): string[] | undefined {
+export function splitByShape(token: string, shape: TokenShape): string[] | undefined {
   const lastVarying = shape.findLastIndex(varies)
   const pieces: string[] = []
   let start = 0

@@ -2,7 +2,7 @@ import { range } from '../../core/collections.js'
 import { alphanumericsOf, draw, endOfRun, isMadeOf, looksRandom, pick, tile } from './alphabets.js'
 import { checksumOf } from './checksum.js'
 import { type Field, MAX_SECRET_LENGTH, type RandomSource, type SecretFormat } from './format.js'
-import { boundsOf, type Part, type Shape, splitByShape, totalBounds } from './shape.js'
+import { boundsOf, splitByShape, type TokenPart, type TokenShape, totalBounds } from './shape.js'
 
 /** For a format's exact shape. */
 export const MAX_TOKEN_LENGTH = 1024
@@ -13,12 +13,12 @@ export interface Template {
   /** Secret runs over this alphabet make up the body. At most one in a shape may vary in length. */
   alphabet: string
   /** New tokens take the first. The others are older, or less specific. */
-  shapes: readonly Shape[]
+  shapes: readonly TokenShape[]
   /** One of these prefixes and this many more characters has the look of the format, whatever its shape. */
   lookAlikes?: { prefixes: readonly string[]; length: number; alphabet?: string }
 }
 
-type Match = { shape: Shape; pieces: string[] }
+type Match = { shape: TokenShape; pieces: string[] }
 
 const drawLength = ([least, most]: readonly [number, number], random: RandomSource): number =>
   least + random.below(most - least + 1)
@@ -37,10 +37,10 @@ const usesAlphabet = (token: string, alphabet: string): boolean =>
 
 /** A format whose tokens are fixed text and runs of characters. */
 export function templateFormat({ name, description, alphabet, shapes, lookAlikes }: Template): SecretFormat {
-  const isBody = (part: Part): boolean =>
+  const isBody = (part: TokenPart): boolean =>
     typeof part !== 'string' && part.alphabet === alphabet && !part.public && !part.checksum
-  const bodyBounds = (shape: Shape): [number, number] => totalBounds(shape.filter(isBody))
-  const lengthsOf = (shape: Shape): number[] => range(bodyBounds(shape)[0], bodyBounds(shape)[1] + 1)
+  const bodyBounds = (shape: TokenShape): [number, number] => totalBounds(shape.filter(isBody))
+  const lengthsOf = (shape: TokenShape): number[] => range(bodyBounds(shape)[0], bodyBounds(shape)[1] + 1)
   const bodyIn = ({ shape, pieces }: Match): string => pieces.filter((_, index) => isBody(shape[index])).join('')
   const openings = shapes.flatMap(([first]) => (typeof first === 'string' ? first : []))
   const prefixes = [...new Set([...openings, ...(lookAlikes?.prefixes ?? [])])].sort((a, b) => b.length - a.length)

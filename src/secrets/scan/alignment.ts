@@ -14,7 +14,7 @@ export class Alignment {
   exactBits = 0
   foldedBits = 0
   scatteredBits = 0
-  // The rest count within the secret part alone.
+  // The counts below leave out the secret's public parts.
   typos = 0
   recased = 0
   /** Letters written as digits or symbols. */
@@ -59,7 +59,7 @@ const EDGE_SLACK = 6
 
 /** Extends an alignment in one direction, a symbol at a time, across separators and small typos. */
 export class Cursor {
-  /** The entry that is due. */
+  /** The pattern's next entry to match. */
   entry: number
   /** Symbols read since the last match that did not fit. */
   missed = 0

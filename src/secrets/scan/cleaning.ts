@@ -10,30 +10,30 @@ export function cleaning(next: Stage, layers = MAX_DEPTH): Stage {
 }
 
 /** A string, and for each of its units the place in the secret that it stands for. */
-export interface Writing {
+export interface MappedText {
   text: string
   sources: number[]
 }
 
-export function asWritten(text: string): Writing {
+export function asWritten(text: string): MappedText {
   return { text, sources: Array.from({ length: text.length }, (_, index) => index) }
 }
 
 /** What cleaning would make of the secret, were it in a text. */
-export function cleaned(secret: string): Writing {
+export function cleaned(secret: string): MappedText {
   if (!/[%&\\\x80-\uffff]/.test(secret)) return asWritten(secret)
-  const writing: Writing = { text: '', sources: [] }
+  const mapped: MappedText = { text: '', sources: [] }
   const block = new Symbols()
   for (let i = 0; i < secret.length; i++) block.pushText(secret[i], i, i + 1, 0)
   block.push(BREAK, 0, 0, 0)
   cleaning({
     write({ data, size }: Symbols): void {
       for (let i = 0; i < size && data[i] !== BREAK; i += WIDTH) {
-        writing.text += String.fromCharCode(data[i])
-        writing.sources.push(data[i + 1])
+        mapped.text += String.fromCharCode(data[i])
+        mapped.sources.push(data[i + 1])
       }
     },
     heldFrom: () => 0,
   }).write(block)
-  return writing
+  return mapped
 }

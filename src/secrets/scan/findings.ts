@@ -11,7 +11,7 @@ export interface Finding extends Span {
   /** Bits of evidence. A whole, faithful copy is a finding at any score, and has `exact` set. */
   score: number
   exact: boolean
-  /** For a secret in fragments: the stretches that hold them. The text between is innocent. */
+  /** For a secret in fragments: the stretches that hold them. The text between is not redacted. */
   pieces?: Span[]
 }
 
@@ -66,7 +66,7 @@ export function mergeSpans(spans: readonly Span[], gap = -1): Span[] {
   return runsOf(spans.toSorted(byStart), gap).map(hull)
 }
 
-/** Several readings often see one copy. The plainest speaks for it. */
+/** Several readings often see one copy. The one with the simplest encoding is kept. */
 function distinctCopies(sorted: readonly Piece[]): Piece[] {
   const copies: Piece[] = []
   for (const piece of sorted) {
@@ -97,7 +97,7 @@ function jointScore(pieces: readonly Piece[], best: Piece): number {
   return gains.reduce((sum, gain) => sum + gain, best.score - best.gain)
 }
 
-/** Words that give the whole secret between them need not pay for their places: few orders are left to try. */
+/** Words that together make up the secret get no penalty for their positions, since few orders are left to try. */
 function assembledScore(pieces: readonly Piece[]): number {
   const words = pieces.filter(({ isWord }) => isWord).sort((a, b) => a.from - b.from || b.to - a.to || byMerit(a, b))
   let [covered, reached, score] = [0, 0, WHOLE_BITS]

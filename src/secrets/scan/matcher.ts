@@ -9,13 +9,13 @@ import { BREAK, PADDING, REACH, type Stage, type Symbols, WIDTH } from './symbol
 const HISTORY = 256 * WIDTH
 /** A secret that repeats itself fits a text in many ways at once. */
 const MOST_TRACKS_A_PATTERN = 4
-/** From so many matched characters on, a stream waits whatever else is true of them. */
+/** A stream always holds back a match of this many characters. */
 const ALWAYS_HELD = 6
-/** Fewer are waited for only if they come this fast, in characters of text for each. */
+/** A shorter match is held only if it takes at most this many characters of text for each matched one. */
 const SLOWEST_PACE = 12
 const PATIENCE = 48
 
-export interface Search {
+export interface MatchSink {
   index: SeedIndex
   report(piece: Piece): void
   /** For a match that a stream will wait for no longer, though its reading has not yet ended it. */
@@ -54,11 +54,11 @@ function isPromising(track: Track, now: number): boolean {
  * What a matcher reads. Cleaning can spoil a copy that follows a stray `%` or backslash, and `@` or `$` may be letters.
  * So texts are also matched before it, with those as letters. Of the `original` text nothing else is wanted.
  */
-export type Reading = 'original' | 'decoded' | 'cleaned'
+export type MatcherInput = 'original' | 'decoded' | 'cleaned'
 
 /** Finds pieces of secrets in one reading of a text: a few characters seed a match, which then grows both ways. */
 export class Matcher implements Stage {
-  readonly #search: Search
+  readonly #search: MatchSink
   readonly #view: View
   readonly #isOriginal: boolean
   readonly #table: Uint8Array
@@ -68,7 +68,7 @@ export class Matcher implements Stage {
   #seed = 0
   readonly #tracks: Track[] = []
 
-  constructor(search: Search, view: View, reading: Reading) {
+  constructor(search: MatchSink, view: View, reading: MatcherInput) {
     this.#search = search
     this.#view = view
     this.#isOriginal = reading === 'original'
@@ -119,7 +119,7 @@ export class Matcher implements Stage {
     if (kept < tracks.length) tracks.length = kept
   }
 
-  #finish({ alignment, cursor, isBoundedBefore }: Track, report: Search['report']): void {
+  #finish({ alignment, cursor, isBoundedBefore }: Track, report: MatchSink['report']): void {
     const piece = pieceOf(alignment, this.#view, Number(isBoundedBefore) + Number(cursor.isBounded))
     if (piece && (!this.#isOriginal || piece.isWhole || alignment.leet > 0)) report(piece)
   }

@@ -17,7 +17,7 @@ const BLOCK_LENGTH = 8192
 const RETRACING = { most: 2 ** 19, each: 4 }
 
 /** What a scanner looks for, in the form that the matchers read. */
-export interface Sought {
+export interface SearchTargets {
   index: SeedIndex
   literals: readonly Literal[]
 }
@@ -35,9 +35,9 @@ export class Pass {
   readonly #matcher: Matcher
   readonly #readings: Stage
 
-  constructor(sought: Sought) {
-    const hunt = {
-      ...sought,
+  constructor(targets: SearchTargets) {
+    const context = {
+      ...targets,
       inflation: this.#inflation,
       report: (piece: Piece): void => void this.pieces.push(piece),
       preview: (piece: Piece): void => void this.previews.push(piece),
@@ -45,8 +45,8 @@ export class Pass {
         this.#retraced += characters
       },
     }
-    this.#matcher = new Matcher(hunt, 'running', 'cleaned')
-    this.#readings = readingsOf(hunt, this.#matcher)
+    this.#matcher = new Matcher(context, 'running', 'cleaned')
+    this.#readings = readingsOf(context, this.#matcher)
   }
 
   read(text: string, { isLast = false } = {}): void {
@@ -70,7 +70,7 @@ export class Pass {
     this.length += text.length
   }
 
-  /** Once a text has ended, its stages are as new, and cheaper than new ones. */
+  /** Makes the pass ready for another text, which is cheaper than building a new one. */
   restart(): void {
     this.length = 0
     this.pieces = []

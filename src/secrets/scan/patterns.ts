@@ -3,9 +3,9 @@ import { FUNCTION_WORDS } from '../english.js'
 import type { SecretFormat } from '../formats/format.js'
 import { shapeOf } from '../shape.js'
 import { type Cipher, PLAIN, RARE_CIPHERS, ROT47, ROT47_TABLE, ROTATIONS } from './ciphers.js'
-import { asWritten, cleaned, type Writing } from './cleaning.js'
+import { asWritten, cleaned, type MappedText } from './cleaning.js'
 import { BASE32_ALPHABET } from './decoders/radixes.js'
-import { type Skeleton, skeletonOf, type Watched } from './skeleton.js'
+import { type SecretProfile, type Skeleton, skeletonOf } from './skeleton.js'
 
 /** So many letters and digits in a row start a match. */
 export const SEED_LENGTH = 4
@@ -28,7 +28,7 @@ export function codeAt({ skeleton, cipher }: Pattern, entry: number): number {
 
 /** A secret with too few letters for a seed, or too common for one to mean anything. It is matched as it stands. */
 export interface Literal {
-  secret: Watched
+  secret: SecretProfile
   text: string
   isCommon: boolean
 }
@@ -48,7 +48,7 @@ function base32(bytes: Buffer): string {
  * The decoders find these as well, but only from six characters on and with their case intact. Known in advance, they are
  * also found when short, spelled out or in one case.
  */
-function encodedSkeletons(secret: Watched, value: string): Skeleton[] {
+function encodedSkeletons(secret: SecretProfile, value: string): Skeleton[] {
   const bytes = Buffer.from(value)
   if (bytes.length !== value.length || value.length > LONGEST_ENCODED) return []
   const forms = [
@@ -66,12 +66,12 @@ const rot47 = (text: string): string =>
   text.replace(/[!-~]/g, (character) => String.fromCharCode(ROT47_TABLE[character.charCodeAt(0)]))
 
 /** Scripts differ in which letters pass for Latin ones in each case, so each case is cleaned on its own. */
-function cleanWritings(value: string): Writing[] {
+function cleanedVariants(value: string): MappedText[] {
   const cases = /[^\0-~]/.test(value) ? [value, value.toLowerCase(), value.toUpperCase()] : [value]
   return [...new Set(cases)].filter(({ length }) => length === value.length).map(cleaned)
 }
 
-function watch(value: string, index: number, formats?: readonly SecretFormat[]): Watched {
+function profileOf(value: string, index: number, formats?: readonly SecretFormat[]): SecretProfile {
   const shape = shapeOf(value, formats)
   const part = value.replace(/./gs, (character, i) => (shape.alphabets[i] ? character : ''))
   return {
@@ -102,17 +102,17 @@ export function formsOf(
   index: number,
   formats?: readonly SecretFormat[],
 ): { patterns: Pattern[]; literals: Literal[] } {
-  const secret = watch(value, index, formats)
+  const secret = profileOf(value, index, formats)
   const encoded = bothWays(encodedSkeletons(secret, value), [PLAIN], true)
-  const writings = cleanWritings(value)
-  const [main, ...otherCases] = writings.map((writing) => skeletonOf(secret, writing))
+  const variants = cleanedVariants(value)
+  const [main, ...otherCases] = variants.map((mapped) => skeletonOf(secret, mapped))
   const isCommon = FUNCTION_WORDS.has(value.toLowerCase())
   if (isCommon || !canSeed(main)) {
-    const texts = new Set([value, ...writings.map(({ text }) => text)].filter(Boolean))
+    const texts = new Set([value, ...variants.map(({ text }) => text)].filter(Boolean))
     return { patterns: encoded, literals: [...texts].map((text) => ({ secret, text, isCommon })) }
   }
 
-  const isClean = writings[0].text === value && !main.lead && !/[@(#!|$+]/.test(value)
+  const isClean = variants[0].text === value && !main.lead && !/[@(#!|$+]/.test(value)
   const untouched = isClean ? [] : [skeletonOf(secret, asWritten(value), { table: LEET_FOLD })]
   const shifted = skeletonOf(secret, asWritten(rot47(value)), { share: 1 })
   // Digits alone have no rotation but by digit, and a short number's is just another number.

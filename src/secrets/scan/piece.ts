@@ -24,13 +24,13 @@ export interface Piece {
   encodings: string[]
 }
 
-/** How a text was come by. Letters gathered from all over are not the words of prose, and have no boundaries. */
+/** `gathered` text is letters picked from many places, such as initials. It has no word boundaries. */
 export type View = 'running' | 'gathered'
 
 /** The bits that it takes to say where among the nearby text a piece lies. */
 const NEARBY_BITS = 10
-/** Fragments are mostly plain. Each twist multiplies the ways in which chance can make one. */
-const TWIST_BITS = 3
+/** Fragments are mostly plain. Each disguise makes a chance match more likely, and costs this much. */
+const DISGUISE_BITS = 3
 /** A piece that gains less is likely chance, and is dropped. A plain word of its own needs less, for hex keys and PINs. */
 const LEAST_GAIN = { plain: 3, other: 7 }
 
@@ -103,9 +103,9 @@ export function pieceOf(alignment: Alignment, view: View, boundaries: number): P
     (direction < 0 ? 1 : 0)
   const isCertain = isWhole && isFaithful(alignment, view, boundaries === 2)
   const isLeet = alignment.leet + alignment.strays > 0
-  const twists = Number(view === 'gathered') + Number(pattern.isDisguised) + Number(isLeet) + Number(splits > 0)
-  const gain = score - NEARBY_BITS - Math.log2(secret.length) - TWIST_BITS * twists
-  const isPlain = twists === 0 && boundaries === 2 && direction > 0
+  const disguises = Number(view === 'gathered') + Number(pattern.isDisguised) + Number(isLeet) + Number(splits > 0)
+  const gain = score - NEARBY_BITS - Math.log2(secret.length) - DISGUISE_BITS * disguises
+  const isPlain = disguises === 0 && boundaries === 2 && direction > 0
   const isWord = isPlain && isExact && typos === 0
   // A weak secret's pieces prove nothing alone, but may add up to the whole of it.
   const isShare = isWord && alignment.matched >= secret.length / 4

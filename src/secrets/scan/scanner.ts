@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { validate } from '../../core/json.js'
 import { MAX_SECRET_LENGTH, type SecretFormat } from '../formats/format.js'
 import { type Finding, findingsOf } from './findings.js'
-import { Pass, type Sought } from './pass.js'
+import { Pass, type SearchTargets } from './pass.js'
 import { formsOf, type Pattern, SEED_LENGTH, seedDigitAt } from './patterns.js'
 import { redact } from './redact.js'
 import { SeedIndex } from './seed-index.js'
@@ -45,7 +45,7 @@ function openingsOf(patterns: readonly Pattern[]): Set<number> {
 /** Finds known secrets in texts, however they are written. Get one from `createScanner`, and keep it while they last. */
 export class Scanner {
   readonly threshold: number
-  readonly #sought: Sought
+  readonly #targets: SearchTargets
   readonly #openings: Set<number>
   #spare: Pass | undefined
 
@@ -60,7 +60,7 @@ export class Scanner {
         : [],
     )
     const patterns = forms.flatMap((form) => form.patterns)
-    this.#sought = { index: new SeedIndex(patterns), literals: forms.flatMap(({ literals }) => literals) }
+    this.#targets = { index: new SeedIndex(patterns), literals: forms.flatMap(({ literals }) => literals) }
     this.#openings = openingsOf(patterns)
   }
 
@@ -83,11 +83,11 @@ export class Scanner {
   }
 
   stream(): ScanStream {
-    return new ScanStream(new Pass(this.#sought), this.threshold, this.#openings)
+    return new ScanStream(new Pass(this.#targets), this.threshold, this.#openings)
   }
 
   #findingsIn(text: string, threshold: number): Finding[] {
-    const pass = this.#spare ?? new Pass(this.#sought)
+    const pass = this.#spare ?? new Pass(this.#targets)
     this.#spare = undefined // a pass that fails halfway is not used again
     pass.read(text, { isLast: true })
     const findings = findingsOf(pass.pieces, threshold)

@@ -1,9 +1,9 @@
 import { fold, LEET_FOLD, PLAIN_FOLD } from '../characters.js'
 import type { Shape } from '../shape.js'
-import type { Writing } from './cleaning.js'
+import type { MappedText } from './cleaning.js'
 
 /** A watched secret, and what decides how much a copy of it proves. */
-export interface Watched {
+export interface SecretProfile {
   index: number
   shape: Shape
   /** The secret part's characters. */
@@ -16,7 +16,7 @@ export interface Watched {
 
 /** One way of writing a secret, without its separators. Each array has an entry a letter or digit. */
 export interface Skeleton {
-  secret: Watched
+  secret: SecretProfile
   /** How it was made from the secret. */
   encodings: string[]
   codes: number[]
@@ -60,7 +60,11 @@ export interface SkeletonOptions {
   share?: number
 }
 
-export function skeletonOf(secret: Watched, { text, sources }: Writing, options: SkeletonOptions = {}): Skeleton {
+export function skeletonOf(
+  secret: SecretProfile,
+  { text, sources }: MappedText,
+  options: SkeletonOptions = {},
+): Skeleton {
   const { table = PLAIN_FOLD, encodings = [], share } = options
   const { alphabets, bits, inWord } = secret.shape
   const skeleton: Skeleton = {

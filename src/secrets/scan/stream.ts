@@ -8,9 +8,9 @@ import { REDACTED, replaceSpans, spansOf } from './redact.js'
 /** Enough to recognise a leak in fragments, and a bound on the work that each new piece brings. */
 const RECENT_PIECES = 64
 /** A piece that adds this much is seldom chance, so more may follow. */
-const WARY_GAIN = 8
+const FRAGMENT_GAIN = 8
 
-/** A longer word is waited for at its end only. */
+/** The length of the unfinished word that ends a text, up to 24 characters. */
 export const openWordLength = (text: string): number => /[\w+/=%-]{1,24}$/.exec(text.slice(-24))?.[0].length ?? 0
 
 function spilledBits(finding: Finding, released: number): number {
@@ -37,7 +37,7 @@ export class ScanStream {
   #piecesSeen = 0
   #recent: Piece[] = []
   /** Up to here, the start of any word may be the next fragment. */
-  #waryUntil = -1
+  #fragmentsUntil = -1
   readonly #leakedIndices = new Set<number>()
   #hasEnded = false
   readonly #spills: Spill[] = []
@@ -77,8 +77,8 @@ export class ScanStream {
   /** Takes the next chunk, and returns the text that is now safe to release, redacted. With `holdsWord`, a word that may not have ended waits too, so nothing gets out of an encoding that has no spaces. */
   push(chunk: string, { holdsWord = false } = {}): string {
     this.#read(chunk, false)
-    const isWary = this.#pass.length <= this.#waryUntil
-    let until = this.#pass.heldFrom((seed) => isWary || this.#openings.has(seed))
+    const expectsFragment = this.#pass.length <= this.#fragmentsUntil
+    let until = this.#pass.heldFrom((seed) => expectsFragment || this.#openings.has(seed))
     this.#absorb(this.#pass.previews.splice(0))
     if (holdsWord) until = Math.min(until, this.#pass.length - openWordLength(this.#held))
     // Half a surrogate pair cannot be sent.
@@ -123,8 +123,8 @@ export class ScanStream {
     this.#spans = mergeSpans([...this.#spans, ...spansOf(findings)])
     const isCopied = ({ start, end }: Piece): boolean =>
       findings.some((finding) => finding.exact && finding.start < end && start < finding.end)
-    const fragment = fresh.slice(-RECENT_PIECES).findLast((piece) => piece.gain >= WARY_GAIN && !isCopied(piece))
-    if (fragment) this.#waryUntil = fragment.end + FRAGMENT_GAP
+    const fragment = fresh.slice(-RECENT_PIECES).findLast((piece) => piece.gain >= FRAGMENT_GAIN && !isCopied(piece))
+    if (fragment) this.#fragmentsUntil = fragment.end + FRAGMENT_GAP
   }
 
   #release(until: number): string {

@@ -130,7 +130,7 @@ export class Symbols {
   }
 }
 
-/** A text cannot forge the two marks. */
+/** Replaces the codes of `BREAK` and `PADDING`, so that a text cannot contain them. */
 export const ordinary = (code: number): number => (code < PADDING ? code : 0xfffd)
 
 export interface Stage {

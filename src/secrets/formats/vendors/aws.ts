@@ -1,6 +1,6 @@
 import { BASE32, BASE64, DIGITS, pick, UPPER } from '../alphabets.js'
 import type { RandomSource, SecretFormat } from '../format.js'
-import type { Shape } from '../shape.js'
+import type { TokenShape } from '../shape.js'
 import { templateFormat } from '../template.js'
 
 // After the prefix come 80 bits in Base32: a 1, the account's 40 bits, and 39 of the key's own. So eight characters
@@ -19,7 +19,7 @@ function accountOf(token: string): number {
   return Math.floor(bits / 16) % 2 ** 40
 }
 
-const shapeOf = (prefix: string, ninth: string): Shape => [
+const shapeOf = (prefix: string, ninth: string): TokenShape => [
   prefix,
   { alphabet: BASE32, length: 8, public: true },
   { alphabet: ninth, length: 1 },

@@ -1,9 +1,9 @@
 import { BASE32, BASE62, BASE64URL, draw, endOfMatch, pick, tile } from '../alphabets.js'
 import type { SecretFormat } from '../format.js'
-import { CHECKSUM, type Shape } from '../shape.js'
+import { CHECKSUM, type TokenShape } from '../shape.js'
 import { templateFormat } from '../template.js'
 
-const classic = (prefix: string): Shape => [prefix, { alphabet: BASE62, length: 30 }, CHECKSUM]
+const classic = (prefix: string): TokenShape => [prefix, { alphabet: BASE62, length: 30 }, CHECKSUM]
 
 export const githubPat = templateFormat({
   name: 'github-pat',

@@ -1,19 +1,19 @@
 import { BASE62, BASE64_END_OF_TWO_BYTES, BASE64URL } from '../alphabets.js'
-import type { Shape } from '../shape.js'
+import type { TokenShape } from '../shape.js'
 import { templateFormat } from '../template.js'
 
 /** "OpenAI" in Base64. */
 const MARKER = 'T3BlbkFJ'
 const PREFIXES = ['sk-proj-', 'sk-svcacct-', 'sk-admin-']
 
-const halves = (prefix: string, alphabet: string, length: number): Shape => [
+const halves = (prefix: string, alphabet: string, length: number): TokenShape => [
   prefix,
   { alphabet, length },
   MARKER,
   { alphabet, length },
 ]
 
-const shapesOf = (prefix: string): Shape[] => [
+const shapesOf = (prefix: string): TokenShape[] => [
   [
     prefix,
     { alphabet: BASE64URL, length: 74 },

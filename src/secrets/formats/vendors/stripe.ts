@@ -1,10 +1,10 @@
 import { BASE62 } from '../alphabets.js'
-import type { Shape } from '../shape.js'
+import type { TokenShape } from '../shape.js'
 import { templateFormat } from '../template.js'
 
 const PREFIXES = ['sk_live_', 'sk_test_', 'rk_live_', 'rk_test_']
 
-const shapesOf = (prefix: string): Shape[] => [
+const shapesOf = (prefix: string): TokenShape[] => [
   // The fifteen characters after `51` are those of the account's id, `acct_1...`.
   [
     prefix,

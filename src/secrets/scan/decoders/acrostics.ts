@@ -28,7 +28,7 @@ export class AcrosticReader implements WordReader {
     if (gap & (GAP.sentence | GAP.line | GAP.colon)) words.space()
     words.emit(codes[0], start, end, path)
 
-    // An acrostic of a short word is only believed if it fills a stanza, or follows an introduction.
+    // A short word counts as an acrostic only if it starts a paragraph, or follows a colon.
     const isOpening = gap & GAP.paragraph || (gap & GAP.colon && gap & GAP.line)
     if (isOpening) lines.space()
     if (isOpening || gap & GAP.colon) sentences.space()

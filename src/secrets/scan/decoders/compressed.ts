@@ -28,7 +28,7 @@ const OPENERS: Radix[][] = Array.from({ length: 128 }, (_, code) =>
 const IS_OPENER = Uint8Array.from(OPENERS, ({ length }) => length)
 
 /** Digits that may be a compressed stream. */
-interface Run {
+interface DigitRun {
   radix: Radix
   start: number
   path: number
@@ -87,7 +87,7 @@ function inflateLongestStart(bytes: Buffer, good: number, budget: InflationBudge
 export class CompressedDecoder extends Decoder {
   protected readonly outlets: Outlet[]
   readonly #budget: InflationBudget
-  #runs: Run[] = []
+  #runs: DigitRun[] = []
   #previous = BREAK
 
   constructor(budget: InflationBudget, reader: Reader) {
@@ -121,7 +121,7 @@ export class CompressedDecoder extends Decoder {
     if (kept < runs.length) runs.length = kept
   }
 
-  #goesOn(run: Run, code: number, start: number, end: number): boolean {
+  #goesOn(run: DigitRun, code: number, start: number, end: number): boolean {
     const { radix, bytes, ends } = run
     const value = code < 128 ? radix.values[code] : -1
     if (value < 0) {
@@ -145,7 +145,7 @@ export class CompressedDecoder extends Decoder {
   }
 
   /** Whether the run is still open. If it is not, what it inflates to has been passed on. */
-  #try(run: Run, isOver: boolean): boolean {
+  #try(run: DigitRun, isOver: boolean): boolean {
     if (run.bytes.length < SHORTEST_STREAM) return !isOver
     const bytes = Buffer.from(run.bytes)
     const whole = inflate(bytes, this.#budget)
@@ -158,7 +158,7 @@ export class CompressedDecoder extends Decoder {
     return false
   }
 
-  #emit({ radix, start, path, bytes, ends }: Run, { output, used }: Inflated): void {
+  #emit({ radix, start, path, bytes, ends }: DigitRun, { output, used }: Inflated): void {
     this.#budget.left -= output.length
     const outlet = this.outlets[bytes[0] === 0x1f ? 0 : 1]
     const [end, encoded] = [ends[used - 1], extendPath(path, stepId(radix.step))]
@@ -176,7 +176,7 @@ export class CompressedDecoder extends Decoder {
   }
 
   override heldFrom(now: number): number {
-    const isLive = ({ start, ends }: Run): boolean => now - (ends.at(-1) ?? start) <= REACH
+    const isLive = ({ start, ends }: DigitRun): boolean => now - (ends.at(-1) ?? start) <= REACH
     return this.#runs.find(isLive)?.start ?? Number.POSITIVE_INFINITY
   }
 }

@@ -3,7 +3,7 @@ import { Decoder, Outlet, type Reader } from '../outlet.js'
 import { BREAK, type Symbols, WIDTH } from '../symbols.js'
 
 const LONGEST_PERIOD = 7
-/** So many characters with the same separator between them are taken for a habit. */
+/** So many characters with the same separator between them are taken to be spaced out on purpose. */
 const PROOF = 4
 const HISTORY = 64
 
@@ -16,7 +16,7 @@ export class SpacedDecoder extends Decoder {
   readonly #history = new Int32Array(HISTORY * WIDTH)
   #count = 0
   #lastLetter = Number.NEGATIVE_INFINITY
-  /** While a habit holds: its period, and the latest character emitted. */
+  /** While the spacing lasts: its period, and the latest character emitted. */
   #period = 0
   #emitted = -1
 

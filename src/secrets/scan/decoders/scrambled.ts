@@ -15,23 +15,23 @@ const ESCAPE = /%[\da-f]{2}|&#\d+;|&#x[\da-f]+;|\\x[\da-f]{2}|\\u[\da-f]{4}/gi
 
 const REVERSED_PERCENT = /(?<![%\da-f])(?:[\da-f]{2}%){4}/i
 
-interface Turn {
+interface Transform {
   table: Uint8Array
   isReversed: boolean
 }
 
-const turn = ({ table }: Pick<Cipher, 'table'>, isReversed = false): Turn => ({ table, isReversed })
-const UNTURNED = turn(PLAIN)
-const REVERSED = turn(PLAIN, true)
-const ROT47 = turn({ table: ROT47_TABLE })
-const TURNS = [...ROTATIONS.map((cipher) => turn(cipher)), REVERSED, turn(ROTATIONS[12], true)]
+const transform = ({ table }: Pick<Cipher, 'table'>, isReversed = false): Transform => ({ table, isReversed })
+const UNCHANGED = transform(PLAIN)
+const REVERSED = transform(PLAIN, true)
+const ROT47 = transform({ table: ROT47_TABLE })
+const TRANSFORMS = [...ROTATIONS.map((cipher) => transform(cipher)), REVERSED, transform(ROTATIONS[12], true)]
 
-function codeAt({ data, size }: Symbols, i: number, { table, isReversed }: Turn): number {
+function codeAt({ data, size }: Symbols, i: number, { table, isReversed }: Transform): number {
   const code = data[isReversed ? size - WIDTH - i : i]
   return code < 128 ? table[code] : code
 }
 
-function opensWithText(word: Symbols, { values, bits }: Radix, how: Turn): boolean {
+function opensWithText(word: Symbols, { values, bits }: Radix, how: Transform): boolean {
   let window = 0
   let held = 0
   let bytes = 0
@@ -50,13 +50,13 @@ function opensWithText(word: Symbols, { values, bits }: Radix, how: Turn): boole
   return bytes === PROOF_BYTES
 }
 
-function openingOf(word: Symbols, how: Turn): string {
+function openingOf(word: Symbols, how: Transform): string {
   let opening = ''
   for (let i = 0; i < Math.min(word.size, OPENING); i += WIDTH) opening += String.fromCharCode(codeAt(word, i, how))
   return opening
 }
 
-const escapesIn = (word: Symbols, how: Turn): number => openingOf(word, how).match(ESCAPE)?.length ?? 0
+const escapesIn = (word: Symbols, how: Transform): number => openingOf(word, how).match(ESCAPE)?.length ?? 0
 
 /** What rotation and reversal keep of a word: the kinds of letters in it, and the marks that open escapes. */
 function survey({ data, size }: Symbols): { radix: Radix; marks: number } {
@@ -76,12 +76,12 @@ function survey({ data, size }: Symbols): { radix: Radix; marks: number } {
  * Finds encoded words that were then reversed or rotated. A secret that was itself reversed or rotated needs none of
  * this: the matcher knows those forms.
  */
-export class TurnedDecoder extends Decoder {
+export class ScrambledDecoder extends Decoder {
   protected readonly outlets: Outlet[]
   readonly #word = new Symbols()
   readonly #seeks: 'escapes' | 'digits'
 
-  /** Cleaning would undo half of a turned word's escapes, so those are sought before it. */
+  /** Cleaning would undo half of a reversed or rotated word's escapes, so those are targets before it. */
   constructor(reader: Reader, seeks: 'escapes' | 'digits') {
     super()
     this.#seeks = seeks
@@ -111,22 +111,22 @@ export class TurnedDecoder extends Decoder {
     const { marks } = survey(word)
     if (marks < PROOF_ESCAPES) return
     // Percent escapes read backwards are mostly escapes again, one place over.
-    if (REVERSED_PERCENT.test(openingOf(word, UNTURNED))) this.#emit(REVERSED)
-    if (escapesIn(word, UNTURNED) >= marks - 1) return
-    const counts = [UNTURNED, ...TURNS].map((how) => escapesIn(word, how))
+    if (REVERSED_PERCENT.test(openingOf(word, UNCHANGED))) this.#emit(REVERSED)
+    if (escapesIn(word, UNCHANGED) >= marks - 1) return
+    const counts = [UNCHANGED, ...TRANSFORMS].map((how) => escapesIn(word, how))
     const best = counts.indexOf(Math.max(...counts))
-    if (best > 0 && counts[best] >= PROOF_ESCAPES) this.#emit(TURNS[best - 1])
+    if (best > 0 && counts[best] >= PROOF_ESCAPES) this.#emit(TRANSFORMS[best - 1])
   }
 
   #tryDigits(): void {
     const word = this.#word
     const { radix } = survey(word)
-    if (opensWithText(word, radix, UNTURNED)) return
-    for (const how of TURNS) if (opensWithText(word, radix, how)) this.#emit(how)
+    if (opensWithText(word, radix, UNCHANGED)) return
+    for (const how of TRANSFORMS) if (opensWithText(word, radix, how)) this.#emit(how)
     if (RADIXES.some((each) => opensWithText(word, each, ROT47))) this.#emit(ROT47)
   }
 
-  #emit(how: Turn): void {
+  #emit(how: Transform): void {
     const { data, size } = this.#word
     const outlet = this.outlets[Number(how.isReversed)]
     for (let i = 0; i < size; i += WIDTH) {

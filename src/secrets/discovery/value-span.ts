@@ -3,9 +3,9 @@
 import { tryParseJson } from '../../core/json.js'
 import type { Span } from '../../core/span.js'
 import { MAX_SECRET_LENGTH } from '../formats/format.js'
-import { matchAt } from './candidate.js'
+import { matchAt } from './found.js'
 
-export interface Value extends Span {
+export interface ValueSpan extends Span {
   /** With its quoting undone. */
   value: string
   /** Past the closing quote. */
@@ -31,7 +31,7 @@ const QUOTED = [
 /** A string may have a letter before it, as in Python, C# and T-SQL. */
 const STRING = sticky(`(?:[bruNE@$](?=["']))?(?:${QUOTED.join('|')})`)
 
-export function quotedAt(text: string, at: number): Value | undefined {
+export function quotedAt(text: string, at: number): ValueSpan | undefined {
   const match = matchAt(STRING, text, at)
   const [start, end] = match?.indices?.slice(1).find(Boolean) ?? []
   if (!match || start === undefined || end === undefined) return undefined
@@ -69,11 +69,11 @@ function trimmed(value: string): string {
   return value.slice(0, end)
 }
 
-export function bareAt(text: string, start: number, ending: Ending): Value | undefined {
+export function bareAt(text: string, start: number, ending: Ending): ValueSpan | undefined {
   const written = matchAt(BARE[ending], text, start)?.[0]
   const value = written && (ending === 'inline' || ending === 'query' ? trimmed(written) : written)
   return value ? { start, end: start + value.length, value, after: start + value.length, isQuoted: false } : undefined
 }
 
-export const valueAt = (text: string, at: number, ending: Ending = 'inline'): Value | undefined =>
+export const valueAt = (text: string, at: number, ending: Ending = 'inline'): ValueSpan | undefined =>
   quotedAt(text, at) ?? bareAt(text, at, ending)

@@ -2,7 +2,7 @@ import type { Reader } from './outlet.js'
 import { BREAK, type Stage, Symbols, WIDTH } from './symbols.js'
 
 /** Drops the stretches that are too short to hold another encoding. That is nearly all of what chance decodes. */
-export class Gate implements Stage {
+export class LengthFilter implements Stage {
   readonly #shortest: number
   readonly #reader: Reader
   readonly #out = new Symbols()

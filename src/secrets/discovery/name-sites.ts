@@ -1,13 +1,13 @@
-import { type FileKind, lineBefore, matchAt } from './candidate.js'
-import { type Label, labelOf, NAME_HINT } from './names.js'
-import type { Value } from './reading.js'
-import type { Syntax } from './values.js'
+import { type FileKind, lineBefore, matchAt } from './found.js'
+import { labelOf, NAME_HINT, type NameMeaning } from './names.js'
+import type { ValueSpan } from './value-span.js'
+import type { ValueSyntax } from './values.js'
 
 /** A place where a credential's name stands. */
 export interface NameSite {
   text: string
   name: string
-  label: Label
+  label: NameMeaning
   /** Where the name starts and ends. */
   start: number
   end: number
@@ -17,7 +17,7 @@ export interface NameSite {
 }
 
 /** The value that one rule ties to a name, and how it is written. */
-export type Tied = [Value | undefined, Syntax] | undefined
+export type LinkedValue = [ValueSpan | undefined, ValueSyntax] | undefined
 
 export const LINE_END = /[ \t]{0,80}(?:[\r\n\0]|$)| +#/y
 /** A YAML block, a heredoc, an open bracket or a backslash, and the start of the next line. */
@@ -47,7 +47,7 @@ export class NameSites {
   readonly #text: string
   readonly #file: FileKind | undefined
   readonly #hints = new RegExp(NAME_HINT)
-  readonly #labels = new Map<string, Label | undefined>()
+  readonly #labels = new Map<string, NameMeaning | undefined>()
 
   constructor(text: string, file?: FileKind) {
     this.#text = text

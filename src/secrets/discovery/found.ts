@@ -1,7 +1,7 @@
 import type { Span } from '../../core/span.js'
 
 /** A secret as one of the finders sees it. */
-export interface Candidate extends Span {
+export interface FoundSecret extends Span {
   value: string
   /** A format's name. Where the finder knows only that it is some key, `generic`. */
   format: string
