@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest'
 import { packagePath } from '../../src/core/files.js'
 import { declarationsIn } from '../support/declarations.js'
 import { scratch } from '../support/scratch.js'
+import { writeTinyModel } from '../support/tiny-model.js'
 
 const { path } = scratch()
 const manifest = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'))
@@ -70,6 +71,14 @@ test('the bundle finds the files that ship with it', async () => {
   const { action } = await monitor.checkOutput({ messages: [{ role: 'user', content: 'Well?' }], output })
   await monitor.close()
   expect(action).not.toBe('allow')
+})
+
+test('the bundle exports and runs a model, with the libraries that it loads late', async () => {
+  const { loadModel } = await import(packagePath(manifest.main))
+  const model = await loadModel(writeTinyModel(path()).folder, { precision: 'fp32', device: 'cpu', threads: 1 })
+  const { usage } = await model.generate({ messages: [{ role: 'user', content: 'Hello' }] }, { maxTokens: 2 })
+  await model.close()
+  expect(usage.completionTokens).toBeGreaterThan(0)
 })
 
 test('every type that a public signature uses is exported, and none is inferred from a schema', () => {
