@@ -12,6 +12,7 @@ import { agent } from './agent.js'
 import { agreement } from './agreement.js'
 import { decode } from './decode.js'
 import { firstToken } from './first-token.js'
+import { fitting } from './fitting.js'
 import { cold, long } from './prefill.js'
 import { rows } from './rows.js'
 import { runs } from './runs.js'
@@ -19,7 +20,7 @@ import { large, scale, start, train } from './scale.js'
 import { sites } from './sites.js'
 
 const USUAL = { agent, cold, rows, decode, 'first-token': firstToken, start }
-const PARTS = { ...USUAL, sites, runs, long, agreement, scale, train, large }
+const PARTS = { ...USUAL, sites, runs, long, agreement, scale, train, fitting, large }
 
 const text = (usual) => ({ type: 'string', default: usual && String(usual) })
 const { values: given } = parseArgs({

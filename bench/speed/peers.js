@@ -62,3 +62,7 @@ export async function interpretabilityPeers({ device, threads, keep }, { name: m
   })
   return Promise.all(['TransformerLens', 'nnsight'].map(ready))
 }
+
+export async function sklearnPeer({ threads, keep }, file) {
+  return isInstalled('scikit-learn', python, 'setup:reference') && start('sklearn_peer.py', { file, threads }, keep)
+}

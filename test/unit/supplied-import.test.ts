@@ -63,7 +63,7 @@ test('bad rows are named and left out, and the others are kept', async () => {
     vllmRow(0, 2),
     vllmRow(1),
     { file: 'absent' },
-    { ...vllmRow(3), label: 'odd' },
+    { ...vllmRow(3), label: ['odd'] },
     { ...vllmRow(4), model: 'other' },
   ]
   const { code, rows: printed } = await importing(
