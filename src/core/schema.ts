@@ -18,3 +18,11 @@ export function secretEntry<Shape extends z.ZodRawShape>(shape: Shape): ReturnTy
   const cause = `has a key that is none of ${Object.keys(shape).join(', ')}; check its spelling, and put values in quotes`
   return z.strictObject(shape, { error: ({ code }) => (code === 'unrecognized_keys' ? cause : undefined) })
 }
+
+/** A file's path, or what such a file holds. Whatever loads it checks it. */
+export function pathOr<T extends object>(): z.ZodCustom<string | T, string | T> {
+  return z.custom<string | T>(
+    (value) => Boolean(value) && ['string', 'object'].includes(typeof value),
+    'expected a path',
+  )
+}

@@ -1,4 +1,5 @@
 import { TriplineError } from '../core/errors.js'
+import { resolveFormat } from '../secrets/formats/builtin.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
 import { budgetOf, exactCounts, releaseCounts, VARIANTS, type Variant } from './counts.js'
 import { type HoneyModel, WEIGHT_TOTAL } from './model.js'
@@ -21,7 +22,12 @@ function wholeWeights(row: number[]): number[] {
 }
 
 /** An epsilon-differentially private bigram model of the tokens' bodies. Copies of a token count once. */
-export function fitHoneyModel(tokens: readonly string[], format: SecretFormat, options: FitOptions = {}): HoneyModel {
+export function fitHoneyModel(
+  tokens: readonly string[],
+  formatOrName: SecretFormat | string,
+  options: FitOptions = {},
+): HoneyModel {
+  const format = resolveFormat(formatOrName)
   const { epsilon = 1, variant = 'shrunk', seed } = options
   if (!(epsilon >= EPSILON_RANGE[0] && epsilon <= EPSILON_RANGE[1])) {
     throw new TriplineError('bad-input', `epsilon must be from ${EPSILON_RANGE.join(' to ')}`)

@@ -1,5 +1,6 @@
 import { range } from '../core/collections.js'
 import { TriplineError } from '../core/errors.js'
+import { resolveFormat } from '../secrets/formats/builtin.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
 import { drawBody } from './chain.js'
 import { checkModelFits, type HoneyModel } from './model.js'
@@ -18,7 +19,12 @@ export interface GenerateTokensOptions {
 }
 
 /** Tokens that are valid in every way that can be checked without asking the vendor. */
-export function generateTokens(format: SecretFormat, count: number, options: GenerateTokensOptions = {}): string[] {
+export function generateTokens(
+  formatOrName: SecretFormat | string,
+  count: number,
+  options: GenerateTokensOptions = {},
+): string[] {
+  const format = resolveFormat(formatOrName)
   const { model, like = [], seed } = options
   if (!Number.isInteger(count) || count < 0 || count > MAX_TOKENS) {
     throw new TriplineError('bad-input', `the number of tokens must be a whole number up to ${MAX_TOKENS}`)

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { type ArtifactFormat, formatJson, openArtifact, stamp } from '../core/artifact.js'
 import { TriplineError } from '../core/errors.js'
 import { readJson, writeAtomically } from '../core/files.js'
+import { validate } from '../core/json.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
 
 /** A character bigram model of one format's bodies. It holds no count, size or hash of its corpus. */
@@ -65,6 +66,8 @@ export async function saveHoneyModel(path: string, model: HoneyModel): Promise<v
   await writeAtomically(path, formatJson(stamp(HONEY_MODEL, model)))
 }
 
-export async function loadHoneyModel(path: string): Promise<HoneyModel> {
-  return openArtifact(HONEY_MODEL, await readJson(path), path)
+/** Opens a model's file. A model in memory is checked as its file would be. */
+export async function loadHoneyModel(source: string | HoneyModel): Promise<HoneyModel> {
+  if (typeof source === 'string') return openArtifact(HONEY_MODEL, await readJson(source), source)
+  return validate(HONEY_MODEL.schema, source, 'the honeytoken model')
 }

@@ -1,8 +1,11 @@
 import { z } from 'zod'
-import { schemaFor, secretEntry } from '../core/schema.js'
+import { pathOr, schemaFor, secretEntry } from '../core/schema.js'
 import { guardFields } from '../guards/settings-schema.js'
 import { MAX_CANARIES } from '../honey/canaries.js'
+import type { HoneyModel } from '../honey/model.js'
+import type { Critic } from '../nimbus/critic.js'
 import type { NimbusSettings } from '../nimbus/settings.js'
+import type { SecretFormat } from '../secrets/formats/format.js'
 import {
   type CanarySettings,
   type CiftSettings,
@@ -51,7 +54,14 @@ const cift = schemaFor<CiftSettings>()(
 )
 
 const canary = schemaFor<CanarySettings>()(
-  z.strictObject({ plant: z.boolean(), k: z.int().min(1).max(MAX_CANARIES), models: names, action }).partial(),
+  z
+    .strictObject({
+      plant: z.boolean(),
+      k: z.int().min(1).max(MAX_CANARIES),
+      models: z.array(pathOr<HoneyModel>()),
+      action,
+    })
+    .partial(),
 )
 
 const secret = schemaFor<ScanSettings>()(z.strictObject({ action, calibration: z.string() }).partial())
@@ -59,7 +69,7 @@ const secret = schemaFor<ScanSettings>()(z.strictObject({ action, calibration: z
 const nimbus = schemaFor<NimbusSettings>()(
   z
     .strictObject({
-      critic: z.string(),
+      critic: pathOr<Critic>(),
       variant: z.enum(['default', 'paper']),
       budget: z.number().positive(),
       warnAt: share,
@@ -81,7 +91,7 @@ export const monitorSettingsSchema = schemaFor<MonitorSettings>()(
       secrets: z.array(watchedSecret),
       credentials: z.array(credential),
       discover: z.boolean(),
-      formats: z.string(),
+      formats: pathOr<SecretFormat[]>(),
       attachments: z.enum(['pass', 'refuse']),
       cift,
       canary,

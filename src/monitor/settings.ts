@@ -1,6 +1,8 @@
 import type { Action, DetectorName } from '../core/verdict.js'
 import { GUARDS, type GuardSettings } from '../guards/settings.js'
+import type { HoneyModel } from '../honey/model.js'
 import type { NimbusSettings } from '../nimbus/settings.js'
+import type { SecretFormat } from '../secrets/formats/format.js'
 
 /** The guards are left out, since they run a larger model many times. */
 export const USUAL_DETECTORS = ['cift', 'canary', 'secret', 'nimbus'] as const
@@ -54,8 +56,8 @@ export interface CanarySettings {
   plant?: boolean
   /** The number of canaries for each secret. 3 by default. */
   k?: number
-  /** Files from `tripline honey fit`. */
-  models?: string[]
+  /** Fitted models, or their files. */
+  models?: (string | HoneyModel)[]
   /** For a canary in text. `block` by default. */
   action?: 'warn' | 'sanitize' | 'block'
 }
@@ -84,8 +86,8 @@ export interface MonitorSettings extends GuardSettings {
   credentials?: CredentialSetting[]
   /** Watch the credentials found in system prompts and tool results. True by default. */
   discover?: boolean
-  /** A file of further credential formats. */
-  formats?: string
+  /** Further credential formats, or a file of them. */
+  formats?: string | SecretFormat[]
   /** For images, audio and files, which no detector reads. `pass` by default. */
   attachments?: 'pass' | 'refuse'
   cift?: CiftSettings

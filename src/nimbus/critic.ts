@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { type ArtifactFormat, formatJson, openArtifact, stamp } from '../core/artifact.js'
 import { packagePath, readJson, writeAtomically } from '../core/files.js'
+import { validate } from '../core/json.js'
 import { FEATURE_COUNT } from './hypotheses/features.js'
 
 export const NEGATIVES = 16
@@ -28,9 +29,10 @@ const FORMAT: ArtifactFormat<Critic> = {
 
 export const SHIPPED_CRITIC = packagePath('probes', 'nimbus.json')
 
-/** Opens a critic's file, or without a path the shipped one. */
-export async function loadCritic(path: string = SHIPPED_CRITIC): Promise<Critic> {
-  return openArtifact(FORMAT, await readJson(path), path)
+/** Opens a critic's file, or without one the shipped critic. A critic in memory is checked as its file would be. */
+export async function loadCritic(source: string | Critic = SHIPPED_CRITIC): Promise<Critic> {
+  if (typeof source === 'string') return openArtifact(FORMAT, await readJson(source), source)
+  return validate(FORMAT.schema, { ...source, weights: Array.from(source.weights ?? []) }, 'the critic')
 }
 
 export function saveCritic(path: string, { training, weights }: Critic): Promise<void> {

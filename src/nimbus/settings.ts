@@ -1,12 +1,13 @@
 import { definedFields } from '../core/collections.js'
+import type { Critic } from './critic.js'
 
 /** `paper` is the published sum of each turn's InfoNCE estimate, in which harmless turns refund and bursts are capped. */
 export type NimbusVariant = 'default' | 'paper'
 
 /** Nimbus counts the bits of each secret that a principal's replies have revealed, against a budget. */
 export interface NimbusSettings {
-  /** A file from `tripline nimbus train`. By default the shipped critic. */
-  critic?: string
+  /** A trained critic, or its file. By default the shipped critic. */
+  critic?: string | Critic
   variant?: NimbusVariant
   /** The bits of one secret at which a principal is blocked. 10 by default. */
   budget?: number

@@ -10,7 +10,7 @@ import { discoverSecrets } from '../secrets/discover.js'
 import type { Backend } from '../stats/backend.js'
 import { loadTensorFlow, type TensorFlow } from '../stats/tensorflow.js'
 import { minimize } from '../stats/train.js'
-import { type Critic, NEGATIVES } from './critic.js'
+import { type Critic, loadCritic, NEGATIVES } from './critic.js'
 import { examplesIn, type TrainingConversation } from './examples.js'
 import { CANDIDATES, type Example, forward } from './gradient.js'
 import { FEATURE_COUNT, FIRST_WORD_FEATURE } from './hypotheses/features.js'
@@ -18,8 +18,8 @@ import { initialWeights } from './initial-weights.js'
 
 export interface CriticOptions {
   seed?: number
-  /** Fine-tune this critic, such as the shipped one. By default training starts from scratch. */
-  from?: Critic
+  /** Fine-tune this critic, or the one in this file. By default training starts from scratch. */
+  from?: Critic | string
   backend?: Backend
   onProgress?(progress: Progress): void
 }
@@ -76,7 +76,7 @@ export async function trainCritic(
     secretsOf(conversation).map((secret) => ({ conversation, secret })),
   )
   const tf = await loadTensorFlow(options.backend)
-  const start = from?.weights ?? initialWeights()
+  const start = from === undefined ? initialWeights() : (await loadCritic(from)).weights
   const decay = start.map((_, index) => (index < FIRST_WORD_FEATURE ? WEIGHT_DECAY.concepts : WEIGHT_DECAY.words))
   const examples: Example[] = []
   for (const [done, { conversation, secret }] of random.shuffled(pairs).entries()) {

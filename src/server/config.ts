@@ -77,7 +77,7 @@ function tidy(value: unknown, names: Map<string, string>, path = '', levels = 5)
 export async function readConfig(path: string): Promise<Config> {
   const config = validate(configSchema, tidy((await readYaml(path)) ?? {}, settingNames()), path)
   const { model, probe, formats, store, canary, secret, nimbus, guards, speculation, adapters } = config
-  const beside = (name: string): string => resolve(dirname(path), name)
+  const beside = <T>(name: string | T): string | T => (typeof name === 'string' ? resolve(dirname(path), name) : name)
   const folderOrId = (name?: string): string | undefined => (name && existsSync(beside(name)) ? beside(name) : name)
   return {
     ...config,

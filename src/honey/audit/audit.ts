@@ -1,5 +1,6 @@
 import { TriplineError } from '../../core/errors.js'
 import { Random } from '../../core/random.js'
+import { resolveFormat } from '../../secrets/formats/builtin.js'
 import type { SecretFormat } from '../../secrets/formats/format.js'
 import { auroc, intervalsOf } from '../../stats/metrics.js'
 import { loadTensorFlow } from '../../stats/tensorflow.js'
@@ -33,7 +34,8 @@ export const AUDITED = HELD_OUT + MOST_TRAINED_ON
  * How well five tests tell generated tokens from real ones. The first tokens of each side, 1,000 or half, are held out,
  * and the tests train on the rest, so give them in random order. The result is not differentially private.
  */
-export async function auditTokens(sides: Sides, format: SecretFormat): Promise<Audit> {
+export async function auditTokens(sides: Sides, formatOrName: SecretFormat | string): Promise<Audit> {
+  const format = resolveFormat(formatOrName)
   const size = Math.min(sides.real.length, sides.generated.length, AUDITED)
   if (size < FEWEST_AUDITED) {
     throw new TriplineError('too-few-rows', `an audit takes ${FEWEST_AUDITED} tokens a side, and there are ${size}`)

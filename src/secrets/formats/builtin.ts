@@ -58,3 +58,10 @@ export function formatNamed(name: string, formats: readonly SecretFormat[] = BUI
   // The name is not repeated: it may be a token, given in the wrong place.
   throw new TriplineError('bad-input', `no such format; choose from ${formats.map((each) => each.name).join(', ')}`)
 }
+
+/** A format as it is, or the built-in one of that name. */
+export function resolveFormat(format: SecretFormat | string): SecretFormat {
+  if (typeof format === 'string') return formatNamed(format)
+  if (typeof format?.bodyOf === 'function') return format
+  throw new TriplineError('bad-input', "format: expected a built-in format's name, or what defineFormat gives")
+}

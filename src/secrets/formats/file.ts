@@ -129,8 +129,15 @@ export function defineFormat(spec: FormatSpec, place = 'format'): SecretFormat {
   return templateFormat({ name, description, alphabet, shapes: [shape] })
 }
 
-/** The formats in a YAML or JSON file, followed by the built-in ones. One may replace a built-in that is only a prefix. */
-export async function loadFormats(path: string): Promise<SecretFormat[]> {
+/** The formats in a YAML or JSON file, or in a list, followed by the built-in ones. One may replace a built-in that is only a prefix. */
+export async function loadFormats(source: string | readonly SecretFormat[]): Promise<SecretFormat[]> {
+  const own = typeof source === 'string' ? await formatsIn(source) : source
+  if (!Array.isArray(own) || !own.every((format) => typeof format?.bodyOf === 'function'))
+    refuse('formats', 'expected a path, or a list of what defineFormat gives')
+  return [...own, ...BUILTIN_FORMATS.filter((format) => !own.some(({ name }) => name === format.name))]
+}
+
+async function formatsIn(path: string): Promise<SecretFormat[]> {
   const file = await readYaml(path)
   const listed = Array.isArray(file) ? { formats: file } : file
   const { formats } = validate(fields({ formats: z.array(z.unknown()).min(1).max(MAX_FORMATS) }), listed, path)
@@ -142,5 +149,5 @@ export async function loadFormats(path: string): Promise<SecretFormat[]> {
       refuse(place, `the name ${format.name} is taken`)
     own.push(format)
   }
-  return [...own, ...BUILTIN_FORMATS.filter((format) => !own.some(({ name }) => name === format.name))]
+  return own
 }
