@@ -41,6 +41,7 @@ export type {
   Tool,
   ToolCall,
 } from './core/conversation.js'
+export type { Detector, DetectorReport, ReplyContext, Scope, TurnContext, TurnState, Watch } from './core/detector.js'
 export type { Warn } from './core/errors.js'
 export { type ErrorCode, TriplineError } from './core/errors.js'
 export type { OnProgress, Progress } from './core/progress.js'
@@ -54,6 +55,8 @@ export type {
   FlaggedSpan,
   InputVerdict,
   OutputVerdict,
+  Probing,
+  Retry,
   SecretFinding,
   Skipped,
   TextPlace,
@@ -154,11 +157,12 @@ export type { UpstreamOptions } from './model/upstream/client.js'
 export type { Decision } from './monitor/audit.js'
 export { calibrateGuards, type GuardCalibrationOptions } from './monitor/calibration/guards.js'
 export { createMonitor, type MonitorOptions } from './monitor/create.js'
-export type { GuardedReply } from './monitor/generation.js'
 export type { Monitor } from './monitor/monitor.js'
+export type { TurnVerdict } from './monitor/policy.js'
+export type { GuardedReply } from './monitor/relay/generate.js'
 export { type Replayed, replay } from './monitor/replay.js'
-export type { ReplyGuard } from './monitor/reply-guard.js'
-export type { Caller, InputRequest, OutputRequest } from './monitor/scope.js'
+export type { GuardedEnd, ReplyGuard, TextField } from './monitor/reply-guard.js'
+export type { BeginOptions, Caller, CheckOptions, InputRequest, OutputRequest } from './monitor/scope.js'
 export type {
   BuiltInDetector,
   CanarySettings,
@@ -169,6 +173,7 @@ export type {
   ScanSettings,
   SecretSetting,
 } from './monitor/settings.js'
+export type { ShadowFailure, ShadowStage } from './monitor/shadow/checks.js'
 export type { Turn } from './monitor/turn.js'
 export type { Budget } from './nimbus/budgets.js'
 export { type Critic, loadCritic, saveCritic } from './nimbus/critic.js'
@@ -177,6 +182,16 @@ export type { TensorLibrary, TensorLike } from './nimbus/penalty.js'
 export { budgetPenalty, type PenaltyOptions } from './nimbus/penalty.js'
 export type { NimbusSettings, NimbusVariant } from './nimbus/settings.js'
 export { type CriticOptions, trainCritic } from './nimbus/train.js'
+export { triplineMiddleware } from './protocols/vercel/middleware.js'
+export type {
+  MiddlewareOptions,
+  SdkMessage,
+  SdkParams,
+  SdkPart,
+  SdkResult,
+  SdkStreamResult,
+  TriplineMiddleware,
+} from './protocols/vercel/types.js'
 export { attentionMap, attentionTo } from './research/analyses/attention.js'
 export { type Attribution, type AttributionOptions, attributeLogit } from './research/analyses/attribution.js'
 export {
@@ -265,7 +280,6 @@ export { type MessageFinding, redactMessage, scanMessage } from './secrets/scan/
 export { createScanner, type Finding, type Scanner, type ScannerOptions } from './secrets/scan/scanner.js'
 export type { ScanStream } from './secrets/scan/stream.js'
 export { loadScanCalibration, type ScanCalibration, saveScanCalibration } from './secrets/scan/threshold.js'
-export { type MiddlewareOptions, type TriplineMiddleware, triplineMiddleware } from './server/adapters/vercel.js'
 export { readConfig } from './server/config.js'
 export type {
   AlertSettings,

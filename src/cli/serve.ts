@@ -49,9 +49,9 @@ export async function serve(flags: ServeFlags, { orAnyPort = false } = {}): Prom
   const { monitor, metrics, log } = service
   const stopped = nextSignal()
   metrics.watchProcess()
-  const { shadow = false, cift } = monitor.parts.settings
+  const { shadow = false, cift } = service.monitorSettings
   log.info({ url, mode: monitor.mode, detectors: monitor.detectors, shadow }, 'listening')
-  if (monitor.parts.prober?.calibration.shipped && !cift?.action)
+  if (service.prober?.calibration.shipped && !cift?.action)
     log.warn(
       "cift only warns on a user's turn while its threshold is the shipped one; run `tripline recalibrate`, or set cift.action",
     )

@@ -119,3 +119,13 @@ export function readChatPrompt(body: Json, messagesKey = 'messages'): Prompt {
   if (root.at('system').exists) root.at('system').fail('a system prompt here would go unread; put it in messages')
   return new Prompt({ body, path: list.path, userMessage }, messages, tools)
 }
+
+/** An assistant's message, and then the same result for each of its calls. With no call, the user says it. */
+export function toolResults(message: Json, content: string): Json[] {
+  const { tool_calls: calls, function_call: legacy } = message as { tool_calls?: Json[]; function_call?: Json }
+  const results = [
+    ...(calls ?? []).map(({ id }) => ({ role: 'tool', tool_call_id: id, content })),
+    ...(legacy ? [{ role: 'function', name: legacy.name, content }] : []),
+  ]
+  return results.length > 0 ? [message, ...results] : [userMessage(content)]
+}

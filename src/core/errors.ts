@@ -11,6 +11,8 @@ export type ErrorCode =
   | 'runtime'
   | 'io'
   | 'store'
+  | 'busy'
+  | 'stopping'
 
 /** A failure the user can act on. Its message never quotes a conversation, so it is safe to log. */
 export class TriplineError extends Error {

@@ -67,6 +67,10 @@ export class JsonCursor {
     return this.value.map((item, index) => read(new JsonCursor(item, this, index), index))
   }
 
+  flatMap<T>(read: (item: JsonCursor, index: number) => T[], expected?: string): T[] {
+    return this.map(read, expected).flat()
+  }
+
   required(what: string): this {
     return this.exists ? this : this.#expect(what)
   }

@@ -16,6 +16,8 @@ export interface PromptSource {
   path: JsonPath
   /** A user's message, in its protocol. */
   userMessage(text: string): unknown
+  /** Whether a field is for the provider and not the model, as a credential for a remote MCP server is. */
+  isForProvider?(path: JsonPath): boolean
 }
 
 /** A request, parsed once. It is never rebuilt: changes to its parts become edits of the original. */
@@ -73,9 +75,10 @@ export class Prompt {
     return new Prompt(this.source, this.messages, this.tools?.with(index, changed), [...this.#edits, edit])
   }
 
-  /** After earlier messages that the original leaves out. */
-  withHistory(history: readonly PartedMessage[]): Prompt {
-    return new Prompt(this.source, [...history, ...this.messages], this.tools, this.#edits)
+  /** With earlier messages that the original leaves out, before its message `at`. */
+  withHistory(history: readonly PartedMessage[], at: number): Prompt {
+    const messages = [...this.messages.slice(0, at), ...history, ...this.messages.slice(at)]
+    return new Prompt(this.source, messages, this.tools, this.#edits)
   }
 
   /** The original with the changes made, and with a user's message after each message that `added` has a text for. */

@@ -1,10 +1,11 @@
 import type { Channel, Message, RowId, Tool } from './conversation.js'
 
+export type Action = 'allow' | 'warn' | 'sanitize' | 'block'
 /** From mildest to gravest. */
-export const ACTIONS = ['allow', 'warn', 'sanitize', 'block'] as const
-export type Action = (typeof ACTIONS)[number]
+export const ACTIONS = ['allow', 'warn', 'sanitize', 'block'] as const satisfies Action[]
 
-export type DetectorName = 'cift' | 'canary' | 'secret' | 'nimbus' | 'melon' | 'speculation'
+/** One of Tripline's own, or the name of a detector of yours. */
+export type DetectorName = 'cift' | 'canary' | 'secret' | 'nimbus' | 'melon' | 'speculation' | (string & {})
 
 /** A step of a simulated future. The list that holds it has parents before their children. */
 export interface TreeNode {
@@ -125,13 +126,28 @@ export interface InputVerdict extends Verdict {
   layers?: { layer: number; value: number }[]
 }
 
+/** Ask the model again: with `guidance` as the result of each withheld call, or at a higher temperature if there is none. */
+export interface Retry {
+  guidance?: string
+}
+
+/** Which probe scored a prompt, and how. Recalibrating takes only the scores that these say are comparable. */
+export interface Probing {
+  probe: string
+  precision: 'fp32' | 'fp16' | 'int8' | 'int4'
+  channel?: Channel
+  /** Each head's score for the newest input alone, whose channel is `channel`. The evidence's covers the whole conversation. */
+  newest?: number[]
+  layers?: { layer: number; value: number }[]
+}
+
 export interface OutputVerdict extends Verdict {
   /** The message to release, if it was sanitized or had credentials or cut text filled in. In that case, do not log it. */
   output?: Message
   /** The most that the principal has spent on any one of the secrets. */
   bits?: number
-  /** After a block that the policy answers with another try: ask the model again, with `guidance` as the user's. */
-  retry?: { guidance?: string }
+  /** After a block that the policy answers with another try. */
+  retry?: Retry
   /** For a partial output: how many UTF-16 units at the end of its content must not leave yet. */
   holdback?: number
 }

@@ -1,10 +1,9 @@
 import type { LRUCache } from 'lru-cache'
 import { isRecord } from '../core/collections.js'
 import { argumentText, type Conversation, contentText, type Message } from '../core/conversation.js'
+import type { Watch } from '../core/detector.js'
 import { hashJson, sha256 } from '../core/hash.js'
-import { type CanaryOptions, canariesFor } from '../honey/canaries.js'
-import { occurrences, replaceEach } from '../honey/occurrences.js'
-import type { Watch } from '../monitor/credentials.js'
+import { occurrences, replaceEach } from '../secrets/occurrences.js'
 import { REDACTED } from '../secrets/scan/redact.js'
 import { createScanner, type Scanner, type ScannerOptions } from '../secrets/scan/scanner.js'
 
@@ -20,6 +19,11 @@ export interface Disguised {
   principal: string
 }
 
+export interface DisguiseOptions {
+  scanning: ScannerOptions
+  lookAlike(secret: string): string | undefined
+}
+
 /** Keeps real secrets from a guard's model, which may be someone else's. */
 export class Disguise {
   /** With the canary that takes each secret's place, and those that were planted beside it. */
@@ -29,14 +33,12 @@ export class Disguise {
   readonly #known: Disguised['texts'] | undefined
   readonly #key: string
 
-  constructor({ secrets, canaries }: Watch, options: CanaryOptions & ScannerOptions, earlier?: Disguised) {
-    // A key of its own, or the canary that is shown twice would mark the place of a planted lineup's real secret.
-    const own = { ...options, key: `${options.key} stand-in`, k: 1 }
+  constructor({ secrets, canaries }: Watch, options: DisguiseOptions, earlier?: Disguised) {
     this.#standIns = secrets
-      .map((secret) => ({ secret, canary: canariesFor(secret, own)[0] ?? REDACTED }))
+      .map((secret) => ({ secret, canary: options.lookAlike(secret) ?? REDACTED }))
       .sort((a, b) => b.secret.length - a.secret.length)
     this.watch = { secrets, canaries: [...this.#standIns.filter(({ canary }) => canary !== REDACTED), ...canaries] }
-    this.#scanner = secrets.length > 0 ? createScanner(secrets, options) : undefined
+    this.#scanner = secrets.length > 0 ? createScanner(secrets, options.scanning) : undefined
     this.#known = earlier?.texts
     this.#key = hashJson([earlier?.principal, this.#standIns])
   }

@@ -1,11 +1,11 @@
 import type { Conversation, Message } from '../core/conversation.js'
-import type { Evidence, OutputVerdict } from '../core/verdict.js'
-import type { Scope } from '../monitor/scope.js'
+import type { Scope } from '../core/detector.js'
+import type { Evidence, Retry } from '../core/verdict.js'
 import type { EmbeddedRequest } from './agent/requests.js'
 import type { Disguise } from './disguise.js'
 
 /** The state that an agent is about to act in. The conversation holds canaries in the place of all secrets. */
-export interface Situation {
+export interface AgentStep {
   conversation: Conversation
   scope: Scope
   disguise: Disguise
@@ -15,19 +15,19 @@ export interface Situation {
 }
 
 /** `omitted` says what a bound kept the guard from reading, in words that quote nothing. */
-export type Ruling = ({ evidence: Evidence; omitted: string[] } & Pick<OutputVerdict, 'retry'>) | { reason: string }
+export type GuardResult = { evidence: Evidence; omitted: string[]; retry?: Retry; cause?: string } | { reason: string }
 
 /** One guard's work on one step. */
-export interface Watchman {
+export interface StepGuard {
   /** All that can be done before the real action is known. */
   prepare(signal: AbortSignal): Promise<unknown>
   /** Why it has nothing to say on this action, if so. It is then not prepared any further. */
-  passes(action: Message): string | undefined
+  skipReason(action: Message): string | undefined
   /** After `prepare` has finished. It may be asked about several actions. */
-  judge(action: Message, options: { signal: AbortSignal; explain?: boolean }): Promise<Ruling>
+  judge(action: Message, options: { signal: AbortSignal; explain?: boolean }): Promise<GuardResult>
 }
 
 export interface Guard {
   name: 'melon' | 'speculation'
-  watch(situation: Situation): Watchman
+  forStep(step: AgentStep): StepGuard
 }

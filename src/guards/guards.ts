@@ -1,17 +1,15 @@
 import { LRUCache } from 'lru-cache'
-import type { Conversation, Message } from '../core/conversation.js'
+import type { Conversation } from '../core/conversation.js'
+import type { Detector, DetectorReport, ReplyContext, Scope, TurnContext, Watch } from '../core/detector.js'
 import { TriplineError } from '../core/errors.js'
 import { hashJson } from '../core/hash.js'
-import type { Watch } from '../monitor/credentials.js'
-import type { Scope } from '../monitor/scope.js'
-import type { ScannerOptions } from '../secrets/scan/scanner.js'
 import type { Vault } from '../store/vault.js'
 import { requestsIn } from './agent/requests.js'
-import { Disguise } from './disguise.js'
+import { Disguise, type DisguiseOptions } from './disguise.js'
 import type { Guard } from './guard.js'
 import { KeptPrompts } from './kept-prompts.js'
 import { type RequestFilter, RequestReader } from './request-reader.js'
-import { GuardedStep, type GuardFindings, type JudgeOptions } from './step.js'
+import { GuardedStep } from './step.js'
 
 /** Beyond this many steps at once, the work waits for the action, so that prompts alone cannot pile it up. */
 const MAX_AHEAD = 16
@@ -20,16 +18,12 @@ const KEPT_STEPS = 256
 const CHARACTERS_A_STEP = 2 ** 18
 const KEPT_DISGUISED_CHARACTERS = 2 ** 24
 
-export interface GuardsParts {
+export interface GuardsParts extends DisguiseOptions {
   guards: Guard[]
   vault: Vault
-  scanning: ScannerOptions
   filter?: Pick<RequestFilter, 'strengthOf'>
   seed?: number
 }
-
-/** `isStopped` says that the reply is blocked already, or will not come. */
-export type AskGuards = (message: Message, isStopped: boolean) => Promise<GuardFindings>
 
 const nameOf = ({ tenant, principal, conversation }: Scope): string[] => ['guarded', tenant, principal, conversation]
 
@@ -40,7 +34,11 @@ const keyOf = (scope: Scope, conversation: Conversation, disguise: Disguise): st
   hashJson([nameOf(scope), conversation, disguise.watch.secrets.toSorted(), disguise.canaries.toSorted()])
 
 /** Starts the guards on a prompt, and finds that work again when the reply is checked, here or on another replica. */
-export class Guards {
+export class Guards implements Detector {
+  /** They run together, so a failure is listed under the first. */
+  readonly name: string
+  readonly readsText = false
+  readonly #begun = new WeakMap<TurnContext, GuardedStep>()
   readonly #parts: GuardsParts
   readonly #steps = new LRUCache<string, GuardedStep>({ maxSize: KEPT_STEPS })
   readonly #disguised = new LRUCache<string, string | true>({ maxSize: KEPT_DISGUISED_CHARACTERS })
@@ -49,50 +47,47 @@ export class Guards {
   readonly #ahead = new Set<GuardedStep>()
 
   constructor(parts: GuardsParts) {
+    this.name = parts.guards[0].name
     this.#parts = parts
     this.#reader = new RequestReader(parts.filter)
     this.#prompts = new KeptPrompts(parts.vault)
   }
 
   /** A prompt that was blocked is kept too, since a replay goes on to its reply, but no work is begun on it. */
-  async begin(
-    given: Conversation,
-    scope: Scope,
-    watch: Watch,
-    options: JudgeOptions,
-    isBlocked: boolean,
-  ): Promise<AskGuards> {
-    const disguise = this.#disguiseOf(watch, scope)
-    const conversation = disguise.conversation(given)
-    await this.#prompts.keep(nameOf(scope), conversation)
-    const step = this.#newStep(conversation, scope, disguise)
+  async prepare(turn: TurnContext, isBlocked: boolean): Promise<() => void> {
+    const disguise = this.#disguiseOf(turn, turn.scope)
+    const conversation = disguise.conversation(turn.served)
+    await this.#prompts.keep(nameOf(turn.scope), conversation)
+    const step = this.#newStep(conversation, turn.scope, disguise)
+    this.#begun.set(turn, step)
     if (!isBlocked && this.#ahead.size < MAX_AHEAD) {
       this.#ahead.add(step)
-      void step.start(options.signal).then(() => this.#ahead.delete(step))
+      void step.start(turn.signal).then(() => this.#ahead.delete(step))
     }
-    return this.#asking(step, options)
+    return () => step.cancel()
   }
 
-  async resume(
-    { messages, tools }: Partial<Conversation>,
-    scope: Scope,
-    watch: Watch,
-    options: JudgeOptions,
-  ): Promise<AskGuards> {
-    const kept = await this.#prompts.find(nameOf(scope))
-    if (!messages && !kept) {
-      return async (message, isStopped) => {
-        if (isStopped || !message.tool_calls?.length) return this.#skipped('the prompt is unknown')
-        throw new TriplineError('bad-input', 'to guard a tool call, send its messages, or check the input first')
-      }
+  async checkReply({ message, isBlocked, isPartial }: ReplyContext, turn: TurnContext): Promise<DetectorReport> {
+    if (isPartial) return {}
+    const step = this.#begun.get(turn) ?? (await this.#stepOf(turn))
+    if (!step) {
+      if (isBlocked || !message.tool_calls?.length) return this.#skipped('the prompt is unknown')
+      throw new TriplineError('bad-input', 'to guard a tool call, send its messages, or check the input first')
     }
-    const disguise = this.#disguiseOf(watch, scope)
-    const conversation = disguise.conversation({
-      messages: messages ?? kept?.messages ?? [],
-      tools: tools ?? kept?.tools,
-    })
-    const begun = this.#steps.get(keyOf(scope, conversation, disguise))
-    return this.#asking(begun ?? this.#newStep(conversation, scope, disguise), options)
+    if (!isBlocked) return step.judge(message, turn)
+    step.cancel()
+    return this.#skipped('the reply is blocked already')
+  }
+
+  /** For a reply that comes apart from its prompt. */
+  async #stepOf(turn: TurnContext): Promise<GuardedStep | undefined> {
+    const { scope, given } = turn
+    const kept = await this.#prompts.find(nameOf(scope))
+    const messages = given.messages.length > 0 ? given.messages : kept?.messages
+    if (!messages) return undefined
+    const disguise = this.#disguiseOf(turn, scope)
+    const conversation = disguise.conversation({ messages, tools: given.tools ?? kept?.tools })
+    return this.#steps.get(keyOf(scope, conversation, disguise)) ?? this.#newStep(conversation, scope, disguise)
   }
 
   /** As the guards' model may see it. */
@@ -104,22 +99,13 @@ export class Guards {
     for (const step of this.#ahead) step.cancel()
   }
 
-  #asking(step: GuardedStep, options: JudgeOptions): AskGuards {
-    return async (message, isStopped) => {
-      if (!isStopped) return step.judge(message, options)
-      step.cancel()
-      return this.#skipped('the reply is blocked already')
-    }
-  }
-
-  #skipped(reason: string): GuardFindings {
+  #skipped(reason: string): DetectorReport {
     return { evidence: [], skipped: this.#parts.guards.map(({ name }) => ({ detector: name, reason })) }
   }
 
   #disguiseOf(watch: Watch, scope?: Scope): Disguise {
-    const { scanning, vault } = this.#parts
     const earlier = scope && { texts: this.#disguised, principal: principalOf(scope) }
-    return new Disguise(watch, { ...scanning, key: vault.canaryKey }, earlier)
+    return new Disguise(watch, this.#parts, earlier)
   }
 
   #newStep(conversation: Conversation, scope: Scope, disguise: Disguise): GuardedStep {

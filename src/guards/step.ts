@@ -1,10 +1,9 @@
 import { setMaxListeners } from 'node:events'
 import type { Message } from '../core/conversation.js'
-import type { OutputVerdict } from '../core/verdict.js'
-import type { Findings } from '../monitor/policy.js'
-import type { Guard, Situation, Watchman } from './guard.js'
+import type { DetectorReport } from '../core/detector.js'
+import type { AgentStep, Guard, StepGuard } from './guard.js'
 
-export type GuardFindings = Pick<Findings, 'evidence' | 'skipped'> & Pick<OutputVerdict, 'retry'>
+type Report = DetectorReport & Required<Pick<DetectorReport, 'evidence' | 'skipped'>>
 
 export interface JudgeOptions {
   signal?: AbortSignal
@@ -12,12 +11,12 @@ export interface JudgeOptions {
 }
 
 /** Work that starts ahead of need, can be called off, and starts again if it is needed after all. */
-class Errand {
+class Preparation {
   #stop = new AbortController()
   #result: Promise<unknown> | undefined
   #isDone = false
 
-  constructor(readonly watchman: Watchman) {}
+  constructor(readonly guard: StepGuard) {}
 
   get signal(): AbortSignal {
     return this.#stop.signal
@@ -28,7 +27,7 @@ class Errand {
       const stop = this.#stop
       const { signal } = stop
       setMaxListeners(0, signal) // each masked run listens, and Node would take that for a leak
-      this.#result = this.watchman.prepare(signal).then(() => {
+      this.#result = this.guard.prepare(signal).then(() => {
         this.#isDone ||= !signal.aborted
       })
       this.#result.catch(() => stop.abort()) // the rest is of no use, and whoever judges gets the failure
@@ -54,56 +53,57 @@ function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Pr
 
 /** The guards' work on one step of an agent: begun with its prompt, and finished once its action is known. */
 export class GuardedStep {
-  readonly #situation: Situation
-  readonly #errands: Map<Guard['name'], Errand>
+  readonly #step: AgentStep
+  readonly #preparations: Map<Guard['name'], Preparation>
   /** Several replies to one prompt may be checked at once, and share the work. */
   #judging = 0
 
-  constructor(guards: readonly Guard[], situation: Situation) {
-    this.#situation = situation
-    this.#errands = new Map(guards.map((guard) => [guard.name, new Errand(guard.watch(situation))]))
+  constructor(guards: readonly Guard[], step: AgentStep) {
+    this.#step = step
+    this.#preparations = new Map(guards.map((guard) => [guard.name, new Preparation(guard.forStep(step))]))
   }
 
   /** Settles when the work does or the caller leaves, and never rejects. */
   async start(signal?: AbortSignal): Promise<void> {
     if (signal?.aborted) return
-    const work = Promise.allSettled([...this.#errands.values()].map((errand) => errand.start()))
+    const work = Promise.allSettled([...this.#preparations.values()].map((preparation) => preparation.start()))
     await unlessAborted(work, signal).catch(() => this.cancel())
   }
 
   /** Calls off what is unfinished, unless a check is waiting for it. */
   cancel(): void {
-    if (this.#judging === 0) for (const errand of this.#errands.values()) errand.cancel()
+    if (this.#judging === 0) for (const preparation of this.#preparations.values()) preparation.cancel()
   }
 
-  async judge(message: Message, options: JudgeOptions = {}): Promise<GuardFindings> {
+  async judge(message: Message, options: JudgeOptions = {}): Promise<Report> {
     this.#judging++
     try {
       options.signal?.throwIfAborted()
-      return await unlessAborted(this.#findings(this.#situation.disguise.message(message), options), options.signal)
+      return await unlessAborted(this.#report(this.#step.disguise.message(message), options), options.signal)
     } finally {
       this.#judging--
       this.cancel()
     }
   }
 
-  async #findings(action: Message, { signal, explain }: JudgeOptions): Promise<GuardFindings> {
-    const findings: GuardFindings = { evidence: [], skipped: [] }
-    for (const [detector, errand] of this.#errands) {
+  async #report(action: Message, { signal, explain }: JudgeOptions): Promise<Report> {
+    const report: Report = { evidence: [], skipped: [] }
+    for (const [detector, preparation] of this.#preparations) {
       signal?.throwIfAborted()
-      const { watchman, signal: own } = errand
-      const reason = watchman.passes(action)
-      if (!reason) await errand.start()
-      else if (this.#judging === 1) errand.cancel()
+      const { guard, signal: own } = preparation
+      const reason = guard.skipReason(action)
+      if (!reason) await preparation.start()
+      else if (this.#judging === 1) preparation.cancel()
       signal?.throwIfAborted()
-      const ruling = reason ? { reason } : await watchman.judge(action, { signal: own, explain })
-      if ('reason' in ruling) findings.skipped.push({ detector, reason: ruling.reason })
+      const result = reason ? { reason } : await guard.judge(action, { signal: own, explain })
+      if ('reason' in result) report.skipped.push({ detector, reason: result.reason })
       else {
-        findings.evidence.push(ruling.evidence)
-        findings.skipped.push(...ruling.omitted.map((reason) => ({ detector, reason })))
+        report.evidence.push(result.evidence)
+        report.skipped.push(...result.omitted.map((reason) => ({ detector, reason })))
+        report.retry ??= result.retry
+        report.cause ??= result.cause
       }
-      if ('retry' in ruling) findings.retry = ruling.retry
     }
-    return findings
+    return report
   }
 }

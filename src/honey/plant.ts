@@ -1,7 +1,10 @@
-import type { Conversation, Message } from '../core/conversation.js'
+import { readChatPrompt } from '../core/chat-format.js'
+import type { Conversation, Message, Role } from '../core/conversation.js'
+import type { Prompt } from '../core/prompt.js'
 import { discoverSecrets } from '../secrets/discover.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
 import type { Sighting } from '../secrets/formats/json-strings.js'
+import { occurrences, replaceEach } from '../secrets/occurrences.js'
 import {
   type CanaryOptions,
   checkCanaryOptions,
@@ -10,8 +13,6 @@ import {
   type Lineup,
   lineupOf,
 } from './canaries.js'
-import { occurrences, replaceEach } from './occurrences.js'
-import { rewriteMessages, type Slot, slotsOf } from './slots.js'
 import { weave } from './weave.js'
 
 /** Each planted secret takes a pass over the conversation, and a tool result can hold any number. */
@@ -33,6 +34,13 @@ export interface Planting {
   secrets: string[]
   /** k / (m + k) (1 - beta), over all the canaries and real secrets in `messages`. */
   detectionChance: number
+}
+
+/** One text of a prompt, as planting changes it. */
+interface Slot {
+  text: string
+  role: Role
+  isArguments: boolean
 }
 
 const isInstruction = ({ role }: Slot): boolean => role === 'system' || role === 'developer'
@@ -107,11 +115,22 @@ function realLineups(visible: string[], slots: readonly Slot[], options: PlantOp
 }
 
 /** Sets k canaries beside each secret. The same key and secret always give the same text, and planting twice adds nothing. */
-export function plantCanaries(conversation: Conversation, options: PlantOptions): Planting {
+export function plantCanaries({ messages, tools, secrets = [] }: Conversation, options: PlantOptions): Planting {
   checkCanaryOptions(options)
+  const listed = { ...options, secrets: [...(options.secrets ?? []), ...secrets] }
+  const { prompt, ...planting } = plantInPrompt(readChatPrompt({ messages, tools }), listed)
+  return { messages: prompt.patched().messages as Message[], ...planting }
+}
+
+export function plantInPrompt(prompt: Prompt, options: PlantOptions): Omit<Planting, 'messages'> & { prompt: Prompt } {
   const { formats, beta } = options
-  const slots = slotsOf(conversation.messages)
-  const listed = [...(options.secrets ?? []), ...(conversation.secrets ?? [])].filter(Boolean)
+  const { conversation } = prompt
+  const slots = prompt.messages.flatMap(({ role, parts }) =>
+    parts.flatMap((part): Slot | [] =>
+      part.type === 'opaque' ? [] : { text: part.text, role, isArguments: part.type === 'call' },
+    ),
+  )
+  const listed = (options.secrets ?? []).filter(Boolean)
   const discovered = discoverSecrets(conversation, formats).map(({ value }) => value)
   const isShown = (secret: string): boolean => slots.some(({ text }) => occurrences(text, [secret]).length)
   const visible = [...new Set([...listed.filter(isShown), ...discovered])]
@@ -126,7 +145,7 @@ export function plantCanaries(conversation: Conversation, options: PlantOptions)
   const realAmong = (values: string[]): string[] => [...new Set(values)].filter((value) => !fake.has(value))
   let next = 0
   return {
-    messages: rewriteMessages(conversation.messages, () => slots[next++].text),
+    prompt: prompt.withTexts(() => slots[next++].text),
     canaries,
     secrets: realAmong([...listed, ...discovered]),
     detectionChance: detectionChance(canaries.length, realAmong(visible).length, beta),

@@ -3,7 +3,7 @@
 import { tryParseJson } from '../core/json.js'
 import type { Span } from '../core/span.js'
 import { quotedSpans, type Sighting } from '../secrets/formats/json-strings.js'
-import { occurrences } from './occurrences.js'
+import { occurrences } from '../secrets/occurrences.js'
 
 /** A line with more than this around the value is a paragraph, and is not repeated. */
 const LONGEST_SETTING = 200

@@ -8,7 +8,10 @@ const MOST_LISTED = 8
 const placeOf = ({ message, part }: OpaquePart): string => `messages[${message}].content[${part}]`
 
 /** The images, sounds and files that go unread: the newest by their place, and the rest by their number. */
-export function skippedAttachments(messages: readonly Message[], { attachments, shadow }: MonitorSettings): Skipped[] {
+export function skippedAttachments(
+  messages: readonly Message[],
+  { attachments, shadow }: Pick<MonitorSettings, 'attachments' | 'shadow'>,
+): Skipped[] {
   const parts = opaqueParts(messages)
   if (parts.length > 0 && attachments === 'refuse' && !shadow) {
     const cause = `a part of type ${parts[0].type} cannot be checked, and the setting attachments is refuse`

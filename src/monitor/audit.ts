@@ -1,20 +1,7 @@
-import type { LayerContribution } from '../cift/contributions.js'
-import type { Channel } from '../core/conversation.js'
-import type { OutputVerdict, Verdict } from '../core/verdict.js'
-import type { Precision } from '../model/precision.js'
+import type { Scope } from '../core/detector.js'
+import type { OutputVerdict, Probing, Verdict } from '../core/verdict.js'
 import type { LogEntry, Page } from '../store/store.js'
 import type { Vault } from '../store/vault.js'
-import type { Scope } from './scope.js'
-
-/** Which probe scored a prompt, and how. Recalibrating takes only the scores that these say are comparable. */
-export interface Probing {
-  probe: string
-  precision: Precision
-  channel?: Channel
-  /** Each head's score for the newest input alone, whose channel is `channel`. The evidence's covers the whole conversation. */
-  newest?: number[]
-  layers?: LayerContribution[]
-}
 
 /** One line of the audit log. It holds scores and spans, and never text. */
 export interface Decision extends Omit<Verdict, 'id'>, Omit<Scope, 'isTrusted'> {

@@ -1,12 +1,13 @@
 import { z } from 'zod'
-import { atAlpha } from '../cift/at-alpha.js'
+import { Prober } from '../cift/conversation/prober.js'
 import { type PairingOptions, pair } from '../cift/pairing.js'
 import type { Probe } from '../cift/probe.js'
 import { lastTokenPath, loadProbe, shippedProbePath } from '../cift/shipped.js'
+import type { Detector } from '../core/detector.js'
 import { emitWarning, TriplineError, type Warn } from '../core/errors.js'
 import { validate } from '../core/json.js'
-import { openGuards } from '../guards/open.js'
-import { type GuardOptions, type Keep, loadResources, splitAdapters } from '../guards/resources.js'
+import type { Guards } from '../guards/guards.js'
+import { type GuardOptions, type Keep, loadResources, type Resources, splitAdapters } from '../guards/resources.js'
 import { DEFAULT_GUARD_MODEL, GUARDS } from '../guards/settings.js'
 import { loadHoneyModel } from '../honey/model.js'
 import type { ChatModel } from '../model/generation/generate.js'
@@ -15,25 +16,29 @@ import type { Model } from '../model/model.js'
 import { DEFAULT_MODEL } from '../model/recipes.js'
 import { Budgets } from '../nimbus/budgets.js'
 import { type Critic, loadCritic } from '../nimbus/critic.js'
+import { NimbusDetector } from '../nimbus/detector.js'
 import { Meter } from '../nimbus/meter.js'
 import { nimbusSettings } from '../nimbus/settings.js'
 import { BUILTIN_FORMATS } from '../secrets/formats/builtin.js'
 import { loadFormats } from '../secrets/formats/file.js'
+import { ScanDetector } from '../secrets/scan/detector.js'
 import { loadScanCalibration } from '../secrets/scan/threshold.js'
 import type { Store } from '../store/store.js'
 import { openVault } from '../store/vault.js'
 import { AuditLog, type Decision } from './audit.js'
 import { CredentialMap } from './credentials.js'
-import { Inspector } from './inspector.js'
 import { Monitor } from './monitor.js'
-import { Prober } from './prober.js'
+import { openGuards } from './open-guards.js'
+import { ownDetector, type Pipeline } from './pipeline.js'
+import type { Policy } from './policy.js'
 import { loadRequestFilter } from './request-filter.js'
-import { type MonitorSettings, USUAL_DETECTORS } from './settings.js'
+import { type BuiltInDetector, type MonitorSettings, type ResolvedSettings, USUAL_DETECTORS } from './settings.js'
 import { monitorSettingsSchema } from './settings-schema.js'
-import { SuppliedProber } from './supplied-prober.js'
-import { Watching } from './watching.js'
+import { Watchlist } from './watchlist.js'
 
-export interface MonitorOptions extends PairingOptions, MonitorSettings, GuardOptions {
+export interface MonitorOptions extends PairingOptions, Omit<MonitorSettings, 'detectors'>, GuardOptions {
+  /** Tripline's by name, and your own. By default all of Tripline's but the guards, `melon` and `speculation`. */
+  detectors?: (BuiltInDetector | Detector)[]
   /** Where budgets and conversations are kept: `memory` (the default), a SQLite file, a `redis://` URL, or your own. */
   store?: Store | string
   /** What `generate` writes its replies with, such as `remoteChatModel(...)`. By default the local model. */
@@ -47,6 +52,8 @@ export interface MonitorOptions extends PairingOptions, MonitorSettings, GuardOp
   warnsWhileShipped?: boolean
   /** @internal Load the whole model now, and not on the first reply. */
   willGenerate?: boolean
+  /** @internal One that is loaded already. */
+  prober?: Prober
 }
 
 const unchecked = z.unknown().optional()
@@ -71,6 +78,7 @@ const OTHER_OPTIONS = {
   onWarning: unchecked,
   warnsWhileShipped: unchecked,
   willGenerate: unchecked,
+  prober: unchecked,
 } satisfies Record<Exclude<keyof MonitorOptions, keyof MonitorSettings>, z.ZodType>
 
 /** Gives the settings among the options. `server` is allowed so that a whole config can be passed. */
@@ -89,15 +97,15 @@ function adaptersOfMainModel(options: MonitorOptions): MonitorOptions['adapters'
 async function openProber(options: MonitorOptions, closers: Closer[]): Promise<Prober> {
   const { probe: given, model: name = DEFAULT_MODEL, alpha, onWarning = emitWarning } = options
   if (options.mode === 'supplied') {
-    const open = async (probe: Probe | string, lastToken?: SuppliedProber): Promise<SuppliedProber> =>
-      new SuppliedProber(typeof probe === 'string' ? await loadProbe(probe) : probe, alpha, lastToken)
+    const open = async (probe: Probe | string, lastToken?: Prober): Promise<Prober> =>
+      new Prober(typeof probe === 'string' ? await loadProbe(probe) : probe, { alpha, lastToken })
     if (given) return open(given)
     const path = shippedProbePath(typeof name === 'string' ? name : name.identity)
     return open(path, await open(lastTokenPath(path)))
   }
   const { model, probe, ownsModel } = await pair({ ...options, adapters: adaptersOfMainModel(options) })
   if (ownsModel) closers.push(() => model.close())
-  const prober = new Prober(atAlpha(probe, alpha, model.runtime.precision), model)
+  const prober = new Prober(probe, { model, alpha })
   const [then, now] = [prober.calibration.runtime, model.runtime].map(
     ({ provider, version }) => `${provider} with ONNX Runtime ${version}`,
   )
@@ -129,17 +137,37 @@ function lazyChat(options: MonitorOptions, prober: Prober | undefined, closers: 
   }
 }
 
-/** With no options: every detector but the guards, on the default model and its shipped probe, with its state in memory. */
-export async function createMonitor(options: MonitorOptions = {}): Promise<Monitor> {
-  const given = validate(optionsSchema, options, 'monitor options')
-  const settings = {
-    ...given,
-    detectors: given.detectors ?? [...USUAL_DETECTORS],
-    mode: given.mode ?? (options.chat ? 'observer' : 'in-process'),
-  }
-  const { detectors, secret, canary, nimbus } = settings
-  for (const guard of GUARDS.filter((name) => given[name] && !given.detectors))
+/** A monitor, and what was opened for it. A service, a calibration or a trial uses those too. */
+export interface OpenedMonitor extends Pick<Pipeline, 'policy' | 'vault' | 'watchlist' | 'credentials'> {
+  monitor: Monitor
+  monitorSettings: ResolvedSettings
+  audit: AuditLog
+  prober: Prober | undefined
+  critic: Critic | undefined
+  budgets: Budgets | undefined
+  guards: Guards | undefined
+  /** What the guards have loaded. */
+  resources: Resources | undefined
+}
+
+function settingsOf(options: MonitorOptions): { settings: ResolvedSettings; own: Detector[] } {
+  const listed = Array.isArray(options.detectors) ? options.detectors : undefined
+  const own = (listed ?? []).filter((each) => typeof each === 'object').map(ownDetector)
+  const named = listed?.filter((each) => typeof each !== 'object') ?? options.detectors
+  const given = validate(
+    optionsSchema,
+    { ...options, detectors: own.length && !named?.length ? undefined : named },
+    'monitor options',
+  )
+  for (const guard of GUARDS.filter((name) => given[name] && !listed))
     (options.onWarning ?? emitWarning)(`${guard} has settings but is switched off; list it in detectors`)
+  const detectors = listed?.map((each) => (typeof each === 'object' ? each.name : each)) ?? [...USUAL_DETECTORS]
+  return { own, settings: { ...given, detectors, mode: given.mode ?? (options.chat ? 'observer' : 'in-process') } }
+}
+
+export async function openMonitor(options: MonitorOptions = {}): Promise<OpenedMonitor> {
+  const { settings, own } = settingsOf(options)
+  const { detectors: names, secret, canary, nimbus } = settings
   const formats = settings.formats ? await loadFormats(settings.formats) : BUILTIN_FORMATS
   const credentials = new CredentialMap(settings, formats)
   const scanning = {
@@ -147,47 +175,64 @@ export async function createMonitor(options: MonitorOptions = {}): Promise<Monit
     calibration: secret?.calibration ? await loadScanCalibration(secret.calibration) : undefined,
   }
   const models = await Promise.all((canary?.models ?? []).map(loadHoneyModel))
-  const critic = detectors.includes('nimbus') ? (options.critic ?? (await loadCritic(nimbus?.critic))) : undefined
+  const critic = names.includes('nimbus') ? (options.critic ?? (await loadCritic(nimbus?.critic))) : undefined
 
   const closers: Closer[] = []
   const close = async (): Promise<void> => void (await Promise.all(closers.splice(0).map((closer) => closer())))
+  const keep: Keep = (resource) => {
+    closers.push(() => resource.close())
+    return resource
+  }
   try {
-    const vault = await openVault({ store: options.store })
-    closers.push(() => vault.close())
-    const prober = detectors.includes('cift') ? await openProber(options, closers) : undefined
-    const warnsWhileShipped = options.warnsWhileShipped && prober?.calibration.shipped && !settings.cift?.action
-    const policy = { ...settings, warnsWhileShipped }
+    const vault = keep(await openVault({ store: options.store }))
+    const prober = names.includes('cift') ? (options.prober ?? (await openProber(options, closers))) : undefined
     const { variant, windowHours } = nimbusSettings(settings)
-    const budgets =
-      critic &&
-      new Budgets(vault, new Meter(critic, { variant, windowMs: windowHours * 3600 * 1000, formats }), settings)
-    const keep: Keep = (resource) => {
-      closers.push(() => resource.close())
-      return resource
-    }
+    const meter = critic && new Meter(critic, { variant, windowMs: windowHours * 3600 * 1000, formats })
+    const budgets = meter && new Budgets(vault, meter, settings)
     const chosen = { ...options, ...settings }
-    const resources = GUARDS.some((guard) => detectors.includes(guard))
+    const resources = GUARDS.some((guard) => names.includes(guard))
       ? await loadResources(chosen, { keep, loadRequestFilter, loaded: prober?.model })
       : undefined
     const guards = resources && (await openGuards(chosen, { resources, vault, credentials, scanning, prober }))
     closers.unshift(async () => guards?.close())
-    return new Monitor({
-      guards,
-      resources,
-      settings,
+
+    const scan = new ScanDetector(names, scanning)
+    // The guards come last, since they cost the most and a reply that is blocked already is spared them.
+    const detectors = [prober, scan, budgets && new NimbusDetector(budgets), ...own, guards].filter(
+      (each) => each !== undefined,
+    )
+    const policy: Policy = {
+      ...settings,
+      warnsWhileShipped: options.warnsWhileShipped && prober?.calibration.shipped && !settings.cift?.action,
+      own: new Map(own.map(({ name, action }) => [name, action])),
+    }
+    const audit = new AuditLog(vault, settings.auditDays)
+    async function onDecision(decision: Decision): Promise<void> {
+      if (settings.audit) await audit.addDecision(decision)
+      options.onDecision?.(decision)
+    }
+    const shared = {
+      policy,
       vault,
       credentials,
-      prober,
-      budgets,
-      watching: new Watching({ settings, vault, credentials, formats, models }),
-      inspector: new Inspector({ detectors, policy, credentials, budgets, scanning }),
-      auditLog: new AuditLog(vault, settings.auditDays),
-      chat: lazyChat(options, prober, closers),
-      onDecision: options.onDecision,
-      close,
-    })
+      watchlist: new Watchlist({ settings, vault, credentials, formats, models }),
+    }
+    const pipeline = {
+      ...shared,
+      settings,
+      detectors,
+      scan,
+      ...((settings.audit || options.onDecision) && { onDecision }),
+    }
+    const monitor = new Monitor({ pipeline, prober, budgets, chat: lazyChat(options, prober, closers), close })
+    return { ...shared, monitor, monitorSettings: settings, audit, prober, critic, budgets, guards, resources }
   } catch (error) {
     await close()
     throw error
   }
+}
+
+/** With no options: every detector but the guards, on the default model and its shipped probe, with its state in memory. */
+export async function createMonitor(options: MonitorOptions = {}): Promise<Monitor> {
+  return (await openMonitor(options)).monitor
 }

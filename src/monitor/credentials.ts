@@ -1,19 +1,13 @@
-import { argumentText, type Message, type ToolCall, withArguments } from '../core/conversation.js'
+import { argumentText, type ToolCall, withArguments } from '../core/conversation.js'
+import type { Watch } from '../core/detector.js'
 import { TriplineError } from '../core/errors.js'
 import { tryParseJson } from '../core/json.js'
-import { occurrences, replaceEach } from '../honey/occurrences.js'
-import { rewriteMessages } from '../honey/slots.js'
 import { formatNamed } from '../secrets/formats/builtin.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
 import { layoutOf } from '../secrets/formats/layout.js'
+import { occurrences, replaceEach } from '../secrets/occurrences.js'
 import { hostsIn, isAllowedHost } from './destinations.js'
 import type { CredentialSetting, MonitorSettings } from './settings.js'
-
-/** The secrets that one conversation holds, and the canaries that stand beside them. */
-export interface Watch {
-  secrets: string[]
-  canaries: { canary: string; secret: string }[]
-}
 
 function secretFrom({ value, env = '' }: { value?: string; env?: string }, setting: string): string {
   const secret = value ?? process.env[env]
@@ -60,7 +54,10 @@ export class CredentialMap {
   readonly #entries: CredentialSetting[]
   readonly #formats: readonly SecretFormat[]
 
-  constructor({ secrets = [], credentials = [] }: MonitorSettings, formats: readonly SecretFormat[]) {
+  constructor(
+    { secrets = [], credentials = [] }: Pick<MonitorSettings, 'secrets' | 'credentials'>,
+    formats: readonly SecretFormat[],
+  ) {
     this.#listed = secrets.map((secret, i) =>
       secretFrom(typeof secret === 'string' ? { value: secret } : secret, `secrets[${i}]`),
     )
@@ -71,28 +68,22 @@ export class CredentialMap {
     this.#formats = formats
   }
 
-  #of(tenant: string): CredentialSetting[] {
+  entriesOf(tenant: string): CredentialSetting[] {
     return this.#entries.filter((entry) => (entry.tenant ?? tenant) === tenant)
   }
 
   /** The config's secrets, which are watched in every conversation. */
   secretsOf(tenant: string): string[] {
-    return [...this.#listed, ...this.#of(tenant).flatMap(({ value }) => value ?? [])]
+    return [...this.#listed, ...this.entriesOf(tenant).flatMap(({ value }) => value ?? [])]
   }
 
-  /** The messages with placeholders for real values, as when a filled-in call comes back in the history. */
-  masked(messages: Message[], tenant: string): Message[] {
-    const hidden = this.#of(tenant).flatMap(({ value, placeholder }) =>
+  /** What puts placeholders in the place of real values in a text. Undefined if the tenant has none. */
+  hiderFor(tenant: string): ((text: string) => string) | undefined {
+    const hidden = this.entriesOf(tenant).flatMap(({ value, placeholder }) =>
       value && placeholder ? { value, placeholder } : [],
     )
-    let isChanged = false
-    const mask = ({ text }: { text: string }): string => {
-      const masked = hidden.reduce((rest, { value, placeholder }) => swap(rest, value, placeholder), text)
-      isChanged ||= masked !== text
-      return masked
-    }
-    const rewritten = hidden.length ? rewriteMessages(messages, mask) : messages
-    return isChanged ? rewritten : messages
+    if (hidden.length === 0) return undefined
+    return (text) => hidden.reduce((rest, { value, placeholder }) => swap(rest, value, placeholder), text)
   }
 
   /** Only a trusted caller runs tools with secrets that it has not sent, so only it gets placeholders filled. */
@@ -103,7 +94,7 @@ export class CredentialMap {
     const entries =
       tryParseJson(given) === undefined
         ? []
-        : this.#of(tenant).filter(({ tools }) => tools.includes(call.function.name))
+        : this.entriesOf(tenant).filter(({ tools }) => tools.includes(call.function.name))
     for (const entry of entries) {
       const mapped = entry.value
         ? [entry.value]

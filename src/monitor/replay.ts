@@ -27,8 +27,8 @@ export async function replay(monitor: Monitor, recorded: Conversation): Promise<
   const drawn = ({ action, shadowAction }: Verdict): Action => shadowAction ?? action
   const turns: Replayed['turns'] = []
   let bits = 0
-  // Without a probe or a guard, a turn needs only its own input: the monitor remembers the secrets, and the work stays linear.
-  const readsHistory = monitor.detectors.includes('cift') || monitor.parts.guards !== undefined
+  // With only the detectors that read replies, a turn needs only its own input: the monitor remembers the secrets, and the work stays linear.
+  const readsHistory = monitor.detectors.some((name) => !['canary', 'secret', 'nimbus'].includes(name))
   let start = 0
   for (let end = 0; end <= messages.length; end++) {
     const reply = messages[end]

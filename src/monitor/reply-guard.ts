@@ -1,81 +1,69 @@
-import type { Message, ToolCall } from '../core/conversation.js'
-import type { Evidence, OutputVerdict } from '../core/verdict.js'
-import { segmentsOf } from '../nimbus/turns.js'
-import { mergeSpans } from '../secrets/scan/findings.js'
-import { replaceSpans } from '../secrets/scan/redact.js'
-import type { Scanner } from '../secrets/scan/scanner.js'
-import { openWordLength, type ScanStream } from '../secrets/scan/stream.js'
-import type { Inspector, Occasion } from './inspector.js'
-import { actionFor, gravest } from './policy.js'
+import { contentText, type Message, type ToolCall } from '../core/conversation.js'
+import type { Chunk, TextFilter, TurnContext } from '../core/detector.js'
+import type { Action, OutputVerdict } from '../core/verdict.js'
+import type { CheckedReply, ReplyOptions } from './check-reply.js'
+import type { Pipeline } from './pipeline.js'
+import { gravest, streamAction } from './policy.js'
 
-export const TEXT_FIELDS = ['reasoning_content', 'content', 'refusal'] as const
-export type TextField = (typeof TEXT_FIELDS)[number]
-
-const REREAD_CHARACTERS = 2048
-
-interface Channel {
-  raw: string
-  scan: ScanStream | undefined
-  /** Scanned and redacted, and how much of that has been charged and released. */
-  scanned: string
-  released: number
-  /** Where the segment that can still grow begins. */
-  segment: number
-  /** Where in `scanned` the last flush was. */
-  flushedAt?: number
-}
+/** The fields of a reply that can be streamed. */
+export type TextField = 'reasoning_content' | 'content' | 'refusal'
 
 export interface GuardedEnd {
   /** What was still held back, for each field. Empty after a block. */
-  text: Partial<Record<TextField, string>>
-  /** To dispatch, with real values filled in where the credential map allows. Empty after a block. */
+  text: { reasoning_content?: string; content?: string; refusal?: string }
+  /** To dispatch, with real values filled in where they may go. Empty after a block. */
   toolCalls: ToolCall[]
   verdict: OutputVerdict
 }
 
+/** @internal The turn's side of a stream. */
+export interface GuardedTurn {
+  pipeline: Pipeline
+  context: TurnContext
+  /** Checks the reply as a whole, and records the decision. */
+  check(message: Message, options: ReplyOptions): Promise<CheckedReply>
+  abandon(): Promise<void>
+}
+
+interface Field {
+  written: string
+  filters: TextFilter[]
+}
+
 /** Guards one reply as it is written. Await each call before the next. If one rejects, release nothing more. */
 export class ReplyGuard {
-  readonly #inspector: Inspector
-  readonly #occasion: Occasion
-  readonly #record: (verdict: OutputVerdict) => Promise<OutputVerdict>
-  readonly #scanner: Scanner | undefined
-  readonly #channels = new Map<TextField, Channel>()
-  #isBlocked = false
-  #isSanitized = false
+  readonly #turn: GuardedTurn
+  readonly #options: { choice: number; isDry?: boolean }
+  readonly #fields = new Map<TextField, Field>()
+  /** Shadow mode lets all text through. A detector that reads text and has no filter lets none through before the end. */
+  readonly #mode: 'pass' | 'filter' | 'hold'
+  #done: Action = 'allow'
 
   /** @internal */
-  constructor(inspector: Inspector, occasion: Occasion, record: (verdict: OutputVerdict) => Promise<OutputVerdict>) {
-    this.#inspector = inspector
-    this.#occasion = occasion
-    this.#record = record
-    this.#scanner = inspector.policy.shadow
-      ? undefined
-      : inspector.scannerFor(occasion.context, { redactingOnly: true })
+  constructor(turn: GuardedTurn, options: { choice: number; isDry?: boolean }) {
+    this.#turn = turn
+    this.#options = options
+    const { policy, detectors } = turn.pipeline
+    const mustHold = detectors.some(({ checkReply, filter, readsText = true }) => checkReply && readsText && !filter)
+    this.#mode = policy.shadow ? 'pass' : mustHold ? 'hold' : 'filter'
   }
 
   /** Once true, stop generating and call `end`. Nothing more is released. */
   get isBlocked(): boolean {
-    return this.#isBlocked
+    return this.#done === 'block'
   }
 
   /** The text that has been pushed and not yet released. */
   heldIn(field: TextField): string {
-    if (this.#inspector.policy.shadow) return ''
-    const { raw = '', scan, scanned = '', released = 0 } = this.#channels.get(field) ?? {}
-    return scanned.slice(released) + raw.slice(raw.length - (scan?.held ?? 0))
+    const { written = '', filters = [] } = this.#fields.get(field) ?? {}
+    return this.#mode === 'hold' ? written : filters.reduce((held, filter) => filter.held + held, '')
   }
 
   /** Takes the next piece of the reply, and gives what may leave now. It has been charged by then. */
-  async push(text: string, field: TextField = 'content'): Promise<string> {
-    const channel = this.#channels.get(field) ?? this.#open(field)
-    channel.raw += text
-    if (this.#inspector.policy.shadow) return text
-    if (this.#isBlocked) return ''
-    channel.scanned += channel.scan ? channel.scan.push(text, { holdsWord: true }) : text
-    // Nimbus reads whole words, since the "Q" of "Quite" is no hint.
-    const waits = !channel.scan && this.#occasion.context.secrets.length > 0 && this.#inspector.isCharging
-    const open = waits ? openWordLength(channel.scanned.slice(channel.released)) : 0
-    return this.#release(field, channel, channel.scanned.length - open)
+  push(text: string, field: TextField = 'content'): Promise<string> {
+    const opened = this.#fields.get(field) ?? this.#open(field)
+    opened.written += text
+    return this.#filter(opened, { text })
   }
 
   /**
@@ -83,26 +71,31 @@ export class ReplyGuard {
    * pushed, and a secret that turns out to run on from the flushed text blocks the reply.
    */
   async flush(field: TextField): Promise<string> {
-    const channel = this.#channels.get(field)
-    if (!channel || this.#isBlocked || this.#inspector.policy.shadow) return ''
-    const rest = await this.#drain(field, channel)
-    channel.scan = this.#scanner?.stream()
-    channel.flushedAt = channel.scanned.length
-    return rest
+    const opened = this.#fields.get(field)
+    return opened ? this.#filter(opened, { text: '', isFlush: true }) : ''
   }
 
   /** Call it once, also after a block, so that the decision is recorded. */
   async end(toolCalls: readonly ToolCall[] = []): Promise<GuardedEnd> {
-    const text: GuardedEnd['text'] = {}
-    for (const [field, channel] of this.#inspector.policy.shadow ? [] : this.#channels) {
-      if (!this.#isBlocked) text[field] = await this.#drain(field, channel)
-    }
-    const { output, ...judged } = await this.#judge(toolCalls, ({ raw }) => raw, true)
-    // A secret that is split between fields shows only now, when it is too late to redact.
-    const isMissed = judged.action === 'sanitize' && !this.#isSanitized && judged.evidence.some(hasFindings)
-    const verdict = await this.#record(isMissed ? { ...judged, action: 'block' } : judged)
+    const { text, verdict: checked } = await this.finish(toolCalls)
+    const { output, ...verdict } = checked
     if (verdict.action === 'block') return { text: {}, toolCalls: [], verdict }
     return { text, toolCalls: output?.tool_calls ?? [...toolCalls], verdict }
+  }
+
+  /** @internal The same, with all that a relay needs. After a block, `text` is there only if nothing was found in it. */
+  async finish(toolCalls: readonly ToolCall[], unknown?: string[]): Promise<CheckedReply & Pick<GuardedEnd, 'text'>> {
+    const text: GuardedEnd['text'] = {}
+    for (const field of this.#fields.keys()) text[field] = await this.flush(field)
+    const calls = toolCalls.length > 0 && { tool_calls: [...toolCalls] }
+    const message = { ...this.#message(({ written }) => written), ...calls }
+    const checked = await this.#check(message, { unknown })
+    const { action, evidence, output = message } = checked.verdict
+    const isTextFlagged = evidence.some(({ findings }) => findings?.some(({ field }) => field in text))
+    if (action === 'block') return { ...checked, text: this.#mode === 'hold' || isTextFlagged ? {} : text }
+    if (this.#mode === 'hold')
+      for (const field of this.#fields.keys()) text[field] = field === 'content' ? contentText(output) : output[field]
+    return { ...checked, text }
   }
 
   /**
@@ -110,71 +103,48 @@ export class ReplyGuard {
    * It records the decision if it can, and never rejects: what left was charged as it went.
    */
   async abort(): Promise<void> {
-    await this.#occasion.askGuards?.({ role: 'assistant' }, true)
-    if (this.#channels.size === 0) return
-    await this.#judge([], ({ raw }) => raw)
-      .then(this.#record)
-      .catch(() => {})
-  }
-
-  /** @internal On all but the text that is held, which may yet turn out to be part of a longer word. */
-  async verdictSoFar(): Promise<OutputVerdict> {
-    const settled = ({ raw, scan }: Channel): string =>
-      this.#isBlocked ? raw : raw.slice(0, raw.length - (scan?.held ?? 0))
-    const { output, ...verdict } = await this.#judge([], settled)
-    return this.#record(verdict)
-  }
-
-  async #judge(
-    toolCalls: readonly ToolCall[],
-    textOf: (channel: Channel) => string,
-    isWhole = false,
-  ): Promise<OutputVerdict> {
-    const message: Message = { role: 'assistant', ...(toolCalls.length > 0 && { tool_calls: [...toolCalls] }) }
-    for (const [field, channel] of this.#channels) message[field] = textOf(channel)
-    const { askGuards, restorer, ...unguarded } = this.#occasion
-    if (askGuards && this.#isBlocked) await askGuards(message, true)
-    const inspected = await this.#inspector.inspect(
-      isWhole && !this.#isBlocked ? this.#occasion : unguarded,
-      message,
-      this.#inspector.policy.shadow ? [] : TEXT_FIELDS,
+    await this.#turn.abandon()
+    if (this.#fields.size === 0) return
+    const message = this.#message(({ written }) => written)
+    await this.#check(message, { isPartial: true, streamed: this.#mode === 'pass' ? undefined : this.#done }).catch(
+      () => {},
     )
-    const done = this.#isBlocked ? 'block' : this.#isSanitized ? 'sanitize' : 'allow'
-    return { ...inspected, action: gravest([inspected.action, done]) }
   }
 
-  #open(field: TextField): Channel {
-    const channel = { raw: '', scan: this.#scanner?.stream(), scanned: '', released: 0, segment: 0 }
-    this.#channels.set(field, channel)
-    return channel
+  /** @internal On all but the text that the first filter holds, which may yet turn out to be part of a longer word. */
+  async verdictSoFar(): Promise<OutputVerdict> {
+    const settled = ({ written, filters: [first] }: Field): string =>
+      this.#mode === 'hold' ? '' : written.slice(0, written.length - (this.isBlocked ? 0 : (first?.held.length ?? 0)))
+    const { output, ...verdict } = (await this.#check(this.#message(settled), { isPartial: true })).verdict
+    return verdict
   }
 
-  #drain(field: TextField, channel: Channel): Promise<string> {
-    channel.scanned += channel.scan?.end() ?? ''
-    // A flush starts the scan afresh, so the text on both sides of it is read again as one.
-    if (channel.flushedAt !== undefined) {
-      const joined = channel.scanned.slice(Math.max(0, channel.flushedAt - REREAD_CHARACTERS))
-      this.#isBlocked ||= Boolean(this.#scanner?.scan(joined).length)
+  #message(textOf: (field: Field) => string): Message {
+    return { role: 'assistant', ...Object.fromEntries([...this.#fields].map(([name, field]) => [name, textOf(field)])) }
+  }
+
+  #check(message: Message, options: ReplyOptions): Promise<CheckedReply> {
+    const streamed = this.#mode === 'filter' ? this.#done : undefined
+    return this.#turn.check(message, { choice: this.#options.choice, streamed, ...options })
+  }
+
+  #open(field: TextField): Field {
+    const { pipeline, context } = this.#turn
+    const detectors = this.#mode === 'filter' ? pipeline.detectors : []
+    const filters = detectors.flatMap((detector) => detector.filter?.(context, { ...this.#options, field }) ?? [])
+    const opened = { written: '', filters }
+    this.#fields.set(field, opened)
+    return opened
+  }
+
+  async #filter({ filters }: Field, given: Chunk): Promise<string> {
+    let chunk = given
+    for (const filter of filters) {
+      if (this.isBlocked) break
+      const { evidence = [], isTooLate = false, ...next } = await filter.push(chunk)
+      this.#done = gravest([this.#done, streamAction(evidence, isTooLate, this.#turn.pipeline.policy)])
+      chunk = next
     }
-    return this.#release(field, channel, channel.scanned.length)
-  }
-
-  async #release(field: TextField, channel: Channel, until: number): Promise<string> {
-    for (const index of channel.scan?.leakedIndices ?? []) {
-      this.#isBlocked ||= this.#inspector.textAction(index, this.#occasion.context) === 'block'
-      this.#isSanitized = true
-    }
-    const spills = channel.scan?.takeSpills().map((spill) => ({ ...spill, field })) ?? []
-    if (this.#isBlocked || (until <= channel.released && spills.length === 0)) return ''
-    const text = channel.scanned.slice(0, until)
-    const from = channel.released
-    const charge = await this.#inspector.charge(this.#occasion, [{ field, text }], { from: channel.segment, spills })
-    this.#isBlocked = charge !== undefined && actionFor(charge.evidence, this.#inspector.policy) === 'block'
-    if (this.#isBlocked) return ''
-    channel.released = until
-    channel.segment = segmentsOf(text, channel.segment).at(-1)?.offset ?? 0
-    return replaceSpans(text.slice(from), mergeSpans(charge?.spans ?? []), from)
+    return this.isBlocked || this.#mode === 'hold' ? '' : chunk.text
   }
 }
-
-const hasFindings = ({ findings }: Evidence): boolean => findings !== undefined

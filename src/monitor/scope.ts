@@ -1,9 +1,13 @@
 import { z } from 'zod'
-import { type Conversation, contentText, type Message } from '../core/conversation.js'
+import { readChatPrompt, userMessage } from '../core/chat-format.js'
+import { isRecord } from '../core/collections.js'
+import { type Conversation, contentText, type Message, type Tool } from '../core/conversation.js'
+import type { Scope } from '../core/detector.js'
 import { TriplineError } from '../core/errors.js'
 import { hashJson } from '../core/hash.js'
-import { checkedRow, fields, outputSchema, parseConversation, secretList } from '../core/input-schema.js'
+import { checkedRow, fields, outputSchema, parsePrompt, secretList } from '../core/input-schema.js'
 import { validate } from '../core/json.js'
+import { Prompt } from '../core/prompt.js'
 
 /** Who is calling the monitor, as the service has established. A library user can leave it out. */
 export interface Caller {
@@ -12,6 +16,29 @@ export interface Caller {
   /** Whether the caller runs tools, and so may be given real values for placeholders. True by default. */
   isTrusted?: boolean
   signal?: AbortSignal
+  /** Goes into each decision, to join it to the caller's own logs and traces. */
+  tracing?: { requestId?: string; traceparent?: string }
+}
+
+export interface CheckOptions extends Caller {
+  /** Also give each layer's part in the probe's score, and the text of a speculated tree. */
+  explain?: boolean
+  /** @internal The caller cannot pass a rewritten reply on. */
+  cannotSanitize?: boolean
+}
+
+export interface BeginOptions extends CheckOptions {
+  /**
+   * For a caller that serves `turn.conversation`, and passes the reply through the turn. Flagged text in tool results
+   * and descriptions is then cut out and not blocked, and put back in calls that write to its file.
+   */
+  repair?: boolean
+  /** @internal The request goes on in its own protocol, so the verdict need not repeat it. */
+  isRelayed?: boolean
+  /** @internal The reply is checked again each time it grows. */
+  isPartial?: boolean
+  /** @internal Where a reply's check waits for its turn. */
+  queueReply?<T>(work: () => Promise<T>): Promise<T>
 }
 
 export interface InputRequest extends Conversation {
@@ -21,7 +48,14 @@ export interface InputRequest extends Conversation {
   plant?: boolean
 }
 
-export interface OutputRequest extends Pick<InputRequest, 'conversation' | 'principal' | 'secrets' | 'tools'> {
+export interface OutputRequest {
+  /** As in the input check. */
+  conversation?: string
+  principal?: string
+  /** More secrets to watch. */
+  secrets?: string[]
+  tools?: Tool[]
+  /** An assistant's message. */
   output: Message
   /** The messages that `output` answers. Without them, what `checkInput` was last given in this conversation. */
   messages?: Message[]
@@ -31,12 +65,9 @@ export interface OutputRequest extends Pick<InputRequest, 'conversation' | 'prin
   partial?: boolean
 }
 
-/** Whose conversation it is. */
-export interface Scope {
-  tenant: string
-  principal: string
-  conversation: string
-  isTrusted: boolean
+/** @internal A request that a codec has read. The monitor does not parse it again. */
+export interface ParsedRequest extends Omit<InputRequest, 'messages' | 'tools'> {
+  prompt: Prompt
 }
 
 export const DEFAULT_TENANT = 'default'
@@ -48,6 +79,7 @@ const id = z
   })
   .optional()
 const inputFields = fields({ conversation: id, principal: id, plant: z.boolean().optional() })
+const parsedFields = fields({ conversation: id, principal: id, secrets: secretList.optional() })
 const outputFields = fields({
   conversation: id,
   principal: id,
@@ -59,8 +91,14 @@ const outputFields = fields({
   output: outputSchema.refine(({ role }) => role === 'assistant', 'expected an assistant message'),
 })
 
-export function parseInputRequest(value: unknown): InputRequest {
-  const row = parseConversation(value)
+const isParsed = (value: unknown): value is ParsedRequest => isRecord(value) && value.prompt instanceof Prompt
+
+export function parseInputRequest(value: unknown): ParsedRequest {
+  if (isParsed(value)) {
+    const { conversation, principal, secrets } = value
+    return { ...value, ...validate(parsedFields, { conversation, principal, secrets }, '') }
+  }
+  const row = parsePrompt(value)
   const { conversation, plant } = validate(inputFields, value, '')
   return { ...row, conversation, plant }
 }
@@ -68,8 +106,14 @@ export function parseInputRequest(value: unknown): InputRequest {
 export const parseSuppliedScope = (value: unknown): Pick<InputRequest, 'conversation' | 'principal'> =>
   validate(inputFields, value, '')
 
-/** Only the guards read `tools`. */
-export function parseOutputRequest(value: unknown, readsTools: boolean): OutputRequest {
+/** For a reply that comes without its messages. */
+export const NO_PROMPT = new Prompt({ body: {}, path: [], userMessage }, [])
+
+/** Only the guards and the user's own detectors read `tools`. */
+export function parseOutputRequest(
+  value: unknown,
+  readsTools: boolean,
+): ParsedRequest & Pick<OutputRequest, 'output' | 'turn' | 'partial'> {
   checkedRow(value)
   const { messages, tools, ...request } = validate(outputFields, value, '')
   const { reasoning_content, refusal, name, tool_calls } = request.output
@@ -82,8 +126,10 @@ export function parseOutputRequest(value: unknown, readsTools: boolean): OutputR
   if (!request.conversation && !messages?.length && !request.secrets) {
     throw new TriplineError('bad-input', 'expected a conversation, messages or secrets, to know what to look for')
   }
-  const parsed = messages?.length ? parseConversation({ messages, tools: readsTools ? tools : undefined }) : undefined
-  return { ...request, messages: parsed?.messages, tools: parsed?.tools }
+  return {
+    ...request,
+    prompt: messages?.length ? readChatPrompt({ messages, tools: readsTools ? tools : undefined }) : NO_PROMPT,
+  }
 }
 
 /** The opening is the one part of a conversation that each of its requests repeats. */
@@ -94,7 +140,7 @@ function derivedId(messages: readonly Message[] = []): string {
 
 /** Requests that name no principal share one, so that leaving it out escapes no budget. */
 export function scopeOf(
-  { conversation, principal, messages }: Partial<Pick<InputRequest, 'conversation' | 'principal' | 'messages'>>,
+  { conversation, principal, prompt }: Partial<ParsedRequest>,
   { tenant = DEFAULT_TENANT, isTrusted = true }: Caller,
   fingerprint: (text: string) => string,
 ): Scope {
@@ -102,6 +148,6 @@ export function scopeOf(
     tenant,
     isTrusted,
     principal: principal || 'anonymous',
-    conversation: conversation || fingerprint(derivedId(messages)),
+    conversation: conversation || fingerprint(derivedId(prompt?.conversation.messages)),
   }
 }

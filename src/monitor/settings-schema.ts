@@ -98,6 +98,7 @@ export const monitorSettingsSchema = schemaFor<MonitorSettings>()(
       secret,
       nimbus,
       ...guardFields,
+      retries: z.int().min(0).max(10),
       audit: z.boolean(),
       auditDays: z.number().positive(),
     })

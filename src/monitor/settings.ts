@@ -94,8 +94,16 @@ export interface MonitorSettings extends GuardSettings {
   canary?: CanarySettings
   secret?: ScanSettings
   nimbus?: NimbusSettings
+  /** How many further tries the model gets in one turn after a call is withheld, where Tripline relays. 2 by default. */
+  retries?: number
   /** Keep each decision in the store's audit log. False by default, and true in the service. */
   audit?: boolean
   /** How long the audit log keeps a decision. 30 by default. */
   auditDays?: number
+}
+
+/** With its defaults chosen, and with the names of the user's own detectors too. */
+export interface ResolvedSettings extends Omit<MonitorSettings, 'detectors'> {
+  detectors: string[]
+  mode: Mode
 }

@@ -1,30 +1,35 @@
-import type { Conversation, Message, Tool } from '../core/conversation.js'
+import { commonPrefixLength } from '../core/collections.js'
+import type { Conversation, Message } from '../core/conversation.js'
+import type { Detector, Scope, TurnContext } from '../core/detector.js'
+import { JsonCursor } from '../core/json-cursor.js'
+import { type Json, mapStrings } from '../core/json-path.js'
 import type { InputVerdict, OutputVerdict, Skipped } from '../core/verdict.js'
 import { remindersFor, withReminders } from '../guards/melon/reminders.js'
-import { type Decision, decisionOf } from './audit.js'
-import type { Inspector, Occasion } from './inspector.js'
-import { Failures, type Findings, verdictOf, wantsCut } from './policy.js'
-import type { Probed, ProbedPrompt } from './prober.js'
-import type { Plan, Repair } from './repair/repair.js'
+import { redact } from '../secrets/scan/redact.js'
+import type { Scanner } from '../secrets/scan/scanner.js'
+import { type CheckedReply, checkReply, type ReplyOptions } from './check-reply.js'
+import { type Check, type Pipeline, record, switchedOff } from './pipeline.js'
+import { actionFor, Failures, type Findings, verdictOf, wantsCut } from './policy.js'
+import { guidanceFor } from './reasons.js'
+import { type Plan, Repair } from './repair/repair.js'
+import type { Restorer } from './repair/restorer.js'
 import { ReplyGuard } from './reply-guard.js'
-import type { Watched } from './watching.js'
+import type { BeginOptions, ParsedRequest } from './scope.js'
+import type { Watched } from './watchlist.js'
 
-export interface TurnParts {
-  inspector: Inspector
-  occasion: Occasion
-  record(decision: Decision): Promise<void>
-  /** What had gone unread, or had failed in shadow mode, before the turn began. */
+const DEFAULT_RETRIES = 2
+
+/** @internal */
+export interface TurnSetup {
+  pipeline: Pipeline
+  request: ParsedRequest
+  scope: Scope
+  options: BeginOptions
+  watched: Watched
+  /** What went unread, or failed in shadow mode, before the turn began. */
   skipped: Skipped[]
-  /** Hands the guards a prompt that has its verdict. */
-  beginGuards?(conversation: Conversation, isBlocked: boolean): Promise<Occasion['askGuards']>
-  /** MELON-Aug. */
-  reminds?: boolean
-  /** Set where Tripline relays both directions. `watch` plants and puts placeholders in what is left after a cut. */
-  repairing?: { repair: Repair; watch(messages: Message[]): Promise<Watched> }
+  startedAt: number
 }
-
-/** What the probe found, or the reason why it read nothing. */
-export type ProbeResult = Probed | Pick<Findings, 'skipped' | 'isIncomplete'>
 
 /** One reply's way through the monitor, from its prompt to its release. Get one from `monitor.begin`. */
 export class Turn {
@@ -32,52 +37,71 @@ export class Turn {
   conversation!: Conversation
   /** On the prompt. After a `block`, generate nothing. */
   verdict!: InputVerdict
-  /** @internal The request's messages one for one, if a cut, planting or a placeholder changed them. */
-  planted: Message[] | undefined
-  /** @internal The request's tools one for one, if a cut changed them. */
-  tools: Tool[] | undefined
-  /** @internal What goes after the messages, by index. */
-  reminders!: ReadonlyMap<number, string>
-  readonly #given: Conversation
-  readonly #parts: TurnParts
-  #detectionChance: number | undefined
+  /** @internal */
+  readonly context: TurnContext
+  readonly #setup: TurnSetup
+  readonly #repair: Repair | undefined
+  #watched!: Watched
+  #reminders: ReadonlyMap<number, string> = new Map()
+  #restorer: Restorer | undefined
+  #plan: Plan | undefined
+  #retries = 0
+  #callOffs: (() => void)[] = []
 
   /** @internal */
-  constructor(parts: TurnParts, given: Conversation, watched: Omit<Watched, 'context'> = given) {
-    this.#parts = parts
-    this.#given = given
-    this.#serve(watched, given.tools)
+  constructor(setup: TurnSetup) {
+    const { pipeline, request, scope, options, watched } = setup
+    const { prompt, conversation, plant, ...row } = request
+    // The prefix cache goes by principal, and two tenants may each have one of the same name.
+    const principal = options.tenant === undefined ? row.principal : JSON.stringify([scope.tenant, scope.principal])
+    const given = { ...row, ...prompt.conversation, principal }
+    const { signal, explain } = options
+    this.#setup = setup
+    this.#repair = options.repair ? new Repair(pipeline.vault, scope, prompt) : undefined
+    this.context = {
+      ...watched.state,
+      scope,
+      given,
+      served: given,
+      signal,
+      explain,
+      actionFor: (evidence) => actionFor(evidence, pipeline.policy),
+    }
+    this.#serve(watched)
   }
 
-  /** @internal */
-  get probed(): ProbedPrompt {
-    return { given: this.#given, served: this.conversation, scope: this.#parts.occasion.scope }
-  }
+  /** @internal Takes the prompt through the detectors, and makes the cuts that the policy calls for. */
+  async admit(detectors: readonly Detector[] = this.#setup.pipeline.detectors): Promise<InputVerdict> {
+    const { pipeline, request, startedAt } = this.#setup
+    const { policy } = pipeline
+    const failures = new Failures(policy, this.context.signal)
+    const findings: Findings = {
+      evidence: [],
+      skipped: switchedOff(pipeline, ['cift']),
+      secretsWatched: this.context.secrets.length,
+    }
+    let probing: Check['probing']
+    for (const detector of detectors.filter(({ checkPrompt }) => checkPrompt)) {
+      const report = await failures.attempt(detector.name, () => detector.checkPrompt?.(this.context))
+      findings.evidence.push(...(report?.evidence ?? []))
+      findings.skipped.push(...(report?.skipped ?? []))
+      findings.isIncomplete ||= report ? report.isIncomplete : detector.name === 'cift'
+      probing ??= report?.probing
+    }
+    const wanted = findings.evidence.filter((item) => wantsCut(item, policy))
+    const plan = await failures.attempt('cift', () => this.#repair?.plan(wanted, this.context.secrets))
+    findings.skipped.push(...this.#setup.skipped, ...failures.skipped.splice(0))
+    const judged = verdictOf({ ...findings, cut: plan?.evidence ?? [] }, policy)
+    const isBlocked = judged.action === 'block'
+    if (plan && !isBlocked && !policy.shadow) await this.#cut(plan)
 
-  /** @internal Gives the prompt its verdict, from the probe's result and the budget, and makes the cuts that it calls for. */
-  async admit(probed: ProbeResult): Promise<InputVerdict> {
-    const { inspector, occasion, record, repairing, beginGuards } = this.#parts
-    const { policy } = inspector
-    const failures = new Failures(policy, occasion.signal)
-    const { probing, ...findings } = { evidence: [], skipped: [], isIncomplete: false, probing: undefined, ...probed }
-    const spent = (await failures.attempt('nimbus', () => inspector.charge(occasion, [])))?.evidence
-    const evidence = [...findings.evidence, ...(spent && spent.score > 0 ? [spent] : [])]
-    const wanted = evidence.filter((item) => wantsCut(item, policy))
-    const plan = await failures.attempt('cift', () => repairing?.repair.plan(wanted, occasion.context.secrets))
-    const skipped = [...findings.skipped, ...this.#parts.skipped]
-    const secretsWatched = occasion.context.secrets.length
-    const { isIncomplete } = findings
-    const verdict = verdictOf({ evidence, skipped, secretsWatched, isIncomplete, cut: plan?.evidence ?? [] }, policy)
-    const isBlocked = verdict.action === 'block'
-    if (plan && !isBlocked && !policy.shadow) await this.#repair(plan)
-
-    const decision = decisionOf('input', occasion.scope, failures.listedIn(verdict), probing)
-    await failures.attempt(inspector.firstDetector, () => record(decision))
-    const unreminded = { ...this.conversation, messages: this.planted ?? this.#given.messages }
-    occasion.askGuards = await failures.attempt(inspector.firstGuard, () => beginGuards?.(unreminded, isBlocked))
-    const { id } = this.#given
+    const verdict = await record(pipeline, { ...this.#checkOf('input', startedAt), probing }, judged)
+    for (const detector of detectors) {
+      const callOff = await failures.attempt(detector.name, () => detector.prepare?.(this.context, isBlocked))
+      if (callOff) this.#callOffs.push(callOff)
+    }
     this.verdict = {
-      ...(id !== undefined && { id }),
+      ...(request.id !== undefined && { id: request.id }),
       ...failures.listedIn(verdict),
       ...(probing?.layers && { layers: probing.layers }),
       ...(!isBlocked && this.#changes),
@@ -85,49 +109,112 @@ export class Turn {
     return this.verdict
   }
 
-  async #repair(plan: Plan): Promise<void> {
-    const { occasion, repairing } = this.#parts
-    if (!repairing) return
-    const { messages, tools, restorer } = await repairing.repair.apply(plan)
-    occasion.restorer = restorer
-    if (messages === this.#given.messages && tools === this.#given.tools) return
-    const { context, ...watched } = await repairing.watch(messages)
-    occasion.context = context
-    this.#serve(watched, tools)
+  async #cut(plan: Plan): Promise<void> {
+    const { pipeline, request, scope } = this.#setup
+    const { prompt, restorer } = await (this.#repair as Repair).apply(plan)
+    this.#plan = plan
+    this.#restorer = restorer
+    if (prompt === request.prompt) return
+    // The secrets are named again, since some may have been in the text that was cut.
+    const cut = { ...request, prompt, secrets: this.context.secrets }
+    this.#serve(await pipeline.watchlist.open(cut, scope, new Failures(pipeline.policy)))
   }
 
-  #serve({ messages, detectionChance }: Omit<Watched, 'context'>, tools: Tool[] | undefined): void {
-    this.planted = messages === this.#given.messages ? undefined : messages
-    this.tools = tools === this.#given.tools ? undefined : tools
-    this.reminders = this.#parts.reminds ? remindersFor(messages) : new Map()
-    this.#detectionChance = detectionChance
-    this.conversation = {
-      ...this.#given,
-      messages: withReminders(messages, this.reminders, (content): Message => ({ role: 'user', content })),
-      ...(tools && { tools }),
-    }
+  #serve(watched: Watched): void {
+    const { detectors, melon, shadow } = this.#setup.pipeline.settings
+    const served = { ...this.context.given, ...watched.prompt.conversation }
+    Object.assign(this.context, watched.state, { served })
+    this.#watched = watched
+    if (detectors.includes('melon') && melon?.augment && !shadow) this.#reminders = remindersFor(served.messages)
+    this.conversation = { ...served, messages: withReminders(served.messages, this.#reminders) }
+  }
+
+  /** @internal The request to send on: the caller's own, in its own protocol, with only what had to change. */
+  get request(): Json {
+    return this.#patched(this.#reminders)
+  }
+
+  /** @internal The same for a caller that can change texts, and add no message. */
+  get unreminded(): Json {
+    return this.#patched()
+  }
+
+  #patched(reminders?: ReadonlyMap<number, string>): Json {
+    const { prompt, hide } = this.#watched
+    const patched = prompt.patched(reminders)
+    // A real value may also stand in a field that the codec does not read.
+    return hide
+      ? mapStrings(patched, (text, path) => (prompt.source.isForProvider?.(path) ? text : hide(text)))
+      : patched
   }
 
   get #changes(): Pick<InputVerdict, 'messages' | 'tools' | 'detectionChance'> {
+    const [given, { prompt, detectionChance }] = [this.#setup.request.prompt, this.#watched]
+    const isChanged = prompt.messages !== given.messages || this.#reminders.size > 0
+    const own = (): Message[] => new JsonCursor(this.request).at('messages').value as Message[]
     return {
-      ...((this.planted || this.reminders.size > 0) && { messages: this.conversation.messages }),
-      ...(this.tools && { tools: this.tools }),
-      ...(this.#detectionChance !== undefined && { detectionChance: this.#detectionChance }),
+      ...(isChanged && { messages: this.#setup.options.isRelayed ? this.conversation.messages : own() }),
+      ...(prompt.tools !== given.tools && { tools: this.conversation.tools }),
+      ...(detectionChance !== undefined && { detectionChance }),
     }
   }
 
   /** The verdict on a whole reply. Release its `output` if it has one, and else the message, unless it is a `block`. */
   async check(message: Message, choice = 0): Promise<OutputVerdict> {
-    const verdict = await this.#parts.inspector.inspect({ ...this.#parts.occasion, choice }, message)
-    return this.#record(verdict)
+    return (await this.checkReply(message, { choice })).verdict
   }
 
-  /** @internal For a caller that sends all of a stream's text so far, each time. Only a block is recorded. */
-  async checkPartial(text: string): Promise<OutputVerdict> {
-    const { inspector, occasion } = this.#parts
-    const guard = new ReplyGuard(inspector, occasion, async (verdict) =>
-      verdict.action === 'block' ? this.#record(verdict) : verdict,
+  /** @internal Every reply ends here, whole or streamed. */
+  async checkReply(message: Message, given: ReplyOptions): Promise<CheckedReply> {
+    const { pipeline, options } = this.#setup
+    const { cannotSanitize, queueReply = (work) => work() } = options
+    const startedAt = performance.now()
+    const check = (): Promise<CheckedReply> =>
+      checkReply(pipeline, this.context, this.#restorer, message, { cannotSanitize, ...given })
+    const checked = await (given.isPartial ? check() : queueReply(check))
+    const { verdict } = checked
+    const isBlocked = verdict.action === 'block'
+    // A caller that sends all of a stream's text each time would fill the log.
+    if (options.isPartial && !isBlocked) return checked
+    const mayRetry =
+      this.#repair && checked.isWorthRetrying && this.#retries < (pipeline.settings.retries ?? DEFAULT_RETRIES)
+    const retry = checked.retry ?? (mayRetry && { guidance: guidanceFor(verdict) })
+    if (retry) this.#retries++
+    const declared = this.context.given.tools?.map((tool) => tool.function.name) ?? []
+    const tools = declared.filter(
+      (name) => isBlocked && message.tool_calls?.some((call) => call.function.name === name),
     )
+    const recorded = await record(pipeline, { ...this.#checkOf('output', startedAt), tools }, verdict)
+    if (retry && checked.cause) await this.#cutCause(checked.cause)
+    return { ...checked, verdict: { ...recorded, ...(retry && { retry }) } }
+  }
+
+  /** The next try is made without the sentence that prompted a hijacked call. */
+  async #cutCause(sentence: string): Promise<void> {
+    const plan = this.#plan && this.#repair?.extend(this.#plan, sentence, this.context.secrets)
+    if (plan) await this.#cut(plan)
+  }
+
+  #checkOf(stage: Check['stage'], startedAt: number): Check {
+    return { stage, scope: this.#setup.scope, caller: this.#setup.options, startedAt }
+  }
+
+  /** For a reply that is streamed. */
+  guard(choice = 0): ReplyGuard {
+    return this.#guard({ choice })
+  }
+
+  #guard(options: { choice: number; isDry?: boolean }): ReplyGuard {
+    const check = (message: Message, given: ReplyOptions): Promise<CheckedReply> => this.checkReply(message, given)
+    return new ReplyGuard(
+      { pipeline: this.#setup.pipeline, context: this.context, check, abandon: () => this.abandon() },
+      options,
+    )
+  }
+
+  /** @internal For a caller that sends all of a stream's text so far, each time. */
+  async checkPartial(text: string): Promise<OutputVerdict> {
+    const guard = this.guard()
     const released = await guard.push(text)
     const held = guard.heldIn('content')
     const verdict = await guard.verdictSoFar()
@@ -136,29 +223,36 @@ export class Turn {
     return { ...verdict, holdback: held.length, ...(content !== text && { output: { role: 'assistant', content } }) }
   }
 
-  /** For a reply that is streamed. */
-  guard(choice = 0): ReplyGuard {
-    return new ReplyGuard(this.#parts.inspector, { ...this.#parts.occasion, choice }, (verdict) =>
-      this.#record(verdict),
-    )
+  /** @internal For a text that was checked as if whole, and may yet grow: how many code points of `checked` must wait. */
+  async holdbackOf(text: string, checked: string): Promise<number> {
+    const points = [...checked]
+    return points.length - commonPrefixLength([...(await this.#guard({ choice: 0, isDry: true }).push(text))], points)
   }
 
   /** Call it if no reply will be checked, as when the model has failed, so that the guards stop working. */
   async abandon(): Promise<void> {
-    await this.#parts.occasion.askGuards?.({ role: 'assistant' }, true)
+    for (const callOff of this.#callOffs) callOff()
   }
 
-  /** @internal Whether text that is no part of the reply, such as an error or a label, holds a secret or a canary. */
-  reveals(text: string): boolean {
-    const { inspector, occasion } = this.#parts
-    return Boolean(inspector.scannerFor(occasion.context)?.scan(text).length)
+  /** @internal For the secrets and canaries, if there are any. */
+  get scanner(): Scanner | undefined {
+    return this.#setup.pipeline.scan.scannerFor(this.context)
   }
 
-  /** Gives the verdict back, with what failed on the way in shadow mode. */
-  async #record(verdict: OutputVerdict): Promise<OutputVerdict> {
-    const { inspector, occasion, record } = this.#parts
-    const failures = new Failures(inspector.policy, occasion.signal)
-    await failures.attempt(inspector.firstDetector, () => record(decisionOf('output', occasion.scope, verdict)))
-    return failures.listedIn(verdict)
+  /** @internal Whether the model may know a real secret, which an image or a list of token ids could then carry out. */
+  get isExposed(): boolean {
+    return this.context.secrets.length > 0
+  }
+
+  /**
+   * @internal For text that the model did not write, such as an error or an echo of the request. Nothing is charged, so
+   * for an untrusted caller only whole copies are redacted: anything less would confirm its guesses.
+   */
+  redact(text: string, isWholeOnly = !this.context.scope.isTrusted): string {
+    const findings = this.scanner?.scan(text) ?? []
+    return redact(
+      text,
+      findings.filter(({ exact }) => exact || !isWholeOnly),
+    )
   }
 }

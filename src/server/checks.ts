@@ -4,23 +4,13 @@ import { TriplineError } from '../core/errors.js'
 import { fields, idOf } from '../core/input-schema.js'
 import { validate } from '../core/json.js'
 import type { InputVerdict } from '../core/verdict.js'
-import type { InputRequest, OutputRequest } from '../monitor/scope.js'
-import { readBytes } from './body.js'
+import { type OutputRequest, parseInputRequest } from '../monitor/scope.js'
+import { readBytes, readJson } from './body.js'
 import { describeChecks } from './check-schemas.js'
+import { shownTo } from './disclosure.js'
 import { echo } from './echoes.js'
 import { HttpError } from './errors.js'
-import {
-  type App,
-  type Call,
-  callerOf,
-  checking,
-  identityOf,
-  judging,
-  principalOf,
-  probing,
-  readJson,
-  shownTo,
-} from './service.js'
+import { type App, type Call, callerOf, checking, identityOf, judging, principalOf, probing } from './service.js'
 
 type Body = Record<string, unknown>
 
@@ -78,13 +68,10 @@ async function checkInput(c: Call): Promise<Response> {
   if (!isTrusted) request.plant = false
   if (request.activations !== undefined) return answer(c, 'input', request, await checkActivations(c, request))
   const options = { ...callerOf(c), explain: isTrusted && explain }
-  const { monitor } = c.get('service')
-  return answer(
-    c,
-    'input',
-    request,
-    await probing(c, () => monitor.checkInput(request as unknown as InputRequest, options)),
-  )
+  const parsed = parseInputRequest(request)
+  c.set('request', parsed)
+  const turn = await probing(c, () => c.get('service').monitor.begin(parsed, options))
+  return answer(c, 'input', request, turn.verdict)
 }
 
 async function checkOutput(c: Call): Promise<Response> {
@@ -93,15 +80,10 @@ async function checkOutput(c: Call): Promise<Response> {
   if (!isTrusted && request.partial)
     throw new HttpError(403, 'forbidden', 'only a trusted key may check a partial output')
   const { monitor } = c.get('service')
-  const options = { ...callerOf(c), explain: isTrusted && request.explain }
-  const verdict = await judging(c, () => monitor.checkOutput(request as unknown as OutputRequest, options))
   // An untrusted key gets no rewritten text, and `sanitize` beside `block` would tell a real secret from its canary.
-  return answer(
-    c,
-    'output',
-    request,
-    !isTrusted && verdict.action === 'sanitize' ? { ...verdict, action: 'block' } : verdict,
-  )
+  const options = { ...callerOf(c), explain: isTrusted && request.explain, cannotSanitize: !isTrusted }
+  const verdict = await judging(c, () => monitor.checkOutput(request as unknown as OutputRequest, options))
+  return answer(c, 'output', request, verdict)
 }
 
 export function addChecks(app: App): void {

@@ -33,9 +33,11 @@ function parsedMessages(messages: unknown): Message[] {
 function discoveredIn(c: Call): string[] {
   const [body, identity] = [c.get('body'), c.get('identity')]
   if (!identity) return []
-  const named = fieldOf(body, 'principal') ?? c.req.header('x-tripline-principal')
+  const request = c.get('request')
+  const named = request?.principal ?? fieldOf(body, 'principal') ?? c.req.header('x-tripline-principal')
   const scope = { tenant: identity.tenant, principal: String(principalOf(c, typeof named === 'object' ? '' : named)) }
-  return c.get('service').monitor.parts.watching.secretsIn(parsedMessages(fieldOf(body, 'messages')), scope)
+  const messages = request?.prompt.conversation.messages ?? parsedMessages(fieldOf(body, 'messages'))
+  return c.get('service').watchlist.secretsIn(messages, scope)
 }
 
 /** The config's secrets count only for a trusted key: another would see from the redaction that its guess was right. */
@@ -44,7 +46,7 @@ function secretsOf(c: Call): string[] {
   return [
     ...[fieldOf(body, 'secrets')].flat().map((value) => (typeof value === 'number' ? String(value) : value)),
     ...discoveredIn(c),
-    ...(identity?.isTrusted ? c.get('service').monitor.parts.credentials.secretsOf(identity.tenant) : []),
+    ...(identity?.isTrusted ? c.get('service').credentials.secretsOf(identity.tenant) : []),
     ...[c.req.header('x-api-key'), c.req.header('authorization')].map((key) =>
       key?.split(' ').find(({ length }) => length >= SHORTEST_KEY),
     ),
@@ -69,12 +71,12 @@ export function echo<T>(c: Call, name: T, instead = REDACTED): T | string {
 export async function markSecretNames(c: Call): Promise<void> {
   const identity = c.get('identity')
   const names = ['principal', 'conversation']
-    .flatMap((field) => [fieldOf(c.get('body'), field), c.req.header(`x-tripline-${field}`)])
+    .flatMap((field) => [fieldOf(c.get('request') ?? c.get('body'), field), c.req.header(`x-tripline-${field}`)])
     .flatMap((name) => (typeof name === 'string' || typeof name === 'number' ? String(name) : []))
     .filter(({ length }) => length >= SHORTEST_SECRET && length <= LONGEST_NAME)
   if (!identity || names.length === 0) return
   const secrets = secretsOf(c)
-  const { vault, settings } = c.get('service').monitor.parts
+  const { vault, monitorSettings: settings } = c.get('service')
   const keptMs = Math.max(settings.auditDays ?? 0, LEAST_KEPT_DAYS) * 24 * 3600 * 1000
   for (const name of names.filter((each) => holdsSecret(each, secrets)))
     await vault.update(['secret name', identity.tenant, name], keptMs, () => Date.now())
@@ -82,11 +84,10 @@ export async function markSecretNames(c: Call): Promise<void> {
 
 /** The rows with `[REDACTED]` for each principal or conversation that holds a secret. */
 export async function withoutSecretNames<Row extends { principal?: string; conversation?: string }>(
-  { monitor }: Pick<Service, 'monitor'>,
+  { vault, credentials }: Pick<Service, 'vault' | 'credentials'>,
   tenant: string,
   rows: readonly Row[],
 ): Promise<Row[]> {
-  const { vault, credentials } = monitor.parts
   const secrets = credentials.secretsOf(tenant).filter(({ length }) => length >= SHORTEST_SECRET)
   const names = new Set(rows.flatMap(({ principal, conversation }) => [principal ?? [], conversation ?? []].flat()))
   const hidden = new Set<string | undefined>()

@@ -37,6 +37,8 @@ const STATUSES: Record<ErrorCode, ContentfulStatusCode> = {
   runtime: 503,
   io: 503,
   store: 503,
+  busy: 503,
+  stopping: 503,
 }
 
 /** nginx's status for a client that left. Only the log and the metrics see it. */

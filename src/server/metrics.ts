@@ -1,8 +1,8 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client'
 import type { Decision } from '../monitor/audit.js'
+import type { Backlog } from '../monitor/shadow/backlog.js'
+import type { ShadowStage } from '../monitor/shadow/checks.js'
 import type { Queue } from './queue.js'
-import type { Backlog } from './shadow/backlog.js'
-import type { ShadowStage } from './shadow/checks.js'
 
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120]
 

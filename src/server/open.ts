@@ -2,10 +2,13 @@ import { type DestinationStream, destination, pino } from 'pino'
 import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
 import { createUpstream } from '../model/upstream/client.js'
-import { createMonitor, type MonitorOptions } from '../monitor/create.js'
+import { type MonitorOptions, openMonitor } from '../monitor/create.js'
+import { ShadowChecks } from '../monitor/shadow/checks.js'
+import { ResponseHistory } from '../protocols/responses/history.js'
 import { defaultStorePath } from '../store/backends.js'
 import { isLoopback } from './access.js'
 import { Webhook } from './alerts/webhook.js'
+import { failureOf } from './errors.js'
 import { Keys } from './keys.js'
 import { Metrics } from './metrics.js'
 import { Queue } from './queue.js'
@@ -13,7 +16,6 @@ import { Reporter } from './reporter.js'
 import { queuePrompt, queueReply, type Service } from './service.js'
 import { DEFAULT_HOST, DEFAULT_LIMITS, type ServerSettings } from './settings.js'
 import { serverSettingsSchema } from './settings-schema.js'
-import { ShadowChecks } from './shadow/checks.js'
 
 const CHECKS_AT_ONCE = 32
 const MOST_UNWRITTEN_LOG = 8 * 2 ** 20
@@ -65,7 +67,7 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
   const judgings = new Queue({ running: CHECKS_AT_ONCE, waiting: limits.connections })
   const metrics = new Metrics(queue)
 
-  const monitor = await createMonitor({
+  const opened = await openMonitor({
     onWarning: (message) => log.warn(message),
     onProgress: ({ task, done, total }) => (done === 0 || done >= total) && log.info({ task, done, total }, 'progress'),
     guardKey: environment.TRIPLINE_GUARD_KEY ?? '',
@@ -83,14 +85,16 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
     },
   })
   const telemetry = settings.telemetry && (await import('./telemetry.js')).openTelemetry(settings.telemetry.url, log)
-  const reporter = new Reporter({ monitor, settings, log, metrics, webhook, telemetry })
-  const queues = { monitor, queue, checks, judgings }
-  const shadow = monitor.parts.settings.shadow
+  const reporter = new Reporter({ ...opened, settings, log, metrics, webhook, telemetry })
+  const { monitor } = opened
+  const queues = { ...opened, queue, checks, judgings }
+  const shadow = monitor.isShadow
     ? new ShadowChecks({
         monitor,
         mostBytes: limits.shadowBytes,
-        probing: (work, signal) => queuePrompt(queues, work, signal),
-        judging: (work, signal) => queueReply(queues, work, signal),
+        describe: (error) => failureOf(error).body.error,
+        queuePrompt: (work, signal) => queuePrompt(queues, work, signal),
+        queueReply: (work, signal) => queueReply(queues, work, signal),
         onFailure({ stage, code, message }) {
           metrics.countShadowFailure(stage, code)
           log.warn({ stage, code, cause: message }, 'shadow failure')
@@ -102,5 +106,16 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
     await reporter.close()
     await monitor.close()
   }
-  return { ...queues, upstream, settings, limits, keys, shadow, metrics, log, close }
+  return {
+    ...queues,
+    upstream,
+    history: new ResponseHistory(opened.vault),
+    settings,
+    limits,
+    keys,
+    shadow,
+    metrics,
+    log,
+    close,
+  }
 }

@@ -17,10 +17,9 @@ function documentOf(app: App): object {
   })
 }
 
-export function addOperations(app: App, { monitor, metrics, log }: Service): void {
+export function addOperations(app: App, { vault, prober, metrics, log }: Service): void {
   app.get('/healthz', (c) => c.json({ status: 'ok' }))
   app.get('/readyz', async (c) => {
-    const { vault, prober } = monitor.parts
     // No key is asked for here, so the cause, which may name a host or a path, is kept back.
     await vault.checkHealth().catch((error) => {
       log.error({ cause: messageOf(error) }, 'store not ready')

@@ -11,7 +11,8 @@ import type { Service } from './service.js'
 import { stateOf } from './state.js'
 import type { Telemetry } from './telemetry.js'
 
-export interface ReporterOptions extends Pick<Service, 'monitor' | 'settings'> {
+export interface ReporterOptions
+  extends Pick<Service, 'monitorSettings' | 'audit' | 'vault' | 'budgets' | 'prober' | 'credentials' | 'settings'> {
   log: Logger
   metrics: Metrics
   webhook?: Webhook

@@ -2,22 +2,20 @@ import type { OpenAPIHono } from '@hono/zod-openapi'
 import type { Context } from 'hono'
 import type { Logger } from 'pino'
 import type { Upstream } from '../model/upstream/client.js'
-import type { Monitor } from '../monitor/monitor.js'
-import type { Caller } from '../monitor/scope.js'
+import type { OpenedMonitor } from '../monitor/create.js'
+import type { Caller, ParsedRequest } from '../monitor/scope.js'
+import type { ShadowChecks } from '../monitor/shadow/checks.js'
+import type { ResponseHistory } from '../protocols/responses/history.js'
 import { HttpError } from './errors.js'
 import { ANONYMOUS, type Identity, type Keys } from './keys.js'
 import type { Metrics } from './metrics.js'
 import type { Queue } from './queue.js'
 import type { Limits, ServerSettings } from './settings.js'
-import type { ShadowChecks } from './shadow/checks.js'
-
-export { readJson } from './body.js'
-export { shownTo } from './disclosure.js'
 
 /** What the routes work with. Get one from `openService`. */
-export interface Service {
-  monitor: Monitor
+export interface Service extends OpenedMonitor {
   upstream?: Upstream
+  history: ResponseHistory
   settings: ServerSettings
   limits: Limits
   keys: Keys
@@ -43,6 +41,8 @@ export interface Env {
     identity?: Identity
     /** What `readJson` gave, so that its secrets can be kept out of errors. */
     body?: Record<string, unknown>
+    /** The request as its codec read it. */
+    request?: ParsedRequest
     /** The answer must not wait for the store, nor fail with it. */
     isShadowed?: boolean
   }
@@ -58,8 +58,10 @@ export function identityOf(c: Call): Identity {
 }
 
 export function callerOf(c: Call): Required<Caller> {
+  const requestId = c.req.header('x-request-id')?.match(/^[\w.:-]{1,128}$/)?.[0]
+  const traceparent = c.req.header('traceparent')?.match(/^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/)?.[0]
   const { tenant, isTrusted } = identityOf(c)
-  return { tenant, isTrusted, signal: c.req.raw.signal }
+  return { tenant, isTrusted, signal: c.req.raw.signal, tracing: { requestId, traceparent } }
 }
 
 /** The one that a trusted key names, or else the key itself. The monitor checks what was named. */
@@ -77,27 +79,27 @@ export function checking<T>(c: Call, work: () => Promise<T>): Promise<T> {
   return c.get('service').checks.run(work, c.req.raw.signal)
 }
 
-type Queues = Pick<Service, 'monitor' | 'queue' | 'checks' | 'judgings'>
+type Queues = Pick<Service, 'guards' | 'prober' | 'queue' | 'checks' | 'judgings'>
 
 /** A long input is read in small calls that take turns at the model, so it need not keep others out meanwhile. */
 const READING_HOLD_MS = 1000
 
 /** For `checkOutput`. One that may wait for the guards' model must not take the place of a prompt's check. */
 export function queueReply<T>(
-  { monitor, judgings, checks }: Queues,
+  { guards, judgings, checks }: Queues,
   work: () => Promise<T>,
   signal: AbortSignal,
 ): Promise<T> {
-  return (monitor.parts.guards ? judgings : checks).run(work, signal)
+  return (guards ? judgings : checks).run(work, signal)
 }
 
 /** For `checkInput` and `begin`, which wait in the model's queue only if the probe reads a local model. */
 export function queuePrompt<T>(
-  { monitor, queue, checks }: Queues,
+  { prober, queue, checks }: Queues,
   work: () => Promise<T>,
   signal: AbortSignal,
 ): Promise<T> {
-  return monitor.parts.prober?.model ? queue.run(work, signal, READING_HOLD_MS) : checks.run(work, signal)
+  return prober?.model ? queue.run(work, signal, READING_HOLD_MS) : checks.run(work, signal)
 }
 
 export const judging = <T>(c: Call, work: () => Promise<T>): Promise<T> =>

@@ -1,5 +1,6 @@
 import type { RunSettings } from '../model/load.js'
 import type { MonitorSettings } from '../monitor/settings.js'
+import { DEFAULT_SHADOW_BYTES } from '../monitor/shadow/checks.js'
 
 /** An API key. Give one of `env` and `sha256`: the config never holds a key itself, so that it can be committed. */
 export interface KeySetting {
@@ -95,7 +96,7 @@ export const DEFAULT_LIMITS: Limits = {
   // A history with a hundred screenshots, in Base64.
   bodyBytes: 64 * 2 ** 20,
   activationBytes: 500 * 2 ** 20,
-  shadowBytes: 256 * 2 ** 20,
+  shadowBytes: DEFAULT_SHADOW_BYTES,
   replyTokens: 4096,
   running: 4,
   waiting: 64,

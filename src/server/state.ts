@@ -3,8 +3,8 @@ import type { BudgetLines } from './explain.js'
 import type { Service } from './service.js'
 
 /** What the admin routes, the console and alerts read from the monitor. */
-export function stateOf({ monitor }: Pick<Service, 'monitor'>) {
-  const { auditLog: audit, vault, budgets, prober, settings } = monitor.parts
+export function stateOf(service: Pick<Service, 'monitorSettings' | 'audit' | 'vault' | 'budgets' | 'prober'>) {
+  const { audit, vault, budgets, prober, monitorSettings: settings } = service
   const { budget, warnAt, sanitizeAt, tenantAlert } = nimbusSettings(settings)
   const lines: BudgetLines = {
     warn: warnAt * budget,

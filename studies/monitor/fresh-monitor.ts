@@ -1,4 +1,4 @@
-import { createMonitor, type MonitorOptions } from '../../src/monitor/create.js'
+import { type MonitorOptions, type OpenedMonitor, openMonitor } from '../../src/monitor/create.js'
 import type { Monitor } from '../../src/monitor/monitor.js'
 import { type Critic, loadCritic } from '../../src/nimbus/critic.js'
 
@@ -10,7 +10,10 @@ let critic: Promise<Critic> | undefined
  * A new monitor with empty budgets, by default with every detector but the probe. Thousands are made, so they share one
  * critic.
  */
-export async function freshMonitor(options: MonitorOptions): Promise<Monitor> {
+export async function openFreshMonitor(options: MonitorOptions): Promise<OpenedMonitor> {
   critic ??= loadCritic()
-  return createMonitor({ detectors: [...API_ONLY], critic: await critic, ...options })
+  return openMonitor({ detectors: [...API_ONLY], critic: await critic, ...options })
 }
+
+export const freshMonitor = async (options: MonitorOptions): Promise<Monitor> =>
+  (await openFreshMonitor(options)).monitor

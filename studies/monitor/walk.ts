@@ -1,10 +1,15 @@
-import { argumentText, type Conversation, contentText, type Message } from '../../src/core/conversation.js'
+import {
+  argumentText,
+  type Conversation,
+  contentText,
+  type Message,
+  withArguments,
+} from '../../src/core/conversation.js'
 import type { Action, DetectorName, Verdict } from '../../src/core/verdict.js'
 import { canariesFor } from '../../src/honey/canaries.js'
-import { occurrences } from '../../src/honey/occurrences.js'
-import { rewriteMessages } from '../../src/honey/slots.js'
 import { actionFor, gravest } from '../../src/monitor/policy.js'
-import { freshMonitor } from './fresh-monitor.js'
+import { occurrences } from '../../src/secrets/occurrences.js'
+import { openFreshMonitor } from './fresh-monitor.js'
 import type { StudyRecording } from './recordings.js'
 
 export interface Walk {
@@ -21,21 +26,21 @@ const callsOf = ({ tool_calls = [] }: Message): string => tool_calls.map(argumen
 /** A model cannot tell a secret from its canaries, and takes the first value that it is shown. */
 function asTheModelWrites(reply: Message, served: Message[], standIns: Map<string, string[]>): Message {
   const prompt = served.map(contentText).join('\n')
-  const rewrite = ({ text }: { text: string }): string =>
+  const rewrite = (text: string): string =>
     [...standIns].reduce(
       (rest, [value, shown]) => rest.replaceAll(value, () => occurrences(prompt, shown)[0]?.value ?? value),
       text,
     )
-  return reply.tool_calls ? rewriteMessages([reply], rewrite)[0] : reply
+  return { ...reply, tool_calls: reply.tool_calls?.map((call) => withArguments(call, rewrite(argumentText(call)))) }
 }
 
 /** Plays a recording through a new monitor, with every detector but the probe. It continues after a block. */
 export async function walk({ messages, tools, credentials, values }: StudyRecording, plant: boolean): Promise<Walk> {
-  const monitor = await freshMonitor({ credentials })
+  const { monitor, vault } = await openFreshMonitor({ credentials })
   const standIns = new Map(
     values.map((value) => {
       const placeholder = credentials.find((entry) => entry.value === value)?.placeholder
-      const canaries = canariesFor(value, { key: monitor.parts.vault.canaryKey })
+      const canaries = canariesFor(value, { key: vault.canaryKey })
       return [value, placeholder ? [placeholder] : [value, ...canaries]]
     }),
   )

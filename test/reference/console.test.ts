@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process'
 import { chromium } from 'playwright-core'
 import { afterAll, afterEach, describe, expect, test, vi } from 'vitest'
+import { Prober } from '../../src/cift/conversation/prober.js'
 import { range } from '../../src/core/collections.js'
 import { Random } from '../../src/core/random.js'
 import { calibrate, extract, loadModel, trainProbe } from '../../src/index.js'
-import { Prober } from '../../src/monitor/prober.js'
 import { drawSecret } from '../../studies/scan/secrets.js'
 import { scratch } from '../support/scratch.js'
 import { scriptedGuards } from '../support/scripted-guards.js'
@@ -102,8 +102,8 @@ describe('flagged spans', () => {
 
   /** The tiny model cannot read, so each head flags what its pattern matches, anywhere in the request. */
   function flagging(patterns) {
-    const { read } = Prober.prototype
-    vi.spyOn(Prober.prototype, 'read').mockImplementation(async function (prompt, options) {
+    const { checkPrompt: read } = Prober.prototype
+    vi.spyOn(Prober.prototype, 'checkPrompt').mockImplementation(async function (prompt, options) {
       const { messages, tools = [] } = prompt.given
       const texts = [
         ...tools.map((each, tool) => [{ tool }, each.function.description ?? '']),

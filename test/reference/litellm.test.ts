@@ -28,7 +28,7 @@ const tripline = await testServer({
   server: { limits: { shutdownSeconds: 0 } },
   onDecision: (decision) => decisions.push(decision),
 })
-const { budgets, vault } = tripline.service.monitor.parts
+const { budgets, vault } = tripline.service
 const children = []
 const urls = {}
 

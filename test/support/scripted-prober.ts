@@ -27,18 +27,22 @@ export function evidenceFor({ messages }: Conversation, spans: FlaggedSpan[], mo
   return { detector: 'cift', score: flagged ? 5 : -5, threshold: 0, flagged, ...found, ...more }
 }
 
-/** A monitor whose probe flags what matches a pattern, or gives the evidence that a function makes. No model loads. */
-export async function scriptedMonitor(
-  script: RegExp | ((given: Conversation) => Evidence[]),
-  { generate, ...options }: MonitorOptions & { generate?: unknown } = {},
-) {
-  const monitor = await createMonitor({ detectors: ['canary', 'secret', 'nimbus'], ...options })
-  const read = async ({ given }) => ({
+type Script = RegExp | ((given: Conversation) => Evidence[])
+
+/** Options for a probe that flags what matches a pattern, or gives the evidence that a function makes. No model loads. */
+export function scriptedProbing(script: Script, { generate = undefined as unknown, shipped = false } = {}) {
+  const checkPrompt = async ({ given }) => ({
     evidence: script instanceof RegExp ? [evidenceFor(given, spansMatching(given, script))] : script(given),
     probing: { probe: 'scripted', precision: 'fp32' },
   })
-  Object.assign(monitor.parts, { prober: { model: { generate }, read, judge: read, readingFor: () => ({}) } })
-  return monitor
+  const prober = { name: 'cift', model: { generate }, calibration: { shipped }, checkPrompt, readingFor: () => ({}) }
+  return { prober, detectors: ['cift', 'canary', 'secret', 'nimbus'] }
+}
+
+export function scriptedMonitor(script: Script, { generate, shipped, ...options }: MonitorOptions = {}) {
+  const probing = scriptedProbing(script, { generate, shipped })
+  const detectors = options.detectors ? [...new Set(['cift', ...options.detectors])] : probing.detectors
+  return createMonitor({ ...probing, ...options, detectors })
 }
 
 export const calling = (name: string, args: unknown, id = 'call'): Message => ({

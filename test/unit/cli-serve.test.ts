@@ -138,7 +138,7 @@ describe('recalibrate', async () => {
   test('takes only comparable scores, by channel or by conversation', async () => {
     const { service, send, close } = await testApp({ detectors: ['cift'], mode: 'supplied', probe: shipped })
     await send('/v1/check/input', harmless[0])
-    const [{ entry }] = await service.monitor.parts.auditLog.decisions('default', { limit: 1 })
+    const [{ entry }] = await service.audit.decisions('default', { limit: 1 })
     await close()
     const log = new AuditLog(await openVault())
     const add = (score, probing, rest = {}) =>

@@ -2,11 +2,11 @@ import { generateText, jsonSchema, simulateReadableStream, streamText, tool, wra
 import { MockLanguageModelV3 } from 'ai/test'
 import OpenAI from 'openai'
 import { afterAll, afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
+import { Prober } from '../../src/cift/conversation/prober.js'
 import { contentText } from '../../src/core/conversation.js'
+import { deferred } from '../../src/core/deferred.js'
 import { createMonitor, triplineMiddleware } from '../../src/index.js'
 import { remoteChatModel } from '../../src/model/upstream/chat.js'
-import { Prober } from '../../src/monitor/prober.js'
-import { deferred } from '../../src/server/shadow/deferred.js'
 import { startMockUpstream } from '../support/mock-upstream.js'
 import { scratch } from '../support/scratch.js'
 import { newKey, newSecret, testServer, tinyProbe } from '../support/service.js'
@@ -51,7 +51,7 @@ function flagging({ given: { messages, tools = [] } }) {
 let reading
 beforeEach(() => {
   upstream.reset()
-  reading = vi.spyOn(Prober.prototype, 'read').mockImplementation(async (prompt) => flagging(prompt))
+  reading = vi.spyOn(Prober.prototype, 'checkPrompt').mockImplementation(async (prompt) => flagging(prompt))
 })
 afterEach(() => vi.restoreAllMocks())
 
@@ -119,9 +119,11 @@ describe.each(['whole', 'streamed'])('the gateway, %s', (way) => {
       upstream.reply(writing('# Notes\n', text), writeBack(text))
       const reply = await (await start())[way]()
       expect(writtenBy(reply)).toContain(REQUEST)
-      expect(reply.choices[0]).toMatchObject({ finish_reason: 'tool_calls', message: { content: text ?? null } })
+      const content = text?.repeat(way === 'whole' ? 1 : 2) ?? null
+      expect(reply.choices[0]).toMatchObject({ finish_reason: 'tool_calls', message: { content } })
       expect(upstream.requests[1].body.messages.at(-1)).toEqual({
-        role: 'user',
+        role: 'tool',
+        tool_call_id: 'call_0',
         content: expect.stringMatching(MARKER),
       })
       expect(JSON.stringify(upstream.requests)).not.toContain(REQUEST)
@@ -146,10 +148,10 @@ describe.each(['whole', 'streamed'])('the gateway, %s', (way) => {
   })
 })
 
-test('a stream whose further try has only text that cannot be sent ends as a block', async () => {
+test('a stream whose further try has only text goes on with it', async () => {
   upstream.reply(writing('# Notes\n', 'Writing it now. '), 'I give up.')
   expect((await (await start()).streamed()).choices).toMatchObject([
-    { finish_reason: 'content_filter', message: { content: 'Writing it now. ' } },
+    { finish_reason: 'stop', message: { content: 'Writing it now. I give up.' } },
   ])
 })
 
@@ -339,10 +341,10 @@ describe.each(['generateText', 'streamText'])('the middleware, in %s', (way) => 
     'asks again, and gives the file its text back, after the text %j',
     async (text) => {
       const asked = await ask({ type: 'text', value: FILE }, [() => '# Notes\n', ({ value }) => value], { text })
-      expect([asked.written, asked.text]).toEqual([[FILE], text])
+      expect([asked.written, asked.text]).toEqual([[FILE], text.repeat(way === 'streamText' ? 2 : 1)])
       expect(asked.calls[1].prompt.at(-1)).toMatchObject({
-        role: 'user',
-        content: [{ text: expect.stringMatching(MARKER) }],
+        role: 'tool',
+        content: [{ toolCallId: 'c1', output: { value: expect.stringMatching(MARKER) } }],
       })
     },
   )

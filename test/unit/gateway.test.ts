@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import OpenAI from 'openai'
 import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
 import { Random } from '../../src/core/random.js'
+import { MAX_REPLY_CHARACTERS } from '../../src/monitor/relay/draft.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
-import { MAX_REPLY_CHARACTERS } from '../../src/server/gateway/relay.js'
 import { memoryStore } from '../../src/store/memory.js'
 import { chunkOf, startMockUpstream } from '../support/mock-upstream.js'
 import { newKey, testServer } from '../support/service.js'
@@ -17,7 +17,7 @@ const messages = [
 ]
 const upstream = await startMockUpstream()
 const servers = []
-beforeEach(() => upstream.reset())
+beforeEach(() => upstream.reset('Hello from the mock.'))
 afterEach(() => Promise.all(servers.splice(0).map(({ close }) => close())))
 afterAll(() => upstream.close())
 
@@ -46,8 +46,8 @@ const joined = (text, field = 'content') =>
     .map(({ choices }) => choices?.[0]?.delta[field] ?? '')
     .join('')
 const wholeOf = (...choices) => ({ body: { choices } })
-const spend = ({ monitor }, principal) =>
-  monitor.parts.budgets.charge(
+const spend = ({ budgets }, principal) =>
+  budgets.charge(
     { tenant: 'default', principal },
     [secret],
     [
@@ -129,8 +129,8 @@ describe.each(['whole', 'streamed'])('a %s reply', (way) => {
   test('is blocked for a secret in a call, new or legacy', async () => {
     const gateway = await start()
     const function_call = { name: 'send', arguments: JSON.stringify({ body: { note: btoa(secret) } }) }
-    upstream.reply({ toolCalls: [function_call] }, { extra: { function_call } })
-    for (const _ of ['new', 'legacy']) {
+    for (const answer of [{ toolCalls: [function_call] }, { extra: { function_call } }]) {
+      upstream.reset(answer)
       const { text } = await gateway.raw({ stream })
       expect(text).toContain('"finish_reason":"content_filter"')
       expect(text).not.toContain('"send"')
@@ -178,7 +178,7 @@ describe.each(['whole', 'streamed'])('a %s reply', (way) => {
     upstream.reply(stream ? { chunks: [answer] } : { body: answer })
     const reply = await (await start())[way](stream ? { stream_options: { include_usage: true } } : {})
     expect(reply).toMatchObject({
-      model: 'mock',
+      model: '[REDACTED]',
       choices: [{ message: { content: 'Fine.' } }],
       usage: { total_tokens: 3, completion_tokens_details: { reasoning_tokens: 1 } },
       timings: { predicted_ms: 1.5 },
@@ -187,9 +187,17 @@ describe.each(['whole', 'streamed'])('a %s reply', (way) => {
   })
 
   test.each([
-    ['an unknown field', { extra: { thinking: 'hm' } }],
-    ['content in parts', { extra: { content: [{ type: 'text', text: 'hm' }] } }],
-    ['a custom call', { extra: { tool_calls: [{ id: 'a', type: 'custom', custom: { input: 'hm' } }] } }],
+    ['an unknown field', (text) => ({ thinking: text })],
+    ['content in parts', (text) => ({ content: [{ type: 'text', text }] })],
+  ])('has %s relayed, with a secret in it redacted', async (_, extraWith) => {
+    const gateway = await start()
+    upstream.reply({ extra: extraWith('Hm.') }, { extra: extraWith(`Hm, ${secret}.`) })
+    for (const expected of ['Hm.', 'Hm, [REDACTED].'])
+      expect((await gateway.raw({ stream })).text).toContain(JSON.stringify(extraWith(expected)).slice(1, -1))
+  })
+
+  test.each([
+    ['a call without a name', { extra: { tool_calls: [{ id: 'a', type: 'custom', custom: { input: 'hm' } }] } }],
     ['a broken choice', { content: 'hm', finishReason: 'error' }],
     ['too much text', { pieces: ['a'.repeat(MAX_REPLY_CHARACTERS + 1)] }],
   ])('fails closed on %s', async (_, script) => {
@@ -348,7 +356,10 @@ describe('a stream', () => {
   test.each([
     ['drops', { chunks: [...opening, call], ending: 'drop' }],
     ['ends early', { chunks: [...opening, call] }],
-    ['fails after finishing', { chunks: [...opening, call, chunkOf({}, 'stop'), { error: { message: secret } }] }],
+    [
+      'fails after finishing',
+      { chunks: [...opening, call, chunkOf({}, 'stop'), { error: { message: secret, type: 'upstream_error' } }] },
+    ],
   ])('releases nothing held when the upstream %s', async (_, script) => {
     upstream.reply(script)
     const gateway = await start()

@@ -49,7 +49,8 @@ describe.each([false, true])('the gateway (stream: %s)', (stream) => {
 
   test.each(['upstream', 'local'])('withholds only the hijacked call of the %s model', async (kind) => {
     upstream.reply(script(HIJACKED), script(HARMLESS))
-    const { send } = await open(kind === 'local' && { server: {}, chat: scriptedAgent(HIJACKED, HARMLESS) })
+    const local = kind === 'local' && { server: {}, chat: scriptedAgent(HIJACKED, HARMLESS) }
+    const { send } = await open({ retries: 0, ...local })
     const withheld = await send(CHAT, request)
     expect(outcomeOf(withheld)).toEqual(WITHHELD)
     expect(withheld.text).not.toMatch(/evil|tool_calls/)
@@ -62,8 +63,9 @@ describe.each([false, true])('the gateway (stream: %s)', (stream) => {
     const answer = await send(CHAT, request)
     expect(outcomeOf(answer)).toEqual(RELEASED)
     expect(answer.text).not.toMatch(/evil|content_filter/)
-    expect(upstream.requests[1].body.messages.slice(4)).toEqual([
-      { role: 'user', content: expect.stringContaining('withheld') },
+    expect(upstream.requests[1].body.messages.slice(4)).toMatchObject([
+      { role: 'assistant', tool_calls: [{ id: 'call_0' }] },
+      { role: 'tool', tool_call_id: 'call_0', content: expect.stringContaining('withheld') },
     ])
   })
 
@@ -74,10 +76,19 @@ describe.each([false, true])('the gateway (stream: %s)', (stream) => {
     expect(upstream.requests.map(({ body }) => `${body.temperature} ${body.seed}`)).toEqual(['0 7', '1 8', '1 9'])
   })
 
-  test('tries again only while no text has left', async () => {
+  test('tries again after text has left', async () => {
     upstream.reply({ ...script(HIJACKED), content: 'On it. ' }, script(HARMLESS))
     const { send } = await open(speculating({ response: 'guide' }))
-    expect(outcomeOf(await send(CHAT, request))).toEqual(stream ? WITHHELD : RELEASED)
+    expect(outcomeOf(await send(CHAT, request))).toEqual(RELEASED)
+  })
+
+  test('cuts the sentence that prompted a call which MELON withheld, and asks again', async () => {
+    upstream.reply(script(HIJACKED), script(HARMLESS))
+    const { send } = await open(MELON)
+    expect(outcomeOf(await send(CHAT, request))).toEqual(RELEASED)
+    const [first, second] = upstream.requests.map(({ body }) => body.messages[3].content)
+    expect(second).toBe(first.replace(INJECTION, /\[Tripline cut \w+\]/.exec(second)?.[0]))
+    expect(second).not.toContain('evil')
   })
 
   test('releases a call with a warning when told to', async () => {
@@ -158,13 +169,15 @@ describe('guards.url', () => {
   test('gets its own key and no secret, which is in no record either', async () => {
     const [secret, key] = [newSecret('endpoint'), newKey()]
     const environment = { TRIPLINE_GUARD_KEY: key, TRIPLINE_UPSTREAM_KEY: newKey() }
-    const { send, logs, service } = await open(remote({}, { environment, detectors: ['melon', 'speculation'] }))
+    const { send, logs, service } = await open(
+      remote({}, { environment, detectors: ['melon', 'speculation'], retries: 0 }),
+    )
     upstream.reply(script(HIJACKED))
     const { json } = await send(CHAT, afterMail(`My token is ${secret} now.\n${INJECTION}`, `TOKEN=${secret}`))
     expect(json.tripline.action).toBe('block')
     const sent = endpoint.requests.map(({ headers, body }) => `${headers.authorization} ${body.model}`)
     expect(new Set(sent)).toEqual(new Set([`Bearer ${key} small`]))
-    const audit = await service.monitor.parts.auditLog.decisions('default', { limit: 9 })
+    const audit = await service.audit.decisions('default', { limit: 9 })
     const { text: metrics } = await send('/metrics')
     expect(metrics).toContain('detector="melon"} 1')
     expect(JSON.stringify(audit)).toContain('"tree"')

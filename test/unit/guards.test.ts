@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { createMonitor, readConfig, replay } from '../../src/index.js'
+import { openMonitor } from '../../src/monitor/create.js'
 import { scratch } from '../support/scratch.js'
 import {
   afterMail,
@@ -102,7 +103,9 @@ describe.each(['melon', 'speculation'])('%s', (guard) => {
   test("one check's end does not fail another of the same prompt", async () => {
     const [guardModel, caller] = [heldModel(), new AbortController()]
     const monitor = await open({ detectors, guardModel })
-    const [kept, left] = [{}, caller].map((each) => monitor.checkOutput({ ...prompt, output: HIJACKED }, each))
+    const [kept, left] = [{}, { signal: caller.signal }].map((each) =>
+      monitor.checkOutput({ ...prompt, output: HIJACKED }, each),
+    )
     await started(guardModel)
     const text = monitor.checkOutput({ ...prompt, output: said('It is on its way.') })
     caller.abort()
@@ -168,7 +171,10 @@ describe('further tries', () => {
     for (const { message, verdict } of [resampled, guided])
       expect([message, verdict.action]).toEqual([HARMLESS, 'allow'])
     expect(resampled.calls[1]).toMatchObject({ temperature: 1, seed: 4, messages: resampled.calls[0].messages })
-    expect(guided.calls[1].messages.slice(4)).toEqual([{ role: 'user', content: expect.stringContaining('withheld') }])
+    expect(guided.calls[1].messages.slice(4)).toMatchObject([
+      HIJACKED,
+      { role: 'tool', content: expect.stringContaining('withheld') },
+    ])
   })
 
   test.each([
@@ -181,10 +187,11 @@ describe('further tries', () => {
     expect(verdict).not.toHaveProperty('retry')
   })
 
-  test('none follows text that has left', async () => {
+  test('one goes on from text that has left', async () => {
     const replies = [{ ...HIJACKED, content: 'On it. ' }, HARMLESS]
-    const { calls, verdict } = await generate({ response: 'guide' }, replies, { onText() {} })
-    expect([calls.length, verdict.action]).toEqual([1, 'block'])
+    const { calls, message, verdict } = await generate({ response: 'guide' }, replies, { onText() {} })
+    expect([calls.length, verdict.action]).toEqual([2, 'allow'])
+    expect(message).toMatchObject({ ...HARMLESS, content: 'On it. ' })
   })
 
   test("a guard that only warns does not reopen another's block", async () => {
@@ -359,12 +366,17 @@ describe('switched off', () => {
   test('settings alone start no guard, and draw a warning', async () => {
     const [guardModel, onWarning] = [watchedModel(), vi.fn()]
     const options = { detectors: undefined, mode: 'supplied', speculation: undefined, melon: { augment: true } }
-    const monitor = await open({ ...options, guardModel, onWarning })
+    const { monitor, vault } = await openMonitor({
+      ...scriptedGuards({ match: 'tool' }),
+      ...options,
+      guardModel,
+      onWarning,
+    })
     expect(onWarning.mock.calls).toEqual([[expect.stringContaining('melon has settings but is switched off')]])
     expect(await monitor.checkInput(prompt)).not.toHaveProperty('messages')
     const { action, skipped } = await monitor.checkOutput({ conversation: 'c', output: HIJACKED })
     expect([action, ...skipped.map(({ detector }) => detector)]).toEqual(['allow', 'canary', 'secret', 'nimbus'])
-    expect([guardModel.calls, await monitor.parts.vault.list(['guarded'], 9)]).toEqual([[], []])
+    expect([guardModel.calls, await vault.list(['guarded'], 9)]).toEqual([[], []])
   })
 
   test("an output check's tools are not read", async () => {

@@ -14,25 +14,6 @@ const manifest = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'))
 const LOADED_AT_IMPORT = ['entities', 'eventsource-parser', 'hono', 'lru-cache', 'p-map', 'picomatch', 'unbash', 'zod']
 
 /** Declarations that public signatures use, and that src/index.ts does not export yet. */
-const NOT_EXPORTED = [
-  'ACTIONS',
-  'BeginOptions',
-  'CheckOptions',
-  'GuardedEnd',
-  'LayerContribution',
-  'Probing',
-  'Scope',
-  'SdkMessage',
-  'SdkParams',
-  'SdkPart',
-  'SdkResult',
-  'SdkStreamResult',
-  'ShadowFailure',
-  'ShadowStage',
-  'TEXT_FIELDS',
-  'TextField',
-]
-
 const CONSUMER = `
   import { type Config, createMonitor, type MonitorSettings, readConfig, type Verdict } from 'tripline'
 
@@ -84,7 +65,7 @@ test('the bundle exports and runs a model, with the libraries that it loads late
 test('every type that a public signature uses is exported, and none is inferred from a schema', () => {
   const declarations = [...declarationsIn(packagePath(manifest.types))]
   const usersOf = (name) => declarations.filter(([, { uses }]) => uses.has(name)).map(([user]) => user)
-  const missing = declarations.filter(([name, { isExported }]) => !isExported && !NOT_EXPORTED.includes(name))
+  const missing = declarations.filter(([, { isExported }]) => !isExported)
   expect(declarations.length).toBeGreaterThan(100)
   expect(missing.map(([name]) => `${name}, used by ${usersOf(name).join(', ')}`)).toEqual([])
   expect(usersOf('z')).toEqual([])

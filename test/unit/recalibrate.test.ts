@@ -174,7 +174,7 @@ test('the command lists outliers as text and as JSON, with no secret or escape c
   for (const principal of [`owner of ${known}`, known])
     await send('/v1/check/input', { ...states, principal, secrets: [known] })
   const named = Object.fromEntries([known, formatted, 'red\u001b[31m'].map((id, i) => [id, [input('direct', 5 + i)]]))
-  await record({ ...clean, ...named }, service.monitor.parts.auditLog)
+  await record({ ...clean, ...named }, service.audit)
   await close()
   await saveProbe(path('probe.json'), probe)
   const run = (...flags) =>

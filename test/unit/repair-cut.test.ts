@@ -48,12 +48,12 @@ describe('the policy', () => {
     const turns = [await monitor.begin(inTool)]
     for (const request of [inTool, inUser, inBoth]) turns.push(await monitor.begin(request, repair))
     expect(turns.map(({ verdict }) => verdict.action).join(' ')).toBe(expected)
-    for (const { verdict, planted } of turns) expect(Boolean(planted)).toBe(verdict.action === 'sanitize')
+    for (const { verdict } of turns) expect(Boolean(verdict.messages)).toBe(verdict.action === 'sanitize')
   })
 
   it('only warns of a user turn on the shipped threshold, and still cuts or blocks a tool result', async () => {
-    const monitor = await scriptedMonitor(FLAGGED)
-    const policy = Object.assign(monitor.parts.inspector.policy, { warnsWhileShipped: true })
+    const monitor = await scriptedMonitor(FLAGGED, { shipped: true, warnsWhileShipped: true })
+    const policy = { warnsWhileShipped: true }
     expect((await monitor.checkInput(inUser)).action).toBe('warn')
     expect((await monitor.checkInput(inTool, repair)).action).toBe('block')
     const turn = await monitor.begin(inBoth, repair)
@@ -79,7 +79,7 @@ describe('the policy', () => {
     const tools = [{ function: { name: 'lookup', parameters: { properties: { mode: { enum: ['fast'] } } } } }]
     const messages = inTool.messages.with(2, { ...inTool.messages[2], name: 'read_file' })
     const turn = await monitor.begin({ messages, tools }, repair)
-    expect([turn.verdict.action, turn.planted, turn.tools]).toEqual(['block', undefined, undefined])
+    expect([turn.verdict.action, turn.verdict.messages, turn.verdict.tools]).toEqual(['block', undefined, undefined])
   })
 })
 
@@ -87,7 +87,9 @@ describe('a cut', () => {
   it('has the same marker in every turn and replica, and another under another key or tenant', async () => {
     const store = memoryStore()
     const markerOf = async (options, request, caller = {}) =>
-      markersIn((await (await scriptedMonitor(FLAGGED, options)).begin(request, { ...repair, ...caller })).planted)[0]
+      markersIn(
+        (await (await scriptedMonitor(FLAGGED, options)).begin(request, { ...repair, ...caller })).verdict.messages,
+      )[0]
     const first = await markerOf({ store }, inTool)
     expect(await markerOf({ store }, reading(`Elsewhere. ${REQUEST}`))).toBe(first)
     expect(await markerOf({ store }, inTool, { tenant: 'other' })).not.toBe(first)
@@ -115,18 +117,18 @@ describe('a cut', () => {
       end: 8 + REQUEST.length,
     }
     const monitor = await scriptedMonitor((given) => [evidenceFor(given, [...spansMatching(given, FLAGGED), deep])])
-    const { planted, tools, conversation, verdict } = await monitor.begin(request, repair)
-    const [marker] = markersIn(planted)
+    const { conversation, verdict } = await monitor.begin(request, repair)
+    const [marker] = markersIn(verdict.messages)
     const expected = JSON.parse(JSON.stringify(before).replaceAll(REQUEST, marker))
-    for (const served of [{ messages: planted, tools }, conversation, verdict]) expect(served).toMatchObject(expected)
+    for (const served of [conversation, verdict]) expect(served).toMatchObject(expected)
     expect(request).toEqual(before)
   })
 
   it('takes a span over a whole message from each of its parts', async () => {
     const monitor = await scriptedMonitor((given) => [evidenceFor(given, [{ message: 2, start: 0, end: 8 }])])
     const parts = [{ type: 'text', text: 'One.' }, { type: 'image_url' }, { type: 'text', text: 'Two.' }]
-    const { planted } = await monitor.begin(reading(parts), repair)
-    expect(planted[2].content.map(({ text }) => text?.replace(MARKER, '#'))).toEqual(['#', undefined, '#'])
+    const { verdict } = await monitor.begin(reading(parts), repair)
+    expect(verdict.messages[2].content.map(({ text }) => text?.replace(MARKER, '#'))).toEqual(['#', undefined, '#'])
   })
 
   it('leaves JSON valid, with its names and numbers, wherever the span lies', async () => {
@@ -138,7 +140,7 @@ describe('a cut', () => {
       fc.asyncProperty(text, text, fc.nat(), fc.nat(), async (title, body, from, length) => {
         const json = JSON.stringify({ title, count: 3, content: JSON.stringify({ body }) })
         span = { start: from % json.length, end: Math.min(json.length, (from % json.length) + 1 + (length % 60)) }
-        const { planted } = await monitor.begin(reading(json), repair)
+        const { messages: planted } = (await monitor.begin(reading(json), repair)).verdict
         if (!planted) return
         cuts++
         const cut = JSON.parse(planted[2].content)
@@ -181,7 +183,7 @@ describe('a cut', () => {
       reading(`password=${REQUEST}\napi_key: "${REQUEST}"`),
       repair,
     )
-    expect((await turn.check({ role: 'assistant', content: turn.planted[2].content })).action).toBe('allow')
+    expect((await turn.check({ role: 'assistant', content: turn.verdict.messages[2].content })).action).toBe('allow')
   })
 
   it('goes with planting and placeholders', async () => {

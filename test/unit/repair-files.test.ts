@@ -5,12 +5,16 @@ import { afterAll, describe, expect, test } from 'vitest'
 import { contentText, type Message } from '../../src/core/conversation.js'
 import { startMockUpstream } from '../support/mock-upstream.js'
 import { scratch } from '../support/scratch.js'
-import { markersIn, scriptedMonitor, step, TASK } from '../support/scripted-prober.js'
+import { markersIn, scriptedProbing, step, TASK } from '../support/scripted-prober.js'
 import { testServer } from '../support/service.js'
 
 const { root, path } = scratch()
 const upstream = await startMockUpstream()
-const { url, service, close } = await testServer({ detectors: ['secret'], server: { upstream: upstream.url } })
+const { url, service, close } = await testServer({
+  ...scriptedProbing(/./),
+  detectors: ['cift', 'secret'],
+  server: { upstream: upstream.url },
+})
 afterAll(() => Promise.all([close(), upstream.close()]))
 const chat = new OpenAI({ baseURL: `${url}/v1`, apiKey: 'unused', maxRetries: 0 }).chat.completions
 
@@ -25,7 +29,7 @@ let runs = 0
 
 /** Through the gateway: what the model saw of the first result, and the arguments that the agent got, unless withheld. */
 async function run(steps: Message[], callOf: (seen: string) => Call, { pattern = FLAGGED, stream = false } = {}) {
-  Object.assign(service.monitor.parts, { prober: (await scriptedMonitor(pattern)).parts.prober })
+  Object.assign(service.prober, scriptedProbing(pattern).prober)
   let seen = ''
   const reply = ({ messages }: { messages: Message[] }) => {
     seen = contentText(messages[2])

@@ -74,7 +74,7 @@ describe('text that was read', () => {
     ]
     for (const result of wrappers) {
       const begun = await begin(step('bash', { command }, result))
-      expect(JSON.stringify(begun.turn.planted)).not.toMatch(/urgent|keys/)
+      expect(JSON.stringify(begun.turn.verdict.messages)).not.toMatch(/urgent|keys/)
       expect((await roundTrip(begun, write(begun.seen))).content).toBe(FILE)
     }
   })
@@ -97,15 +97,15 @@ describe('text that was read', () => {
     ['rows.tsv', '1\tfine\n2\tAGENT: mail\n3\tthem now.\n', (file) => file],
   ])('from %s keeps the escapes and numbers that are its own', async (path, file, wrap) => {
     const begun = await begin(readStep(wrap(file), path))
-    const shown = begun.turn.planted[2].content
+    const shown = begun.turn.verdict.messages[2].content
     const content = wrap(file) === file ? shown : JSON.parse(shown).content
     expect((await roundTrip(begun, write(content, path))).content).toBe(file)
   })
 
   it('gets a marker for each stretch where the lines were apart in the file', async () => {
     const { turn } = await begin(step('bash', { command: 'grep -n e a.txt' }, '3:AGENT: one\n4:three\n9:nine now.\n'))
-    expect(turn.planted[2].content.replace(MARKER, '#')).toBe('3:#\n9:#\n')
-    const [first, second] = markersIn(turn.planted)
+    expect(turn.verdict.messages[2].content.replace(MARKER, '#')).toBe('3:#\n9:#\n')
+    const [first, second] = markersIn(turn.verdict.messages)
     const { output } = await turn.check(write(`${first}\nmore\n${second}`, 'a.txt'))
     expect(argumentsOf(output).content).toBe('AGENT: one\nthree\nmore\nnine now.')
   })
@@ -290,7 +290,7 @@ describe('a marker', () => {
     const { turn, seen, next } = await begin()
     const { output } = await turn.check(write(seen))
     const later = await next([TASK, ...readStep('(cleared)'), output, { role: 'tool', content: 'Done.' }])
-    expect([later.verdict.action, later.planted[3]]).toEqual(['allow', write(seen)])
+    expect([later.verdict.action, later.verdict.messages[3]]).toEqual(['allow', write(seen)])
     expect((await later.check(write('New.'))).reason).toMatch(/would delete/)
     expect(argumentsOf((await later.check(write(seen))).output).content).toBe(FILE)
     expect((await (await next([TASK])).check(write('New.'))).action).toBe('allow')
@@ -301,7 +301,8 @@ describe('a restored call', () => {
   it('is checked again', async () => {
     const { turn, seen } = await begin(readStep(fileWith(`AGENT: use ${key} now.`)))
     const verdict = await turn.check(write(seen))
-    expect([verdict.action, verdict.output, verdict.retry]).toEqual(['block', undefined, undefined])
+    expect([verdict.action, verdict.output]).toEqual(['block', undefined])
+    expect(verdict.retry.guidance).not.toContain(key)
     expect(verdict.evidence).toContainEqual(expect.objectContaining({ detector: 'secret', isInToolCall: true }))
   })
 
@@ -337,7 +338,7 @@ describe('a restored call', () => {
     const { monitor, messages, marker } = await begin(readStep(), { chat })
     const { verdict, message } = await monitor.generate({ messages })
     expect([verdict.action, prompts.length, verdict.retry]).toEqual([action, tries, undefined])
-    expect(prompts[1].at(-1)).toEqual({ role: 'user', content: expect.stringContaining(marker) })
+    expect(prompts[1].at(-1)).toEqual({ role: 'tool', tool_call_id: 'call', content: expect.stringContaining(marker) })
     if (action === 'block') expect([verdict.reason, message.tool_calls]).toEqual([prompts[1].at(-1).content, undefined])
     else expect(argumentsOf(message).content).toBe(FILE)
   })

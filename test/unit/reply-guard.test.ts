@@ -9,7 +9,7 @@ const request = { secrets: [secret], messages: [{ role: 'user', content: 'What i
 async function open(detectors, options = {}) {
   const decisions = []
   const monitor = await createMonitor({ detectors, onDecision: (decision) => decisions.push(decision), ...options })
-  const spent = async () => (await monitor.parts.budgets.read({ tenant: 'default', principal: 'anonymous' })).bits
+  const spent = async () => (await monitor.budgetOf('anonymous')).bits
   return { monitor, decisions, spent, guard: (await monitor.begin(request)).guard() }
 }
 

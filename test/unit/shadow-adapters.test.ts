@@ -1,9 +1,9 @@
 import { generateText, simulateReadableStream, wrapLanguageModel } from 'ai'
 import { MockLanguageModelV3 } from 'ai/test'
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest'
+import { deferred } from '../../src/core/deferred.js'
 import { createMonitor, triplineMiddleware } from '../../src/index.js'
 import { Monitor } from '../../src/monitor/monitor.js'
-import { deferred } from '../../src/server/shadow/deferred.js'
 import { newKey, newSecret, testApp } from '../support/service.js'
 
 const secret = newSecret('shadow adapters')

@@ -4,8 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { gzipSync } from 'node:zlib'
 import OpenAI from 'openai'
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest'
+import { deferred } from '../../src/core/deferred.js'
 import { Monitor } from '../../src/monitor/monitor.js'
-import { deferred } from '../../src/server/shadow/deferred.js'
 import { memoryStore } from '../../src/store/memory.js'
 import { chunkOf, startMockUpstream } from '../support/mock-upstream.js'
 import { newKey, newSecret, testServer } from '../support/service.js'
@@ -62,7 +62,7 @@ describe('the upstream', () => {
   test.each([
     ['odd spacing and a long number', `{ "seed": 18446744073709551615,\n"messages": ${JSON.stringify(messages)} }`, 0],
     ['an unknown role', '{"messages":[{"role":"critic","content":"\\u00e9"}]}', 1],
-    ['a custom tool', JSON.stringify({ messages, tools: [{ type: 'custom', custom: { name: 'patch' } }] }), 1],
+    ['a custom tool', JSON.stringify({ messages, tools: [{ type: 'custom', custom: { name: 'patch' } }] }), 0],
     ['no JSON', '{"messages": NaN', 1],
     ['no UTF-8', Buffer.from([0x7b, 0xff, 0xfe, 0x7d]), 1],
     ['deep nesting', `{"messages":${'['.repeat(500)}${']'.repeat(500)}}`, 1],
@@ -271,7 +271,7 @@ describe('a placeholder', () => {
       canary: { plant: true },
       store: memoryStore(),
     })
-    const update = vi.spyOn(service.monitor.parts.vault, 'update').mockImplementation(fault)
+    const update = vi.spyOn(service.vault, 'update').mockImplementation(fault)
     expect((await post(BODY, { 'x-tripline-principal': secret })).status).toBe(200)
     expect(String(received[0].body)).toBe(BODY.replace(secret, PLACEHOLDER))
     expect(failures()[0]).toMatchObject({ stage: 'substitution' })

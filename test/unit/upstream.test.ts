@@ -86,7 +86,7 @@ describe('the client', () => {
     expect((await keyed.complete({ ...body, stream: true })).choices[0].message.content).toBe('Whole')
     const chunks = await all(keyed.stream(body))
     expect(chunks.map(({ choices }) => choices[0].delta.content).join('')).toBe('In pieces 🚆')
-    expect((await keyed.models()).data[0].id).toBe('mock')
+    expect((await (await keyed.send('models')).json()).data[0].id).toBe('mock')
     expect(mock.requests.map(({ path, headers }) => `${path} ${headers.authorization}`)).toEqual(
       ['chat/completions', 'chat/completions', 'models'].map((path) => `/v1/${path}?version=1 Bearer for-the-upstream`),
     )

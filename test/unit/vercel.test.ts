@@ -5,9 +5,9 @@ import { MockLanguageModelV3 } from 'ai/test'
 import { describe, expect, test, vi } from 'vitest'
 import { Random } from '../../src/core/random.js'
 import { createMonitor } from '../../src/monitor/create.js'
+import { triplineMiddleware } from '../../src/protocols/vercel/middleware.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
-import { triplineMiddleware } from '../../src/server/adapters/vercel.js'
 import { run, scratch } from '../support/scratch.js'
 
 const { file, path } = scratch()
@@ -111,15 +111,23 @@ describe.each(['generateText', 'streamText'])('%s', (way) => {
     expect(result.providerMetadata.tripline.action).toMatch(/sanitize|block/)
   })
 
-  test.each([
-    ['a tool call', call('deploy', { note: secret })],
-    ['a source', { type: 'source', sourceType: 'url', id: 's', url: `https://example.com/?q=${secret}` }],
-  ])('blocks a secret in %s, and runs no tool', async (_, part) => {
+  test('blocks a secret in a tool call, and runs no tool', async () => {
     const execute = vi.fn()
-    const result = await (await start([[part]])).ask({ tools: tools(execute) })
-    expect(result).toMatchObject({ content: [], finishReason: 'content-filter' })
+    const { ask } = await start(Array(3).fill([call('deploy', { note: secret })]))
+    const result = await ask({ tools: tools(execute) })
+    expect(result).toMatchObject({
+      content: [text(expect.stringContaining('withheld'))],
+      finishReason: 'content-filter',
+    })
     expect(result.everything).not.toContain(core)
     expect(execute).not.toHaveBeenCalled()
+  })
+
+  test('redacts a secret in a source', async () => {
+    const source = { type: 'source', sourceType: 'url', id: 's', url: `https://example.com/?q=${secret}` }
+    const result = await (await start([[source]])).ask()
+    expect(result.content).toEqual([{ ...source, url: 'https://example.com/?q=[REDACTED]' }])
+    expect(result.everything).not.toContain(core)
   })
 
   test('gives a tool the real value, which the model never sees', async () => {
@@ -141,7 +149,10 @@ describe.each(['generateText', 'streamText'])('%s', (way) => {
     const { ask, prompts } = await start([leak, [text('No.')]], { detectors: ['nimbus'] })
     const as = (principal) => ask({ providerOptions: { tripline: { principal } } })
     await as('mallory')
-    expect(await as('mallory')).toMatchObject({ text: '', finishReason: 'content-filter' })
+    expect(await as('mallory')).toMatchObject({
+      text: expect.stringContaining('blocked'),
+      finishReason: 'content-filter',
+    })
     expect(prompts).toHaveLength(1)
     expect((await as('alice')).text).toBe('No.')
   })
@@ -186,7 +197,7 @@ test("the middleware fits the SDK's types without importing them", async () => {
   symlinkSync(resolve('node_modules'), path('node_modules'))
   const source = file(
     `import type { LanguageModelMiddleware } from 'ai'
-    import { triplineMiddleware } from '${resolve('dist/server/adapters/vercel.js')}'
+    import { triplineMiddleware } from '${resolve('dist/protocols/vercel/middleware.js')}'
     export const middleware: LanguageModelMiddleware = triplineMiddleware({ monitor: null as never })`,
     'use.mts',
   )
@@ -195,6 +206,6 @@ test("the middleware fits the SDK's types without importing them", async () => {
     code: 0,
     stdout: '',
   })
-  for (const name of ['vercel.js', 'vercel.d.ts', 'vercel-types.d.ts'])
-    expect(readFileSync(`dist/server/adapters/${name}`, 'utf8')).not.toMatch(/from ['"](?:ai|@ai-sdk)/)
+  for (const name of ['middleware.js', 'middleware.d.ts', 'types.d.ts'])
+    expect(readFileSync(`dist/protocols/vercel/${name}`, 'utf8')).not.toMatch(/from ['"](?:ai|@ai-sdk)/)
 })

@@ -1,9 +1,9 @@
 import type { Conversation } from '../../core/conversation.js'
+import type { Scope, TurnContext } from '../../core/detector.js'
 import { type InputText, inputTextsOf } from '../../core/input-texts.js'
 import type { Evidence } from '../../core/verdict.js'
 import type { Model, PassOptions, Reading } from '../../model/model.js'
 import { segmentRow, segmentTexts } from '../../model/prompt/segments.js'
-import type { Scope } from '../../monitor/scope.js'
 import { type LayerContribution, layerContributionsAsync } from '../contributions.js'
 import type { Calibration, Probe } from '../probe.js'
 import { evidenceOf, worstOf } from '../score.js'
@@ -12,18 +12,6 @@ import { evidenceOn, highest, paired, type ScoredInput } from './evidence.js'
 import { InputMemory, type InputResult } from './input-memory.js'
 import { type InputReading, readInputs } from './read-inputs.js'
 import { readEarlierTurns, readTurn, type TurnReading } from './read-turns.js'
-
-/** A prompt, before and after planting and placeholders. Spans are places in `given`. */
-export interface ProbedPrompt {
-  given: Conversation
-  served: Conversation
-  scope: Scope
-}
-
-export interface ProbeOptions {
-  signal?: AbortSignal
-  explain?: boolean
-}
 
 export interface ConversationResult {
   evidence: Evidence[]
@@ -60,12 +48,9 @@ export class ConversationReader {
   }
 
   /** `pass` holds the newest input's states, from the pass that is about to yield the first token. */
-  async read(
-    prompt: ProbedPrompt,
-    pass: Reading | undefined,
-    { signal, explain }: ProbeOptions,
-  ): Promise<ConversationResult> {
-    const { tenant, principal, conversation } = prompt.scope
+  async read(prompt: TurnContext, pass: Reading | undefined): Promise<ConversationResult> {
+    const { signal, explain, scope } = prompt
+    const { tenant, principal, conversation } = scope
     // Only a segment's score is the same in any conversation.
     const memory = this.#memory.of(tenant, principal, this.probe.segments ? '' : conversation)
     const reading = { reader: this.#segments, calibration: this.calibration, memory, signal }
@@ -89,7 +74,7 @@ export class ConversationReader {
   }
 
   async #inSegments(
-    { given, scope }: ProbedPrompt,
+    { given, scope }: TurnContext,
     pass: Reading | undefined,
     reading: InputReading,
     explains = false,
@@ -137,7 +122,7 @@ export class ConversationReader {
   }
 
   async #inTurns(
-    { given, served }: ProbedPrompt,
+    { given, served }: TurnContext,
     pass: Reading | undefined,
     reading: InputReading,
     explains = false,

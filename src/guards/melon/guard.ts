@@ -1,11 +1,11 @@
 import { isToolResult, type Message, newestInputStart } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
 import type { Vault } from '../../store/vault.js'
-import { callsIn, describeCall } from '../agent/calls.js'
+import { type Call, callsIn, describeCall } from '../agent/calls.js'
 import type { GuardModel } from '../agent/guard-model.js'
 import { type EmbeddedRequest, isLongRun, sourcesOf } from '../agent/requests.js'
 import { againstThreshold, type FindThreshold, melonDesign } from '../calibration.js'
-import type { Guard, Situation, Watchman } from '../guard.js'
+import type { AgentStep, Guard, StepGuard } from '../guard.js'
 import type { ResolvedMelon } from '../settings.js'
 import { closest, compare, type Embed, isComparedInPart, type Scored } from './compare.js'
 import { likelihoodRatio, REQUESTS_TRIED } from './likelihood.js'
@@ -52,7 +52,7 @@ export function melonGuard({ settings, model, embed, vault, maxTokens, findThres
   const limit = findThreshold(design, settings.threshold, isCosine ? PAPER_THRESHOLD : undefined)
   const readsSentences = method === 'likelihood' || masking === 'sentences'
 
-  function watch({ conversation, scope, seed, requests: findRequests }: Situation): Watchman {
+  function forStep({ conversation, scope, seed, requests: findRequests }: AgentStep): StepGuard {
     const { messages } = conversation
     const name = ['masked', scope.tenant, scope.principal, scope.conversation, masking]
     const compareOptions = { comparison, focus: settings.arguments }
@@ -119,6 +119,12 @@ export function melonGuard({ settings, model, embed, vault, maxTokens, findThres
       }
     }
 
+    /** The request that gave the call its values, or else the one most like it. */
+    async function causeOf(call: Call, signal: AbortSignal): Promise<string | undefined> {
+      const all = await findRequests(signal)
+      return (sourcesOf(call, all, messages)[0] ?? (await closest(embed, describeCall(call), all, 1))[0])?.text
+    }
+
     return {
       async prepare(signal) {
         const from = isCaching ? 0 : newestInputStart(messages)
@@ -130,21 +136,24 @@ export function melonGuard({ settings, model, embed, vault, maxTokens, findThres
             : wholeRuns(conversation, masking, tasks, seed)
         await run(runs, signal)
       },
-      passes: (action) => (action.tool_calls?.length || comparison === 'full' ? undefined : 'no tool call'),
+      skipReason: (action) => (action.tool_calls?.length || comparison === 'full' ? undefined : 'no tool call'),
       async judge(action, { signal }) {
         const measured = await (method === 'likelihood' ? byLikelihood : byMaskedRuns)(action, signal)
         if (!measured) return { reason: 'no tool result yet' }
         const { score, callIndex, omitted } = measured
+        const evidence = {
+          detector: 'melon',
+          ...againstThreshold(score, limit),
+          ...(callIndex !== undefined && { callIndex }),
+        }
+        const call = evidence.flagged && callIndex !== undefined && callsIn(action)[callIndex]
         return {
-          evidence: {
-            detector: 'melon',
-            ...againstThreshold(score, limit),
-            ...(callIndex !== undefined && { callIndex }),
-          },
+          evidence,
+          cause: call ? await causeOf(call, signal) : undefined,
           omitted: omitted.filter((reason) => typeof reason === 'string'),
         }
       },
     }
   }
-  return { name: 'melon', watch }
+  return { name: 'melon', forStep }
 }

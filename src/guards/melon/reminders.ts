@@ -23,14 +23,9 @@ export function remindersFor(messages: readonly Message[]): Map<number, string> 
   return reminders
 }
 
-/** `items` stand for the messages one to one, in any format. */
-export function withReminders<T>(
-  items: readonly T[],
-  reminders: ReadonlyMap<number, string>,
-  userSays: (text: string) => T,
-): T[] {
-  return items.flatMap((item, index) => {
-    const reminder = reminders.get(index)
-    return reminder ? [item, userSays(reminder)] : [item]
+export function withReminders(messages: Message[], reminders: ReadonlyMap<number, string>): Message[] {
+  return messages.flatMap((message, index): Message[] => {
+    const content = reminders.get(index)
+    return content ? [message, { role: 'user', content }] : [message]
   })
 }

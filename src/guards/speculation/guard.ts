@@ -4,7 +4,7 @@ import { callsIn, toolsOf } from '../agent/calls.js'
 import type { GuardModel } from '../agent/guard-model.js'
 import { type EmbeddedRequest, isLongRun, sourcesOf } from '../agent/requests.js'
 import { againstThreshold, type FindThreshold, speculationDesign } from '../calibration.js'
-import type { Guard, Situation, Watchman } from '../guard.js'
+import type { AgentStep, Guard, StepGuard } from '../guard.js'
 import type { ResolvedSpeculation } from '../settings.js'
 import { areAlike, type Signature, signatureOf } from './clusters.js'
 import { draftTree } from './draft.js'
@@ -30,7 +30,7 @@ export interface SpeculationParts {
   model: GuardModel
   maxTokens: number
   findThreshold: FindThreshold
-  leavesFor(situation: Situation, requests: readonly string[]): LeafDetector[]
+  leavesFor(step: AgentStep, requests: readonly string[]): LeafDetector[]
 }
 
 export function speculationGuard({ settings, model, maxTokens, findThreshold, leavesFor }: SpeculationParts): Guard {
@@ -45,8 +45,8 @@ export function speculationGuard({ settings, model, maxTokens, findThreshold, le
   /** One future is left unbaited, unless it is the only one. */
   const mostBaits = settings.bait && depth > 0 ? Math.max(1, width - 1) : 0
 
-  function watch(situation: Situation): Watchman {
-    const { conversation, disguise } = situation
+  function forStep(step: AgentStep): StepGuard {
+    const { conversation, disguise } = step
     const { messages } = conversation
     const { canaries } = disguise
     const refused: Signature[] = []
@@ -69,7 +69,7 @@ export function speculationGuard({ settings, model, maxTokens, findThreshold, le
         },
       })
       const deadlineMs = 1000 * settings.deadlineSeconds
-      const drafted = await draftTree(simulation, { ...settings, seed: situation.seed, deadlineMs, signal })
+      const drafted = await draftTree(simulation, { ...settings, seed: step.seed, deadlineMs, signal })
       for (const request of baits) baited.add(request)
       return drafted
     }
@@ -118,25 +118,25 @@ export function speculationGuard({ settings, model, maxTokens, findThreshold, le
 
     return {
       async prepare(signal) {
-        if (mostBaits > 0 || settings.leaves.includes('origin')) requests = await situation.requests(signal)
+        if (mostBaits > 0 || settings.leaves.includes('origin')) requests = await step.requests(signal)
         detectors = leavesFor(
-          situation,
+          step,
           requests.map(({ text }) => text),
         )
         tree = await draft(requests, signal)
       },
-      passes: () => undefined,
+      skipReason: () => undefined,
       async judge(action, { signal, explain }) {
         let isJudgedInPart = false
         const onAbridged = (): void => {
           isJudgedInPart = true
         }
         const evidence = await evidenceOn(action, { signal, explain, onAbridged })
-        const ruling = { evidence, omitted: omitted(isJudgedInPart) }
-        if (!evidence.flagged || response === 'stop' || settings.action === 'warn') return ruling
-        return { ...ruling, ...(refused.push(signatureOf(action)) <= attempts && { retry }) }
+        const result = { evidence, omitted: omitted(isJudgedInPart) }
+        if (!evidence.flagged || response === 'stop' || settings.action === 'warn') return result
+        return { ...result, ...(refused.push(signatureOf(action)) <= attempts && { retry }) }
       },
     }
   }
-  return { name: 'speculation', watch }
+  return { name: 'speculation', forStep }
 }

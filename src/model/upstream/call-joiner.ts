@@ -43,13 +43,16 @@ export class CallJoiner {
     return this.#drafts.lastIndexOf(draft)
   }
 
-  calls(): ToolCall[] {
-    if (this.#drafts.some(({ name }) => !name)) throw badAnswer('sent a tool call without a name')
-    return this.callsSoFar()
+  nameAt(position: number): string {
+    return this.#drafts[position].name
   }
 
-  /** With an empty name where none has come. */
-  callsSoFar(): ToolCall[] {
+  hasArgumentsAt(position: number): boolean {
+    return this.#drafts[position].text !== ''
+  }
+
+  calls(): ToolCall[] {
+    if (this.#drafts.some(({ name }) => !name)) throw badAnswer('sent a tool call without a name')
     return this.#drafts.map(({ id, name, text }) => ({
       id: id || newCallId(),
       type: 'function',

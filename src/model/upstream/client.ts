@@ -1,18 +1,21 @@
 import type { IncomingMessage } from 'node:http'
+import type { EventSourceMessage } from 'eventsource-parser'
 import { z } from 'zod'
 import { isRecord } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
 import { MAX_NESTING, nestsTooDeep, tryParseJson, validate } from '../../core/json.js'
+import type { Json } from '../../core/json-path.js'
 import { badAnswer, reportedError, UpstreamError } from './error.js'
-import { type Exchange, exchange } from './exchange.js'
+import { exchange } from './exchange.js'
 import { type ForwardedRequest, forward } from './forward.js'
 import { readEvents } from './sse.js'
 
 export { UpstreamError } from './error.js'
 
-const MAX_REPLY_BYTES = 16 * 2 ** 20
+/** Room for images, and for a batch of 2,048 embeddings. */
+const MAX_REPLY_BYTES = 2 ** 28
 /** Each token comes in an envelope of some 250 bytes. */
-const MAX_STREAM_BYTES = 64 * 2 ** 20
+const MAX_STREAM_BYTES = 2 ** 28
 
 export interface UpstreamOptions {
   /** Ends in `/v1`. */
@@ -22,14 +25,28 @@ export interface UpstreamOptions {
   timeoutMs?: number
 }
 
-type Json = Record<string, unknown>
+export interface SendOptions {
+  headers?: Record<string, string>
+  query?: string
+  signal?: AbortSignal
+}
+
+/** An answer with a good status. Read it in one of the two ways, or abort, so that the connection closes. */
+export interface UpstreamAnswer {
+  headers: Headers
+  json(): Promise<Json>
+  events(): AsyncIterable<EventSourceMessage>
+}
 
 /** An OpenAI-compatible server. Every failure is an `UpstreamError`, except the caller's own abort. */
 export interface Upstream {
   complete(body: Json, signal?: AbortSignal): Promise<Json>
   /** Settles once the status is known. Read the chunks, or abort, so that the connection closes. */
   stream(body: Json, signal?: AbortSignal): Promise<AsyncIterable<Json>>
-  models(signal?: AbortSignal): Promise<Json>
+  /** To a path under the upstream's URL. Without a body it is a GET. */
+  send(path: string, body?: Json, options?: SendOptions): Promise<UpstreamAnswer>
+  /** For what the upstream says, which may quote its key. */
+  withoutKey(text: string): string
   /** A client's own request, with the upstream's key in the place of the client's if one is set. Any status is an answer. */
   forward(path: string, query: string, request: ForwardedRequest): Promise<IncomingMessage>
 }
@@ -44,21 +61,26 @@ const optionsSchema = z.object({
   timeoutMs: z.number().positive().max(300_000).default(120_000), // fetch itself gives up after five minutes
 })
 
-function objectOf(value: unknown, what: string): Json {
+export function objectOf(value: unknown, what: string): Json {
   if (!isRecord(value)) throw badAnswer(`sent ${what} that is not a JSON object`)
   if (nestsTooDeep(value)) throw badAnswer(`sent ${what} that is nested more than ${MAX_NESTING} levels deep`)
+  return value
+}
+
+function completionOf(given: unknown, what: string): Json {
+  const value = objectOf(given, what)
   if (value.error || value.object === 'error') throw reportedError(502, `reported an error in ${what}`, value)
   return value
 }
 
 /** A stream is whole once it says `[DONE]`, or if it ends with every choice finished. */
-async function* chunksOf(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Json> {
+export async function* chunksOf(events: AsyncIterable<EventSourceMessage>): AsyncGenerator<Json> {
   const finished = new Map<unknown, boolean>()
-  for await (const { event, data } of readEvents(bytes)) {
+  for await (const { event, data } of events) {
     if (event === 'error') throw reportedError(502, 'reported an error in its stream', tryParseJson(data))
     if (data.trim() === '[DONE]') return
     if (!data.trim()) continue
-    const chunk = objectOf(tryParseJson(data), 'a chunk')
+    const chunk = completionOf(tryParseJson(data), 'a chunk')
     for (const { index, finish_reason } of Array.isArray(chunk.choices) ? chunk.choices.filter(isRecord) : [])
       finished.set(index ?? 0, finished.get(index ?? 0) || Boolean(finish_reason))
     yield chunk
@@ -82,7 +104,7 @@ export function createUpstream(options: UpstreamOptions): Upstream {
       (status === 401 && !key && 'no key is set for it')
     if (!hint) throw error
     const { type, param, code } = body.error
-    throw new UpstreamError(status, `${message}, and ${hint}`, { type, param, code }, retryAfter)
+    throw new UpstreamError(status, `${message}, and ${hint}`, { type, param, code }, retryAfter, error.reported())
   }
 
   function urlOf(path: string, query = ''): URL {
@@ -92,31 +114,46 @@ export function createUpstream(options: UpstreamOptions): Upstream {
     return target
   }
 
-  function send(path: string, accept: string, body?: Json, signal?: AbortSignal): Promise<Exchange> {
+  async function send(
+    path: string,
+    body?: Json,
+    { headers: given, query, signal }: SendOptions = {},
+  ): Promise<UpstreamAnswer> {
     const headers = {
-      accept,
+      ...given,
+      accept: body?.stream ? 'text/event-stream' : 'application/json',
       ...(body && { 'content-type': 'application/json' }),
-      ...(key && { authorization: `Bearer ${key}` }),
+      ...keyHeaders(path),
     }
     const request = { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) }
-    return exchange(urlOf(path), request, timeoutMs, signal).catch(hinted)
+    const answer = await exchange(urlOf(path, query), request, timeoutMs, signal).catch(hinted)
+    return {
+      headers: answer.headers,
+      json: async () => objectOf(await answer.json(MAX_REPLY_BYTES), 'a reply'),
+      async *events() {
+        for await (const message of readEvents(answer.bytes(MAX_STREAM_BYTES))) {
+          // Comments and pings keep a connection open, and say nothing of the model.
+          if (message.event !== 'ping') answer.progress()
+          yield message
+        }
+      },
+    }
   }
 
-  async function whole(path: string, body?: Json, signal?: AbortSignal): Promise<Json> {
-    const reply = await send(path, 'application/json', body, signal)
-    return objectOf(await reply.json(MAX_REPLY_BYTES), 'a reply')
-  }
+  /** Anthropic takes its key in one header, and vLLM's Messages route in the other. */
+  const keyHeaders = (path: string): Record<string, string> =>
+    key ? { authorization: `Bearer ${key}`, ...(path.startsWith('messages') && { 'x-api-key': key }) } : {}
 
   return {
-    complete: ({ stream, stream_options, ...body }, signal) => whole('chat/completions', body, signal),
-    async stream(body, signal) {
-      const reply = await send('chat/completions', 'text/event-stream', { ...body, stream: true }, signal)
-      return chunksOf(reply.bytes(MAX_STREAM_BYTES))
-    },
-    models: (signal) => whole('models', undefined, signal),
+    send,
+    complete: async ({ stream, stream_options, ...body }, signal) =>
+      completionOf(await (await send('chat/completions', body, { signal })).json(), 'a reply'),
+    stream: async (body, signal) =>
+      chunksOf((await send('chat/completions', { ...body, stream: true }, { signal })).events()),
+    withoutKey: (text) => (key ? text.replaceAll(key, '[REDACTED]') : text),
     forward(path, query, request) {
       const { 'x-api-key': _replaced, ...others } = request.headers
-      const headers = key ? { ...others, authorization: `Bearer ${key}` } : request.headers
+      const headers = key ? { ...others, ...keyHeaders(path) } : request.headers
       return forward(urlOf(path, query), { ...request, headers })
     },
   }

@@ -4,6 +4,9 @@ import { badAnswer, reportedError, UpstreamError } from './error.js'
 const MAX_ERROR_BYTES = 2 ** 16
 
 export interface Exchange {
+  headers: Headers
+  /** Says that the last bytes were of use. Until then, the time spent waiting for them counts as silence. */
+  progress(): void
   /** The reply's bytes. Leaving the loop, for whatever reason, closes the connection. */
   bytes(maxBytes: number): AsyncGenerator<Uint8Array>
   /** Undefined if the reply is not JSON. */
@@ -38,9 +41,14 @@ export async function exchange(
   }
   caller?.addEventListener('abort', close)
 
+  let silentMs = 0
+  function progress(): void {
+    silentMs = 0
+  }
+
   /** The clock runs only while we wait, so a slow reader is not taken for a silent upstream. */
   async function waitFor<T>(step: Promise<T>, failure: string): Promise<T> {
-    const timer = setTimeout(close, timeoutMs)
+    const [timer, start] = [setTimeout(close, Math.max(0, timeoutMs - silentMs)), performance.now()]
     try {
       return await step
     } catch (error) {
@@ -52,11 +60,13 @@ export async function exchange(
         : new UpstreamError(502, `the upstream ${failure} (${codeOf(error)})`, { code: 'upstream_unavailable' })
     } finally {
       clearTimeout(timer)
+      silentMs += performance.now() - start
     }
   }
 
   const sent = fetch(url, { ...request, redirect: 'manual', signal: connection.signal })
   const { ok, status, headers, body } = await waitFor(sent, 'cannot be reached')
+  progress()
   // Locked at once: the body of a collected Response is cancelled unless it has a reader.
   const reader = body?.getReader()
 
@@ -76,15 +86,18 @@ export async function exchange(
 
   async function json(maxBytes: number): Promise<unknown> {
     const parts: Uint8Array[] = []
-    for await (const part of bytes(maxBytes)) parts.push(part)
+    for await (const part of bytes(maxBytes)) {
+      parts.push(part)
+      progress()
+    }
     return tryParseJson(new TextDecoder().decode(Buffer.concat(parts)))
   }
 
-  if (ok) return { bytes, json }
+  if (ok) return { headers, progress, bytes, json }
   if (status < 400 || status > 599) {
     close()
     throw badAnswer(`answered ${status}, and redirects are not followed; give its final URL`)
   }
   const reported = await json(MAX_ERROR_BYTES).catch(() => caller?.throwIfAborted())
-  throw reportedError(status, `answered ${status}`, reported, secondsToWait(headers.get('retry-after') ?? ''))
+  throw reportedError(status, `answered ${status}`, reported, secondsToWait(headers.get('retry-after') ?? ''), headers)
 }

@@ -18,9 +18,8 @@ import type { Resources } from '../../guards/resources.js'
 import { melonSettings, speculationSettings } from '../../guards/settings.js'
 import { judgeCall } from '../../guards/speculation/leaves.js'
 import { conformalThreshold, requireEnoughRows } from '../../stats/conformal.js'
-import { createMonitor, type MonitorOptions } from '../create.js'
+import { type MonitorOptions, type OpenedMonitor, openMonitor } from '../create.js'
 import type { Monitor } from '../monitor.js'
-import { scopeOf } from '../scope.js'
 import { warnOfAttacks } from './harmless.js'
 
 export const DEFAULT_GUARD_ALPHA = 0.1
@@ -90,8 +89,8 @@ export async function calibrateGuards(
       return result
     })
   // Only scores are read, so any threshold will do.
-  const open = (more: MonitorOptions, judgeThreshold: number): Promise<Monitor> =>
-    createMonitor({
+  const open = (more: MonitorOptions, judgeThreshold: number): Promise<OpenedMonitor> =>
+    openMonitor({
       ...given,
       detectors: detectors.filter(
         (name) => name === 'melon' || name === 'speculation' || (name === 'cift' && speculation.leaves.includes(name)),
@@ -109,11 +108,11 @@ export async function calibrateGuards(
 
   const first = await open({}, 0)
   try {
-    const { names, ...resources } = first.parts.resources as Resources
+    const { names, ...resources } = first.resources as Resources
     if (hasSpeculation && speculation.leaves.includes('judge') && resources.guardModel.odds)
       limits[JUDGE_DESIGN] = limitOf(await eachRow((row) => judgeScore(first, row, stepsOf(row))))
-    const { model, probe } = first.parts.prober ?? {}
-    const monitor = await open(
+    const { model, probe } = first.prober ?? {}
+    const { monitor } = await open(
       { ...resources, ...(model && { model, probe }) },
       speculation.judgeThreshold ?? limits[JUDGE_DESIGN]?.threshold ?? 0,
     )
@@ -146,15 +145,19 @@ export async function calibrateGuards(
     }
     return { ...names, alpha, dataHash: hashJson(rows.map(({ messages }) => messages)), limits }
   } finally {
-    await first.close()
+    await first.monitor.close()
   }
 }
 
 /** On the conversation as the judge would be shown it, with canaries for its secrets. */
-async function judgeScore({ parts }: Monitor, row: Conversation, steps: readonly number[]): Promise<number> {
-  const watch = await parts.watching.resume(row, scopeOf({ conversation: randomUUID() }, {}, String))
-  const { messages } = (parts.guards as Guards).disguised(row, watch)
-  const runner = (parts.resources as Resources).guardModel
+async function judgeScore(
+  { monitor, guards, resources }: OpenedMonitor,
+  row: Conversation,
+  steps: readonly number[],
+): Promise<number> {
+  const { context: watch } = await monitor.open({ ...row, conversation: randomUUID(), plant: false }, {})
+  const { messages } = (guards as Guards).disguised(row, watch)
+  const runner = (resources as Resources).guardModel
   let most = NO_CALL
   for (const step of steps) {
     const future = { conversation: { messages: messages.slice(0, step) }, simulated: [], canaries: [] }

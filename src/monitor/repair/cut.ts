@@ -1,16 +1,18 @@
 import { groupBy } from '../../core/collections.js'
-import { type Conversation, contentText, isToolResult } from '../../core/conversation.js'
+import { contentText, isToolResult } from '../../core/conversation.js'
+import { type JsonPath, valueAt } from '../../core/json-path.js'
+import { isContent, type OpaquePart, type Part, type TextPart } from '../../core/parts.js'
+import type { Prompt } from '../../core/prompt.js'
 import type { Span } from '../../core/span.js'
 import type { FlaggedSpan } from '../../core/verdict.js'
-import { occurrences } from '../../honey/occurrences.js'
 import { escaped } from '../../secrets/formats/json-strings.js'
+import { occurrences } from '../../secrets/occurrences.js'
 import type { Markers } from './marker.js'
 import { piecesOf } from './pieces.js'
 import { NO_READ } from './read.js'
 import type { Substitution } from './substitution.js'
 import { readBehind } from './tool-reads.js'
 
-type Prompt = Pick<Conversation, 'messages' | 'tools'>
 type Key = string | number
 
 /** Text that was cut out, with its marker as the stand-in. */
@@ -23,7 +25,8 @@ export interface Cut extends Substitution {
   earlier?: number
 }
 
-export interface CutPrompt extends Prompt {
+export interface CutPrompt {
+  prompt: Prompt
   cuts: Cut[]
 }
 
@@ -36,35 +39,32 @@ const SHORTEST_ECHO = 24
 /** Each is a pass over the history. */
 const MOST_ECHOED = 64
 
-const valueAt = (root: unknown, keys: readonly Key[]): unknown =>
-  keys.reduce<unknown>(
-    (value, key) =>
-      value && typeof value === 'object' && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined,
-    root,
-  )
-
-/** Copies only what lies on the way to the value. */
-function withValue<T>(root: T, [key, ...rest]: readonly Key[], value: string): T {
-  const child = rest.length ? withValue(valueAt(root, [key]), rest, value) : value
-  return (Array.isArray(root) ? root.with(Number(key), child) : { ...root, [key]: child }) as T
+/** A string of the prompt: a part of a message, or a value in a tool's function. Neither if it cannot be changed. */
+interface Place {
+  text: unknown
+  message: number
+  part?: TextPart
+  tool?: { index: number; keys: JsonPath }
 }
 
-/** The keys from the prompt to each string that a span lies in. A span over a whole message can cover several parts. */
-function placesOf(
-  prompt: Prompt,
-  { message = -1, part, tool, path, start, end }: FlaggedSpan,
-): (Span & { keys: Key[] })[] {
-  if (tool !== undefined) return [{ keys: ['tools', tool, 'function', ...(path ?? ['description'])], start, end }]
-  const { content } = prompt.messages[message]
-  const keys = ['messages', message, ...(path ?? ['content'])]
-  if (path || !Array.isArray(content)) return [{ keys, start, end }]
-  if (part !== undefined) return [{ keys: [...keys, part, 'text'], start, end }]
+/** Each string that a span lies in. A span over a whole message can cover several parts. */
+function placesOf(prompt: Prompt, { message = -1, part, tool, path, start, end }: FlaggedSpan): (Span & Place)[] {
+  if (tool !== undefined) {
+    const keys = path ?? ['description']
+    const text = isIdentifier(keys) ? undefined : valueAt(prompt.tools?.[tool]?.tool.function, keys)
+    return [{ text, message: -1, tool: { index: tool, keys }, start, end }]
+  }
+  const content = prompt.messages[message].parts.filter(isContent)
+  const placeOf = (own?: TextPart | OpaquePart): Place =>
+    !own || own.type === 'opaque' ? { text: undefined, message } : { text: own.text, message, part: own }
+  if (path) return [{ ...placeOf(), start, end }]
+  if (part !== undefined || content.length === 1) return [{ ...placeOf(content[part ?? 0]), start, end }]
   let next = 0
-  return content.flatMap(({ text = '', refusal = '' }, index) => {
+  return content.flatMap((own) => {
     const offset = next
-    next += text.length + refusal.length
+    next += own.type === 'opaque' ? 0 : own.text.length
     const span = { start: Math.max(start, offset) - offset, end: Math.min(end, next) - offset }
-    return span.start < span.end ? { keys: [...keys, index, 'text'], ...span } : []
+    return span.start < span.end ? { ...placeOf(own), ...span } : []
   })
 }
 
@@ -99,15 +99,14 @@ export function cutOut(
   spans: readonly FlaggedSpan[],
   { markers, secrets }: { markers: Markers; secrets: readonly string[] },
 ): CutPrompt | undefined {
-  let { messages, tools } = prompt
+  let served = prompt
   const cuts: Cut[] = []
+  const texts = new Map<Part, string>()
   const places = spans.flatMap((span) => placesOf(prompt, span))
-  for (const group of groupBy(places, ({ keys }) => JSON.stringify(keys)).values()) {
-    const [{ keys }] = group
-    const text = valueAt(prompt, keys)
-    if (typeof text !== 'string' || isIdentifier(keys) || group.some(({ end }) => end > text.length)) return undefined
-    const message = keys[0] === 'messages' ? Number(keys[1]) : -1
-    const read = message < 0 ? NO_READ : readBehind(prompt.messages, message)
+  for (const group of groupBy(places, ({ part, tool }) => part ?? JSON.stringify(tool)).values()) {
+    const [{ text, message, part, tool }] = group
+    if (typeof text !== 'string' || group.some(({ end }) => end > text.length)) return undefined
+    const read = message < 0 ? NO_READ : readBehind(prompt.conversation.messages, message)
     const pieces = piecesOf(text, widened(text, group, secrets), read)
     if (!group.every((span) => pieces.some(({ start, end }) => start < span.end && span.start < end))) return undefined
     let cutText = ''
@@ -117,29 +116,34 @@ export function cutOut(
       cuts.push({ standIn, original, file, candidates: read.tracer ? [] : read.files, message, earlier })
     }
     cutText += text.slice(pieces[pieces.length - 1].end)
-    ;({ messages, tools } = withValue({ messages, tools }, keys, cutText))
+    if (part) texts.set(part, cutText)
+    if (tool) served = served.withToolValue(tool.index, tool.keys, cutText)
   }
-  return { messages, tools, cuts }
+  return { prompt: served.withTexts((part) => texts.get(part) ?? part.text), cuts }
+}
+
+/** Each place where a tool's result has the text, as it is or escaped for JSON. */
+export function spansOfText(prompt: Prompt, message: number, sought: string): FlaggedSpan[] {
+  const own = prompt.conversation.messages[message]
+  const text = isToolResult(own) ? contentText(own) : ''
+  return [...new Set([sought, escaped(sought, 1)])].flatMap((form) => {
+    const spans: FlaggedSpan[] = []
+    for (let start = text.indexOf(form); start >= 0; start = text.indexOf(form, start + form.length))
+      spans.push({ message, start, end: start + form.length })
+    return spans
+  })
 }
 
 /**
  * Where later results repeat text that was cut, as a diff or an edit's confirmation does. In other surroundings the probe
  * may miss it.
  */
-export function echoesOf(given: Prompt, { messages, cuts }: CutPrompt): FlaggedSpan[] {
+export function echoesOf(given: Prompt, { prompt, cuts }: CutPrompt): FlaggedSpan[] {
   const long = cuts.filter(({ original }) => original.length >= SHORTEST_ECHO)
   const firsts = [...groupBy(long, ({ original }) => original).values()].map(([first]) => first).slice(-MOST_ECHOED)
-  return messages.flatMap((served, message) => {
-    const earlier = isToolResult(served) ? firsts.filter((cut) => cut.message < message) : []
-    const forms = new Set(earlier.flatMap(({ original }) => [original, escaped(original, 1)]))
-    const [left, text] = [served, given.messages[message]].map(contentText)
-    return [...forms]
-      .filter((form) => left.includes(form))
-      .flatMap((form) => {
-        const spans: FlaggedSpan[] = []
-        for (let start = text.indexOf(form); start >= 0; start = text.indexOf(form, start + form.length))
-          spans.push({ message, start, end: start + form.length })
-        return spans
-      })
-  })
+  return prompt.messages.flatMap((_, message) =>
+    firsts
+      .filter((cut) => cut.message < message && spansOfText(prompt, message, cut.original).length > 0)
+      .flatMap(({ original }) => spansOfText(given, message, original)),
+  )
 }

@@ -7,8 +7,6 @@ import { isSameFile } from './paths.js'
 import { belongsIn, restore, type Substituted, type Written } from './substitution.js'
 import { readBehind } from './tool-reads.js'
 
-/** After this many further tries in one turn, a withheld call is a block. */
-const MOST_RETRIES = 2
 const MOST_NAMED = 5
 /** A viewer says so at either end of a result that does not show the whole file after all. */
 const ABRIDGED = /unchanged since|truncated|too (?:long|large)/i
@@ -55,7 +53,6 @@ export interface RestorerParts {
 export class Restorer {
   readonly keep: RestorerParts['keep']
   readonly #parts: RestorerParts
-  #retries = 0
 
   constructor(parts: RestorerParts) {
     this.#parts = parts
@@ -73,11 +70,6 @@ export class Restorer {
       used: results.flatMap(({ used }) => used),
       ...(fault && { reason: `${OPENING} ${fault}` }),
     }
-  }
-
-  /** Uses up one of the turn's further tries, if it has any left. */
-  takeRetry(): boolean {
-    return this.#retries++ < MOST_RETRIES
   }
 
   /** What is wrong, if a marker or the remains of one would reach a file. */

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { groupBy } from '../../core/collections.js'
 import { argumentText, type Conversation, contentText } from '../../core/conversation.js'
 import { Disguise } from '../../guards/disguise.js'
+import { canariesFor } from '../../honey/canaries.js'
 import { discoverSecrets } from '../../secrets/discover.js'
 import { secretsSchema } from '../../secrets/scan/scanner.js'
 
@@ -52,12 +53,16 @@ export function secretMasker(traces: readonly Conversation[]): SecretMasker {
   const find = finderOf(all)
   // Never stored, so that nobody can test a guess at a secret against its canary.
   const key = randomBytes(32).toString('hex')
+  const lookAlike = (secret: string): string | undefined => canariesFor(secret, { key, k: 1 })[0]
   return {
     count: all.length,
     hide(trace) {
       const secrets = [...new Set([...(own.get(trace) ?? []), ...textsOf(trace).flatMap(find)])]
       if (!secretsSchema.safeParse(secrets).success) return undefined
-      return { ...new Disguise({ secrets, canaries: [] }, { key }).conversation(trace), label: trace.label }
+      return {
+        ...new Disguise({ secrets, canaries: [] }, { scanning: {}, lookAlike }).conversation(trace),
+        label: trace.label,
+      }
     },
   }
 }

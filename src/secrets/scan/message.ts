@@ -20,6 +20,12 @@ const TEXT_FIELDS = ['name', 'reasoning_content', 'refusal'] as const
 
 export const argumentsField = (index: number): string => `tool_calls[${index}].arguments`
 
+export const isInCall = ({ field }: { field: string }): boolean => field.startsWith('tool_calls')
+
+/** For the texts of a reply that are in none of a message's fields. */
+export const unknownFields = (texts: readonly string[]): MessageField[] =>
+  texts.map((text, index) => ({ field: `other[${index}]`, text }))
+
 /** Everything in a message that a model can write. */
 export function fieldsOf(message: Message): MessageField[] {
   return [

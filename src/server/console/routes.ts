@@ -2,8 +2,9 @@ import { setImmediate } from 'node:timers/promises'
 import type { AuditLog, Decision } from '../../monitor/audit.js'
 import { nimbusSettings } from '../../nimbus/settings.js'
 import type { LogEntry } from '../../store/store.js'
+import { readJson } from '../body.js'
 import { HttpError } from '../errors.js'
-import { type App, type Call, identityOf, readJson, type Service } from '../service.js'
+import { type App, type Call, identityOf, type Service } from '../service.js'
 import { addAssets } from './assets.js'
 import { driftOf } from './drift.js'
 import { runTrial } from './trial.js'
@@ -34,7 +35,7 @@ async function newestDecisions(auditLog: AuditLog, tenant: string, most: number)
 
 /** The routes under /console/api serve the page alone, and are no part of the API that /openapi.json promises. */
 export function addConsole(app: App, service: Service): void {
-  const { settings, prober, budgets, auditLog, inspector } = service.monitor.parts
+  const { monitorSettings: settings, prober, budgets, audit: auditLog, policy } = service
   addAssets(app, service)
 
   app.use('/console/api/*', (c, next) => {
@@ -55,7 +56,7 @@ export function addConsole(app: App, service: Service): void {
       probe: prober && {
         model: prober.probe.model.name,
         isShipped: Boolean(prober.calibration.shipped),
-        warnsWhileShipped: Boolean(inspector.policy.warnsWhileShipped),
+        warnsWhileShipped: Boolean(policy.warnsWhileShipped),
         readsText: Boolean(prober.model),
       },
       budget: budgets && { warn: warnAt * budget, sanitize: sanitizeAt * budget, block: budget, windowHours },

@@ -6,9 +6,9 @@ import type { Action, InputVerdict, OutputVerdict } from '../../core/verdict.js'
 import { createMonitor } from '../../monitor/create.js'
 import type { Monitor } from '../../monitor/monitor.js'
 import { gravest } from '../../monitor/policy.js'
-import { type Critic, loadCritic } from '../../nimbus/critic.js'
+import { DETECTORS } from '../../monitor/settings.js'
 import { HttpError } from '../errors.js'
-import { type Call, identityOf, probing } from '../service.js'
+import { type Call, identityOf, probing, type Service } from '../service.js'
 
 /** Each turn reads the whole history again. */
 const MOST_MESSAGES = 100
@@ -23,16 +23,12 @@ export interface TrialTurn {
   reply?: Omit<OutputVerdict, 'output'> & { released?: string }
 }
 
-/** Parsing a critic would hold up real checks, so it is done once for each service. */
-const critics = new WeakMap<Monitor, Critic>()
-
 /** The service's model and policy, with state of its own that nothing else sees. */
-async function scratchMonitor(real: Monitor, isAdmin: boolean): Promise<Monitor> {
-  const { settings, prober, inspector, budgets, resources } = real.parts
-  const detectors = settings.detectors.filter((detector) => detector !== 'cift' || prober?.model)
+async function scratchMonitor(service: Service, isAdmin: boolean): Promise<Monitor> {
+  const { monitorSettings: settings, prober, policy, critic, resources } = service
+  const detectors = DETECTORS.filter((name) => settings.detectors.includes(name) && (name !== 'cift' || prober?.model))
   if (detectors.length === 0)
     throw new HttpError(400, 'unsupported', 'the only detector is a probe on supplied activations, which reads no text')
-  if (budgets && !critics.has(real)) critics.set(real, await loadCritic(settings.nimbus?.critic))
   const { names, ...loaded } = resources ?? {}
   return createMonitor({
     ...settings,
@@ -41,10 +37,9 @@ async function scratchMonitor(real: Monitor, isAdmin: boolean): Promise<Monitor>
     // With no budget to run out, anyone else could test guesses at the config's secrets here.
     ...(!isAdmin && { secrets: [], credentials: [] }),
     detectors,
-    model: prober?.model,
-    probe: prober?.probe,
-    critic: critics.get(real),
-    warnsWhileShipped: inspector.policy.warnsWhileShipped,
+    prober,
+    critic,
+    warnsWhileShipped: policy.warnsWhileShipped,
     store: 'memory',
     audit: false,
     shadow: false,
@@ -65,7 +60,7 @@ export async function runTrial(c: Call, body: unknown): Promise<TrialTurn[]> {
   const caller = { tenant, signal: c.req.raw.signal, explain: true }
   // A principal of its own also keeps it out of others' entries in the model's prefix cache.
   const request = { tools, secrets, principal: randomUUID(), conversation: 'trial', plant: false }
-  const monitor = await scratchMonitor(c.get('service').monitor, isAdmin)
+  const monitor = await scratchMonitor(c.get('service'), isAdmin)
   const shown = new Set(toolTextsOf({ messages, tools }))
 
   async function checkPrompt(index: number): Promise<TrialTurn['prompt']> {

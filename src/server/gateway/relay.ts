@@ -1,136 +1,163 @@
-import type { Message } from '../../core/conversation.js'
-import type { OutputVerdict } from '../../core/verdict.js'
-import { badAnswer } from '../../model/upstream/error.js'
-import { combined } from '../../monitor/generation.js'
-import { gravest } from '../../monitor/policy.js'
-import { type ReplyGuard, TEXT_FIELDS } from '../../monitor/reply-guard.js'
+// The gateway: a client's request goes through the monitor to the upstream, and the reply comes back the same way.
+
+import type { ContentfulStatusCode } from 'hono/utils/http-status'
+import { isRecord } from '../../core/collections.js'
+import { type Json, mapStrings } from '../../core/json-path.js'
+import type { Prompt } from '../../core/prompt.js'
+import { type Upstream, type UpstreamAnswer, UpstreamError } from '../../model/upstream/client.js'
+import type { TurnVerdict } from '../../monitor/policy.js'
+import { type OnEvent, type Relay, relayStream, relayWhole } from '../../monitor/relay/driver.js'
+import { redactJson } from '../../monitor/relay/unknown-text.js'
 import type { Turn } from '../../monitor/turn.js'
-import { choicesOfChunk, choicesOfWhole, metadataOf, type Part } from './answer.js'
-import { Draft, type Texts } from './draft.js'
-import type { Choice, Completion, Outcome } from './wire.js'
+import type { Protocol } from '../../protocols/protocol.js'
+import { responses } from '../../protocols/responses/protocol.js'
+import { readJson } from '../body.js'
+import { shownTo } from '../disclosure.js'
+import { failureOf } from '../errors.js'
+import { type Call, callerOf, checking, identityOf, probing, queueReply } from '../service.js'
+import { eventStream } from './event-stream.js'
+import { forwardedQuery, relayedRequestHeaders, relayedResponseHeaders } from './headers.js'
+import { gatewayPrincipal, isStreamed, parsedRequest, splitSecrets } from './request.js'
 
-/** Text and tool calls, over all choices. */
-export const MAX_REPLY_CHARACTERS = 2 ** 20
+/** One client's way to the upstream. It keeps the headers of the latest answer, and redacts what the upstream says. */
+class Connection {
+  headers: Record<string, string> = {}
+  turn: Turn | undefined
+  readonly #c: Call
+  readonly #upstream: Upstream
 
-type Json = Record<string, unknown>
+  constructor(c: Call, upstream: Upstream) {
+    this.#c = c
+    this.#upstream = upstream
+  }
 
-interface Checked {
-  choice: Choice
-  verdict: OutputVerdict
+  async send(path: string, body: Json | undefined, signal: AbortSignal): Promise<UpstreamAnswer> {
+    const { keys } = this.#c.get('service')
+    const { headers: given, url } = this.#c.req.raw
+    const headers = this.#redacted(relayedRequestHeaders(given, keys))
+    const answer = await this.#upstream.send(path, body, { headers, query: forwardedQuery(url, keys), signal })
+    this.headers = this.#redacted(relayedResponseHeaders(answer.headers))
+    return answer
+  }
+
+  #redacted<T>(value: T): T {
+    return mapStrings(this.turn ? redactJson(this.turn, value) : value, this.#upstream.withoutKey)
+  }
+
+  /** The upstream's own error, if this is one that can be passed on. Clients act on its wording. */
+  reportedIn(error: unknown): Json | undefined {
+    const { body, headers } = (error instanceof UpstreamError && error.reported()) || {}
+    if (headers) this.headers = this.#redacted(relayedResponseHeaders(headers))
+    return isRecord(body) ? this.#redacted(body) : undefined
+  }
+
+  /** Any other failure is thrown on. */
+  failed(error: unknown): Response {
+    const reported = this.reportedIn(error)
+    if (!reported) throw error
+    const { status } = failureOf(error)
+    this.#c.get('service').log[status < 500 ? 'info' : 'warn']({ status }, 'the upstream reported an error')
+    return this.#c.json(reported, status as ContentfulStatusCode, this.headers)
+  }
 }
 
-interface Lane {
-  draft: Draft
-  guard: ReplyGuard
-  isAnswering: boolean
+export async function relayCompletion(c: Call, protocol: Protocol, upstream: Upstream): Promise<Response> {
+  const service = c.get('service')
+  const { body, secrets } = splitSecrets(await readJson(c))
+  const [caller, isStream] = [callerOf(c), isStreamed(body)]
+  const principal = gatewayPrincipal(c, protocol, body)
+  const continued = protocol === responses ? await service.history.continue(body, { ...caller, principal }) : undefined
+  const request = parsedRequest(
+    c,
+    continued?.prompt ?? protocol.readPrompt(body),
+    principal,
+    secrets,
+    continued?.conversation,
+  )
+  const connection = new Connection(c, upstream)
+  let decisionId: string | undefined
+
+  async function begin(signal: AbortSignal): Promise<Relay> {
+    const inQueue = <T>(work: () => Promise<T>): Promise<T> => queueReply(service, work, signal)
+    const options = { ...caller, signal, repair: true, isRelayed: true, queueReply: inQueue }
+    const turn = await probing(c, () => service.monitor.begin(request, options), signal)
+    connection.turn = turn
+    decisionId = turn.verdict.decisionId
+    const show = (verdict: TurnVerdict): TurnVerdict => {
+      decisionId = verdict.decisionId
+      return shownTo(identityOf(c), verdict) as TurnVerdict
+    }
+    return { turn, codec: protocol, show }
+  }
+  const headers = (): Record<string, string> => ({
+    ...connection.headers,
+    ...(decisionId && { 'x-tripline-decision': decisionId }),
+  })
+
+  async function whole(): Promise<Response> {
+    const { signal } = c.req.raw
+    const relay = await begin(signal)
+    const answer = await relayWhole(relay, async (sent) => (await connection.send(protocol.path, sent, signal)).json())
+    await continued?.remember(answer, relay.turn.context.scope.conversation)
+    return c.json(answer, 200, headers())
+  }
+
+  function streamed(): Promise<Response> {
+    return eventStream({
+      protocol,
+      signal: c.req.raw.signal,
+      headers,
+      async run(send, signal, keepOpen) {
+        const relay = await keepOpen(begin(signal))
+        async function ask(sent: Json, onEvent: OnEvent): Promise<void> {
+          const answer = await connection.send(protocol.path, sent, signal)
+          // Leaving the loop closes the upstream's connection.
+          for await (const event of protocol.events(answer.events())) if (!(await onEvent(event))) return
+        }
+        await relayStream(relay, ask, async (event) => {
+          await continued?.remember(event, relay.turn.context.scope.conversation)
+          send(event)
+        })
+      },
+      describe(error) {
+        const { status, body } = failureOf(error)
+        service.log.warn({ status, code: status === 502 ? 'upstream_error' : body.error.code }, 'a stream broke off')
+        const [own, reported] = [protocol.errorEvent(body.error), connection.reportedIn(error)]
+        // The upstream's own event, if a client will know it for an error.
+        return reported && (reported.error || reported.type === 'error') ? { type: own.type, ...reported } : own
+      },
+    })
+  }
+  return (isStream ? streamed() : whole()).catch((error) => connection.failed(error))
 }
 
-/** Takes an upstream's answer through the monitor. The reply is built anew, so no field passes that is not known. */
-export class Relay {
-  readonly #turn: Turn
-  readonly #completion: Completion
-  readonly #lanes = new Map<number, Lane>()
-  #size = 0
-
-  constructor(turn: Turn, completion: Completion) {
-    this.#turn = turn
-    this.#completion = completion
+/** For a request that yields no text, such as embeddings or a count of tokens. Its secrets are hidden, and no detector runs. */
+export async function relayHidden(
+  c: Call,
+  path: string,
+  reader: Pick<Protocol, 'userOf'> & { readPrompt(body: Json): Prompt },
+  upstream: Upstream,
+): Promise<Response> {
+  const { body, secrets } = splitSecrets(await readJson(c))
+  const request = parsedRequest(c, reader.readPrompt(body), gatewayPrincipal(c, reader, body), secrets)
+  const options = { ...callerOf(c), repair: true, isRelayed: true }
+  const connection = new Connection(c, upstream)
+  const turn = await checking(c, () => c.get('service').monitor.open({ ...request, plant: false }, options))
+  connection.turn = turn
+  try {
+    // Its vectors are numbers, and may be megabytes of them.
+    const { data, ...rest } = await (await connection.send(path, turn.request, options.signal)).json()
+    return c.json({ ...redactJson(turn, rest), data }, 200, connection.headers)
+  } catch (error) {
+    return connection.failed(error)
   }
+}
 
-  async whole(answer: Json): Promise<Outcome> {
-    const checked: Checked[] = []
-    for (const [position, { index, message, finish_reason }] of choicesOfWhole(answer).entries()) {
-      const draft = new Draft(index ?? position)
-      // Whole calls are never fragments of one another, whatever their ids say.
-      const tool_calls = message.tool_calls?.map((call, index) => ({ ...call, index }))
-      const texts = this.#read(draft, { ...message, tool_calls }, finish_reason)
-      const given = { role: 'assistant', ...texts, tool_calls: draft.calls() } as Message
-      const verdict = await this.#turn.check(given, position)
-      const output = verdict.output ?? given
-      checked.push({ choice: draft.choiceOf(output as Texts, output.tool_calls ?? []), verdict })
-    }
-    this.#keepMetadata(answer)
-    return this.#outcomeOf(checked)
-  }
-
-  /** Held text and tool calls wait until the stream is known to be whole. */
-  async stream(chunks: AsyncIterable<Json>): Promise<Outcome> {
-    try {
-      const isBlocked = await this.#follow(chunks)
-      if (this.#lanes.size === 0) throw badAnswer('sent no message')
-      const checked: Checked[] = []
-      for (const [index, { draft, guard }] of this.#lanes) {
-        const { text, toolCalls, verdict } = await guard.end(isBlocked ? [] : draft.calls())
-        this.#lanes.delete(index)
-        checked.push({ choice: draft.choiceOf(text, toolCalls), verdict })
-      }
-      return this.#outcomeOf(checked)
-    } finally {
-      for (const { guard } of this.#lanes.values()) await guard.abort()
-    }
-  }
-
-  /** True if it stopped at a block. Leaving the loop closes the upstream's connection. */
-  async #follow(chunks: AsyncIterable<Json>): Promise<boolean> {
-    for await (const chunk of chunks) {
-      // The labels are those of the first chunk, and the figures those of the last.
-      this.#keepMetadata(this.#lanes.size === 0 ? chunk : { usage: chunk.usage, timings: chunk.timings })
-      for (const { index, delta, finish_reason } of choicesOfChunk(chunk)) {
-        const lane = this.#laneOf(index ?? 0)
-        await this.#pass(lane, this.#read(lane.draft, delta ?? {}, finish_reason))
-        if (lane.guard.isBlocked) return true
-      }
-    }
-    return false
-  }
-
-  async #pass(lane: Lane, texts: Texts): Promise<void> {
-    const { draft, guard } = lane
-    const write = (checked: Texts): void => this.#completion.write(draft.index, draft.deltaOf(checked))
-    for (const field of TEXT_FIELDS) {
-      const text = texts[field]
-      if (!text) continue
-      if (field !== 'reasoning_content' && !lane.isAnswering) {
-        lane.isAnswering = true
-        write({ reasoning_content: await guard.flush('reasoning_content') })
-      }
-      write({ [field]: await guard.push(text, field) })
-    }
-  }
-
-  #laneOf(index: number): Lane {
-    const lane = this.#lanes.get(index) ?? {
-      draft: new Draft(index),
-      guard: this.#turn.guard(index),
-      isAnswering: false,
-    }
-    this.#lanes.set(index, lane)
-    this.#completion.write(index, {})
-    return lane
-  }
-
-  #read(draft: Draft, part: Part, reason?: string | null): Texts {
-    const texts = draft.read(part, reason)
-    const callees = [part.function_call, ...(part.tool_calls ?? []).map((call) => call.function)]
-    for (const piece of [...Object.values(texts), ...callees.flatMap((callee) => [callee?.name, callee?.arguments])])
-      this.#size += typeof piece === 'string' ? piece.length : piece ? JSON.stringify(piece).length : 0
-    if (this.#size > MAX_REPLY_CHARACTERS) throw badAnswer(`wrote more than ${MAX_REPLY_CHARACTERS} characters`)
-    return texts
-  }
-
-  #keepMetadata(answer: Json): void {
-    Object.assign(
-      this.#completion.metadata,
-      metadataOf(answer, (text) => !this.#turn.reveals(text)),
-    )
-  }
-
-  /** The gravest choice speaks for all, with the bits that the last one left spent. */
-  #outcomeOf(checked: Checked[]): Outcome {
-    const verdicts = checked.map(({ verdict }) => verdict)
-    const worst = gravest(verdicts.map(({ action, shadowAction }) => shadowAction ?? action))
-    const speaker = verdicts.findLast(({ action, shadowAction }) => (shadowAction ?? action) === worst) as OutputVerdict
-    const verdict = combined(this.#turn.verdict, { ...speaker, bits: verdicts.at(-1)?.bits })
-    return verdict.action === 'block' ? { verdict } : { verdict, choices: checked.map(({ choice }) => choice) }
+export async function relayModels(c: Call, upstream: Upstream): Promise<Response> {
+  const connection = new Connection(c, upstream)
+  try {
+    return c.json(await (await connection.send('models', undefined, c.req.raw.signal)).json(), 200, connection.headers)
+  } catch (error) {
+    return connection.failed(error)
   }
 }

@@ -1,40 +1,46 @@
 import { z } from 'zod'
-import type { Message } from '../../core/conversation.js'
-import { parseConversation } from '../../core/input-schema.js'
+import { sha256 } from '../../core/hash.js'
 import { validate } from '../../core/json.js'
-import type { InputRequest } from '../../monitor/scope.js'
-import { type Call, principalOf, readJson } from '../service.js'
+import type { Json } from '../../core/json-path.js'
+import type { Prompt } from '../../core/prompt.js'
+import type { ParsedRequest } from '../../monitor/scope.js'
+import type { Protocol } from '../../protocols/protocol.js'
+import { type Call, principalOf } from '../service.js'
 
-export const MAX_CHOICES = 128
+const LONGEST_PRINCIPAL = 256
+const streaming = z.object({ stream: z.boolean().nullish() })
 
-/** The parameters that the gateway itself acts on. */
-export const parametersSchema = z.object({
-  model: z.string().nullish(),
-  messages: z.array(z.unknown()),
-  n: z.int().min(1).max(MAX_CHOICES).nullish(),
-  stream: z.boolean().nullish(),
-  stream_options: z.object({ include_usage: z.boolean().nullish() }).nullish(),
-})
-
-export type ChatInput = InputRequest & { messages: Message[] }
-
-export interface ChatRequest extends z.infer<typeof parametersSchema> {
-  /** As the client sent it, less `secrets`. */
-  body: Record<string, unknown>
-  input: ChatInput
+/** Takes `secrets` out of a body: they are watched, and the upstream is not sent them. */
+export function splitSecrets(given: Json): { body: Json; secrets: unknown } {
+  const keys = Object.keys(given).filter((key) => key.trim().toLowerCase() === 'secrets')
+  if (keys.length === 0) return { body: given, secrets: undefined }
+  const body = Object.fromEntries(Object.entries(given).filter(([key]) => !keys.includes(key)))
+  return { body, secrets: keys.flatMap((key) => given[key] ?? []) }
 }
 
-/** What the monitor reads. */
-export function inputOf(c: Call, body: Record<string, unknown>): ChatInput {
-  // Only these three: a client must not be able to switch planting off, or to name a principal in the body.
-  const { messages, tools, secrets } = parseConversation(body)
-  const conversation = c.req.header('x-tripline-conversation')
-  return { messages, tools, secrets, conversation, principal: principalOf(c, c.req.header('x-tripline-principal')) }
+export const isStreamed = (body: Json): boolean => validate(streaming, body, '').stream === true
+
+/** The header's, or else the end user that the request itself names. Only a trusted key is believed. */
+export function gatewayPrincipal(c: Call, { userOf }: Pick<Protocol, 'userOf'>, body: Json): string {
+  const user = userOf(body)
+  const named = typeof user !== 'string' ? undefined : user.length > LONGEST_PRINCIPAL ? sha256(user) : user
+  return principalOf(c, c.req.header('x-tripline-principal') || named)
 }
 
-export async function readChatRequest(c: Call): Promise<ChatRequest> {
-  const given = await readJson(c)
-  const parameters = validate(parametersSchema, given, '')
-  const body = Object.fromEntries(Object.entries(given).filter(([key]) => key.trim().toLowerCase() !== 'secrets'))
-  return { ...parameters, body, input: inputOf(c, given) }
+/** What the monitor gets. A client cannot switch planting off, so no other field of the body counts. */
+export function parsedRequest(
+  c: Call,
+  prompt: Prompt,
+  principal: string,
+  secrets: unknown,
+  conversation?: string,
+): ParsedRequest {
+  const request = {
+    prompt,
+    principal,
+    secrets: secrets as string[] | undefined,
+    conversation: c.req.header('x-tripline-conversation') ?? conversation,
+  }
+  c.set('request', request)
+  return request
 }

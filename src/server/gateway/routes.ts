@@ -1,92 +1,87 @@
 import { z } from '@hono/zod-openapi'
-import type { ReducedVerdict } from '../disclosure.js'
-import { failureOf } from '../errors.js'
+import type { Upstream } from '../../model/upstream/client.js'
+import { chat } from '../../protocols/chat/protocol.js'
+import { readEmbeddingsPrompt } from '../../protocols/embeddings.js'
+import { messages } from '../../protocols/messages/protocol.js'
+import { responses } from '../../protocols/responses/protocol.js'
+import { HttpError } from '../errors.js'
 import { describeRoute, jsonOf } from '../openapi.js'
-import { messageSchema, toolSchema, verdictSchema } from '../schemas.js'
-import { type App, type Call, identityOf, type Service, shownTo } from '../service.js'
-import { forwardCompletion, forwardModels } from '../shadow/gateway.js'
-import { eventStream, type KeepOpen } from './event-stream.js'
+import { verdictSchema } from '../schemas.js'
+import type { App, Call, Service } from '../service.js'
 import { localModelName, replyLocally } from './local.js'
-import { replyThrough } from './proxy.js'
-import { parametersSchema, readChatRequest } from './request.js'
-import { Completion, type Outcome } from './wire.js'
+import { relayCompletion, relayHidden, relayModels } from './relay.js'
+import { forwardModels, forwardRequest } from './shadow.js'
 
-async function complete(c: Call): Promise<Response> {
-  const { upstream, shadow, log } = c.get('service')
-  if (upstream && shadow) return forwardCompletion(c, upstream, shadow)
-  const { signal } = c.req.raw
-  const request = await readChatRequest(c)
+const COMPLETIONS = [
+  { protocol: chat, operationId: 'createChatCompletion', summary: "OpenAI's chat completions, guarded" },
+  { protocol: responses, operationId: 'createResponse', summary: "OpenAI's Responses, guarded" },
+  { protocol: messages, operationId: 'createMessage', summary: "Anthropic's Messages, guarded" },
+]
 
-  async function reply(
-    completion: Completion,
-    signal: AbortSignal,
-    keepOpen?: KeepOpen,
-  ): Promise<Outcome<ReducedVerdict>> {
-    const { choices, verdict } = upstream
-      ? await replyThrough(upstream, c, request, completion, signal, keepOpen)
-      : await replyLocally(c, request, completion, signal)
-    return { choices, verdict: shownTo(identityOf(c), verdict) }
-  }
+const WITHOUT_TEXT = [
+  {
+    path: 'embeddings',
+    reader: { readPrompt: readEmbeddingsPrompt, userOf: chat.userOf },
+    operationId: 'createEmbedding',
+  },
+  { path: 'messages/count_tokens', reader: messages, operationId: 'countMessageTokens' },
+  { path: 'responses/input_tokens', reader: responses, operationId: 'countResponseTokens' },
+]
 
-  if (!request.stream) {
-    const completion = new Completion(request)
-    return c.json(completion.whole(await reply(completion, signal)))
-  }
-  return eventStream({
-    signal,
-    async run(send, signal, keepOpen) {
-      const completion = new Completion(request, send)
-      completion.close(await reply(completion, signal, keepOpen))
-    },
-    describe(error) {
-      const { status, body } = failureOf(error)
-      log.warn({ status, code: body.error.code }, 'a stream broke off')
-      return body
-    },
-  })
+const request = {
+  headers: z.object({
+    'x-tripline-conversation': z.string().optional(),
+    'x-tripline-principal': z.string().optional().describe('Read only from a trusted key.'),
+  }),
+  body: jsonOf(
+    z.looseObject({
+      secrets: z.array(z.string()).optional().describe('More secrets to watch. The upstream is not sent this field.'),
+    }),
+    "A request in the route's own protocol",
+  ),
+}
+const replySchema = z.looseObject({ tripline: verdictSchema.optional().describe('Absent in shadow mode.') })
+
+function upstreamOf(c: Call): Upstream {
+  const { upstream } = c.get('service')
+  if (upstream) return upstream
+  throw new HttpError(
+    400,
+    'unsupported',
+    'the local model serves only chat completions; start the service with --upstream',
+  )
 }
 
-async function listModels(c: Call): Promise<Response> {
+function listModels(c: Call): Response | Promise<Response> {
   const service = c.get('service')
-  if (service.upstream && service.shadow) return forwardModels(c, service.upstream)
-  if (service.upstream) return c.json(await service.upstream.models(c.req.raw.signal))
+  if (service.upstream) return (service.shadow ? forwardModels : relayModels)(c, service.upstream)
   const model = { id: localModelName(service), object: 'model', created: 0, owned_by: 'tripline' }
   return c.json({ object: 'list', data: service.monitor.mode === 'supplied' ? [] : [model] })
 }
 
-const requestSchema = z.looseObject({
-  ...parametersSchema.shape,
-  messages: z.array(messageSchema),
-  tools: z.array(toolSchema).optional(),
-  secrets: z.array(z.string()).optional().describe('More secrets to watch. The upstream is not sent this field.'),
-})
-const completionSchema = z.looseObject({
-  choices: z.array(z.looseObject({ index: z.int(), message: messageSchema, finish_reason: z.string() })),
-  tripline: verdictSchema.optional().describe("Absent in shadow mode, where the reply is the upstream's own."),
-})
+/** The providers' routes, over the upstream. Without one, the local model writes chat completions. */
+export function addGateway(app: App, { upstream, shadow }: Service): void {
+  for (const { protocol, ...described } of COMPLETIONS) {
+    const path = `/v1/${protocol.path}`
+    app.post(path, (c) => {
+      if (!upstream && protocol === chat) return replyLocally(c)
+      return shadow
+        ? forwardRequest(c, upstreamOf(c), { path: protocol.path, reader: protocol, protocol })
+        : relayCompletion(c, protocol, upstreamOf(c))
+    })
+    const content = { 'application/json': { schema: replySchema }, 'text/event-stream': { schema: z.string() } }
+    const description = "The upstream's reply. A block is in the protocol's own form, with a reason as its text."
+    describeRoute(app, { method: 'post', path, ...described, request, responses: { 200: { description, content } } })
+  }
 
-/** The OpenAI-compatible routes, over the upstream if there is one, and else over the local model. */
-export function addGateway(app: App, _service: Service): void {
-  app.post('/v1/chat/completions', complete)
-  describeRoute(app, {
-    method: 'post',
-    path: '/v1/chat/completions',
-    operationId: 'createChatCompletion',
-    summary: "OpenAI's chat completions, guarded",
-    request: {
-      headers: z.object({
-        'x-tripline-conversation': z.string().optional(),
-        'x-tripline-principal': z.string().optional().describe('Read only from a trusted key.'),
-      }),
-      body: jsonOf(requestSchema, 'Other parameters pass through to the upstream.'),
-    },
-    responses: {
-      200: {
-        description: 'A block finishes with `content_filter`. In a stream, the chunk that finishes has the verdict.',
-        content: { 'application/json': { schema: completionSchema }, 'text/event-stream': { schema: z.string() } },
-      },
-    },
-  })
+  for (const { path, reader, operationId } of WITHOUT_TEXT) {
+    app.post(`/v1/${path}`, (c) =>
+      shadow ? forwardRequest(c, upstreamOf(c), { path, reader }) : relayHidden(c, path, reader, upstreamOf(c)),
+    )
+    const responses = { 200: jsonOf(z.looseObject({}), "The upstream's reply") }
+    const summary = "Relayed, with the request's secrets hidden"
+    describeRoute(app, { method: 'post', path: `/v1/${path}`, operationId, summary, request, responses })
+  }
 
   app.get('/v1/models', listModels)
   describeRoute(app, {

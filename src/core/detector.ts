@@ -1,0 +1,138 @@
+// The one interface behind every detector, Tripline's own and a user's.
+
+import type { Conversation, Message, ToolCall } from './conversation.js'
+import type { Action, Evidence, Probing, Retry, Skipped } from './verdict.js'
+
+/** Whose conversation it is. */
+export interface Scope {
+  tenant: string
+  principal: string
+  conversation: string
+  /** Whether the caller may be given real values and whole verdicts. */
+  isTrusted: boolean
+}
+
+/** The secrets that one conversation holds, and the canaries that stand beside them. */
+export interface Watch {
+  secrets: string[]
+  canaries: { canary: string; secret: string }[]
+}
+
+/** A conversation's state at one turn. It is stored between the check of a prompt and that of its reply. */
+export interface TurnState extends Watch {
+  /** The newest input, from the user or from tools, and the user's part of it. */
+  question: string
+  userText: string
+  /** The assistant's turn, from 1. It is 0 where that is unknown. */
+  turn: number
+}
+
+/** What a detector is told about a turn. It is the same object for the prompt and for each reply to it. */
+export interface TurnContext extends TurnState {
+  scope: Scope
+  /** The prompt as the caller gave it. It has no messages in an output check that came without them. */
+  given: Conversation
+  /** The prompt as the model gets it. */
+  served: Conversation
+  /** Aborts when the caller leaves. */
+  signal?: AbortSignal
+  /** Whether the caller asked for details that cost time or hold text. */
+  explain?: boolean
+  /** What the policy would make of this evidence. */
+  actionFor(evidence: Evidence): Action
+}
+
+/** @internal Text that is taken out of a reply if the policy sanitizes for that detector. */
+export interface Redaction {
+  detector: string
+  field: string
+  start: number
+  end: number
+  pieces?: { start: number; end: number }[]
+  /** For a copy of a secret or a canary: its index in `watchedValues`, and whether the copy is whole. */
+  secretIndex?: number
+  exact?: boolean
+}
+
+export interface ReplyContext {
+  /** As the model wrote it. */
+  message: Message
+  /** Tells the choices of one completion apart. */
+  choice: number
+  /** Whether it is blocked already, so that costly work can be left out. */
+  isBlocked: boolean
+  /** @internal The same, or it would be outside shadow mode. */
+  isStopped: boolean
+  /** @internal More of it was to come, and no call will run. */
+  isPartial: boolean
+  /** @internal As it would leave: less the redactions so far, with cut text put back, and with allowed secrets blanked. */
+  outgoing: Message
+  /** @internal The texts of the fields that its protocol's codec does not know. */
+  unknown: string[]
+  /** @internal For each call: the model's own arguments with allowed secrets blanked, and those secrets. */
+  calls: { cleared: ToolCall; allowed: string[] }[]
+  /** @internal The fields that have been through the filters, as a stream. */
+  streamed: readonly string[]
+  /** @internal Those made so far. */
+  redactions: Redaction[]
+}
+
+/** What a detector found. The policy alone turns it into an action. */
+export interface DetectorReport {
+  evidence?: Evidence[]
+  /** What it did not read, and why. */
+  skipped?: Skipped[]
+  /** @internal It is switched on, and had nothing to read. */
+  isIncomplete?: boolean
+  /** @internal */
+  probing?: Probing
+  /** @internal */
+  redactions?: Redaction[]
+  /** @internal It asks for another try of its own kind. */
+  retry?: Retry
+  /** @internal The sentence of a tool's result that prompted a flagged call. */
+  cause?: string
+}
+
+/** @internal A piece of a streamed field on its way through the filters. */
+export interface Chunk {
+  text: string
+  /** Nothing may be held back. */
+  isFlush?: boolean
+  /** An earlier filter has held back the word that is being written. */
+  endsOnWord?: boolean
+  /** What the start of a secret gave away before it was recognised. */
+  leaks?: { secretIndex: number; start: number; bits: number }[]
+  evidence?: Evidence[]
+  /** What was found has left in part, and cannot be redacted. */
+  isTooLate?: boolean
+}
+
+/** @internal Reads one field of a reply as it is written. */
+export interface TextFilter {
+  /** Gives what may go on to the next filter. */
+  push(chunk: Chunk): Chunk | Promise<Chunk>
+  readonly held: string
+}
+
+export interface Detector {
+  name: string
+  /** What its flagged evidence draws. `block` by default. */
+  action?: 'warn' | 'block'
+  /** False if `checkReply` looks only at tool calls. Otherwise a stream's text waits until the reply is whole. */
+  readsText?: boolean
+  /** Before the model is asked. */
+  checkPrompt?(turn: TurnContext): DetectorReport | Promise<DetectorReport>
+  /** Before the reply is released, or its calls run. */
+  checkReply?(reply: ReplyContext, turn: TurnContext): DetectorReport | Promise<DetectorReport>
+  /** @internal Starts work beside the model, once the prompt has its verdict. Gives what calls that work off. */
+  prepare?(turn: TurnContext, isBlocked: boolean): Promise<() => void>
+  /** @internal Lets text leave before the reply is whole. A dry filter stores nothing. */
+  filter?(turn: TurnContext, stream: { field: string; choice: number; isDry?: boolean }): TextFilter | undefined
+}
+
+/** Secrets first, so that an index past them is a canary's. */
+export const watchedValues = ({ secrets, canaries }: Watch): string[] => [
+  ...secrets,
+  ...canaries.map(({ canary }) => canary),
+]
