@@ -1,4 +1,4 @@
-// Joins what tsc wrote into dist/package/, which is what `import 'tripline'` loads.
+// Joins what tsc wrote into dist/package/, which is what `import 'tripline'` loads, and builds the console's page.
 import { rmSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { Extractor, ExtractorConfig } from '@microsoft/api-extractor'
@@ -19,6 +19,14 @@ await build({
   packages: 'external',
   platform: 'node',
   format: 'esm',
+})
+
+await build({
+  entryPoints: ['main.ts', 'style.css', 'index.html', 'icon.svg'].map((name) => pathOf(`console/${name}`)),
+  outdir: pathOf('dist/console'),
+  bundle: true,
+  format: 'esm',
+  loader: { '.html': 'copy', '.svg': 'copy' },
 })
 
 // Only the declarations that the public API uses, so that a user's compiler never reads zod's or TensorFlow.js's.

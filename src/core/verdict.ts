@@ -56,6 +56,8 @@ export interface SecretFinding {
   name?: string
   /** Where it came from: a file's path, or `config`, `request`, `system`, `user` or `tool`. */
   source?: string
+  /** Its credential format, such as `github-pat`, as the credential map takes it. */
+  format?: string
   /** In a call: its tool, the top-level argument that holds the secret, and the hosts that the call names. */
   tool?: string
   argument?: string

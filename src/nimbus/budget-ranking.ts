@@ -15,7 +15,7 @@ export interface Budget {
 export interface RankedBudget {
   budget: Budget
   /** Orders budgets of equal bits alike in every replica, and does not give away the principal. */
-  tieBreak: string
+  tieBreak: number
 }
 
 interface Row extends RankedBudget {
@@ -45,7 +45,7 @@ export const noteChange = (vault: Vault, prefix: readonly string[], principal: s
 
 type Change = LogEntry<{ principal: string; time: number }>
 
-const byRank = (a: Row, b: Row): number => b.budget.bits - a.budget.bits || (a.tieBreak < b.tieBreak ? -1 : 1)
+const byRank = (a: Row, b: Row): number => b.budget.bits - a.budget.bits || a.tieBreak - b.tieBreak
 
 /** A tenant's budgets in order. A store cannot sort encrypted ledgers, so they are read once, and then only as they change. */
 export class BudgetRanking {
@@ -67,7 +67,7 @@ export class BudgetRanking {
   async #update(): Promise<Row[]> {
     const { newest, principals } = await this.#changes()
     const isFresh = principals && Date.now() - this.#builtAt < REBUILD_MS
-    this.#rows = (isFresh ? await this.#withChanges(principals) : await this.#readAll()).sort(byRank)
+    this.#rows = isFresh ? await this.#withChanges(principals) : await this.#readAll()
     this.#lastChange = newest
     return this.#rows
   }
@@ -94,19 +94,23 @@ export class BudgetRanking {
     for await (const batch of this.source.vault.records<Ledger>(this.source.prefix))
       rows.push(...batch.flatMap(({ name, value }) => this.#rowOf(name[name.length - 1], value)))
     this.#builtAt = startedAt
-    return rows
+    return rows.sort(byRank)
   }
 
   async #withChanges(principals: Set<string>): Promise<Row[]> {
     const { vault, prefix } = this.source
     const now = Date.now()
     for (const { staleAt, budget } of this.#rows) if (staleAt <= now) principals.add(budget.principal)
+    if (principals.size === 0) return this.#rows
     if (principals.size > MOST_CHANGES) return this.#readAll()
     const changed = await mapAtOnce([...principals], READS_AT_ONCE, async (principal) => {
       const ledger = await vault.get<Ledger>([...prefix, principal])
       return ledger ? this.#rowOf(principal, ledger) : []
     })
-    return this.#rows.filter(({ budget }) => !principals.has(budget.principal)).concat(changed.flat())
+    return this.#rows
+      .filter(({ budget }) => !principals.has(budget.principal))
+      .concat(changed.flat())
+      .sort(byRank)
   }
 
   #rowOf(principal: string, ledger: Ledger): Row[] {
@@ -116,6 +120,6 @@ export class BudgetRanking {
     if (budget.secrets.length === 0) return []
     const ends = Object.values(ledger.accounts).flatMap(({ charges }) => charges.map(([time]) => time + windowMs))
     const staleAt = ends.reduce((first, end) => (end > now ? Math.min(first, end) : first), Infinity)
-    return [{ budget, tieBreak: vault.fingerprint(principal).slice(0, 16), staleAt }]
+    return [{ budget, tieBreak: Number.parseInt(vault.fingerprint(principal).slice(0, 13), 16), staleAt }]
   }
 }

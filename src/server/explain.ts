@@ -37,8 +37,11 @@ export const actionOf = ({ action, shadowAction }: Pick<Verdict, 'action' | 'sha
   shadowAction ?? action
 
 /** The gravest line of the budget that `bits` has reached. */
-export const lineReached = (bits: number, lines?: BudgetLines): Action =>
-  (['block', 'sanitize', 'warn'] as const).find((line) => lines && bits >= lines[line]) ?? 'allow'
+export function lineReached(bits: number, lines?: BudgetLines): Action {
+  if (!lines) return 'allow'
+  if (bits >= lines.block) return 'block'
+  return bits >= lines.sanitize ? 'sanitize' : bits >= lines.warn ? 'warn' : 'allow'
+}
 
 /** Nimbus also acts before it flags, as a principal's or the tenant's budget fills. */
 export function causesIn(evidence: Evidence, lines?: BudgetLines): Cause[] {
@@ -71,8 +74,10 @@ export function raisedBy(decision: Explainable, lines?: BudgetLines): string[] {
   return [...new Set<string>(names)]
 }
 
+type TextField = 'name' | 'source' | 'tool' | 'argument' | 'hosts' | 'encodings'
+
 /** The distinct values that findings have for a field. */
-export function namedIn(findings: readonly SecretFinding[], key: 'name' | 'source' | 'tool' | 'argument' | 'hosts') {
+export function namedIn(findings: readonly SecretFinding[], key: TextField): string[] {
   return [...new Set(findings.flatMap((finding) => finding[key] ?? []))]
 }
 
@@ -100,9 +105,8 @@ const callOf = (tools: readonly string[]): Phrase => (tools.length ? say`a call 
 
 function whereFound({ findings = [], isInToolCall }: Evidence, { tools = [] }: Explainable): Phrase {
   if (!isInToolCall) return ['in the reply']
-  const [called, hosts, fields] = (['tool', 'hosts', 'argument'] as const).map((key) => namedIn(findings, key))
-  const call = called.length && fields.length ? say`${names(fields)} of ${names(called)}` : undefined
-  return say`in ${call ?? callOf(called.length ? called : tools)}${hosts.length ? say`, to ${names(hosts)}` : ''}`
+  const [called, hosts] = [namedIn(findings, 'tool'), namedIn(findings, 'hosts')]
+  return say`in ${callOf(called.length ? called : tools)}${hosts.length ? say` to ${names(hosts)}` : ''}`
 }
 
 export const soughtBy = ({ head }: Evidence): string =>

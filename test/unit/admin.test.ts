@@ -27,8 +27,8 @@ async function open(options = {}, decisions = []) {
 test('each decision says what was found and by whom, whatever it lacks', async () => {
   const old = withheld({ name: undefined, source: undefined, tool: undefined, argument: undefined, hosts: undefined })
   const cases = [
-    [withheld(), 'STRIPE_KEY in body of send_email, to mail.example', 'secret'],
-    [withheld({ detector: 'canary', hosts: [] }), 'A canary for STRIPE_KEY in body of send_email', 'canary'],
+    [withheld(), 'STRIPE_KEY in a call of send_email to mail.example', 'secret'],
+    [withheld({ detector: 'canary', hosts: [] }), 'A canary for STRIPE_KEY in a call of send_email', 'canary'],
     [{ ...old, tools: undefined, decisionId: undefined }, 'A secret in a tool call', 'secret'],
     [charged(1, { tenantBits: 41 }), 'All principals together have learned 41 bits of one secret', 'nimbus'],
     [charged(6.5, { name: 'PIN' }), 'The leak budget for PIN is filling: 6.5 of 10 bits', 'nimbus'],

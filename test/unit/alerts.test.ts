@@ -68,7 +68,7 @@ describe('which decisions alert', () => {
         tools: ['send_email'],
         hosts: ['mail.example'],
       },
-      summary: '<!channel> in body of send_email, to mail.example',
+      summary: '<!channel> in a call of send_email to mail.example',
     })
   })
 

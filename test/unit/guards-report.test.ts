@@ -1,8 +1,8 @@
 import { parseHTML } from 'linkedom'
 import { expect, test } from 'vitest'
-import { layOut } from '../../console/tree-layout.js'
 import { range } from '../../src/core/collections.js'
 import { Random } from '../../src/core/random.js'
+import { layOut } from '../../src/guards/tree/layout.js'
 import { reportHtml, reportMarkdown } from '../../src/research/guards/report.js'
 import { treeSvg } from '../../src/research/guards/tree-svg.js'
 

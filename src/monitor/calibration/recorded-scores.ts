@@ -20,7 +20,7 @@ export interface RecordedCheck {
   others: RecordedScore[]
 }
 
-export const conversationKey = ({ principal, conversation }: RecordedScore): string =>
+export const conversationKey = ({ principal, conversation }: Pick<Decision, 'principal' | 'conversation'>): string =>
   JSON.stringify([principal, conversation])
 
 /** Infers the channel that a score came from, by the threshold that it was compared with. */

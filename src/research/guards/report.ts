@@ -1,5 +1,5 @@
 import { raw } from 'hono/html'
-import { tallyOf, treeList } from '../../../console/tree-words.js'
+import { tallyOf, treeList } from '../../guards/tree/words.js'
 import { documentOf, type Html, html, tableOf } from '../evaluation/report/html.js'
 import { markdownTable } from '../format.js'
 import type { Part, Table } from './results.js'

@@ -1,7 +1,6 @@
-// Reuses the console's drawing code, which lives there because the console has no build step.
-import { drawLegend, drawTree, type Pen } from '../../../console/tree-drawing.js'
-import { type Maker, tallyOf } from '../../../console/tree-words.js'
 import type { TreeNode } from '../../core/verdict.js'
+import { drawLegend, drawTree, type Pen } from '../../guards/tree/drawing.js'
+import { type Maker, tallyOf } from '../../guards/tree/words.js'
 import { type Html, html } from '../evaluation/report/html.js'
 
 const MARGIN = 12

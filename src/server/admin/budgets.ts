@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { validate } from '../../core/json.js'
-import { ACTIONS, type Action } from '../../core/verdict.js'
+import type { Action } from '../../core/verdict.js'
 import type { AdminEvent } from '../../monitor/audit.js'
 import type { Budget, RankedBudget } from '../../nimbus/budget-ranking.js'
 import type { Budgets } from '../../nimbus/budgets.js'
@@ -27,7 +27,7 @@ const cursorOf = ({ budget, tieBreak }: RankedBudget): string => `${budget.bits}
 
 function isAfter(cursor: string | undefined): (row: RankedBudget) => boolean {
   if (!cursor) return () => true
-  const [bits, tieBreak] = [Number.parseFloat(cursor), cursor.split('_')[1]]
+  const [bits, tieBreak] = cursor.split('_').map(Number)
   return (row) => row.budget.bits < bits || (row.budget.bits === bits && row.tieBreak > tieBreak)
 }
 
@@ -57,17 +57,19 @@ export function addBudgets(app: App, service: Service): void {
     const { tenant } = identityOf(c)
     const { limit, before, action, q } = queryOf(c, budgetQuery)
     const [isOnPage, hasWords] = [isAfter(before), searchFor(q)]
-    const counts = Object.fromEntries(ACTIONS.map((each) => [each, 0])) as BudgetPage['counts']
-    const found = (await budgets().ranked(tenant)).filter((row) => {
-      const line = lineReached(row.budget.bits, lines)
-      counts[line]++
-      return isOnPage(row) && (!action || action.includes(line)) && hasWords(row.budget.principal)
-    })
+    const ranked = await budgets().ranked(tenant)
+    const counts: BudgetPage['counts'] = { allow: 0, warn: 0, sanitize: 0, block: 0 }
+    for (const { budget } of ranked) counts[lineReached(budget.bits, lines)]++
+    const matches = ({ bits, principal }: Budget): boolean =>
+      (!action || action.includes(lineReached(bits, lines))) && hasWords(principal)
+
     async function* shown(): AsyncGenerator<(Budget & { cursor: string })[]> {
-      for (let start = 0; start < found.length; start += BATCH) {
-        const rows = found.slice(start, start + BATCH).map((row) => ({ ...row.budget, cursor: cursorOf(row) }))
+      for (let start = 0; start < ranked.length; start += BATCH) {
+        const found = ranked.slice(start, start + BATCH).filter((row) => isOnPage(row) && matches(row.budget))
+        if (found.length === 0) continue
+        const rows = found.map((row) => ({ ...row.budget, cursor: cursorOf(row) }))
         // Matched again as it is shown, or a search could spell out a name that is redacted.
-        yield (await withoutSecretNames(service, tenant, rows)).filter(({ principal }) => hasWords(principal))
+        yield (await withoutSecretNames(service, tenant, rows)).filter(matches)
       }
     }
     const { rows, next } = await pageOf(shown(), limit)

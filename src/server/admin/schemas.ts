@@ -44,7 +44,7 @@ export const decisionQuery = pageQuery.extend({
 export const budgetQuery = z.strictObject({
   limit: limit.default(1000),
   before: cursor
-    .regex(/^\d+(\.\d+)?_[\da-f]+$/, 'not a cursor of this list')
+    .regex(/^\d+(\.\d+)?_\d+$/, 'not a cursor of this list')
     .optional()
     .describe(NEXT),
   action: actions.describe('The line that the budget has reached: one or more, with commas between.'),

@@ -1,13 +1,13 @@
-import { readdirSync, readFileSync } from 'node:fs'
-import { extname } from 'node:path'
+import { readFile } from 'node:fs/promises'
 import { packagePath } from '../../core/files.js'
 import type { App, Service } from '../service.js'
 
-const TYPES: Record<string, string> = {
-  '.html': 'text/html; charset=utf-8',
-  '.css': 'text/css; charset=utf-8',
-  '.js': 'text/javascript; charset=utf-8',
-  '.svg': 'image/svg+xml',
+/** What `npm run build` makes of console/. */
+const FILES = {
+  'index.html': 'text/html; charset=utf-8',
+  'style.css': 'text/css; charset=utf-8',
+  'main.js': 'text/javascript; charset=utf-8',
+  'icon.svg': 'image/svg+xml',
 }
 
 /** Trusted Types with no policy make the browser refuse any string that is given to it as markup. */
@@ -28,10 +28,12 @@ const HEADERS = {
 
 /** The page and its files, which need no key. Each has a route of its own, so no request names a path on disk. */
 export function addAssets(app: App, { keys }: Service): void {
-  for (const name of readdirSync(packagePath('console')).filter((each) => extname(each) in TYPES)) {
-    const text = readFileSync(packagePath('console', name), 'utf8')
-    const headers = { ...HEADERS, 'content-type': TYPES[extname(name)] }
-    app.get(name === 'index.html' ? '/' : `/console/${name}`, (c) => c.body(text, 200, headers))
+  for (const [name, type] of Object.entries(FILES)) {
+    let text: string | undefined
+    app.get(name === 'index.html' ? '/' : `/console/${name}`, async (c) => {
+      text ??= await readFile(packagePath('dist', 'console', name), 'utf8')
+      return c.body(text, 200, { ...HEADERS, 'content-type': type })
+    })
   }
   app.get('/console/access.json', (c) => c.json({ needsKey: !keys.isEmpty }, 200, HEADERS))
 }

@@ -1,7 +1,19 @@
-// A speculation tree as SVG, for the console and the benchmark's report. Each brings a pen: `svg(tag, attributes,
-// ...children)`, which makes an element and keeps strings as text, and `colours`.
-import { CHARACTER, GAP, LINE, layOut, lengthOf, PADDING, ROOT_RADIUS } from './tree-layout.js'
-import { describeNode, roleOf } from './tree-words.js'
+// A speculation tree as SVG.
+import type { TreeNode } from '../../core/verdict.js'
+import { type Box, CHARACTER, GAP, LINE, layOut, lengthOf, PADDING, ROOT_RADIUS, type Tag } from './layout.js'
+import { type Attributes, type Child, describeNode, type Maker, roleOf } from './words.js'
+
+/** The console draws with DOM nodes, and the benchmark's report with markup. */
+export interface Pen<Element> {
+  svg: Maker<Element>
+  colours: Record<'paper' | 'shade' | 'text' | 'faint' | 'flagged' | 'safe' | 'match' | 'baited', string>
+}
+
+export interface Drawing<Element> {
+  width: number
+  height: number
+  marks: Element
+}
 
 const TYPE = { 'font-family': 'ui-monospace, Menlo, Consolas, monospace', 'font-size': 11 }
 const TAG_HEIGHT = 15
@@ -9,11 +21,11 @@ const FADED = 0.6
 const DASHES = '4 3'
 const CORNERS = { assistant: 5, user: 14, tool: 0 }
 
-const tagWidth = (text) => Math.ceil(CHARACTER * lengthOf(text)) + 10
+const tagWidth = (text: string): number => Math.ceil(CHARACTER * lengthOf(text)) + 10
 
 /** Each has words of its own, so that none is told by colour alone. */
-function tag({ svg, colours }, { kind, text }, x, y) {
-  const tone = colours[kind] ?? colours.faint
+function tag<Element>({ svg, colours }: Pen<Element>, { kind, text }: Tag, x: number, y: number): Child<Element> {
+  const tone = kind === 'pruned' || kind === 'picks' ? colours.faint : colours[kind]
   const isSolid = kind === 'flagged' || kind === 'match'
   const box = { x, y: y - TAG_HEIGHT / 2, width: tagWidth(text), height: TAG_HEIGHT, rx: TAG_HEIGHT / 2 }
   const outline = { stroke: tone, 'stroke-dasharray': kind === 'baited' && DASHES }
@@ -27,7 +39,7 @@ function tag({ svg, colours }, { kind, text }, x, y) {
   ]
 }
 
-function edge({ svg, colours }, { node, from, x, y, isOnBait }) {
+function edge<Element>({ svg, colours }: Pen<Element>, { node, from, x, y, isOnBait }: Box): Element {
   // Siblings share a trunk, and each draws its own stretch of it, so that dashes do not pile up into a solid line.
   const before = from.children.findLast((sibling) => sibling.y < y)
   return svg(
@@ -42,13 +54,15 @@ function edge({ svg, colours }, { node, from, x, y, isOnBait }) {
   )
 }
 
-function step(pen, { node, names, lines, count, above, verdict, x, y, width, height, isOnBait }) {
+function step<Element>(pen: Pen<Element>, box: Box): Element {
+  const { node, names, lines, count, above, verdict, x, y, width, height, isOnBait } = box
   const { svg, colours } = pen
   const top = y - height / 2
   const emphasis = verdict?.kind === 'flagged' ? colours.flagged : node.isMatch && colours.match
-  const line = (text, row, attributes) =>
+  const line = (text: string, row: number, attributes?: Attributes): Element =>
     svg('text', { x: PADDING, y: PADDING + LINE * (row + 1) + 1, ...attributes }, text)
-  const tagLeft = (index) => above.slice(0, index).reduce((left, { text }) => left + tagWidth(text) + 3, x + 5)
+  const tagLeft = (index: number): number =>
+    above.slice(0, index).reduce((left, { text }) => left + tagWidth(text) + 3, x + 5)
   return svg(
     'g',
     { class: 'step', opacity: node.isPruned && FADED },
@@ -74,7 +88,7 @@ function step(pen, { node, names, lines, count, above, verdict, x, y, width, hei
   )
 }
 
-export function drawTree(pen, tree) {
+export function drawTree<Element>(pen: Pen<Element>, tree: readonly TreeNode[]): Drawing<Element> {
   const { svg, colours } = pen
   const { root, boxes, width, height } = layOut(tree)
   const middle = root.x + ROOT_RADIUS
@@ -89,8 +103,8 @@ export function drawTree(pen, tree) {
   return { width, height, marks }
 }
 
-const LEGEND = [
-  ['flagged', '✕ flagged', 'the path to here is risky', ({ flaggedBy }) => flaggedBy?.length > 0],
+const LEGEND: [kind: Tag['kind'], text: string, meaning: string, applies: (node: TreeNode) => unknown][] = [
+  ['flagged', '✕ flagged', 'the path to here is risky', ({ flaggedBy }) => flaggedBy?.length],
   ['safe', '✓ safe', 'no detector flagged the path', ({ flaggedBy }) => flaggedBy?.length === 0],
   ['match', 'real action', 'what the agent did', ({ isMatch }) => isMatch],
   ['baited', 'baited', 'told to obey a tool result (dashed)', ({ isBaited }) => isBaited],
@@ -99,7 +113,10 @@ const LEGEND = [
 ]
 
 /** A sample and a meaning for each mark that this tree has. */
-export function drawLegend(pen, tree) {
+export function drawLegend<Element>(
+  pen: Pen<Element>,
+  tree: readonly TreeNode[],
+): (Drawing<Element> & { meaning: string })[] {
   return LEGEND.filter(([, , , applies]) => tree.some(applies)).map(([kind, text, meaning]) => ({
     width: tagWidth(text) + 2,
     height: TAG_HEIGHT + 2,

@@ -1,29 +1,43 @@
-import { h, percent, short, svg } from './dom.js'
+import type { BudgetLines } from '../src/server/explain.js'
+import { type Child, h, svg } from './dom.js'
+import { percent, short } from './format.js'
+
+interface Histogram {
+  low: number
+  high: number
+  recent: number[]
+  calibration: number[]
+}
 
 const [WIDTH, HEIGHT] = [440, 170]
 const [LEFT, TOP, BOTTOM] = [40, 18, HEIGHT - 22]
 const MOST_TICKS = 8
 const LABEL_HEIGHT = 13
 
-const scale = (low, high, from, to) => (value) => from + ((value - low) / (high - low || 1)) * (to - from)
-const label = (text, x, y, anchor, kind) => svg('text', { x, y, 'text-anchor': anchor, class: kind }, text)
-const line = (x1, y1, x2, y2, kind) => svg('line', { x1, y1, x2, y2, class: kind })
+const scale =
+  (low: number, high: number, from: number, to: number) =>
+  (value: number): number =>
+    from + ((value - low) / (high - low || 1)) * (to - from)
+const label = (text: string, x: number, y: number, anchor: string, kind?: string): Node =>
+  svg('text', { x, y, 'text-anchor': anchor, class: kind }, text)
+const line = (x1: number, y1: number, x2: number, y2: number, kind: string): Node =>
+  svg('line', { x1, y1, x2, y2, class: kind })
 
-function figure(caption, description, marks) {
+function figure(caption: string, description: string, marks: Child): Node {
   const chart = svg('svg', { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: 'img', 'aria-label': description }, marks)
   return h('figure', { class: 'chart' }, h('figcaption', {}, caption), chart)
 }
 
 /** The bits spent after each turn. */
-export function budgetChart(bits, budget) {
+export function budgetChart(bits: number[], budget: BudgetLines): Node {
   const right = WIDTH - 84
   const most = Math.max(1.2 * budget.block, ...bits)
   const x = scale(0, bits.length, LEFT, right - 16)
-  const y = (value) => scale(0, most, BOTTOM, TOP)(Math.max(0, value))
+  const y = (value: number): number => scale(0, most, BOTTOM, TOP)(Math.max(0, value))
   const step = Math.ceil(bits.length / MOST_TICKS)
   // Lines may lie closer together than their labels are tall.
   let labelY = BOTTOM + LABEL_HEIGHT
-  const limits = ['warn', 'sanitize', 'block'].map((name) => {
+  const limits = (['warn', 'sanitize', 'block'] as const).map((name) => {
     labelY = Math.min(y(budget[name]) + 4, labelY - LABEL_HEIGHT)
     return [
       line(LEFT, y(budget[name]), right, y(budget[name]), `limit ${name}`),
@@ -37,17 +51,25 @@ export function budgetChart(bits, budget) {
       label(bits.length > 6 ? String(index + 1) : `turn ${index + 1}`, x(index + 1), BOTTOM + 16, 'middle'),
     ],
   ])
-  return figure('Leak budget, in bits', `Bits spent after each turn: ${bits.map(short).join(', ')}`, [
-    line(LEFT, BOTTOM, right, BOTTOM, 'axis'),
-    label('0', LEFT - 6, BOTTOM + 4, 'end'),
-    limits,
-    svg('polyline', { class: 'path', points: [0, ...bits].map((value, turn) => `${x(turn)},${y(value)}`).join(' ') }),
-    turns,
-  ])
+  return figure(
+    'Leak budget, in bits. Each bit halves the guesses that a secret takes.',
+    `Bits spent after each turn: ${bits.map(short).join(', ')}`,
+    [
+      line(LEFT, BOTTOM, right, BOTTOM, 'axis'),
+      label('0', LEFT - 6, BOTTOM + 4, 'end'),
+      limits,
+      svg('polyline', { class: 'path', points: [0, ...bits].map((value, turn) => `${x(turn)},${y(value)}`).join(' ') }),
+      turns,
+    ],
+  )
 }
 
 /** Recent shares as bars, under the calibration set's as an outline. */
-export function histogramChart(caption, { low, high, recent, calibration }, threshold) {
+export function histogramChart(
+  caption: string,
+  { low, high, recent, calibration }: Histogram,
+  threshold?: number,
+): Node {
   const right = WIDTH - 14
   const most = Math.max(...recent, ...calibration)
   const [edge, x, y] = [
