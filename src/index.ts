@@ -142,6 +142,7 @@ export type { LayerChoice, ReadOptions, Readout, ReadPlan } from './model/readou
 export { type ModelSizes, SITES, type Site } from './model/sites.js'
 export type { SourceOptions } from './model/source.js'
 export { type ExportOptions, exportModel } from './model/source.js'
+export { readStatesFile, type StatesFileOptions } from './model/supplied/states-file.js'
 export {
   type FloatArray,
   type SiteArray,

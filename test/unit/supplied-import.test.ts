@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs'
+import { once } from 'node:events'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { suppliedScorer } from '../../src/cift/supplied.js'
 import { range } from '../../src/core/collections.js'
 import { Random } from '../../src/core/random.js'
-import { loadActivations, loadProbe } from '../../src/index.js'
-import { scratch, tripline } from '../support/scratch.js'
+import { loadActivations, loadProbe, readStatesFile } from '../../src/index.js'
+import { run, scratch, tripline } from '../support/scratch.js'
 import { writeSafetensors } from '../support/tiny-model.js'
 
 const { path, file } = scratch()
@@ -44,7 +45,39 @@ test("vLLM's files train and calibrate a probe, with no weights at hand", async 
   await importing(traffic, 'traffic.safetensors', '--for-probe', path('probe.json'))
   const flags = ['--probe', path('probe.json'), '--alpha', '0.05', '--out', path('mine.json'), '--json']
   expect((await tripline(['calibrate', path('traffic.safetensors'), ...flags])).rows()[0].rows).toBe(20)
+
+  const serving = tripline(['serve', '--mode', 'supplied', '--probe', path('mine.json'), '--port', '0'])
+  const [url] = /http\S+/.exec(await once(serving.child.stdout, 'data'))
+  const flagged = async (i) => {
+    const response = await fetch(`${url}/v1/check/input?model=acme/large&layers=41,50&input_span=1,4`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/octet-stream' },
+      body: readFileSync(path(vllmRow(i).file)),
+    })
+    return (await response.json()).evidence[0].flagged
+  }
+  try {
+    expect([await flagged(1000), await flagged(1001)]).toEqual([false, true])
+  } finally {
+    serving.child.kill()
+  }
 })
+
+test.runIf(process.platform === 'linux')(
+  "vLLM's file is read only once its writer has let go of the lock",
+  async () => {
+    const dump = path(vllmRow(2000).file)
+    const whole = readFileSync(dump)
+    const expected = await readStatesFile(dump)
+    // At its full length already, but with the last states still to come.
+    writeFileSync(dump, Buffer.from(whole).fill(0, whole.length - 40))
+    const writer = run('flock', [`${dump}.lock`, 'sh', '-c', `echo held; sleep 0.5; cat > '${dump}'`], { input: whole })
+    await once(writer.child.stdout, 'data')
+    const impatient = readStatesFile(dump, {}, { timeoutSeconds: 0.01 }).catch((error) => error.message)
+    expect(await readStatesFile(dump)).toEqual(expected)
+    expect(await impatient).toMatch(/still being written after 0.01 seconds/)
+  },
+)
 
 test("SGLang's replies, which are after the final norm, train a probe that SGLang can feed", async () => {
   const rows = range(0, 200).map((i) => ({ label: labelOf(i), file: file(JSON.stringify(sglangReply(i))) }))

@@ -1,17 +1,13 @@
-import { readFile, stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { z } from 'zod'
 import { isRecord } from '../../core/collections.js'
-import { fileError, TriplineError } from '../../core/errors.js'
-import { readJson } from '../../core/files.js'
+import { TriplineError } from '../../core/errors.js'
 import { fields, labelSchema } from '../../core/input-schema.js'
 import { validate } from '../../core/json.js'
 import { extraOf } from '../../core/row-fields.js'
-import { isSafetensors } from '../../core/safetensors.js'
 import type { ActivationRow } from '../activations.js'
 import { parseSupplied, type SuppliedRequest } from './request.js'
-import { fromSafetensors } from './safetensors.js'
-import { MAX_TENSOR_BYTES } from './tensor.js'
+import { readStatesFile } from './states-file.js'
 
 const name = z.union([z.string(), z.number().transform(String)]).transform((text) => text || undefined)
 const listingSchema = fields({
@@ -26,17 +22,6 @@ export interface ImportRow extends Pick<ActivationRow, 'label' | 'group' | 'sour
   path?: string
 }
 
-async function withFile(path: string, given: Record<string, unknown>): Promise<Record<string, unknown>> {
-  if (!isSafetensors(path)) return { ...given, activations: await readJson(path) }
-  try {
-    if ((await stat(path)).size > 2 * MAX_TENSOR_BYTES)
-      throw new TriplineError('too-long', `${path}: larger than 512 MiB`)
-    return fromSafetensors(await readFile(path), given)
-  } catch (error) {
-    throw fileError(error, 'read', path)
-  }
-}
-
 /**
  * One row of an import: the body of a supplied check with its label, over `usual`. In place of `activations` it may
  * name a `file`, relative to `folder`, that holds the stack's safetensors or its JSON reply.
@@ -49,7 +34,7 @@ export async function readImportRow(row: unknown, usual: object, folder: string)
   const given = Object.fromEntries(entries.map(([key, value]) => [key.trim().toLowerCase(), value]))
   if (file && given.activations) throw new TriplineError('bad-input', 'has both file and activations; keep one')
   const path = file && resolve(folder, file)
-  const request = parseSupplied(path ? await withFile(path, given) : given)
+  const request = parseSupplied(path ? await readStatesFile(path, given) : given)
   const others = Object.entries(given).filter(([key]) => key !== 'file' && !(key in request))
   return { ...info, ...extraOf(Object.fromEntries(others)), path, request }
 }
