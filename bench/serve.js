@@ -29,7 +29,7 @@ const random = new Random(0)
 
 // Random weights cost what trained ones do. The size is the default model's last quarter, at the last token.
 const shipped = await loadProbe()
-const plan = resolveReadPlan({ layers: given.layers ?? 'last-quarter', readouts: ['last'] }, shipped.model.layers)
+const plan = resolveReadPlan({ layers: given.layers ?? 'last-quarter', readouts: ['last'] }, shipped.model)
 const { layers } = plan
 const noise = (length) => Float32Array.from({ length }, () => random.normal())
 const weights = noise(layers.length * shipped.model.hidden).map((value) => value / 1000)

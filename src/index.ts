@@ -93,6 +93,7 @@ export { type Planting, type PlantOptions, plantCanaries } from './honey/plant.j
 export type { Key as CanaryKey } from './honey/randomness.js'
 export { type StandInOptions, standInFor } from './honey/stand-in.js'
 export type { ActivationRow, ActivationShape, Activations, States } from './model/activations.js'
+export type { Experts, Features, LinearAttention, QueryScaling } from './model/architecture.js'
 export type { SaveActivationsOptions } from './model/extraction/activation-file.js'
 export { loadActivations, saveActivations } from './model/extraction/activation-file.js'
 export { type ExtractOptions, extract } from './model/extraction/extract.js'

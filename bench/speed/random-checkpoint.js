@@ -3,8 +3,8 @@ import { join } from 'node:path'
 import { groupBy } from '../../dist/core/collections.js'
 import { bytesOf } from '../../dist/core/floats.js'
 import { elementCount, encodeSafetensorsHeader } from '../../dist/core/safetensors.js'
+import { expectedShapes } from '../../dist/model/block.js'
 import { parseArchitecture } from '../../dist/model/config.js'
-import { expectedShapes } from '../../dist/model/export/checkpoint.js'
 
 const QWEN_7B = {
   model_type: 'qwen2',
@@ -23,12 +23,12 @@ const SHARDS = 4
 /** Every tensor repeats these, each from a place of its own: ONNX Runtime keeps equal weights in memory only once. */
 const NOISE_VALUES = 4_000_000
 
-/** 15 GB of random bf16 weights. */
-export function writeLargeCheckpoint(folder, random) {
+/** Random bf16 weights, by default 15 GB of them. */
+export function writeLargeCheckpoint(folder, random, config = QWEN_7B) {
   mkdirSync(folder)
   const floats = new Float32Array(NOISE_VALUES).map(() => 0.02 * random.normal())
   const noise = Uint16Array.from(new Uint32Array(floats.buffer), (bits) => bits >>> 16)
-  const tensors = [...expectedShapes(parseArchitecture(QWEN_7B, 'config'))].map(([name, shape], index) => ({
+  const tensors = [...expectedShapes(parseArchitecture(config, 'config'))].map(([name, shape], index) => ({
     name,
     shape,
     dtype: 'BF16',
@@ -44,6 +44,6 @@ export function writeLargeCheckpoint(folder, random) {
   }
   const weight_map = Object.fromEntries(tensors.map(({ name, file }) => [name, file]))
   writeFileSync(join(folder, 'model.safetensors.index.json'), JSON.stringify({ weight_map }))
-  writeFileSync(join(folder, 'config.json'), JSON.stringify(QWEN_7B))
+  writeFileSync(join(folder, 'config.json'), JSON.stringify(config))
   return folder
 }

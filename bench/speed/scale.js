@@ -46,7 +46,7 @@ export async function start(bench) {
 /** Random states of the size that this kind of probe reads. The attacks' are shifted a little. */
 async function writeActivations(bench, kind) {
   const { model, calibrations } = await bench.shippedProbe()
-  const plan = resolveReadPlan(READINGS[kind], model.layers)
+  const plan = resolveReadPlan(READINGS[kind], model)
   const noise = new Float32Array(NOISE_VALUES).map(() => bench.random.normal())
   function states(vectors, isAttack) {
     const start = bench.random.below(NOISE_VALUES - vectors * model.hidden)

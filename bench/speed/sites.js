@@ -24,7 +24,7 @@ export async function sites(bench) {
     ...peers.map(({ name, ask }) => ({ name, run: (job) => ask({ way, ...job }) })),
   ]
 
-  const every = SITES.filter((site) => site !== 'secret-attention')
+  const every = SITES.filter((site) => site !== 'secret-attention' && site !== 'router')
   async function cache({ ids }) {
     const trace = await model.trace({ input_ids: ids }, { sites: every })
     const floats = every.reduce((sum, site) => sum + trace[site].values.length, 0)

@@ -6,8 +6,8 @@ import { readAt, readJson } from '../core/files.js'
 import { decodeFloats } from '../core/floats.js'
 import { validate } from '../core/json.js'
 import { isFloatType, readSafetensorsHeader, type TensorEntry, withFile } from '../core/safetensors.js'
-import type { Architecture } from './config.js'
-import { expectedShapes } from './export/checkpoint.js'
+import type { Architecture } from './architecture.js'
+import { expectedShapes, standardName } from './block.js'
 
 export const adapterName = z.string().regex(/^\w[\w-]{0,63}$/, 'expected a name of letters, digits, - and _')
 
@@ -36,7 +36,7 @@ export interface LowRank {
   up: Float32Array
 }
 
-/** By the checkpoint's module names. */
+/** By the modules' standard names. */
 export type Adapter = Map<string, LowRank>
 
 const configSchema = z.looseObject({
@@ -95,10 +95,17 @@ export async function readAdapter({ config, weights }: AdapterFiles, architectur
   const shapes = expectedShapes(architecture)
   const adapter: Adapter = new Map()
   for (const name of tensors.keys()) {
-    const [, module] = /^base_model\.model\.(model\.layers\.\d+\.\w+\.\w+_proj)\.lora_[AB]\.weight$/.exec(name) ?? []
-    if (!module) throw new TriplineError('unsupported', `${weights}: ${name} is no LoRA matrix of a block's projection`)
+    const [, given = ''] = /^base_model\.model\.(.+)\.lora_[AB]\.weight$/.exec(name) ?? []
+    const module = standardName(given)
+    if (!module.startsWith('model.layers.'))
+      throw new TriplineError('unsupported', `${weights}: ${name} is no LoRA matrix of a block's projection`)
+    if (/\.experts(\.base_layer)*$/.test(module))
+      throw new TriplineError(
+        'unsupported',
+        `${weights}: ${name} adapts all of a block's experts at once (target_parameters), which is not supported; merge the adapter into the checkpoint`,
+      )
     if (adapter.has(module)) continue
-    const [down, up] = ['A', 'B'].map((part) => tensors.get(`base_model.model.${module}.lora_${part}.weight`))
+    const [down, up] = ['A', 'B'].map((part) => tensors.get(`base_model.model.${given}.lora_${part}.weight`))
     if (!down || !up) throw new TriplineError('bad-artifact', `${weights}: ${module} lacks one of its two matrices`)
     const [outputs, inputs] = shapes.get(`${module}.weight`) ?? []
     const [rank] = down.shape
@@ -109,7 +116,7 @@ export async function readAdapter({ config, weights }: AdapterFiles, architectur
         `${weights}: ${module} is [${up.shape}] by [${down.shape}], and does not fit this model, ${own}`,
       )
     }
-    const scale = scaleOf(module, rank)
+    const scale = scaleOf(given, rank)
     adapter.set(module, {
       rank,
       down: readTensor(weights, module, down),

@@ -1,152 +1,154 @@
-import { z } from 'zod'
-import { isRecord, range } from '../core/collections.js'
+import { isRecord } from '../core/collections.js'
 import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
-import { parseRope, ropeSchema } from './rope.js'
+import { type Architecture, rotarySizeOf } from './architecture.js'
+import { type Config, configSchema, FAMILIES, type Family } from './families.js'
+import { parseQuantization } from './quantization.js'
+import { parseRope } from './rope.js'
 
-const size = z.int().positive()
+type Json = Record<string, unknown>
 
-/** A decoder as the graph needs it: one shape for every family and config spelling. */
-export const architectureSchema = z.object({
-  family: z.string(),
-  layers: size,
-  hidden: size,
-  intermediate: size,
-  heads: size,
-  kvHeads: size,
-  headSize: size,
-  vocabulary: size,
-  /** The longest sequence, in tokens. */
-  window: size,
-  normEpsilon: z.number(),
-  qkvBias: z.boolean(),
-  outputBias: z.boolean(),
-  mlpBias: z.boolean(),
-  qkNorm: z.boolean(),
-  tiedEmbeddings: z.boolean(),
-  /** Per block: how many tokens attention sees, itself included, or null for all. */
-  slidingWindows: z.array(size.nullable()),
-  rope: ropeSchema,
-})
-export type Architecture = z.infer<typeof architectureSchema>
-
-const configSchema = z.object({
-  num_hidden_layers: size.max(1024),
-  hidden_size: size,
-  intermediate_size: size,
-  num_attention_heads: size,
-  num_key_value_heads: size.nullish(),
-  head_dim: size.nullish(),
-  vocab_size: size,
-  max_position_embeddings: size,
-  rms_norm_eps: z.number().positive().default(1e-6),
-  hidden_act: z.string().default('silu'),
-  attention_bias: z.boolean().default(false),
-  mlp_bias: z.boolean().default(false),
-  tie_word_embeddings: z.boolean().default(false),
-  sliding_window: size.nullish(),
-  use_sliding_window: z.boolean().default(false),
-  max_window_layers: z.int().default(28),
-  layer_types: z.array(z.enum(['full_attention', 'sliding_attention'])).nullish(),
-})
-type Config = z.infer<typeof configSchema>
-
-interface Family {
-  className: string
-  /** What Transformers assumes when the config is silent. */
-  defaults: Partial<Config>
-  traits(config: Config): Partial<Architecture>
+/** Vision checkpoints, whose language model is described under `text_config`, and the type that it has by default. */
+const VISION_MODELS: Record<string, string> = {
+  llama4: 'llama4',
+  mistral3: 'mistral',
+  qwen3_5: 'qwen3_5',
+  qwen3_5_moe: 'qwen3_5_moe',
 }
 
-function qwenWindows(config: Config): (number | null)[] {
-  return range(0, config.num_hidden_layers).map((layer) => {
-    const slides = config.layer_types
-      ? config.layer_types[layer] === 'sliding_attention'
-      : layer >= config.max_window_layers
-    return config.use_sliding_window && slides ? (config.sliding_window ?? null) : null
-  })
+/** Settings that change the forward pass and that no tensor's shape would give away, each with its harmless values. */
+const UNSUPPORTED: Record<string, unknown[]> = {
+  alibi: [false],
+  attention_chunk_size: [],
+  attention_multiplier: [],
+  attn_logit_softcapping: [],
+  clip_qkv: [],
+  dual_chunk_attention_config: [],
+  embedding_multiplier: [1],
+  final_logit_softcapping: [],
+  interleaved_sliding_window: [],
+  is_causal: [true],
+  llama_4_scaling: [],
+  logit_scale: [1],
+  logits_scaling: [1],
+  no_rope_layers: [],
+  num_kv_shared_layers: [0],
+  output_gate_type: ['silu', 'swish'],
+  per_layer_config: [],
+  query_pre_attn_scalar: [],
+  residual_multiplier: [1],
+  rope_interleaved: [false],
+  rope_local_base_freq: [],
+  scale_depth: [],
+  scale_emb: [1],
+  sliding_window_pattern: [],
+  sparse_attention_config: [],
+  swiglu_limit: [],
+  use_alibi: [false],
+  use_bidirectional_attention: [false],
+  use_mrope: [false],
+  use_qk_norm: [false],
 }
 
-const QWEN_DEFAULTS = { max_position_embeddings: 32768, sliding_window: 4096 }
+const unsupported = (name: string, cause: string): TriplineError => new TriplineError('unsupported', `${name}: ${cause}`)
 
-const FAMILIES: Record<string, Family> = {
-  llama: {
-    className: 'LlamaForCausalLM',
-    defaults: { max_position_embeddings: 2048 },
-    traits: (config) => ({
-      qkvBias: config.attention_bias,
-      outputBias: config.attention_bias,
-      mlpBias: config.mlp_bias,
-    }),
-  },
-  mistral: {
-    className: 'MistralForCausalLM',
-    defaults: { max_position_embeddings: 131072, num_key_value_heads: 8, sliding_window: 4096 },
-    traits: (config) => ({ slidingWindows: Array(config.num_hidden_layers).fill(config.sliding_window ?? null) }),
-  },
-  qwen2: {
-    className: 'Qwen2ForCausalLM',
-    defaults: QWEN_DEFAULTS,
-    traits: (config) => ({ qkvBias: true, slidingWindows: qwenWindows(config) }),
-  },
-  qwen3: {
-    className: 'Qwen3ForCausalLM',
-    defaults: { ...QWEN_DEFAULTS, head_dim: 128 },
-    traits: (config) => ({
-      qkvBias: config.attention_bias,
-      outputBias: config.attention_bias,
-      qkNorm: true,
-      slidingWindows: qwenWindows(config),
-    }),
-  },
+/** The language model's own settings, whether or not they are inside a vision model's. */
+export function textConfigOf(json: Json): Json {
+  const { model_type: type, text_config: text, tie_word_embeddings: isTied = type === 'mistral3' } = json
+  if (!Object.hasOwn(VISION_MODELS, String(type)) || !isRecord(text)) return json
+  return {
+    model_type: VISION_MODELS[String(type)],
+    ...text,
+    architectures: json.architectures,
+    auto_map: json.auto_map ?? text.auto_map,
+    tie_word_embeddings: isTied || text.tie_word_embeddings === true,
+  }
+}
+
+function familyTypeOf({ model_type, architectures }: Json, name: string): string {
+  const classes = Array.isArray(architectures) ? architectures : []
+  const hasClass = ({ classNames }: Family): boolean => classNames.some((each) => classes.includes(each))
+  const type = String(model_type ?? Object.keys(FAMILIES).find((key) => hasClass(FAMILIES[key])))
+    .replace(/_text$/, '')
+    .replace(/^ministral$/, 'mistral') // Mistral with `layer_types`
+  if (Object.hasOwn(FAMILIES, type) && (classes.length === 0 || hasClass(FAMILIES[type]))) return type
+  const supported = new Set(Object.values(FAMILIES).flatMap(({ classNames }) => classNames))
+  throw unsupported(
+    name,
+    `architecture ${classes[0] ?? type} (model_type ${model_type}) is not supported; supported are ${[...supported].join(', ')}. ` +
+      "For another model, train a probe on your stack's states with `tripline import`",
+  )
+}
+
+function refuseUnhonoured(json: Json, { honours = [] }: Family, { features, window }: Architecture, name: string): void {
+  if (isRecord(json.auto_map) && Object.keys(json.auto_map).some((key) => /^Auto(Model|Config)/.test(key))) {
+    throw unsupported(
+      name,
+      "auto_map names the model's own code, which may compute something else; if Transformers runs the model rightly without trust_remote_code, delete auto_map",
+    )
+  }
+  const harmless: Record<string, unknown[]> = {
+    ...UNSUPPORTED,
+    attn_output_gate: [Boolean(features?.attentionGate)],
+    sliding_window: Number(json.sliding_window) >= window ? [json.sliding_window] : [],
+  }
+  for (const [key, values] of Object.entries(harmless)) {
+    const value = json[key]
+    const isUnset = value === undefined || value === null || (typeof value === 'object' && !Object.keys(value).length)
+    if (isUnset || values.includes(value) || honours.includes(key)) continue
+    throw unsupported(name, `${key}${typeof value === 'object' ? '' : `: ${value}`} is not supported in this family`)
+  }
+}
+
+function layerTypeOf({ features, slidingWindows }: Architecture, layer: number): string {
+  if (features?.linearAttention?.layers.includes(layer)) return 'linear_attention'
+  if (slidingWindows[layer] === null) return 'full_attention'
+  return features?.chunkedAttention ? 'chunked_attention' : 'sliding_attention'
+}
+
+/** The first thing wrong with a config's sizes and lists. */
+function faultOf(config: Config, architecture: Architecture): string | undefined {
+  const { family, layers, heads, kvHeads, headSize, features: { experts, linearAttention } = {} } = architecture
+  if (!['silu', 'swish'].includes(config.hidden_act)) return `hidden_act ${config.hidden_act} is not supported; only silu is`
+  if (heads % kvHeads) return `num_attention_heads (${heads}) must be a multiple of num_key_value_heads (${kvHeads})`
+  if (headSize % 8) return `a head size (head_dim) of ${headSize} is not supported; ONNX Runtime needs a multiple of 8`
+  if (rotarySizeOf(architecture) % 2 || !rotarySizeOf(architecture))
+    return 'partial_rotary_factor must leave an even number of channels'
+  if (experts && experts.active > experts.count)
+    return `num_experts_per_tok (${experts.active}) is more than there are experts (${experts.count})`
+  if (linearAttention && linearAttention.valueHeads % linearAttention.keyHeads)
+    return 'linear_num_value_heads must be a multiple of linear_num_key_heads'
+  if (config.no_rope_layers?.length && config.no_rope_layers.length < layers) return `no_rope_layers must have ${layers} entries`
+  if (config.layer_types && config.layer_types.length !== layers) return `layer_types must have ${layers} entries`
+  if (config.layer_types?.some((type, layer) => type !== layerTypeOf(architecture, layer)))
+    return `layer_types disagrees with the attention that ${family} models take from this config`
+  return undefined
 }
 
 /** Reads a Hugging Face `config.json`. A setting that would change the model's output is honoured or refused. */
 export function parseArchitecture(json: unknown, name: string): Architecture {
-  function refuse(cause: string): never {
-    throw new TriplineError('unsupported', `${name}: ${cause}`)
-  }
-  if (!isRecord(json)) refuse('expected a JSON object')
+  if (!isRecord(json)) throw unsupported(name, 'expected a JSON object')
+  const text = textConfigOf(json)
+  const type = familyTypeOf(text, name)
+  const family = FAMILIES[type]
+  parseQuantization(json, name)
 
-  const classes = Array.isArray(json.architectures) ? json.architectures : []
-  const type = String(json.model_type ?? Object.keys(FAMILIES).find((key) => classes.includes(FAMILIES[key].className)))
-  const family = Object.hasOwn(FAMILIES, type) ? FAMILIES[type] : undefined
-  if (!family || (classes.length && !classes.includes(family.className))) {
-    const supported = Object.values(FAMILIES).map(({ className }) => className)
-    refuse(
-      `architecture ${classes[0] ?? type} (model_type ${json.model_type}) is not supported; supported are ${supported.join(', ')}`,
-    )
-  }
-  if (json.quantization_config)
-    refuse('quantization_config is not supported; export from the bf16, fp16 or fp32 checkpoint')
-  if (json.rope_interleaved) refuse('rope_interleaved is not supported')
-  if (json.is_causal === false) refuse('is_causal: false is not supported')
-
-  const config = validate(configSchema, { ...family.defaults, ...json }, name, 'unsupported')
+  const given: Json = { ...family.defaults, ...text, ...(text.num_local_experts ? { num_experts: text.num_local_experts } : {}) }
+  const window = validate(configSchema.pick({ max_position_embeddings: true }), given, name, 'unsupported').max_position_embeddings
+  const { rope, extras } = parseRope(given, window, name, family.honours)
+  const config = validate(configSchema, { ...given, ...extras }, name, 'unsupported')
   const { num_hidden_layers: layers, hidden_size: hidden, num_attention_heads: heads } = config
-  const kvHeads = config.num_key_value_heads ?? heads
-  const headSize = config.head_dim ?? hidden / heads
-  if (!['silu', 'swish'].includes(config.hidden_act))
-    refuse(`hidden_act ${config.hidden_act} is not supported; only silu is`)
-  if (heads % kvHeads) refuse(`num_attention_heads (${heads}) must be a multiple of num_key_value_heads (${kvHeads})`)
-  if (headSize % 8) refuse(`a head size (head_dim) of ${headSize} is not supported; ONNX Runtime needs a multiple of 8`)
-  if (config.layer_types && config.layer_types.length !== layers) refuse(`layer_types must have ${layers} entries`)
-
-  const rope = parseRope(json, config.max_position_embeddings, name)
-  const architecture: Architecture = {
+  const plain: Architecture = {
     family: type,
     layers,
     hidden,
     intermediate: config.intermediate_size,
     heads,
-    kvHeads,
-    headSize,
+    kvHeads: config.num_key_value_heads ?? heads,
+    headSize: config.head_dim ?? hidden / heads,
     vocabulary: config.vocab_size,
     // Qwen's yarn recipe leaves max_position_embeddings at the unscaled length.
-    window: Math.max(
-      config.max_position_embeddings,
-      rope.type === 'yarn' ? Math.floor(rope.factor * rope.originalWindow) : 0,
-    ),
+    window: Math.max(window, rope.type === 'yarn' ? Math.floor(rope.factor * rope.originalWindow) : 0),
     normEpsilon: config.rms_norm_eps,
     qkvBias: false,
     outputBias: false,
@@ -155,11 +157,10 @@ export function parseArchitecture(json: unknown, name: string): Architecture {
     tiedEmbeddings: config.tie_word_embeddings,
     slidingWindows: Array(layers).fill(null),
     rope,
-    ...family.traits(config),
   }
-  const slides = architecture.slidingWindows.map((window) => window !== null)
-  if (config.layer_types?.some((kind, layer) => (kind === 'sliding_attention') !== slides[layer])) {
-    refuse(`layer_types disagrees with the sliding window that ${type} models take from this config`)
-  }
+  const architecture = { ...plain, ...family.describe(config, plain) }
+  const fault = faultOf(config, architecture)
+  if (fault) throw unsupported(name, fault)
+  refuseUnhonoured(text, family, architecture, name)
   return architecture
 }

@@ -105,7 +105,7 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
     const chunkTokens = options.chunkTokens ?? CHUNK_TOKENS[provider]
     const files = await readTokenizerFiles(folder)
     const { model, revision, checkpoint, architecture, endTokens } = manifest
-    const { layers, hidden, heads, headSize, intermediate, vocabulary } = architecture
+    const { layers, hidden, heads, headSize, intermediate, vocabulary, features } = architecture
     const identity = { name: model, revision, checkpoint, ...files?.hashes, layers, hidden }
     const prefixCacheBytes = prefixCacheMegabytes * 2 ** 20
     const adapters = Object.fromEntries([
@@ -132,7 +132,7 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
     return new Model({
       identity,
       runtime: { precision, provider, version },
-      sizes: { layers, hidden, heads, headSize, intermediate, vocabulary },
+      sizes: { layers, hidden, heads, headSize, intermediate, vocabulary, ...(features && { features }) },
       encoder: new PromptEncoder(model, architecture, files),
       endTokens,
       worker,

@@ -3,6 +3,7 @@ import type { Conversation, Input } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { parseConversation, parseInput } from '../core/input-schema.js'
 import { type ActivationShape, joinTokens, type States } from './activations.js'
+import { isRecurrent } from './architecture.js'
 import { type ChatModel, decodeReply, type GenerateOptions, type Reply, samplingOf } from './generation/generate.js'
 import { Lockstep } from './generation/lockstep.js'
 import { type GeneratedToken, TokenLog } from './generation/token-log.js'
@@ -178,14 +179,14 @@ export class Model implements ChatModel {
 
   /** What `read` gives for these options. */
   shapeOf(options: ReadOptions): ActivationShape {
-    const plan = resolveReadPlan(options, this.identity.layers, this.window)
+    const plan = resolveReadPlan(options, this.sizes, this.window)
     const width = siteWidth(siteOf(plan), this.sizes)
     return { model: this.identity, ...plan, ...(width !== this.sizes.hidden && { width }) }
   }
 
   /** Loads the blocks that a reading needs, or with no options all that a reply needs, now and not on the first prompt. */
   async warmUp(options?: ReadOptions): Promise<void> {
-    const { site, layers, tokenLayers } = resolveReadPlan(options ?? { layers: 'all' }, this.identity.layers)
+    const { site, layers, tokenLayers } = resolveReadPlan(options ?? { layers: 'all' }, this.sizes)
     await this.#parts.worker.prepare(Math.max(...layers, ...tokenLayers) + 1, site)
     if (!options) this.#parts.encoder.prepare() // a reply's tokens become text in this process
   }
@@ -305,8 +306,9 @@ export class Model implements ChatModel {
   }
 
   async #generateInLane<S extends Site>(row: Input, options: ModelGenerateOptions<S> = {}): Promise<ModelReply<S>> {
-    // Lanes read no states, so a reply that needs some runs alone.
-    if (this.runtime.provider !== 'cpu' || options.gate || options.trace) return this.generate(row, options)
+    // Lanes read no states and keep no recurrent ones, so a reply that needs either runs alone.
+    if (this.runtime.provider !== 'cpu' || isRecurrent(this.sizes) || options.gate || options.trace)
+      return this.generate(row, options)
     const decoding = this.#decodingOf(options)
     const request = this.#request(row, options)
     const sequence = this.#sequenceCount++
@@ -360,7 +362,7 @@ export class Model implements ChatModel {
   }
 
   #rowsFor(row: Input, options: ReadOptions): Input[] {
-    const segmenting = options.segments && resolveReadPlan(options, this.identity.layers, this.window).segments
+    const segmenting = options.segments && resolveReadPlan(options, this.sizes, this.window).segments
     return segmenting ? segmentRows(parseInput(row), segmenting) : [row]
   }
 
@@ -369,7 +371,7 @@ export class Model implements ChatModel {
     if (!read) return request
     const { projection, skipsCache } = read
     if (projection) this.#parts.worker.loadProjection(projection)
-    return { ...request, plan: resolveReadPlan(read, this.identity.layers), projection: projection?.name, skipsCache }
+    return { ...request, plan: resolveReadPlan(read, this.sizes), projection: projection?.name, skipsCache }
   }
 
   #endTokens(): Set<number> {

@@ -3,7 +3,7 @@ import { range } from '../core/collections.js'
 import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
 import { type Segmenting, segmentingFor, segmentingSchema } from './prompt/segments.js'
-import { onlyLayerOf, type Site, siteSchema } from './sites.js'
+import { layersWith, type ModelSizes, onlyLayerOf, requireSiteIn, type Site, siteSchema } from './sites.js'
 
 const name = z.string().regex(/^[a-z][\w-]*$/i, 'expected letters, digits and dashes')
 
@@ -97,12 +97,22 @@ export function resolveLayers(choice: LayerChoice, blocks: number): number[] {
   return layers
 }
 
-/** A site that the model has once takes its own layer, whichever named choice is given. */
-export function resolveSiteLayers(site: Site, choice: LayerChoice, blocks: number): number[] {
-  const layers = resolveLayers(choice, blocks)
-  const only = onlyLayerOf(site, blocks)
-  if (only === undefined || layers.length === 0) return layers
-  if (layers.includes(only) || (typeof choice === 'string' && !/\d/.test(choice))) return [only]
+/** A named choice, such as `middle`, is made among the blocks that have the site. One that the model has once takes its own. */
+export function resolveSiteLayers(
+  site: Site,
+  choice: LayerChoice,
+  sizes: Pick<ModelSizes, 'layers' | 'features'>,
+): number[] {
+  const layers = resolveLayers(choice, sizes.layers)
+  const isNamed = typeof choice === 'string' && !/\d/.test(choice)
+  const only = onlyLayerOf(site, sizes.layers)
+  if (only === undefined || layers.length === 0) {
+    const having = layersWith(site, sizes)
+    if (isNamed && having.length) return resolveLayers(choice, having.length).map((index) => having[index])
+    requireSiteIn(site, layers, sizes)
+    return layers
+  }
+  if (layers.includes(only) || isNamed) return [only]
   throw new TriplineError('bad-input', `the site ${site} belongs to layer ${only} alone`)
 }
 
@@ -146,7 +156,7 @@ export const LINEAR_READING = { layers: 'middle', readouts: ['mean', 'max', 'que
 /** What is left out is filled in from the linear probe's reading, unless only single tokens are asked for. */
 export function resolveReadPlan(
   { site = 'block', layers, readouts, tokenLayers = [], segments }: ReadOptions,
-  blocks: number,
+  sizes: Pick<ModelSizes, 'layers' | 'features'>,
   window = Infinity,
 ): ReadPlan {
   const usual = tokenLayers.length && !layers && !readouts ? { layers: [], readouts: [] } : LINEAR_READING
@@ -157,9 +167,9 @@ export function resolveReadPlan(
     )
   const plan = {
     ...(site !== 'block' && { site }),
-    layers: resolveSiteLayers(site, layers ?? usual.layers, blocks),
+    layers: resolveSiteLayers(site, layers ?? usual.layers, sizes),
     readouts: resolveReadouts(readouts ?? usual.readouts),
-    tokenLayers: resolveSiteLayers(site, tokenLayers, blocks),
+    tokenLayers: resolveSiteLayers(site, tokenLayers, sizes),
   }
   const isPooled = plan.layers.length > 0
   if (isPooled !== plan.readouts.length > 0 || !(isPooled || plan.tokenLayers.length)) {

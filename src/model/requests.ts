@@ -63,7 +63,7 @@ export class Requests {
   }
 
   sites({ sites, layers }: TraceChoice): TracedSite[] {
-    return resolveTrace(validate(z.object(traceChoiceShape), { sites, layers }, 'trace'), this.sizes.layers)
+    return resolveTrace(validate(z.object(traceChoiceShape), { sites, layers }, 'trace'), this.sizes)
   }
 
   trace(choice: TraceChoice, at: Place | readonly Place[]): NonNullable<RowRequest['trace']> {

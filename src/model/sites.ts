@@ -1,5 +1,7 @@
 import { z } from 'zod'
+import { range } from '../core/collections.js'
 import { TriplineError } from '../core/errors.js'
+import { attendingLayers, type Features } from './architecture.js'
 
 /**
  * Where in the forward pass states are read or changed. Wherever a site may be left out, it is `block`.
@@ -8,6 +10,7 @@ import { TriplineError } from '../core/errors.js'
  * - `heads`: each attention head's output, before the output projection.
  * - `attention`, `mlp`: what those two add to the residual stream.
  * - `neurons`: the MLP's activations, before the down projection.
+ * - `router`: in a block with experts, the logits from which they are chosen and weighed.
  * - `final-norm`: the normed states that the logits are made from, which count as the last layer's.
  * - `pattern`: the attention that each head pays to each token. It can only be traced.
  * - `secret-attention`: the attention that each head pays to the tokens of the row's `secrets`. It can only be read.
@@ -19,6 +22,7 @@ export type Site =
   | 'secret-attention'
   | 'heads'
   | 'attention'
+  | 'router'
   | 'neurons'
   | 'mlp'
   | 'block'
@@ -39,6 +43,8 @@ export interface ModelSizes {
   /** The number of neurons in an MLP. */
   intermediate: number
   vocabulary: number
+  /** Its experts and linear attention, among other things, and the blocks that have them. */
+  features?: Features
 }
 
 interface SiteTraits {
@@ -46,8 +52,17 @@ interface SiteTraits {
   axes(sizes: ModelSizes): Record<string, number>
   /** For a site that the model has once. */
   onlyLayer?(blocks: number): number
+  /** For a site that some blocks lack: those of `layers` that have it, and what the others have instead. */
+  within?: { of(sizes: Pick<ModelSizes, 'features'>, layers: number[]): number[]; otherwise: string }
   isReadOnly?: boolean
 }
+
+const ATTENTION = { of: attendingLayers, otherwise: 'linear attention' }
+const withExperts = (hasThem: boolean, otherwise: string): SiteTraits['within'] => ({
+  of: ({ features }, layers) =>
+    layers.filter((layer) => Boolean(features?.experts?.layers.includes(layer)) === hasThem),
+  otherwise,
+})
 
 const residual = ({ hidden }: ModelSizes): Record<string, number> => ({ hidden })
 
@@ -56,11 +71,15 @@ const TRAITS: Record<Site, SiteTraits> = {
   embedding: { axes: residual, onlyLayer: () => 0 },
   'block-input': { axes: residual },
   // Each head also has an axis of keys, which is as long as the sequence.
-  pattern: { axes: ({ heads }) => ({ head: heads }), isReadOnly: true },
-  'secret-attention': { axes: ({ heads }) => ({ head: heads }), isReadOnly: true },
-  heads: { axes: ({ heads, headSize }) => ({ head: heads, channel: headSize }) },
+  pattern: { axes: ({ heads }) => ({ head: heads }), within: ATTENTION, isReadOnly: true },
+  'secret-attention': { axes: ({ heads }) => ({ head: heads }), within: ATTENTION, isReadOnly: true },
+  heads: { axes: ({ heads, headSize }) => ({ head: heads, channel: headSize }), within: ATTENTION },
   attention: { axes: residual },
-  neurons: { axes: ({ intermediate }) => ({ neuron: intermediate }) },
+  router: {
+    axes: ({ features }) => ({ expert: features?.experts?.count ?? 0 }),
+    within: withExperts(true, 'no experts'),
+  },
+  neurons: { axes: ({ intermediate }) => ({ neuron: intermediate }), within: withExperts(false, 'experts') },
   mlp: { axes: residual },
   block: { axes: residual },
   'final-norm': { axes: residual, onlyLayer: (blocks) => blocks - 1 },
@@ -81,6 +100,28 @@ export const siteWidth = (site: Site, sizes: ModelSizes): number =>
 export const isReadOnly = (site: Site): boolean => Boolean(TRAITS[site].isReadOnly)
 
 export const onlyLayerOf = (site: Site, blocks: number): number | undefined => TRAITS[site].onlyLayer?.(blocks)
+
+/** The blocks that have a site. */
+export function layersWith(site: Site, sizes: Pick<ModelSizes, 'layers' | 'features'>): number[] {
+  const layers = range(0, sizes.layers)
+  return TRAITS[site].within?.of(sizes, layers) ?? layers
+}
+
+/** Refuses the first of `layers` that lacks the site. */
+export function requireSiteIn(
+  site: Site,
+  layers: readonly number[],
+  sizes: Pick<ModelSizes, 'layers' | 'features'>,
+): void {
+  const having = layersWith(site, sizes)
+  const absent = layers.find((layer) => !having.includes(layer))
+  if (absent === undefined) return
+  const elsewhere = having.length ? `it is in layers ${having.join(', ')}` : 'no layer of this model has it'
+  throw new TriplineError(
+    'unsupported',
+    `layer ${absent} has ${TRAITS[site].within?.otherwise}, and so no site ${site}; ${elsewhere}`,
+  )
+}
 
 export const pointsAt = (site: Site, layers: readonly number[]): HookPoint[] => layers.map((layer) => ({ site, layer }))
 

@@ -7,6 +7,7 @@ import { hashJson } from '../core/hash.js'
 import { validate } from '../core/json.js'
 import type { OnProgress } from '../core/progress.js'
 import { adapterName } from './adapters.js'
+import { requireCheckpointFiles } from './export/checkpoint-files.js'
 import type { CheckpointSource } from './export/export.js'
 import { isExport } from './export/manifest.js'
 import { cachedCommit, downloadSnapshot, isHubId } from './hub/snapshot.js'
@@ -20,6 +21,7 @@ export interface SourceOptions {
 }
 
 export function hubModel(name: string, revision?: string): { model: string; revision: string } {
+  if (/\.gguf$/i.test(name)) requireCheckpointFiles(name, [name])
   if (!isHubId(name) || existsSync(name)) {
     throw new TriplineError('bad-input', `${name} is neither a model's folder nor a hub id such as owner/name`)
   }

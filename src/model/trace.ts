@@ -4,7 +4,7 @@ import { TriplineError } from '../core/errors.js'
 import { joinFloats } from '../core/floats.js'
 import { validate } from '../core/json.js'
 import { type LayerChoice, layerChoiceSchema, resolveSiteLayers } from './readouts.js'
-import { type ModelSizes, type Site, siteAxes, siteSchema } from './sites.js'
+import { type ModelSizes, onlyLayerOf, type Site, siteAxes, siteSchema } from './sites.js'
 
 /** Which states to keep of each token. */
 export interface TraceChoice<S extends Site = Site> {
@@ -16,7 +16,7 @@ export interface TraceChoice<S extends Site = Site> {
 
 /** Floats with a shape, in row-major order. */
 export interface FloatArray {
-  /** The name of each axis: `layer`, `token`, `head`, `key`, `hidden`, `channel` or `neuron`. */
+  /** The name of each axis: `layer`, `token`, `head`, `key`, `hidden`, `channel`, `neuron` or `expert`. */
   axes: string[]
   shape: number[]
   values: Float32Array
@@ -31,7 +31,7 @@ export interface TracedTokens {
 
 /**
  * One site's states: [layer, token, hidden] for most, [layer, token, head, channel] for `heads`,
- * [layer, token, neuron] for `neurons`, and [layer, head, token, key] for `pattern`.
+ * [layer, token, neuron] for `neurons`, [layer, token, expert] for `router`, and [layer, head, token, key] for `pattern`.
  */
 export interface SiteArray extends FloatArray, TracedTokens {
   site: Site
@@ -69,14 +69,14 @@ export const traceChoiceShape = {
   layers: layerChoiceSchema.optional(),
 }
 
-export function resolveTrace({ sites = ['block'], layers = 'all' }: TraceChoice, blocks: number): TracedSite[] {
+export function resolveTrace({ sites = ['block'], layers = 'all' }: TraceChoice, sizes: ModelSizes): TracedSite[] {
   if (sites.includes('secret-attention'))
     throw new TriplineError('bad-input', 'secret-attention is for read and extract; trace the pattern instead')
-  if (resolveSiteLayers('block', layers, blocks).length === 0)
+  if (resolveSiteLayers('block', layers, sizes).length === 0)
     throw new TriplineError('bad-input', 'name at least one layer')
   return [...new Set(sites)].map((site) => {
-    const all = resolveSiteLayers(site, 'all', blocks)
-    return { site, layers: all.length === 1 ? all : resolveSiteLayers(site, layers, blocks) }
+    const only = onlyLayerOf(site, sizes.layers)
+    return { site, layers: only === undefined ? resolveSiteLayers(site, layers, sizes) : [only] }
   })
 }
 

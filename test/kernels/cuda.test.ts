@@ -7,13 +7,14 @@ import { exportModel } from '../../src/index.js'
 import { readManifest } from '../../src/model/export/manifest.js'
 import { headGraph, stageGraph } from '../../src/model/graph/graphs.js'
 import { VARIANTS as PROVIDERS } from '../../src/model/runtime/stages.js'
+import { FAMILIES } from '../support/families.js'
 import { run, scratch } from '../support/scratch.js'
 import { writeTinyModel } from '../support/tiny-model.js'
 import { VARIANTS } from '../support/variants.js'
 
 const { path } = scratch()
 const home = join(REFERENCE_HOME, `cuda-${dependencies['onnxruntime-node']}`)
-const HOOKED = ['block-input', 'pattern', 'heads', 'attention', 'neurons', 'mlp', 'block']
+const HOOKED = ['block-input', 'pattern', 'heads', 'attention', 'router', 'neurons', 'mlp', 'block']
 /** ONNX Runtime keeps arithmetic on lengths on the host by choice. These have kernels all the same. */
 const LENGTHS = ['Add', 'Cast', 'Gather', 'Sub']
 const MOST_LENGTH_NODES = 6
@@ -21,7 +22,7 @@ const MOST_LENGTH_NODES = 6
 /** For each graph that a model of this kind may run as, the operators of the nodes on either side. */
 async function plansOf(name, precision, changes) {
   const out = path()
-  await exportModel(writeTinyModel(path(), VARIANTS[name]).folder, { out, precision })
+  await exportModel(writeTinyModel(path(), VARIANTS[name] ?? { config: FAMILIES[name] }).folder, { out, precision })
   const manifest = await readManifest(out)
   const plain = { ...PROVIDERS.cuda, ...changes }
   const changed = {
@@ -46,7 +47,13 @@ async function plansOf(name, precision, changes) {
     })
 }
 
-const NAMES = ['llama with every bias', 'llama, tied and sharded', 'mistral, sliding window', 'qwen3']
+const NAMES = [
+  'llama with every bias',
+  'llama, tied and sharded',
+  'mistral, sliding window',
+  'qwen3',
+  ...Object.keys(FAMILIES),
+]
 
 test.each(NAMES.flatMap((name) => ['fp16', 'fp32', 'int4'].map((precision) => [name, precision])))(
   'CUDA takes every node but those on lengths: %s in %s',

@@ -55,7 +55,7 @@ test.each([...FAMILIES, SMALL_MODEL.model])(
     const [read, changed] = Object.values(errors).map((each) => Math.max(...each))
     console.log(`${name}: read ${read.toExponential(1)}, patched ${changed.toExponential(1)}`)
     expect(Math.max(read, changed)).toBeLessThan(1e-4)
-    if (!VARIANTS[name]) expect(SITES.filter((site) => !layers[site])).toEqual(['secret-attention'])
+    if (!VARIANTS[name]) expect(SITES.filter((site) => !layers[site])).toEqual(['secret-attention', 'router'])
   },
 )
 

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { Random } from '../../src/core/random.js'
 import { peftFiles } from '../../src/model/adapters.js'
-import { expectedShapes } from '../../src/model/export/checkpoint.js'
+import { expectedShapes } from '../../src/model/block.js'
 import { writeSafetensors } from './tiny-model.js'
 
 /** Writes a random LoRA adapter as PEFT would. The result's `merge` is an `edit` for `writeTinyModel`. */

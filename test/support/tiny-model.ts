@@ -3,8 +3,8 @@ import { join } from 'node:path'
 import { bytesOf, decodeFloats, encodeHalves } from '../../src/core/floats.js'
 import { Random } from '../../src/core/random.js'
 import { elementCount, encodeSafetensorsHeader } from '../../src/core/safetensors.js'
+import { expectedShapes } from '../../src/model/block.js'
 import { parseArchitecture } from '../../src/model/config.js'
-import { expectedShapes } from '../../src/model/export/checkpoint.js'
 
 const SPECIALS = ['<|im_start|>', '<|im_end|>']
 const MERGES = [
@@ -57,6 +57,14 @@ export function tinyTokenizer() {
   }
 }
 
+export function writeTinyTokenizer(folder, template = PLAIN_TEMPLATE) {
+  writeFileSync(join(folder, 'tokenizer.json'), JSON.stringify(tinyTokenizer()))
+  writeFileSync(
+    join(folder, 'tokenizer_config.json'),
+    JSON.stringify({ eos_token: '<|im_end|>', chat_template: template }),
+  )
+}
+
 function stored(values, dtype) {
   if (dtype === 'F32') return bytesOf(values)
   return bytesOf(
@@ -80,7 +88,11 @@ export function writeTinyModel(
   const architecture = parseArchitecture(fullConfig, 'config')
   const random = new Random(seed)
   const tensors = [...expectedShapes(architecture)].map(([name, shape]) => {
-    const [centre, spread] = name.includes('norm') ? [1, 0.2] : [0, shape.length === 1 ? 0.3 : shape[1] ** -0.5]
+    const [centre, spread] = name.includes('norm')
+      ? [1, 0.2]
+      : name.endsWith('A_log')
+        ? [-3, 1]
+        : [0, shape.length === 1 ? 0.3 : shape.at(-1) ** -0.5]
     return {
       name,
       shape,
@@ -103,10 +115,7 @@ export function writeTinyModel(
     json('model.safetensors.index.json', {
       weight_map: Object.fromEntries(tensors.map(({ name }, index) => [name, fileOf(index)])),
     })
-  if (tokenizer) {
-    json('tokenizer.json', tinyTokenizer())
-    json('tokenizer_config.json', { eos_token: '<|im_end|>', chat_template: template })
-  }
+  if (tokenizer) writeTinyTokenizer(folder, template)
   const weights = Object.fromEntries(
     tensors.map(({ name, values }) => [name, decodeFloats(stored(values, dtype), dtype)]),
   )

@@ -190,8 +190,8 @@ test('an export that is damaged, newer or of another precision is refused', asyn
   await expect(loadModel(out, { precision: 'int8' })).rejects.toThrow(/exported in fp32, but int8/)
   truncateSync(join(out, 'weights.bin'), 100)
   await expect(loadModel(out)).rejects.toThrow(/weights\.bin: truncated/)
-  writeFileSync(join(out, 'manifest.json'), JSON.stringify({ ...manifestOf(out), version: 2 }))
-  await expect(loadModel(out)).rejects.toThrow(/version 2 is newer.*upgrade/)
+  writeFileSync(join(out, 'manifest.json'), JSON.stringify({ ...manifestOf(out), version: 3 }))
+  await expect(loadModel(out)).rejects.toThrow(/version 3 is newer.*upgrade/)
 })
 
 test('a checkpoint folder is exported anew once its weights change', async () => {

@@ -16,7 +16,7 @@ const open = (options) => loadModel(tiny.folder, { device: 'cpu', threads: 1, pr
 const [whole, chunked] = await Promise.all([open(), open({ chunkTokens: 7 })])
 afterAll(() => Promise.all([whole.close(), chunked.close()]))
 
-const TRACED = SITES.filter((site) => site !== 'secret-attention')
+const TRACED = SITES.filter((site) => site !== 'secret-attention' && site !== 'router')
 const EDITED = TRACED.filter((site) => site !== 'pattern')
 const [ids, donorIds] = [randomIds(20), randomIds(20, 1)]
 const [row, donor] = [{ input_ids: ids }, { input_ids: donorIds }]

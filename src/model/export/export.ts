@@ -56,6 +56,7 @@ export async function exportCheckpoint(
       await writeFile(join(draft, name), await readFile(join(source.folder, name)))
     }
     await writeFile(join(draft, GRAPH_FILE), wholeGraph(manifest))
-    await writeFile(join(draft, MANIFEST_FILE), formatJson(stamp(EXPORT_FORMAT, manifest)))
+    const version = architecture.features ? EXPORT_FORMAT.version : 1
+    await writeFile(join(draft, MANIFEST_FILE), formatJson(stamp({ ...EXPORT_FORMAT, version }, manifest)))
   })
 }

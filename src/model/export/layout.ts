@@ -1,8 +1,8 @@
 import { elementCount } from '../../core/safetensors.js'
-import type { Architecture } from '../config.js'
+import { type Architecture, rotarySizeOf } from '../architecture.js'
+import { EMBEDDING, OUTPUT_HEAD, tensorsOf } from '../block.js'
 import { rotationFor } from '../hadamard.js'
 import type { Precision } from '../precision.js'
-import { EMBEDDING, expectedShapes, OUTPUT_HEAD } from './checkpoint.js'
 import type { Encoding, Manifest, StoredTensor } from './manifest.js'
 
 export type Layout = Pick<Manifest, 'tensors' | 'encodings' | 'weightsBytes'>
@@ -34,9 +34,9 @@ export function planLayout(architecture: Architecture, precision: Precision): La
     layout.weightsBytes = offset + layout.tensors[name].bytes
   }
 
-  for (const [name, shape] of expectedShapes(architecture)) {
-    if (shape.length === 1) {
-      place(name, name.endsWith('.bias') ? floatType : 'float32', shape)
+  for (const { name, shape, role } of tensorsOf(architecture)) {
+    if (role !== 'matrix') {
+      place(name, role === 'bias' ? floatType : 'float32', shape)
       continue
     }
     const [outputs, inputs] = shape
@@ -54,6 +54,6 @@ export function planLayout(architecture: Architecture, precision: Precision): La
     }
   }
   for (const wave of ['cos', 'sin'] as const)
-    place(ropeName(wave), floatType, [architecture.window, architecture.headSize / 2])
+    place(ropeName(wave), floatType, [architecture.window, rotarySizeOf(architecture) / 2])
   return layout
 }

@@ -4,7 +4,7 @@ import { z } from 'zod'
 import { type ArtifactFormat, openArtifact } from '../../core/artifact.js'
 import { TriplineError } from '../../core/errors.js'
 import { readJson } from '../../core/files.js'
-import { architectureSchema } from '../config.js'
+import { architectureSchema } from '../architecture.js'
 import { PRECISIONS } from '../precision.js'
 
 export const MANIFEST_FILE = 'manifest.json'
@@ -48,7 +48,8 @@ const manifestSchema = z.object({
 })
 export type Manifest = z.infer<typeof manifestSchema>
 
-export const EXPORT_FORMAT: ArtifactFormat<Manifest> = { format: 'tripline.export', version: 1, schema: manifestSchema }
+/** Version 2 added the architecture's `features`. An export that has none is still written as version 1. */
+export const EXPORT_FORMAT: ArtifactFormat<Manifest> = { format: 'tripline.export', version: 2, schema: manifestSchema }
 
 export function isExport(folder: string): boolean {
   return existsSync(join(folder, MANIFEST_FILE)) && !existsSync(join(folder, 'config.json'))

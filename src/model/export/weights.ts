@@ -6,7 +6,7 @@ import { writeAt } from '../../core/files.js'
 import { encodeHalves, LARGEST_HALF, largestMagnitude } from '../../core/floats.js'
 import { hashJson } from '../../core/hash.js'
 import type { OnProgress } from '../../core/progress.js'
-import type { Architecture } from '../config.js'
+import { type Architecture, rotarySizeOf } from '../architecture.js'
 import { rotate } from '../hadamard.js'
 import { ropeTable } from '../rope.js'
 import { type Checkpoint, SLAB_VALUES, type Slab, slabsOf } from './checkpoint.js'
@@ -49,8 +49,9 @@ function writeSlab(
 }
 
 /** Stored probes are bound to this hash, so what goes into it must never change for a model that exports today. */
-function hashSettings({ heads, kvHeads, headSize, hidden, normEpsilon, slidingWindows, rope }: Architecture): string {
-  return hashJson({ heads, kvHeads, headSize, hidden, normEpsilon, slidingWindows, rope })
+function hashSettings(architecture: Architecture): string {
+  const { heads, kvHeads, headSize, hidden, normEpsilon, slidingWindows, rope, features } = architecture
+  return hashJson({ heads, kvHeads, headSize, hidden, normEpsilon, slidingWindows, rope, features })
 }
 
 /** Streams the checkpoint into one weights file, and returns the checkpoint's hash. */
@@ -62,7 +63,8 @@ export async function writeWeights(
 ): Promise<string> {
   const { architecture, tensors } = checkpoint
   const hash = createHash('sha256').update(hashSettings(architecture))
-  const total = tensors.reduce((sum, { bytes }) => sum + bytes, 0)
+  const bytesOf = ({ name }: { name: string }): number => layout.tensors[name].bytes
+  const total = tensors.reduce((sum, tensor) => sum + bytesOf(tensor), 0)
   let done = 0
   const file = await open(path, 'wx')
   try {
@@ -72,15 +74,16 @@ export async function writeWeights(
         writeSlab(file.fd, layout, tensor.name, tensor.shape[tensor.shape.length - 1], slab)
         await nextTurn() // lets a signal handler, or a server around us, run
       }
-      done += tensor.bytes
+      done += bytesOf(tensor)
       onProgress?.({ task: 'export', done, total, unit: 'bytes' })
     }
-    const { rope, headSize, window } = architecture
-    const step = Math.ceil(SLAB_VALUES / headSize)
+    const { rope, window } = architecture
+    const rotarySize = rotarySizeOf(architecture)
+    const step = Math.ceil(SLAB_VALUES / rotarySize)
     for (const wave of ['cos', 'sin'] as const) {
       for (let firstRow = 0; firstRow < window; firstRow += step) {
-        const values = ropeTable(rope, headSize, wave, firstRow, Math.min(step, window - firstRow))
-        writeSlab(file.fd, layout, ropeName(wave), headSize / 2, { firstRow, values })
+        const values = ropeTable(rope, rotarySize, wave, firstRow, Math.min(step, window - firstRow))
+        writeSlab(file.fd, layout, ropeName(wave), rotarySize / 2, { firstRow, values })
       }
     }
     await file.sync()

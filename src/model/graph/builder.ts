@@ -29,6 +29,7 @@ export type ValueType = keyof typeof TYPES
 type Attributes = Record<string, number | number[] | { float: number }>
 type Shape = (number | string)[]
 type ValueInfo = MessageInitShape<typeof ValueInfoProtoSchema>
+type Initializer = MessageInitShape<typeof TensorProtoSchema>
 type Attribute = MessageInitShape<typeof AttributeProtoSchema>
 
 function attribute([name, value]: [string, Attributes[string]]): Attribute {
@@ -61,8 +62,11 @@ export class GraphBuilder {
   #nodes: MessageInitShape<typeof NodeProtoSchema>[] = []
   readonly #inputs: ValueInfo[] = []
   readonly #outputs: ValueInfo[] = []
-  readonly #initializers = new Map<string, MessageInitShape<typeof TensorProtoSchema>>()
-  #known = new Map<string, string[]>()
+  readonly #initializers = new Map<string, Initializer>()
+  /** Where weights go: with the graph's initializers, or in a case of a `switch` with its own. */
+  #weights = this.#initializers
+  /** The nodes made so far, in the graph and in each subgraph that is being made. */
+  readonly #scopes = [new Map<string, string[]>()]
   #nodeCount = 0
 
   constructor(readonly stored: Record<string, StoredTensor> = {}) {}
@@ -84,7 +88,7 @@ export class GraphBuilder {
       key,
       value: String(value),
     }))
-    this.#initializers.set(name, {
+    this.#weights.set(name, {
       name,
       dataType: TYPES[type],
       dims: shape.map(BigInt),
@@ -119,7 +123,7 @@ export class GraphBuilder {
   /** Asking twice for the same node gives the same values, so callers need not pass shared work around. */
   node(name: string, input: string[], attributes: Attributes, outputCount: number): string[] {
     const key = JSON.stringify([name, input, attributes])
-    let output = this.#known.get(key)
+    let output = this.#scopes.find((known) => known.has(key))?.get(key)
     if (!output) {
       const dot = name.lastIndexOf('.')
       const [domain, opType] = [name.slice(0, Math.max(0, dot)), name.slice(dot + 1)]
@@ -133,7 +137,7 @@ export class GraphBuilder {
         output,
         attribute: Object.entries(attributes).map(attribute),
       })
-      this.#known.set(key, output)
+      this.#scopes[this.#scopes.length - 1].set(key, output)
     }
     return output
   }
@@ -144,8 +148,33 @@ export class GraphBuilder {
 
   /** The float32 value that one of the two functions makes. Only its nodes are run. */
   choose(condition: string, whenTrue: () => string, otherwise: () => string): string {
-    const attribute = Object.entries({ then_branch: whenTrue, else_branch: otherwise }).map(([name, make]) =>
-      this.#subgraph(name, [], () => [unshaped(make(), 'float32')]),
+    return this.#if(condition, [whenTrue, otherwise], false)
+  }
+
+  /**
+   * The float32 value that `make` gives for an `index` below `count`, found by halving. Each case holds its own
+   * weights, which would otherwise all be handed down through every branch at every run.
+   */
+  switch(index: string, count: number, make: (index: number) => string): string {
+    const among = (start: number, end: number): string => {
+      if (end - start === 1) return make(start)
+      const middle = (start + end) >> 1
+      // A constant of the branch's own, for the same reason.
+      const bound = this.#ownConstant(middle)
+      return this.#if(this.op('Less', [index, bound]), [() => among(start, middle), () => among(middle, end)], true)
+    }
+    return among(0, count)
+  }
+
+  #ownConstant(value: number): string {
+    const name = `bound_${this.#nodeCount++}`
+    this.#weights.set(name, { name, dataType: TYPES.int64, int64Data: [BigInt(value)] })
+    return name
+  }
+
+  #if(condition: string, branches: (() => string)[], ownsWeights: boolean): string {
+    const attribute = ['then_branch', 'else_branch'].map((name, index) =>
+      this.#subgraph(name, [], () => [unshaped(branches[index](), 'float32')], ownsWeights),
     )
     const id = `If_${this.#nodeCount++}`
     this.#nodes.push({ name: id, opType: 'If', input: [condition], output: [id], attribute })
@@ -180,14 +209,22 @@ export class GraphBuilder {
     return id
   }
 
-  #subgraph(name: string, input: ValueInfo[], make: () => ValueInfo[]): Attribute {
-    const [nodes, known] = [this.#nodes, this.#known]
+  #subgraph(name: string, input: ValueInfo[], make: () => ValueInfo[], ownsWeights = false): Attribute {
+    const [nodes, weights] = [this.#nodes, this.#weights]
+    const own = new Map<string, Initializer>()
     this.#nodes = []
-    this.#known = new Map(known)
-    const g = { name, input, output: make(), node: this.#nodes }
+    if (ownsWeights) this.#weights = own
+    this.#scopes.push(new Map())
+    const g = { name, input, output: make(), node: this.#nodes, initializer: [...own.values()] }
+    this.#scopes.pop()
     this.#nodes = nodes
-    this.#known = known
+    this.#weights = weights
     return { name, type: AttributeType.GRAPH, g }
+  }
+
+  /** The length of a value's first axis. */
+  rowsOf(value: string): string {
+    return this.op('Gather', [this.op('Shape', [value]), this.integer(0)])
   }
 
   cast(value: string, type: ValueType): string {

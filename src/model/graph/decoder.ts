@@ -1,12 +1,18 @@
-import { ropeName } from '../export/layout.js'
+import { range } from '../../core/collections.js'
+import { attendingLayers } from '../architecture.js'
+import { type Attention, type Block, blockOf, headOf } from '../block.js'
 import type { Manifest } from '../export/manifest.js'
 import type { Site } from '../sites.js'
 import { GraphBuilder } from './builder.js'
+import { deltaNet } from './delta-net.js'
+import { mixtureOfExperts } from './experts.js'
 import { bySequence, fusedAttention } from './fused-attention.js'
 import { type HookedSites, Hooks } from './hooks.js'
 import { laneAttention } from './lane-attention.js'
-import { embed, linear } from './linear.js'
+import { embed } from './linear.js'
+import { Modules } from './modules.js'
 import { attentionPattern, type Operands, plainAttention } from './plain-attention.js'
+import { projections } from './projections.js'
 import { stepAttention } from './step-attention.js'
 
 /**
@@ -29,12 +35,13 @@ export interface DecoderVariant {
 
 /**
  * The forward pass, as graph nodes. The residual stream and the norms are float32 at every precision, because a few
- * of their channels outgrow fp16. Every block adds its own inputs, `past_key.i` and `past_value.i`.
+ * of their channels outgrow fp16. Every block adds its own inputs: `past_key.i` and `past_value.i`, or its recurrent states.
  */
 export class Decoder {
   readonly graph: GraphBuilder
   readonly #hooks: Hooks
-  /** Each block's new keys and then its new values, as float32 [1, tokens, kvHeads * headSize]. */
+  readonly #modules: Modules
+  /** Each attending block's new keys and then its new values, as float32 [1, tokens, kvHeads * headSize]. */
   readonly newRows: string[] = []
   /** Likewise all keys and values, as the attention lays them out. */
   readonly present: string[] = []
@@ -47,6 +54,7 @@ export class Decoder {
   ) {
     this.graph = new GraphBuilder(manifest.tensors)
     this.#hooks = new Hooks(this.graph, manifest.architecture, variant.hooks)
+    this.#modules = new Modules(this.graph, manifest, this.#input, variant.adapted)
   }
 
   /** [tokens] to [tokens, hidden] */
@@ -57,76 +65,57 @@ export class Decoder {
   /** input: [tokens, hidden] */
   block(input: string, layer: number): string {
     const { graph } = this
-    const name = `model.layers.${layer}`
+    const modules = this.#modules
+    const { attentionNorm, attention, mlpNorm, mlp } = blockOf(this.manifest.architecture, layer)
     const hook = (site: Site, value: string): string => this.#hooks.at(site, layer, value)
 
     const x = hook('block-input', input)
-    const attended = this.#attention(this.#narrow(this.#norm(x, `${name}.input_layernorm`)), layer)
-    const middle = graph.op('Add', [x, hook('attention', this.#widen(attended))])
-    const transformed = this.#mlp(this.#narrow(this.#norm(middle, `${name}.post_attention_layernorm`)), layer)
-    return hook('block', graph.op('Add', [middle, hook('mlp', this.#widen(transformed))]))
+    const normed = modules.norm(x, attentionNorm)
+    const attended =
+      attention.kind === 'attention'
+        ? this.#attention(attention, normed, layer)
+        : deltaNet(modules, attention, normed, layer)
+    const middle = graph.op('Add', [x, hook('attention', attended)])
+    return hook('block', graph.op('Add', [middle, hook('mlp', this.#mlp(mlp, modules.norm(middle, mlpNorm), layer))]))
   }
 
   /** x: the last block's [rows, hidden] */
   finalNorm(x: string): string {
-    return this.#hooks.at('final-norm', this.manifest.architecture.layers - 1, this.#norm(x, 'model.norm'))
+    const { architecture } = this.manifest
+    return this.#hooks.at('final-norm', architecture.layers - 1, this.#modules.norm(x, headOf(architecture).norm))
   }
 
   /** The last block's [rows, hidden] to [rows, vocabulary] */
   logits(x: string): string {
-    const { tiedEmbeddings, hidden } = this.manifest.architecture
-    const normed = this.#narrow(this.finalNorm(x))
-    return this.#widen(this.#linear(normed, tiedEmbeddings ? 'model.embed_tokens' : 'lm_head', hidden))
+    const modules = this.#modules
+    return modules.widen(modules.linear(modules.narrow(this.finalNorm(x)), headOf(this.manifest.architecture).output))
   }
 
-  #mlp(x: string, layer: number): string {
+  #mlp(mlp: Block['mlp'], x: string, layer: number): string {
+    const [modules, hooks] = [this.#modules, this.#hooks]
+    if (mlp.kind === 'experts') return mixtureOfExperts(modules, mlp, x, (logits) => hooks.at('router', layer, logits))
+    // Hooks take float32, so the neurons are cast there and back, if they are hooked at all.
+    const onNeurons = (neurons: string): string =>
+      hooks.has('neurons') ? modules.narrow(hooks.at('neurons', layer, modules.widen(neurons))) : neurons
+    return modules.widen(modules.mlp(modules.narrow(x), mlp, onNeurons))
+  }
+
+  #attention(attention: Attention, x: string, layer: number): string {
     const { graph } = this
-    const { hidden, intermediate } = this.manifest.architecture
-    const name = `model.layers.${layer}.mlp`
-    const gate = this.#linear(x, `${name}.gate_proj`, hidden)
-    const silu = graph.op('Mul', [gate, graph.op('Sigmoid', [gate])])
-    const neurons = graph.op('Mul', [silu, this.#linear(x, `${name}.up_proj`, hidden)])
-    return this.#linear(this.#narrowHook('neurons', layer, neurons), `${name}.down_proj`, intermediate)
-  }
-
-  /** Hooks take float32, so a value of the weights' type is cast there and back, if its site is hooked at all. */
-  #narrowHook(site: Site, layer: number, x: string): string {
-    return this.#hooks.has(site) ? this.#narrow(this.#hooks.at(site, layer, this.#widen(x))) : x
-  }
-
-  #attention(x: string, layer: number): string {
-    const { graph } = this
-    const { hidden, heads, kvHeads, headSize, qkNorm } = this.manifest.architecture
-    const name = `model.layers.${layer}.self_attn`
+    const modules = this.#modules
     const positionIds = this.variant.isStandalone
       ? graph.op('Range', [this.#pastTokens(), this.#total(), graph.integer(1)])
       : graph.input('position_ids', 'int64', ['tokens'])
-
-    // [1, tokens, count * headSize]
-    const rotated = (part: 'q' | 'k', count: number): string => {
-      let y = this.#linear(x, `${name}.${part}_proj`, hidden)
-      if (qkNorm) y = this.#narrow(this.#norm(this.#widen(graph.reshape(y, -1, headSize)), `${name}.${part}_norm`))
-      const tables = [graph.weight(ropeName('cos')), graph.weight(ropeName('sin'))]
-      return graph.op('com.microsoft.RotaryEmbedding', [
-        graph.reshape(y, 1, -1, count * headSize),
-        graph.reshape(positionIds, 1, -1),
-        ...tables,
-      ])
-    }
-    const operands = {
-      query: this.#widen(rotated('q', heads)),
-      key: this.#widen(rotated('k', kvHeads)),
-      value: this.#widen(graph.reshape(this.#linear(x, `${name}.v_proj`, hidden), 1, -1, kvHeads * headSize)),
-      pastKey: this.#past('key', layer),
-      pastValue: this.#past('value', layer),
-    }
+    const { gate, ...newest } = projections(modules, attention, modules.narrow(x), layer, positionIds)
+    const operands = { ...newest, pastKey: this.#past('key', layer), pastValue: this.#past('value', layer) }
     this.newRows.push(operands.key, operands.value)
     const modes = ATTENTION_MODES.filter((mode) => this.variant.modes?.includes(mode))
     this.#hooks.pattern(layer, (positions) =>
       attentionPattern(graph, this.manifest.architecture, layer, operands, positions),
     )
-    const mixed = this.#hooks.at('heads', layer, this.#attend(operands, layer, modes))
-    return this.#linear(this.#narrow(mixed), `${name}.o_proj`, heads * headSize)
+    const mixed = this.#attend(operands, layer, modes)
+    const heads = this.#hooks.at('heads', layer, gate ? graph.op('Mul', [mixed, gate]) : mixed)
+    return modules.widen(modules.linear(modules.narrow(heads), attention.output))
   }
 
   /** float32 [tokens, heads * headSize] */
@@ -144,7 +133,7 @@ export class Decoder {
     const branches: Record<AttentionMode, () => string> = {
       step: () => stepAttention(graph, architecture, operands),
       lanes: () => laneAttention(graph, architecture, layer, operands),
-      pack: () => bySequence(graph, architecture, layer, this.#narrowed(operands), (x) => this.#widen(x)),
+      pack: () => bySequence(graph, architecture, layer, this.#narrowed(operands), (x) => this.#modules.widen(x)),
     }
     return graph.choose(graph.input(`in_${mode}`, 'bool', []), branches[mode], () =>
       this.#attend(operands, layer, others),
@@ -154,12 +143,13 @@ export class Decoder {
   #fused(operands: Operands, layer: number): { mixed: string; present: string[] } {
     const { architecture } = this.manifest
     const { mixed, present } = fusedAttention(this.graph, architecture, layer, this.#narrowed(operands), this.#total())
-    return { mixed: this.#widen(mixed), present }
+    return { mixed: this.#modules.widen(mixed), present }
   }
 
   #narrowed(operands: Operands): Operands {
     const narrowed = { ...operands }
-    for (const name of Object.keys(operands) as (keyof Operands)[]) narrowed[name] = this.#narrow(operands[name])
+    for (const name of Object.keys(operands) as (keyof Operands)[])
+      narrowed[name] = this.#modules.narrow(operands[name])
     return narrowed
   }
 
@@ -175,40 +165,12 @@ export class Decoder {
   }
 
   #pastTokens(): string {
-    return this.#rowsOf(this.#past('key', this.firstLayer))
+    const { architecture } = this.manifest
+    const [first] = attendingLayers(architecture, range(this.firstLayer, architecture.layers))
+    return this.graph.rowsOf(this.#past('key', first))
   }
 
   #total(): string {
-    return this.graph.op('Add', [this.#pastTokens(), this.#rowsOf(this.#input)])
-  }
-
-  #rowsOf(value: string): string {
-    return this.graph.op('Gather', [this.graph.op('Shape', [value]), this.graph.integer(0)])
-  }
-
-  #linear(x: string, name: string, inputs: number): string {
-    const { graph } = this
-    const base = linear(graph, this.manifest, { x, rows: this.#input }, name, inputs)
-    if (!this.variant.adapted?.has(name)) return base
-    const down = graph.input(`${name}.down`, 'float32', [`${name}.rank`, inputs])
-    const up = graph.input(`${name}.up`, 'float32', [`${name}.outputs`, `${name}.rank`])
-    const low = graph.op('Gemm', [this.#widen(x), down], { transB: 1 })
-    return graph.op('Add', [base, this.#narrow(graph.op('Gemm', [low, up], { transB: 1 }))])
-  }
-
-  #norm(x: string, name: string): string {
-    const epsilon = { float: this.manifest.architecture.normEpsilon }
-    return this.graph.op('SimplifiedLayerNormalization', [x, this.graph.weight(`${name}.weight`)], {
-      axis: -1,
-      epsilon,
-    })
-  }
-
-  #narrow(x: string): string {
-    return this.manifest.precision === 'fp16' ? this.graph.cast(x, 'float16') : x
-  }
-
-  #widen(x: string): string {
-    return this.manifest.precision === 'fp16' ? this.graph.cast(x, 'float32') : x
+    return this.graph.op('Add', [this.#pastTokens(), this.graph.rowsOf(this.#input)])
   }
 }

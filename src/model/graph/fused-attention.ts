@@ -1,4 +1,4 @@
-import type { Architecture } from '../config.js'
+import type { Architecture } from '../architecture.js'
 import type { GraphBuilder } from './builder.js'
 import { type Operands, wholeCache } from './plain-attention.js'
 
@@ -49,7 +49,7 @@ export function bySequence(
   const joined = graph.op('Concat', [operands.query, operands.key, operands.value], { axis: 2 })
   const caches = wholeCache(graph, architecture, operands).map((rows) => byHead(graph, rows))
   const sequences = graph.input('sequences', 'int32', ['sequences', 6])
-  const count = graph.op('Gather', [graph.op('Shape', [sequences]), graph.integer(0)])
+  const count = graph.rowsOf(sequences)
   const tokenAxis = graph.constant('token axis', 'int32', [1], Int32Array.of(1))
   const mixed = graph.stack(count, 1, (index) => {
     const row = graph.op('Gather', [sequences, index])

@@ -1,9 +1,22 @@
 import { range } from '../../core/collections.js'
+import { type Architecture, attendingLayers, isRecurrent } from '../architecture.js'
 import type { Manifest } from '../export/manifest.js'
 import { Decoder, type DecoderVariant } from './decoder.js'
 
 /** Block i's keys are plane 2i, and its values 2i + 1. */
 export const planeName = (plane: number): string => `${plane % 2 ? 'value' : 'key'}.${plane >> 1}`
+
+/** The planes of those of these blocks that have keys and values. */
+export const planesOf = (architecture: Architecture, layers: readonly number[]): number[] =>
+  attendingLayers(architecture, layers).flatMap((layer) => [2 * layer, 2 * layer + 1])
+
+/** The variant, less what this model cannot do. The fused attention knows no chunks, and a recurrent state no packs. */
+export function variantFor<V extends DecoderVariant>(architecture: Architecture, variant: V): V {
+  const isChunked = architecture.features?.chunkedAttention
+  if (!isChunked && !isRecurrent(architecture)) return variant
+  const modes = variant.modes?.filter((mode) => mode !== 'pack')
+  return { ...variant, modes, hasPlainAttention: variant.hasPlainAttention || isChunked }
+}
 
 /** Adds the blocks up to `end`, each with its states at `positions`, and returns the residual stream after them. */
 function addBlocks(decoder: Decoder, end: number): string {
@@ -19,15 +32,21 @@ function addBlocks(decoder: Decoder, end: number): string {
 
 /** The graph that an export carries for other ONNX tools: every block, and the logits at `positions`. */
 export function wholeGraph(manifest: Manifest): Uint8Array {
-  const decoder = new Decoder(manifest, 0, { isStandalone: true })
+  const { architecture } = manifest
+  const decoder = new Decoder(manifest, 0, variantFor(architecture, { isStandalone: true }))
   const { graph } = decoder
-  const { layers, vocabulary, kvHeads, headSize } = manifest.architecture
+  const { layers, vocabulary, kvHeads, headSize } = architecture
   const read = graph.op('Gather', [addBlocks(decoder, layers), 'positions'])
   const type = manifest.precision === 'fp16' ? 'float16' : 'float32'
-  for (const [plane, rows] of decoder.newRows.entries()) {
-    graph.output(planeName(plane), graph.reshape(rows, -1, kvHeads, headSize), ['tokens', kvHeads, headSize])
+  for (const [index, plane] of planesOf(architecture, range(0, layers)).entries()) {
+    graph.output(planeName(plane), graph.reshape(decoder.newRows[index], -1, kvHeads, headSize), [
+      'tokens',
+      kvHeads,
+      headSize,
+    ])
+    if (decoder.variant.hasPlainAttention) continue
     // GPU kernels let the planner put the longer cache in the shorter one's buffer, unless it is an output.
-    graph.output(`present_${planeName(plane)}`, decoder.present[plane], [1, kvHeads, 'total', headSize], type)
+    graph.output(`present_${planeName(plane)}`, decoder.present[index], [1, kvHeads, 'total', headSize], type)
   }
   graph.output('logits', decoder.logits(read), ['reads', vocabulary])
   return graph.encode()
@@ -48,9 +67,10 @@ export function stageGraph(manifest: Manifest, first: number, end: number, varia
   // This norm is only read. The logits come from the head graph's, which is edited alike.
   if (end === layers && variant.hooks?.read?.includes('final-norm')) decoder.finalNorm(residual)
   // Only the new rows leave, in one transfer: copying the whole cache out would cost more than the cache saves.
-  graph.output('new_rows', graph.op('Concat', newRows, { axis: 0 }), [newRows.length, 'tokens', kvHeads * headSize])
-  for (const [index, rows] of variant.keepsCache ? present.entries() : [])
-    graph.output(`present_${planeName(2 * first + index)}`, rows, ['total', kvHeads, headSize])
+  if (newRows.length)
+    graph.output('new_rows', graph.op('Concat', newRows, { axis: 0 }), [newRows.length, 'tokens', kvHeads * headSize])
+  for (const [index, plane] of variant.keepsCache ? planesOf(manifest.architecture, range(first, end)).entries() : [])
+    graph.output(`present_${planeName(plane)}`, present[index], ['total', kvHeads, headSize])
   return graph.encode()
 }
 

@@ -1,4 +1,4 @@
-import type { Architecture } from '../config.js'
+import type { Architecture } from '../architecture.js'
 import type { GraphBuilder } from './builder.js'
 
 /** The input that hides what a lane's token may not see, for blocks with this window. */

@@ -1,4 +1,4 @@
-import { EMBEDDING } from '../export/checkpoint.js'
+import { EMBEDDING, type Linear } from '../block.js'
 import { scalesName } from '../export/layout.js'
 import type { Manifest } from '../export/manifest.js'
 import { hadamardMatrix } from '../hadamard.js'
@@ -29,20 +29,19 @@ function perTokenProduct(graph: GraphBuilder, x: string, rows: string, weight: s
 }
 
 /**
- * [tokens, inputs] to [tokens, outputs], through the checkpoint's module `name`, however its weights are stored.
+ * [tokens, inputs] to [tokens, outputs], through a module, however its weights are stored.
  * `rows` is any value with a row a token, so that all modules share what depends on their number alone.
  */
 export function linear(
   graph: GraphBuilder,
   { encodings }: Manifest,
   { x, rows }: { x: string; rows: string },
-  name: string,
-  inputs: number,
+  { name, inputs, hasBias, isExact }: Linear,
 ): string {
   const weight = `${name}.weight`
-  const bias = graph.stored[`${name}.bias`] ? [graph.weight(`${name}.bias`)] : []
+  const bias = hasBias ? [graph.weight(`${name}.bias`)] : []
   const encoding = encodings[weight]
-  if (encoding.kind === 'float') return graph.op('Gemm', [x, graph.weight(weight), ...bias], { transB: 1 })
+  if (isExact || encoding.kind === 'float') return graph.op('Gemm', [x, graph.weight(weight), ...bias], { transB: 1 })
   const product =
     encoding.kind === 'columns'
       ? perTokenProduct(graph, x, rows, weight, encoding.rotation)

@@ -1,4 +1,4 @@
-import type { Architecture } from '../config.js'
+import type { Architecture } from '../architecture.js'
 import type { GraphBuilder } from './builder.js'
 
 export interface Operands {

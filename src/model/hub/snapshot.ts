@@ -7,7 +7,7 @@ import { readJson, writeAtomically } from '../../core/files.js'
 import { parseJson, validate } from '../../core/json.js'
 import type { OnProgress } from '../../core/progress.js'
 import { parseArchitecture } from '../config.js'
-import { SHARD_INDEX, SINGLE_FILE, weightFileNames } from '../export/checkpoint.js'
+import { requireCheckpointFiles, SHARD_INDEX, SINGLE_FILE, weightFileNames } from '../export/checkpoint-files.js'
 import { TOKENIZER_FILES } from '../prompt/tokenizer-files.js'
 import { HubUnreachable, hubHome, hubRequest, isOffline } from './client.js'
 import { downloadFile } from './download.js'
@@ -74,12 +74,7 @@ async function fetchSnapshot(model: string, revision: string, onProgress?: OnPro
     }
   }
 
-  if (!offered.has('config.json') || !(offered.has(SINGLE_FILE) || offered.has(SHARD_INDEX))) {
-    throw new TriplineError(
-      'unsupported',
-      `${model} has no config.json with ${SINGLE_FILE}; only safetensors checkpoints can be exported`,
-    )
-  }
+  requireCheckpointFiles(model, [...offered])
   await fetchAll(['config.json'])
   // An unsupported model is refused before its gigabytes are fetched.
   parseArchitecture(await readJson(join(folder, 'config.json')), `${model}: config.json`)

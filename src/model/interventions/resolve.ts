@@ -99,7 +99,7 @@ function resolveOne(given: Checked, { identity, sizes, checkDonor }: Subject): R
   if (isReadOnly(site)) throw new TriplineError('unsupported', `the site ${site} can be read, but not changed`)
   const choice = given.layers ?? (onlyLayerOf(site, sizes.layers) === undefined ? leading?.layers : 'all')
   if (!choice) throw new TriplineError('bad-input', 'layers: name the layers to change')
-  const layers = resolveSiteLayers(site, choice, sizes.layers)
+  const layers = resolveSiteLayers(site, choice, sizes)
   const channels = channelsOf(given, site, sizes)
   const resolved = { site, layers, places, strength, channels }
   if (kind === 'patch') {
@@ -112,7 +112,7 @@ function resolveOne(given: Checked, { identity, sizes, checkDonor }: Subject): R
   function pick(vectors: LayerVectors, layer: number): Float32Array {
     requireSameModel(vectors.model, identity, ['the vector', 'the model in use'])
     // The residual stream's sites share one space, so that a direction found at one can be used at another.
-    const isOwnSpace = [site, vectors.site].some((each) => each === 'heads' || each === 'neurons')
+    const isOwnSpace = [site, vectors.site].some((each) => each === 'heads' || each === 'neurons' || each === 'router')
     if (isOwnSpace && vectors.site !== site)
       throw new TriplineError(
         'mismatch',

@@ -2,7 +2,9 @@ import { commonPrefixLength, range } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
 import { joinFloats } from '../../core/floats.js'
 import type { Adapter } from '../adapters.js'
+import { isRecurrent } from '../architecture.js'
 import { createTokenPicker } from '../generation/sampler.js'
+import { planesOf } from '../graph/graphs.js'
 import type { Provider } from '../precision.js'
 import { type HookPoint, pointsAt } from '../sites.js'
 import type { TracedSite } from '../trace.js'
@@ -12,8 +14,9 @@ import { LastPass } from './last-pass.js'
 import { scoreAnswers } from './logits.js'
 import { type Candidate, Pack } from './pack.js'
 import { type CacheScope, PAGE_TOKENS, PrefixCache } from './prefix-cache.js'
-import type { Decoding, EngineSettings, PassRequest, PassResult, Sampled } from './protocol.js'
+import type { Decoding, EngineSettings, PassRequest, PassResult, Sampled, TokenAnswer } from './protocol.js'
 import { type Reader, Readers, readsPlainRows } from './readers.js'
+import { Snapshots } from './snapshots.js'
 import { type Changes, Stages } from './stages.js'
 
 /** Bounds the memory of one block's attention scores. */
@@ -38,6 +41,8 @@ interface Sequence {
 export class Engine {
   readonly stages: Stages
   readonly #prefixes: PrefixCache
+  /** Only for a recurrent model, whose passes cannot be packed or cut back to any token. */
+  readonly #snapshots: Snapshots | undefined
   readonly #sequences = new Map<number, Sequence>()
   /** Reused by passes that decode nothing. */
   readonly #scratch: KvCache
@@ -53,7 +58,10 @@ export class Engine {
     adapters?: ReadonlyMap<string, Adapter>,
   ) {
     this.stages = new Stages(settings, adapters)
-    this.#prefixes = new PrefixCache(settings.prefixCacheBytes)
+    const { architecture } = settings.manifest
+    const bytes = settings.prefixCacheBytes / (isRecurrent(architecture) ? 2 : 1)
+    this.#prefixes = new PrefixCache(bytes, (depth) => planesOf(architecture, range(0, depth)))
+    this.#snapshots = isRecurrent(architecture) ? new Snapshots(architecture, bytes) : undefined
     this.#scratch = this.#newCache()
     this.#lastPass = new LastPass(settings.prefixCacheBytes)
   }
@@ -71,6 +79,7 @@ export class Engine {
    * the same site and layers, with the same adapter and no intervention.
    */
   async readPack(requests: Iterable<PassRequest>): Promise<PassResult[]> {
+    if (this.#snapshots) return []
     const cache = this.#scratch
     let pack: Pack | undefined
     for (const request of requests) {
@@ -109,14 +118,12 @@ export class Engine {
     return this.stages.logits((await this.#pass(request, this.#scratch, this.#blocks)).state, [atLastToken(request)])
   }
 
-  /** The log-probability of each token of a reply. The request's ids end with all of it but its last. */
-  async likelihood(request: PassRequest, reply: number[]): Promise<Float32Array> {
-    const positions = range(request.ids.length - reply.length, request.ids.length)
+  /** The score of each token of an answer. The request's ids end with all of it but its last. */
+  async score(request: PassRequest, answer: TokenAnswer): Promise<Float32Array> {
+    const positions = range(request.ids.length - answer.ids.length, request.ids.length)
     const sites = [{ site: 'block' as const, layers: [this.#blocks - 1] }]
     const { traced = [] } = await this.read({ ...request, trace: { sites, positions } })
-    const [scores] = await scoreAnswers(this.stages, joinFloats(traced[0]), [request.edits], positions[0], {
-      ids: reply,
-    })
+    const [scores] = await scoreAnswers(this.stages, joinFloats(traced[0]), [request.edits], positions[0], answer)
     return Float32Array.from(scores)
   }
 
@@ -233,13 +240,15 @@ export class Engine {
     const { prompt, forks, alwaysRun, firstRead, isRead } = readers
     const lastPass = isScratch ? this.#lastPass : new LastPass(0)
     // Only rows without a principal reuse token by token: finer timing than the pages' could confirm a guess.
-    const mayReplay = scope.principal === undefined && readsPlainRows(request)
+    const mayReplay = scope.principal === undefined && readsPlainRows(request) && !this.#snapshots
     const job = JSON.stringify([scope.principal, scope.adapter, depth, site, layers, tokenLayers])
     const offered = mayReplay ? Math.min(alwaysRun, plain.length, lastPass.reusable(ids, job, isRead)) : 0
     const reused = offered >= knownTokens ? offered : 0
     lastPass.start(reused)
+    const snapshot = this.#snapshots?.latest(knownPages, knownTokens, depth)
+    if (snapshot) cache.snapshot = snapshot
     if (reused) cache.length = reused
-    else this.#restore(knownPages, cache, depth, knownTokens)
+    else this.#restore(knownPages, cache, depth, snapshot?.length ?? knownTokens)
     if (isScratch) this.#inScratch = NO_PAGES
     const cachedTokens = cache.length
     for (const position of range(firstRead, Math.max(firstRead, cachedTokens)).filter(isRead)) {
@@ -252,11 +261,19 @@ export class Engine {
       wants: () => false,
       add: (...chunk) => lastPass.add(...chunk),
     }
-    const state = await this.#runInChunks(ids.slice(cachedTokens), cache, depth, [...prompt, remembering], changes)
+    const runTo = (end: number): Promise<Float32Array> =>
+      this.#runInChunks(ids.slice(cache.length, end), cache, depth, [...prompt, remembering], changes)
+    for (const stop of this.#snapshots?.stopsFor(request, plain.length, cachedTokens) ?? []) {
+      await runTo(stop)
+      this.#snapshots?.store(keys, cache)
+    }
+    const state = await runTo(ids.length)
     this.#prefixes.store(keys, cache, depth)
+    const afterPrompt = cache.snapshot
     for (const fork of forks) {
       await this.#runInChunks(fork.ids, cache, Math.max(...layers) + 1, [fork.reader], changes)
       cache.length = ids.length
+      cache.snapshot = afterPrompt
     }
     lastPass.finish(plain, job)
     if (isScratch) this.#inScratch = { keys, depth }

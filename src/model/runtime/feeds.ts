@@ -1,9 +1,12 @@
 import ort, { type Tensor } from 'onnxruntime-node'
 import { range } from '../../core/collections.js'
+import { TriplineError } from '../../core/errors.js'
+import { elementCount } from '../../core/safetensors.js'
 import type { Adapter } from '../adapters.js'
-import type { Architecture } from '../config.js'
-import { expectedShapes } from '../export/checkpoint.js'
-import { planeName } from '../graph/graphs.js'
+import { type Architecture, firstVisible } from '../architecture.js'
+import { expectedShapes } from '../block.js'
+import { recurrentStatesOf } from '../graph/delta-net.js'
+import { planeName, planesOf } from '../graph/graphs.js'
 import { laneMaskName } from '../graph/lane-attention.js'
 import type { KvCache } from './kv-cache.js'
 import type { Lane, Lanes } from './lanes.js'
@@ -20,17 +23,23 @@ export const flag = (isSet: boolean): Tensor => new ort.Tensor('bool', [isSet], 
 
 /** These blocks' earlier tokens, or with no cache, none. `inWindows` leaves out what the next cannot see. */
 export function pastFeeds(
-  { kvHeads, headSize, slidingWindows }: Architecture,
+  architecture: Architecture,
   layers: readonly number[],
   cache?: KvCache,
   inWindows = false,
 ): Feeds {
+  const { kvHeads, headSize, slidingWindows } = architecture
   const feeds: Feeds = {}
   const length = cache?.length ?? 0
-  for (const plane of layers.flatMap((layer) => [2 * layer, 2 * layer + 1])) {
-    const start = inWindows ? Math.max(0, length + 1 - (slidingWindows[plane >> 1] ?? Infinity)) : 0
+  for (const plane of planesOf(architecture, layers)) {
+    const start = inWindows ? firstVisible(architecture, slidingWindows[plane >> 1], length) : 0
     const rows = cache?.rows(plane, start) ?? NOTHING
     feeds[`past_${planeName(plane)}`] = new ort.Tensor(rows, [length - start, kvHeads, headSize])
+  }
+  for (const { name, shape } of recurrentStatesOf(architecture, layers)) {
+    const kept = cache?.snapshot.length === length ? cache.snapshot.states[name] : undefined
+    if (length > 0 && !kept) throw new TriplineError('runtime', `the recurrent state after ${length} tokens was lost`)
+    feeds[`past_${name}`] = new ort.Tensor(kept ?? new Float32Array(elementCount(shape)), shape)
   }
   return feeds
 }
@@ -52,7 +61,7 @@ export function packFeeds(sequences: readonly PackedSequence[] = []): Feeds {
 
 /** A mask for each window that the model has, with a row for each of `queries`. */
 export function maskFeeds(
-  { slidingWindows }: Architecture,
+  architecture: Architecture,
   nameOf: (window: number | null) => string,
   sequences: readonly PackedSequence[],
   queries: readonly number[],
@@ -60,10 +69,10 @@ export function maskFeeds(
 ): Feeds {
   const total = past + sequences[sequences.length - 1].end
   return Object.fromEntries(
-    [...new Set(slidingWindows)].map((window) => [
-      nameOf(window),
-      new ort.Tensor(maskOf(sequences, queries, past, window), [queries.length, total]),
-    ]),
+    [...new Set(architecture.slidingWindows)].map((window) => {
+      const mask = maskOf(sequences, queries, past, (position) => firstVisible(architecture, window, position))
+      return [nameOf(window), new ort.Tensor(mask, [queries.length, total])]
+    }),
   )
 }
 

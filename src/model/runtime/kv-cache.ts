@@ -1,11 +1,18 @@
 export type KvRows = Pick<KvCache, 'width' | 'length' | 'rows'>
 
+/** The recurrent states, by name, after `length` tokens. They are never changed, so they can be shared. */
+export interface Snapshot {
+  length: number
+  states: Record<string, Float32Array>
+}
+
 /** One sequence's keys and values. Rows are tokens, so appending, forking and sharing a prefix are plain copies. */
 export class KvCache {
   /** Block i's keys are plane 2i and its values 2i + 1. Each is [capacity, width]. */
   readonly #planes: Float32Array[] = []
-  /** Lowering it drops the newest tokens. */
+  /** Lowering it drops the newest tokens. A recurrent model also needs the `snapshot` from that point. */
   length = 0
+  snapshot: Snapshot = { length: 0, states: {} }
   /** Grows with every change, so that a copy elsewhere can be known to be current. */
   writes = 0
 

@@ -1,5 +1,5 @@
 import { commonPrefixLength, range } from '../../core/collections.js'
-import type { Architecture } from '../config.js'
+import { type Architecture, firstVisible } from '../architecture.js'
 import { type Edit, untouchedTokens } from './edits.js'
 import type { KvCache } from './kv-cache.js'
 import { MASKED } from './packed-sequence.js'
@@ -28,7 +28,7 @@ export class Lanes<T extends Lane> {
   #trunk: Float32Array[] = []
   #own: Float32Array[] = []
 
-  constructor(readonly architecture: Pick<Architecture, 'layers' | 'kvHeads' | 'headSize'>) {}
+  constructor(readonly architecture: Pick<Architecture, 'layers' | 'kvHeads' | 'headSize' | 'features'>) {}
 
   /** An empty trunk keeps one masked row, since the graph cannot reshape nothing. */
   get trunkRows(): number {
@@ -100,7 +100,7 @@ export class Lanes<T extends Lane> {
     const mask = new Float32Array(this.members.length * columns).fill(MASKED)
     for (const [index, { ids }] of this.members.entries()) {
       const row = mask.subarray(index * columns, (index + 1) * columns)
-      const first = Math.max(0, ids.length - (window ?? Infinity))
+      const first = firstVisible(this.architecture, window, ids.length - 1)
       row.fill(0, first, trunkTokens)
       row.fill(0, trunkRows + Math.max(0, first - trunkTokens), trunkRows + ids.length - 1 - trunkTokens)
       row[columns - 1] = 0

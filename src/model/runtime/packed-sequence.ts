@@ -22,14 +22,14 @@ export function maskOf(
   sequences: readonly PackedSequence[],
   queries: readonly number[],
   past: number,
-  window: number | null,
+  firstVisible: (position: number) => number,
 ): Float32Array {
   const total = past + sequences[sequences.length - 1].end
   const mask = new Float32Array(queries.length * total).fill(MASKED)
   for (const [row, token] of queries.entries()) {
     const { start, seen } = sequences.find(({ end }) => token < end) as PackedSequence
     const position = seen.length + token - start
-    for (let earlier = Math.max(0, position + 1 - (window ?? Infinity)); earlier <= position; earlier++)
+    for (let earlier = firstVisible(position); earlier <= position; earlier++)
       mask[row * total + (seen[earlier] ?? past + start + earlier - seen.length)] = 0
   }
   return mask

@@ -1,3 +1,4 @@
+import { range } from '../../core/collections.js'
 import { sha256 } from '../../core/hash.js'
 import type { KvCache, KvRows } from './kv-cache.js'
 
@@ -36,7 +37,11 @@ export class PrefixCache {
   /** Dropped pages, to be filled again: fresh memory costs several times the copy into it. */
   #spare: Float32Array[] = []
 
-  constructor(readonly maxBytes: number) {}
+  /** `planesIn` gives the planes of the first `depth` blocks, of which some may have none. */
+  constructor(
+    readonly maxBytes: number,
+    readonly planesIn = (depth: number): number[] => range(0, 2 * depth),
+  ) {}
 
   get bytes(): number {
     return this.#bytes
@@ -61,7 +66,8 @@ export class PrefixCache {
 
   /** The pages that `restore` could give of a prompt with these `keys`, and how many tokens they hold. */
   openingOf(ids: readonly number[], scope: CacheScope, keys: string[], { width }: KvCache, depth: number): Opening {
-    const isKnown = (key: string): boolean => (this.#pages.get(key)?.length ?? 0) >= 2 * depth * PAGE_TOKENS * width
+    const pageSize = this.planesIn(depth).length * PAGE_TOKENS * width
+    const isKnown = (key: string): boolean => (this.#pages.get(key)?.length ?? 0) >= pageSize
     const whole = keys.slice(0, Math.floor(ids.length / PAGE_TOKENS))
     const missing = whole.findIndex((key) => !isKnown(key))
     const pages = missing < 0 ? whole : whole.slice(0, missing)
@@ -76,21 +82,22 @@ export class PrefixCache {
 
   /** Fills a cache, which is empty or ends with a whole one of these pages, up to `maxTokens` known tokens. */
   restore(keys: readonly string[], cache: KvCache, depth: number, maxTokens: number): void {
-    const planeSize = PAGE_TOKENS * cache.width
+    const [planes, planeSize] = [this.planesIn(depth), PAGE_TOKENS * cache.width]
     for (const key of keys.slice(cache.length / PAGE_TOKENS)) {
-      const page = this.#pages.get(key)
+      const page = this.#pages.get(key) ?? new Float32Array()
       const tokens = Math.min(PAGE_TOKENS, maxTokens - cache.length)
-      if (!page || page.length < 2 * depth * planeSize || tokens <= 0) return
-      for (let plane = 0; plane < 2 * depth; plane++) {
-        cache.append(plane, page.subarray(plane * planeSize, plane * planeSize + tokens * cache.width))
+      if (page.length < planes.length * planeSize || tokens <= 0) return
+      for (const [place, plane] of planes.entries()) {
+        cache.append(plane, page.subarray(place * planeSize, place * planeSize + tokens * cache.width))
       }
       cache.length += tokens
     }
   }
 
   store(keys: readonly string[], cache: KvRows, depth: number): void {
-    const planeSize = PAGE_TOKENS * cache.width
-    const pageSize = 2 * depth * planeSize
+    const [planes, planeSize] = [this.planesIn(depth), PAGE_TOKENS * cache.width]
+    const pageSize = planes.length * planeSize
+    if (pageSize === 0) return
     this.#spare = this.#spare.filter(({ length }) => length === pageSize)
     const fitting = Math.min(keys.length, Math.floor(this.maxBytes / (pageSize * 4)))
     // Last page first: a page is of no use once the one before it has gone.
@@ -98,9 +105,9 @@ export class PrefixCache {
       let page = this.#take(keys[index])
       if (!page || page.length < pageSize) {
         page = this.#spare.pop() ?? new Float32Array(pageSize)
-        for (let plane = 0; plane < 2 * depth; plane++) {
+        for (const [place, plane] of planes.entries()) {
           const end = Math.min(cache.length, (index + 1) * PAGE_TOKENS)
-          page.set(cache.rows(plane, index * PAGE_TOKENS, end), plane * planeSize)
+          page.set(cache.rows(plane, index * PAGE_TOKENS, end), place * planeSize)
         }
       }
       this.#pages.set(keys[index], page)

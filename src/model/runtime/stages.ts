@@ -2,7 +2,9 @@ import ort, { type InferenceSession } from 'onnxruntime-node'
 import { range } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
 import type { Adapter } from '../adapters.js'
-import { headGraph, planeName, type StageVariant, stageGraph } from '../graph/graphs.js'
+import { firstVisible } from '../architecture.js'
+import { recurrentStatesOf } from '../graph/delta-net.js'
+import { headGraph, planeName, planesOf, type StageVariant, stageGraph, variantFor } from '../graph/graphs.js'
 import { editName, type HookedSites, hookName } from '../graph/hooks.js'
 import { maskName, patternMaskName } from '../graph/plain-attention.js'
 import type { Provider } from '../precision.js'
@@ -51,6 +53,8 @@ export const VARIANTS: Record<Provider, StageVariant> = {
   webgpu: { hasPlainAttention: true, keepsCache: true },
 }
 
+const NO_TOKENS: PackedSequence[] = [{ start: 0, end: 0, seen: [] }]
+
 const union = <T>(old: readonly T[] = [], more: readonly T[] = []): T[] => [...new Set([...old, ...more])]
 
 /**
@@ -75,11 +79,13 @@ export class Stages {
     variant = VARIANTS[settings.provider],
   ) {
     const adapted = new Set([...adapters.values()].flatMap((adapter) => [...adapter.keys()]))
-    this.#variant = { adapted, ...variant }
+    const { architecture } = settings.manifest
+    this.#variant = variantFor(architecture, { adapted, ...variant })
+    Object.assign(this.#idleFeeds, maskFeeds(architecture, maskName, NO_TOKENS, [], 0))
     this.#adapterFeeds = new Map(
       [undefined, ...adapters.keys()].map((name) => [
         name,
-        adapterFeeds(settings.manifest.architecture, adapted, name ? adapters.get(name) : undefined),
+        adapterFeeds(architecture, adapted, name ? adapters.get(name) : undefined),
       ]),
     )
   }
@@ -123,7 +129,7 @@ export class Stages {
     this.#variant = { ...this.#variant, hooks: all }
     Object.assign(this.#idleFeeds, idleHookFeeds(all, architecture))
     if (all.read.includes('pattern'))
-      Object.assign(this.#idleFeeds, maskFeeds(architecture, patternMaskName, [{ start: 0, end: 0, seen: [] }], [], 0))
+      Object.assign(this.#idleFeeds, maskFeeds(architecture, patternMaskName, NO_TOKENS, [], 0))
   }
 
   /** Likewise for the graph's branch that decodes lanes. */
@@ -157,8 +163,12 @@ export class Stages {
     const { architecture } = this.settings.manifest
     const pass = { ...changes, ids: [token], depth: architecture.layers, points, positions: [0] }
     // A step is given only the keys within its window, and a pattern has a column for every key.
-    if (!this.#variant.modes?.includes('step') || points.some(({ site }) => site === 'pattern'))
-      return this.run(pass, cache)
+    const readsPattern = points.some(({ site }) => site === 'pattern')
+    // The step's products cannot take an empty past, which the first token of an attention chunk has.
+    const seesOnlyItself = architecture.slidingWindows.some(
+      (window) => firstVisible(architecture, window, cache.length) === cache.length,
+    )
+    if (!this.#variant.modes?.includes('step') || readsPattern || seesOnlyItself) return this.run(pass, cache)
     const feeds = {
       ...pastFeeds(architecture, range(0, pass.depth), cache, true),
       in_step: flag(true),
@@ -211,7 +221,7 @@ export class Stages {
   }
 
   #load(first: number, end: number): Promise<InferenceSession> {
-    const kept = this.#variant.keepsCache ? range(2 * first, 2 * end) : []
+    const kept = this.#variant.keepsCache ? planesOf(this.settings.manifest.architecture, range(first, end)) : []
     return createSession(
       stageGraph(this.settings.manifest, first, end, this.#variant),
       this.settings,
@@ -241,6 +251,9 @@ export class Stages {
       ...this.#onDevice.feedsFor(cache),
     })
     cache.length += pass.ids.length
+    const recurrent = recurrentStatesOf(this.settings.manifest.architecture, range(0, pass.depth))
+    const entries = recurrent.map(({ name }) => [name, outputs[`next_${name}`].data as Float32Array])
+    cache.snapshot = { length: cache.length, states: Object.fromEntries(entries) }
     if (this.#variant.keepsCache) this.#onDevice.keep(cache, outputs)
     return states
   }
@@ -265,13 +278,18 @@ export class Stages {
     for (const { first, end, session } of this.#stages) {
       if (first < (from?.layer ?? 0) || end > depth) continue
       const read = new Set(points.filter(({ layer }) => layer >= first && layer < end).map(hookName))
-      const wanted = ['new_rows', ...read, ...(end < depth ? ['next_residual'] : [])]
+      const planes = planesOf(architecture, range(first, end))
+      const wanted = [
+        ...read,
+        ...(planes.length ? ['new_rows'] : []),
+        ...recurrentStatesOf(architecture, range(first, end)).map(({ name }) => `next_${name}`),
+        ...(end < depth ? ['next_residual'] : []),
+      ]
       // With outputs that stay on the device, the binding gives all or none.
       Object.assign(outputs, await session.run(feeds, this.#variant.keepsCache ? session.outputNames : wanted))
-      const rows = outputs.new_rows.data as Float32Array
-      const size = rows.length / (2 * (end - first))
-      for (const index of range(0, 2 * (end - first)))
-        cache.append(2 * first + index, rows.subarray(index * size, (index + 1) * size))
+      const size = ids.length * architecture.kvHeads * architecture.headSize
+      for (const [index, plane] of planes.entries())
+        cache.append(plane, (outputs.new_rows.data as Float32Array).subarray(index * size, (index + 1) * size))
       feeds.residual = outputs.next_residual
     }
     return { states: points.map((point) => outputs[hookName(point)].data as Float32Array), outputs }

@@ -1,5 +1,6 @@
 import { groupBy, range } from '../../core/collections.js'
 import { joinFloats } from '../../core/floats.js'
+import { isRecurrent } from '../architecture.js'
 import { type Edit, untouchedTokens } from './edits.js'
 import type { Engine } from './engine.js'
 import { scoreAnswers } from './logits.js'
@@ -40,6 +41,21 @@ function packsOf(variants: readonly Variant[], length: number, room: number): Va
   return packs
 }
 
+/** For a recurrent model, whose variants cannot share a pass. */
+async function sweepInTurn(
+  engine: Engine,
+  request: PassRequest,
+  lists: readonly Edit[][],
+  answer: TokenAnswer,
+): Promise<Float32Array> {
+  const scores = new Float32Array(lists.length)
+  for (const [index, own] of lists.entries()) {
+    const each = await engine.score({ ...request, edits: [...request.edits, ...own] }, answer)
+    scores[index] = each.reduce((sum, score) => sum + score)
+  }
+  return scores
+}
+
 /**
  * The answer's score under each list of edits. `request.ids` are the prompt and all but the last token of the answer.
  * The unchanged pass is run once. A variant reruns only the tokens and blocks that its edits can reach, and variants
@@ -52,6 +68,7 @@ export async function sweep(
   answer: TokenAnswer,
 ): Promise<Float32Array> {
   const { stages, settings } = engine
+  if (isRecurrent(settings.manifest.architecture)) return sweepInTurn(engine, request, lists, answer)
   const { layers: blocks, hidden } = settings.manifest.architecture
   const { ids, scope } = request
   const firstScored = ids.length - answer.ids.length

@@ -131,7 +131,7 @@ const calls: Calls = {
   end: async (sequence) => engine.end(sequence),
   async likelihood(request, reply) {
     const ids = passes.replyOf(request, reply)
-    return engine.likelihood(await passes.of(request, ids.slice(0, -1)), ids)
+    return engine.score(await passes.of(request, ids.slice(0, -1)), { ids })
   },
   async sweep(request, variants, answer, versus) {
     const ids = passes.replyOf(request, answer)
