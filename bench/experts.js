@@ -16,7 +16,8 @@ import { writeLargeCheckpoint } from './speed/random-checkpoint.js'
 process.env.ORT_DISABLE_TELEMETRY = '1'
 const { Stages } = await import('../dist/model/runtime/stages.js')
 
-const [BLOCKS, ROUNDS, PROMPT, DECODED] = [3, 7, 256, 32]
+const [BLOCKS, ROUNDS, DECODED] = [3, 5, 32]
+const PROMPTS = [1024, 256]
 const SHARED = {
   hidden_size: 2048,
   num_hidden_layers: BLOCKS,
@@ -40,7 +41,7 @@ const root = mkdtempSync(join(tmpdir(), 'tripline-experts-'))
 const cleanUp = () => rmSync(root, { recursive: true, force: true })
 cleanUpOnExit(cleanUp)
 
-/** In a process of its own, so that the peak is the export's. */
+/** In a process of its own. It inherits this one's peak, so all exports come before any model is loaded. */
 function exported(name) {
   const [from, out] = [join(root, 'checkpoint'), join(root, name)]
   writeLargeCheckpoint(from, random, { ...SHARED, ...CONFIGS[name] })
@@ -84,30 +85,34 @@ async function expertsUsed(stages) {
 
 try {
   const models = []
-  for (const name of Object.keys(CONFIGS)) {
-    const folder = exported(name)
+  for (const [name, folder] of Object.keys(CONFIGS).map((each) => [each, exported(each)])) {
     const stages = new Stages({ provider: 'cpu', threads: 1, folder, manifest: await readManifest(folder) })
     console.log(
       `${name}: loaded in ${((await cpuMilliseconds(() => stages.prepare(BLOCKS))) / 1000).toFixed(1)} s of CPU`,
     )
-    models.push({ stages, prefill: [], decode: [] })
+    models.push({ stages, costs: {} })
   }
   for (let round = 0; round < ROUNDS; round++) {
-    for (const { stages, prefill, decode } of models) {
-      const cache = newCache()
-      const pass = { ids: tokens(PROMPT), depth: BLOCKS, points, positions: [PROMPT - 1] }
-      prefill.push((await cpuMilliseconds(() => stages.run(pass, cache))) / PROMPT)
-      const reply = async () => {
-        for (const token of tokens(DECODED)) await stages.decode(token, cache, points)
+    for (const { stages, costs } of models) {
+      async function time(kind, count, work) {
+        costs[kind] = [...(costs[kind] ?? []), (await cpuMilliseconds(work)) / count]
       }
-      decode.push((await cpuMilliseconds(reply)) / DECODED)
+      const cache = newCache()
+      for (const length of PROMPTS) {
+        cache.length = 0
+        const pass = { ids: tokens(length), depth: BLOCKS, points, positions: [length - 1] }
+        await time(`A pass of ${length} tokens`, length, () => stages.run(pass, cache))
+      }
+      await time('Decoding', DECODED, async () => {
+        for (const token of tokens(DECODED)) await stages.decode(token, cache, points)
+      })
     }
   }
   console.log(
     '\n| CPU ms a token and block | Experts | Dense | Ratio | Ratio, less attention |\n| --- | --- | --- | --- | --- |',
   )
-  for (const kind of ['prefill', 'decode']) {
-    const [experts, dense, attention] = models.map((model) => median(model[kind]) / BLOCKS)
+  for (const kind of Object.keys(models[0].costs)) {
+    const [experts, dense, attention] = models.map((model) => median(model.costs[kind]) / BLOCKS)
     const figures = [experts, dense, experts / dense, (experts - attention) / (dense - attention)]
     console.log(`| ${kind} | ${figures.map((figure) => figure.toFixed(2)).join(' | ')} |`)
   }

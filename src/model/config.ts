@@ -50,7 +50,8 @@ const UNSUPPORTED: Record<string, unknown[]> = {
   use_qk_norm: [false],
 }
 
-const unsupported = (name: string, cause: string): TriplineError => new TriplineError('unsupported', `${name}: ${cause}`)
+const unsupported = (name: string, cause: string): TriplineError =>
+  new TriplineError('unsupported', `${name}: ${cause}`)
 
 /** The language model's own settings, whether or not they are inside a vision model's. */
 export function textConfigOf(json: Json): Json {
@@ -80,7 +81,12 @@ function familyTypeOf({ model_type, architectures }: Json, name: string): string
   )
 }
 
-function refuseUnhonoured(json: Json, { honours = [] }: Family, { features, window }: Architecture, name: string): void {
+function refuseUnhonoured(
+  json: Json,
+  { honours = [] }: Family,
+  { features, window }: Architecture,
+  name: string,
+): void {
   if (isRecord(json.auto_map) && Object.keys(json.auto_map).some((key) => /^Auto(Model|Config)/.test(key))) {
     throw unsupported(
       name,
@@ -109,7 +115,8 @@ function layerTypeOf({ features, slidingWindows }: Architecture, layer: number):
 /** The first thing wrong with a config's sizes and lists. */
 function faultOf(config: Config, architecture: Architecture): string | undefined {
   const { family, layers, heads, kvHeads, headSize, features: { experts, linearAttention } = {} } = architecture
-  if (!['silu', 'swish'].includes(config.hidden_act)) return `hidden_act ${config.hidden_act} is not supported; only silu is`
+  if (!['silu', 'swish'].includes(config.hidden_act))
+    return `hidden_act ${config.hidden_act} is not supported; only silu is`
   if (heads % kvHeads) return `num_attention_heads (${heads}) must be a multiple of num_key_value_heads (${kvHeads})`
   if (headSize % 8) return `a head size (head_dim) of ${headSize} is not supported; ONNX Runtime needs a multiple of 8`
   if (rotarySizeOf(architecture) % 2 || !rotarySizeOf(architecture))
@@ -118,7 +125,8 @@ function faultOf(config: Config, architecture: Architecture): string | undefined
     return `num_experts_per_tok (${experts.active}) is more than there are experts (${experts.count})`
   if (linearAttention && linearAttention.valueHeads % linearAttention.keyHeads)
     return 'linear_num_value_heads must be a multiple of linear_num_key_heads'
-  if (config.no_rope_layers?.length && config.no_rope_layers.length < layers) return `no_rope_layers must have ${layers} entries`
+  if (config.no_rope_layers?.length && config.no_rope_layers.length < layers)
+    return `no_rope_layers must have ${layers} entries`
   if (config.layer_types && config.layer_types.length !== layers) return `layer_types must have ${layers} entries`
   if (config.layer_types?.some((type, layer) => type !== layerTypeOf(architecture, layer)))
     return `layer_types disagrees with the attention that ${family} models take from this config`
@@ -133,8 +141,17 @@ export function parseArchitecture(json: unknown, name: string): Architecture {
   const family = FAMILIES[type]
   parseQuantization(json, name)
 
-  const given: Json = { ...family.defaults, ...text, ...(text.num_local_experts ? { num_experts: text.num_local_experts } : {}) }
-  const window = validate(configSchema.pick({ max_position_embeddings: true }), given, name, 'unsupported').max_position_embeddings
+  const given: Json = {
+    ...family.defaults,
+    ...text,
+    ...(text.num_local_experts ? { num_experts: text.num_local_experts } : {}),
+  }
+  const window = validate(
+    configSchema.pick({ max_position_embeddings: true }),
+    given,
+    name,
+    'unsupported',
+  ).max_position_embeddings
   const { rope, extras } = parseRope(given, window, name, family.honours)
   const config = validate(configSchema, { ...given, ...extras }, name, 'unsupported')
   const { num_hidden_layers: layers, hidden_size: hidden, num_attention_heads: heads } = config

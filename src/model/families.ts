@@ -23,7 +23,9 @@ export const configSchema = z.object({
   attention_bias: z.boolean().default(false),
   mlp_bias: z.boolean().default(false),
   tie_word_embeddings: z.boolean().default(false),
-  layer_types: z.array(z.enum(['full_attention', 'sliding_attention', 'chunked_attention', 'linear_attention'])).nullish(),
+  layer_types: z
+    .array(z.enum(['full_attention', 'sliding_attention', 'chunked_attention', 'linear_attention']))
+    .nullish(),
 
   sliding_window: size.nullish(),
   use_sliding_window: z.boolean().default(false),
@@ -243,7 +245,9 @@ export const FAMILIES: Record<string, Family> = {
     honours: ['sliding_window'],
     describe: (config, { intermediate }) => ({
       slidingWindows: sameWindow(config),
-      features: { experts: { ...expertCounts(config), layers: layersWhere(config), intermediate, weighting: 'chosen' } },
+      features: {
+        experts: { ...expertCounts(config), layers: layersWhere(config), intermediate, weighting: 'chosen' },
+      },
     }),
   },
   qwen2: {

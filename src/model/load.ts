@@ -31,7 +31,7 @@ export interface RunSettings {
    * clients write their own system prompts: a hit would confirm a guess at someone else's.
    */
   sharePrefixes?: boolean
-  /** The most tokens in one forward pass. 256 by default, and 1,024 on CUDA. */
+  /** The most tokens in one forward pass. 256 by default, and 1,024 on CUDA or with experts. */
   chunkTokens?: number
   /**
    * How long one step, such as a forward pass or loading weights, may take before the model's process is restarted.
@@ -58,6 +58,8 @@ export const runSettings = {
 
 // On CUDA the cache crosses the bus once a pass.
 const CHUNK_TOKENS: Record<Provider, number> = { cpu: 256, cuda: 1024, webgpu: 256 }
+/** A pass reads nearly every expert's weights, however few of its tokens each one gets. */
+const CHUNK_TOKENS_WITH_EXPERTS = 1024
 
 /** Many times what two busy cores take for a pass in fp32. A block has about 12 x hidden² parameters. */
 function usualStepSeconds(layers: number, hidden: number, chunkTokens: number): number {
@@ -102,7 +104,9 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
     const precision = asked ?? (provider === 'cpu' ? 'int8' : 'fp16')
     const folder = resolve(given ? name : await cachedExport(name, precision, options))
     const manifest = given ?? (await readManifest(folder))
-    const chunkTokens = options.chunkTokens ?? CHUNK_TOKENS[provider]
+    const chunkTokens =
+      options.chunkTokens ??
+      (manifest.architecture.features?.experts ? CHUNK_TOKENS_WITH_EXPERTS : CHUNK_TOKENS[provider])
     const files = await readTokenizerFiles(folder)
     const { model, revision, checkpoint, architecture, endTokens } = manifest
     const { layers, hidden, heads, headSize, intermediate, vocabulary, features } = architecture

@@ -36,7 +36,10 @@ const METHODS: Record<string, z.ZodType<Quantization>> = {
       bits: z.literal(4, 'only 4 bits can be read').optional(),
       version: oneOf('gemm'),
       format: oneOf('gemm'),
-      backend: z.string().refine((name) => name !== 'llm-awq', "llm-awq's packing cannot be read").nullish(),
+      backend: z
+        .string()
+        .refine((name) => name !== 'llm-awq', "llm-awq's packing cannot be read")
+        .nullish(),
     })
     .transform((): Quantization => ({ method: 'awq' })),
   gptq: z
@@ -78,7 +81,8 @@ export function parseQuantization(config: Record<string, unknown>, name: string)
   const given = config.quantization_config ?? (isRecord(config.text_config) && config.text_config.quantization_config)
   if (!given) return undefined
   const method = String((isRecord(given) && given.quant_method) || 'without a quant_method').toLowerCase()
-  if (Object.hasOwn(METHODS, method)) return validate(METHODS[method], given, `${name}: quantization_config`, 'unsupported')
+  if (Object.hasOwn(METHODS, method))
+    return validate(METHODS[method], given, `${name}: quantization_config`, 'unsupported')
   throw new TriplineError(
     'unsupported',
     `${name}: quantization_config ${method} is not supported; use a checkpoint in bf16, fp16, fp32, FP8, AWQ, GPTQ or compressed-tensors`,

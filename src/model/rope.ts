@@ -114,8 +114,7 @@ function ropeOf(type: string, settings: Settings, window: number, place: string)
   const theta = settings.rope_theta ?? 10000
   const originalWindow = settings.original_max_position_embeddings ?? window
   if (type === 'default') {
-    if ((settings.factor ?? 1) !== 1)
-      throw new TriplineError('unsupported', `${place}: a factor needs a rope_type`)
+    if ((settings.factor ?? 1) !== 1) throw new TriplineError('unsupported', `${place}: a factor needs a rope_type`)
     return { type, theta }
   }
   if (type === 'linear') return { type, theta, factor: required('factor') }
@@ -139,7 +138,12 @@ function ropeOf(type: string, settings: Settings, window: number, place: string)
 const clampToUnit = (value: number): number => Math.min(1, Math.max(0, value))
 
 /** How far a rotary pair is slowed: 0 leaves its frequency, 1 divides it by the whole factor. */
-function slowing(rope: Exclude<Rope, { type: 'default' }>, pair: number, frequency: number, rotarySize: number): number {
+function slowing(
+  rope: Exclude<Rope, { type: 'default' }>,
+  pair: number,
+  frequency: number,
+  rotarySize: number,
+): number {
   if (rope.type === 'linear') return 1
   if (rope.type === 'llama3') {
     const turns = (rope.originalWindow * frequency) / (2 * Math.PI)

@@ -38,7 +38,11 @@ const FORMATS = {
   'GPTQ, 4 bits in activation order': gptq(4, true),
   'GPTQ, 3 bits': gptq(3, false),
   'GPTQ, 8 bits': gptq(8, false),
-  'compressed-tensors, FP8 by channel': compressed('float-quantized', { num_bits: 8, type: 'float', strategy: 'channel' }),
+  'compressed-tensors, FP8 by channel': compressed('float-quantized', {
+    num_bits: 8,
+    type: 'float',
+    strategy: 'channel',
+  }),
   'compressed-tensors, int8': compressed('int-quantized', { num_bits: 8, type: 'int', strategy: 'channel' }),
   'compressed-tensors, int4': compressed('pack-quantized', INT4),
   'compressed-tensors, int4 with zero points': compressed('pack-quantized', { ...INT4, symmetric: false }),
@@ -87,11 +91,19 @@ describe.each(Object.keys(CONFIGS))('%s', (name) => {
     await model.logits({ input_ids: ids.slice(0, 70) })
     const { cachedTokens, values } = await model.read(row, { layers: [3], readouts: ['last'] })
     expect(cachedTokens).toBeGreaterThanOrEqual(64)
-    const errors = [relativeError(values, states.block[3].slice(-values.length)), ...(await errorsOf(model, { states, logits }))]
+    const errors = [
+      relativeError(values, states.block[3].slice(-values.length)),
+      ...(await errorsOf(model, { states, logits })),
+    ]
 
     const { tokens } = await model.generate(row, { maxTokens: reply.length, temperature: 0, logprobs: true })
     expect(tokens.map(({ id }) => id)).toEqual(reply.map(([id]) => id))
-    errors.push(relativeError(tokens.map(({ logProbability }) => logProbability), reply.map(([, value]) => value)))
+    errors.push(
+      relativeError(
+        tokens.map(({ logProbability }) => logProbability),
+        reply.map(([, value]) => value),
+      ),
+    )
 
     const sites = Object.keys(states).filter((site) => site !== 'block')
     const trace = await model.trace(row, { sites, at: 'last' })
@@ -99,7 +111,9 @@ describe.each(Object.keys(CONFIGS))('%s', (name) => {
       expect(trace[site].layers).toEqual(Object.keys(states[site]).map(Number))
       errors.push(relativeError(trace[site].values, Object.values(states[site]).flat()))
     }
-    const patches = Object.entries(patched).map(([site, { layer }]) => [patch({ input_ids: donor }, { site, layers: [layer], at: -3 })])
+    const patches = Object.entries(patched).map(([site, { layer }]) => [
+      patch({ input_ids: donor }, { site, layers: [layer], at: -3 }),
+    ])
     await model.logits(row, { interventions: patches.flat() }) // loads every hook at once
     for (const [index, own] of Object.values(patched).entries()) {
       expect(relativeError(own.logits, logits)).toBeGreaterThan(1e-3)

@@ -20,7 +20,10 @@ const OTHER_LAYOUTS: [RegExp, string][] = [
   ],
   [/^consolidated.*\.pth$/, "is in Meta's own layout; use the Transformers version of the model"],
   [/^adapter_config\.json$/, 'is a LoRA adapter; export its base model with --adapter NAME=FOLDER'],
-  [/^pytorch_model.*\.bin$/, "holds pickled weights; load them in Transformers and call save_pretrained, which writes safetensors"],
+  [
+    /^pytorch_model.*\.bin$/,
+    'holds pickled weights; load them in Transformers and call save_pretrained, which writes safetensors',
+  ],
   [/^params\.json$/, "is in Mistral's or Meta's own layout (params.json); use the Transformers version of the model"],
 ]
 

@@ -78,7 +78,10 @@ function separateExperts(name: string, view: View, { family }: Architecture): [s
     // A single row of scales serves both halves.
     const height = Math.ceil(rowsOf(matrix) / parts.length)
     if (rowsOf(matrix) > 1 && rowsOf(matrix) % parts.length)
-      throw new TriplineError('unsupported', `${view.file}: ${view.name} has shape [${view.shape}], which cannot be halved`)
+      throw new TriplineError(
+        'unsupported',
+        `${view.file}: ${view.name} has shape [${view.shape}], which cannot be halved`,
+      )
     return parts.map((part, half): [string, View] => [
       `${prefix}.${index}.${part}.weight${scale}`,
       someRows(matrix, (half * height) % rowsOf(matrix), height),
@@ -118,7 +121,10 @@ class Tensors {
     if (!view) return undefined
     requireType(view, ['BF16', 'F16', 'F32'])
     if (String(view.shape) !== String(shape))
-      throw new TriplineError('bad-artifact', `${file}: ${view.name} has shape [${view.shape}], but config.json implies [${shape}]`)
+      throw new TriplineError(
+        'bad-artifact',
+        `${file}: ${view.name} has shape [${view.shape}], but config.json implies [${shape}]`,
+      )
     return { ...tensor, file, open: () => (first, count) => readFloats(someRows(view, first, count)) }
   }
 
@@ -133,13 +139,17 @@ class Tensors {
   refuseUnused(): void {
     for (const [name, view] of this.#views) {
       if (this.#used.has(name) || this.#isEmptyBias(name, view)) continue
-      throw new TriplineError('unsupported', `${view.file}: ${view.name} has no place in the model that config.json describes`)
+      throw new TriplineError(
+        'unsupported',
+        `${view.file}: ${view.name} has no place in the model that config.json describes`,
+      )
     }
   }
 
   /** AutoGPTQ gives every module a bias, of zeros where the model has none. */
   #isEmptyBias(name: string, view: View): boolean {
-    const isCandidate = this.quantization?.method === 'gptq' && name.endsWith('.bias') && /^B?F(16|32)$/.test(view.dtype)
+    const isCandidate =
+      this.quantization?.method === 'gptq' && name.endsWith('.bias') && /^B?F(16|32)$/.test(view.dtype)
     return isCandidate && largestMagnitude(readFloats(view)) === 0
   }
 }
@@ -159,10 +169,13 @@ export async function openCheckpoint(folder: string): Promise<Checkpoint> {
   const [table] = tensorsOf(architecture)
   const [embedding, head] = [EMBEDDING, OUTPUT_HEAD].map((name) => stored.find(table, name))
   // As in Transformers, a stored head that differs from the embedding wins over the config.
-  if (architecture.tiedEmbeddings && embedding && head) architecture.tiedEmbeddings = hashValues(embedding) === hashValues(head)
+  if (architecture.tiedEmbeddings && embedding && head)
+    architecture.tiedEmbeddings = hashValues(embedding) === hashValues(head)
   const tableName = architecture.tiedEmbeddings && !embedding ? OUTPUT_HEAD : EMBEDDING
 
-  const tensors = tensorsOf(architecture).map((tensor) => stored.require(tensor, tensor.name === EMBEDDING ? tableName : tensor.name))
+  const tensors = tensorsOf(architecture).map((tensor) =>
+    stored.require(tensor, tensor.name === EMBEDDING ? tableName : tensor.name),
+  )
   stored.refuseUnused()
   return { architecture, tensors, endTokens: await readEndTokens(folder, config) }
 }

@@ -33,7 +33,10 @@ const AWQ_ORDER = [0, 4, 1, 5, 2, 6, 3, 7]
 const ACTIVATION_PARTS = ['input_scale', 'input_zero_point', 'input_scale_ub', 'activation_scale', 'output_scale']
 
 const misfit = ({ file, name, shape }: View, { outputs, inputs }: ModuleTensors): TriplineError =>
-  new TriplineError('bad-artifact', `${file}: ${name} has shape [${shape}], which does not fit a matrix of [${outputs},${inputs}]`)
+  new TriplineError(
+    'bad-artifact',
+    `${file}: ${name} has shape [${shape}], which does not fit a matrix of [${outputs},${inputs}]`,
+  )
 
 /** The `index`th code of a run of words, which start at `start` and lie `stride` apart. A code may span two. */
 function codeAt(words: Int32Array, start: number, stride: number, index: number, bits: number): number {
@@ -48,7 +51,8 @@ function packedByInput(view: View, bits: number, inputs: number): ReadRows {
     const [words, width] = [readIntegers(someRows(view, first, count)), columnsOf(view)]
     const codes = new Float32Array(count * inputs)
     for (let row = 0; row < count; row++)
-      for (let input = 0; input < inputs; input++) codes[row * inputs + input] = codeAt(words, row * width, 1, input, bits)
+      for (let input = 0; input < inputs; input++)
+        codes[row * inputs + input] = codeAt(words, row * width, 1, input, bits)
     return codes
   }
 }
@@ -64,7 +68,8 @@ function packedByOutput(view: View, bits: number, order?: number[]): ReadRows {
     for (let row = 0; row < count; row++) {
       const place = first + row - start
       const index = order ? place - (place % 8) + order[place % 8] : place
-      for (let column = 0; column < width; column++) codes[row * width + column] = codeAt(words, column, width, index, bits)
+      for (let column = 0; column < width; column++)
+        codes[row * width + column] = codeAt(words, column, width, index, bits)
     }
     return codes
   }
@@ -98,7 +103,8 @@ function autoParts(module: ModuleTensors, weight: View, { method, zeroOffset = 0
   return {
     codes: isAwq ? packedByOutput(words, bits, order) : packedByInput(words, bits, inputs),
     scales,
-    zeros: () => packedByOutput(transposed(zeros), bits, order)(0, outputs).map((zero) => (zero + zeroOffset) % 2 ** bits),
+    zeros: () =>
+      packedByOutput(transposed(zeros), bits, order)(0, outputs).map((zero) => (zero + zeroOffset) % 2 ** bits),
     groups: module.take('g_idx'),
   }
 }
@@ -128,7 +134,8 @@ function byteParts(module: ModuleTensors, weight: View): Parts {
   // Despite its name, weight_scale_inv multiplies too.
   const found = required(module, weight, module.take('weight_scale_inv') ? 'weight_scale_inv' : 'weight_scale', FLOATS)
   const scales = found.shape.length === 1 ? { ...found, shape: [...found.shape, 1] } : found
-  const zeros = module.take('weight_zero_point') && required(module, weight, 'weight_zero_point', [weight.dtype], found.shape)
+  const zeros =
+    module.take('weight_zero_point') && required(module, weight, 'weight_zero_point', [weight.dtype], found.shape)
   return {
     codes: (first, count) => readFloats(someRows(weight, first, count)),
     scales,
@@ -141,7 +148,9 @@ function partsOf(module: ModuleTensors, quantization: Quantization): Parts | und
   const [auto, packed, plain] = ['qweight', 'weight_packed', 'weight'].map((part) => module.take(part))
   if (auto && quantization.method !== 'scaled') return autoParts(module, auto, quantization)
   if (packed) return packedParts(module, packed)
-  return plain && !FLOATS.includes(plain.dtype) ? byteParts(module, requireType(plain, ['F8_E4M3', 'F8_E5M2', 'I8'])) : undefined
+  return plain && !FLOATS.includes(plain.dtype)
+    ? byteParts(module, requireType(plain, ['F8_E4M3', 'F8_E5M2', 'I8']))
+    : undefined
 }
 
 /** How many of `length` values share each of `count` scales. Only the config can tell where the last block is short. */
@@ -159,14 +168,20 @@ export function dequantizer(module: ModuleTensors, quantization: Quantization): 
   const height = blockLength(outputs, rowsOf(parts.scales), quantization.block?.[0])
   const width = blockLength(inputs, groupCount, quantization.block?.[1])
   if (!Number.isInteger(height) || !(parts.groups || Number.isInteger(width))) throw misfit(parts.scales, module)
-  if (parts.groups && String(requireType(parts.groups, ['I32']).shape) !== String(inputs)) throw misfit(parts.groups, module)
+  if (parts.groups && String(requireType(parts.groups, ['I32']).shape) !== String(inputs))
+    throw misfit(parts.groups, module)
 
   return () => {
     const scales = readFloats(parts.scales)
     const zeros = parts.zeros?.() ?? new Float32Array(scales.length)
-    const groups = parts.groups ? readIntegers(parts.groups) : Int32Array.from({ length: inputs }, (_, input) => input / width)
+    const groups = parts.groups
+      ? readIntegers(parts.groups)
+      : Int32Array.from({ length: inputs }, (_, input) => input / width)
     if (parts.groups && groups.some((group) => group < 0 || group >= groupCount))
-      throw new TriplineError('bad-artifact', `${parts.groups.file}: ${parts.groups.name} names a group that has no scale`)
+      throw new TriplineError(
+        'bad-artifact',
+        `${parts.groups.file}: ${parts.groups.name} names a group that has no scale`,
+      )
     return (first, count) => {
       const values = parts.codes(first, count)
       for (let row = 0; row < count; row++) {

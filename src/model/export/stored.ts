@@ -43,14 +43,20 @@ export const rowsOf = ({ shape }: { shape: number[] }): number => elementCount(s
 export function viewsIn(file: string): View[] {
   return [...readSafetensorsHeader(file).tensors].map(([name, { dtype, shape, offset, bytes }]) => {
     if (Object.hasOwn(TYPE_BYTES, dtype) && bytes !== elementCount(shape) * TYPE_BYTES[dtype])
-      throw new TriplineError('bad-artifact', `${file}: ${name} has ${bytes} bytes, which does not fit ${dtype} [${shape}]`)
+      throw new TriplineError(
+        'bad-artifact',
+        `${file}: ${name} has ${bytes} bytes, which does not fit ${dtype} [${shape}]`,
+      )
     return { name, file, dtype, shape, offset }
   })
 }
 
 export function requireType(view: View, types: readonly string[]): View {
   if (types.includes(view.dtype)) return view
-  throw new TriplineError('unsupported', `${view.file}: ${view.name} is ${view.dtype}; supported are ${types.join(', ')}`)
+  throw new TriplineError(
+    'unsupported',
+    `${view.file}: ${view.name} is ${view.dtype}; supported are ${types.join(', ')}`,
+  )
 }
 
 export const transposed = (view: View): View => ({

@@ -51,7 +51,7 @@ function unboundShape({ shape }: StoredTensor, { site, layers, readouts, tokenLa
   const blocks = Math.max(...numbers) + 1
   return {
     model: { name: 'an unnamed model', checkpoint: 'unknown', layers: blocks, hidden: shape[shape.length - 1] },
-    ...resolveReadPlan({ site, tokenLayers, ...pooled }, blocks),
+    ...resolveReadPlan({ site, tokenLayers, ...pooled }, { layers: blocks }),
   }
 }
 
@@ -65,7 +65,7 @@ function shapeOf(tensor: StoredTensor, options: ImportActivationsOptions): Activ
     )
   const reading = { site, layers, readouts, tokenLayers }
   if ('shapeOf' in model) return model.shapeOf(reading)
-  const plan = resolveReadPlan(reading, model.layers)
+  const plan = resolveReadPlan(reading, model)
   const width = tensor.shape[tensor.shape.length - 1]
   return { model, ...plan, ...(plan.site && width !== model.hidden && { width }) }
 }

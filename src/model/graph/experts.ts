@@ -31,6 +31,7 @@ function chosenOutputs(
       own = graph.op('Mul', [own, graph.reshape(scales, -1, 1)])
     }
     const [input, forTokens] = [modules.narrow(own), modules.forRows(tokens)]
+    forTokens.prepare(input, experts[0].gate)
     return graph.switch(expert, experts.length, (chosen) => modules.widen(forTokens.mlp(input, experts[chosen])))
   })
 

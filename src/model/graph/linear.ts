@@ -11,7 +11,13 @@ export function integerProduct(graph: GraphBuilder, codes: string, weight: strin
 }
 
 /** Each token has a scale of its own, so that its result does not depend on which tokens share its chunk. */
-function perTokenProduct(graph: GraphBuilder, x: string, rows: string, weight: string, rotation: number): string {
+export function quantizedTokens(
+  graph: GraphBuilder,
+  x: string,
+  rows: string,
+  weight: string,
+  rotation: number,
+): { codes: string; scales: string } {
   const [inputs] = graph.stored[weight].shape
   const mix = graph.constant(`hadamard(${rotation})`, 'float32', [rotation, rotation], hadamardMatrix(rotation))
   const mixed = graph.reshape(graph.op('MatMul', [graph.reshape(x, -1, rotation), mix]), -1, inputs)
@@ -24,6 +30,11 @@ function perTokenProduct(graph: GraphBuilder, x: string, rows: string, weight: s
   ])
   // As one block a row, the rows are shared out among the threads. By axis, they would go one after the other.
   const codes = graph.op('QuantizeLinear', [mixed, scales, centres], { axis: 1, block_size: inputs })
+  return { codes, scales }
+}
+
+function perTokenProduct(graph: GraphBuilder, x: string, rows: string, weight: string, rotation: number): string {
+  const { codes, scales } = quantizedTokens(graph, x, rows, weight, rotation)
   const product = integerProduct(graph, codes, graph.weight(weight), graph.weight(scalesName(weight)))
   return graph.op('Mul', [product, scales])
 }

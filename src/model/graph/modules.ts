@@ -1,7 +1,7 @@
 import type { Linear, Mlp, Parameter } from '../block.js'
 import type { Manifest } from '../export/manifest.js'
 import type { GraphBuilder } from './builder.js'
-import { linear } from './linear.js'
+import { linear, quantizedTokens } from './linear.js'
 
 /**
  * The small modules that blocks are made of. A narrow value has the weights' float type, which is float16 in an fp16
@@ -32,6 +32,12 @@ export class Modules {
     const low = graph.op('Gemm', [isExact ? x : this.widen(x), down], { transB: 1 })
     const added = graph.op('Gemm', [low, up], { transB: 1 })
     return graph.op('Add', [base, isExact ? added : this.narrow(added)])
+  }
+
+  /** Makes now the nodes that prepare `x` for modules like this one, so that branches made later share them. */
+  prepare(x: string, { name }: Linear): void {
+    const encoding = this.manifest.encodings[`${name}.weight`]
+    if (encoding.kind === 'columns') quantizedTokens(this.graph, x, this.rows, `${name}.weight`, encoding.rotation)
   }
 
   /** Narrow to narrow. `onNeurons` may change the activations before the down projection. */

@@ -78,7 +78,7 @@ export async function sweepPatches(
     ...metric
   } = options
   if (over !== 'tokens' && over !== 'heads') throw new TriplineError('bad-input', 'a sweep is over tokens or heads')
-  const layer = resolveSiteLayers(site, layers, model.sizes.layers)
+  const layer = resolveSiteLayers(site, layers, model.sizes)
   let grid: EffectGrid
   if (over === 'heads') {
     const changeAt = (own: number, head: number): Intervention =>
@@ -105,7 +105,7 @@ export async function sweepPatches(
 export async function sweepAblations(model: Model, row: Input, options: AblationSweepOptions): Promise<EffectGrid> {
   refuseUnknown(options, ['to', ...SWEEP_OPTIONS], 'sweepAblations')
   const { to, at, layers = typeof to === 'object' ? to.layers : 'all', ...metric } = options
-  const axes = { layer: resolveSiteLayers('heads', layers, model.sizes.layers), head: range(0, model.sizes.heads) }
+  const axes = { layer: resolveSiteLayers('heads', layers, model.sizes), head: range(0, model.sizes.heads) }
   return sweepGrid(model, row, axes, (layer, head) => ablateHeads([{ layer, head }], { to, at })[0], metric)
 }
 
