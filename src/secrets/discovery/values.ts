@@ -77,7 +77,7 @@ function isScrambled(value: string): boolean {
 
 /** Whether it is two or more English words, run together or joined, as in `bluedragon`. */
 function isWordChain(value: string): boolean {
-  const words = value.split('-')
+  const words = value.split(/[-_]/)
   const isPlain = (word: string): boolean => isSayable(word) && !MESSAGE_WORDS.has(word) && !FUNCTION_WORDS.has(word)
   if (words.length >= 3 && words.every((word) => /^[a-z]+$/.test(word) && isPlain(word))) return true
   const letters = value.toLowerCase().replace(/[-_.]/g, '')

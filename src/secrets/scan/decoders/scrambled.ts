@@ -81,7 +81,7 @@ export class ScrambledDecoder extends Decoder {
   readonly #word = new Symbols()
   readonly #seeks: 'escapes' | 'digits'
 
-  /** Cleaning would undo half of a reversed or rotated word's escapes, so those are targets before it. */
+  /** Cleaning would undo half of a reversed or rotated word's escapes, so those are looked for before it. */
   constructor(reader: Reader, seeks: 'escapes' | 'digits') {
     super()
     this.#seeks = seeks
