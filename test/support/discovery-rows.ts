@@ -21,6 +21,7 @@ export const FOUND = {
     'props.put("password", "⟦§p⟧");',
     'System.setProperty("javax.net.ssl.keyStorePassword", "⟦§p⟧");',
     'req.Header.Set("X-Api-Key", "⟦§k⟧")',
+    "set :deploy_token, '⟦§k⟧'",
     'source.setPassword("⟦§w⟧");',
     "const key = process.env.API_KEY || '⟦§k⟧'",
     '| API key | `⟦§k⟧` |',
@@ -382,6 +383,7 @@ export const FOUND = {
 
 export const NOT_FOUND = {
   'source code': [
+    'if(r.password=null,t.at(-1)!=r.check2)return\nlogin --token --expires=1893456000',
     'password = args.password2\nsecret = cfg.s3.secret\ntoken = resp.json()["access_token"]',
     'password = sys.argv[1]\napi_key = keys[0]\npassword = b64decode(blob)',
     'connect(\n    user=name,\n    password=pw2,\n    token=v2_token)',
@@ -453,6 +455,7 @@ export const NOT_FOUND = {
     'Password: 8-64 characters\nPassword: see 1Password\nToken: v2\nThe password is 8 characters long.\nThe token is base64url-encoded.\nThe API key is RFC7519 compliant\nUse a password manager like 1Password\npassword reset2024 flow\nPassword strength: 3of5',
   ],
   'ordinary output': [
+    'key: deps-§h\n<Row id="a" key="§k" />',
     '--- PASS: TestParse2/case_01 (0.00s)\nPASS: test_sha256.sh\nPASS src/a1.test.js\n# pass 1284\npass: test_login2',
     'test_password_reset2 (auth.tests.Case1) ... ok\ntests/test_token.py::test_v2 PASSED\ntest_password: 0.42s',
     'PASS=1284 FAIL=0\npassed: 120394\nbypass: cache2024\ncompass: north123',

@@ -60,7 +60,8 @@ function unquoted(assignment: Assignment): LinkedValue {
   if (isTight && /=[^;]*; ?(?:\w+ )?$/.test(before)) {
     return [text[at] === '{' ? bareAt(text, at + 1, 'braces') : bareAt(text, at, 'setting'), 'bare']
   }
-  const isProgram = file === 'source' || /^(?:self|this|cls)\./.test(name) || sign === ':=' || DECLARATION.test(before)
+  const isProgram =
+    file === 'source' || /^(?:self|this|cls|[a-z_$])\./.test(name) || sign === ':=' || DECLARATION.test(before)
   const ownsLine = LINE_OPENING.test(before) && !isFlag(assignment) && (isVariable || !isProgram)
   const filling = ownsLine && fillingLine(assignment)
   if (filling) return filling

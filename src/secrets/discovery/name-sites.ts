@@ -38,9 +38,12 @@ const MAY_HAVE_VALUE = /[\s"'`*\\\]:=>(<,?|：&[是为は]/y
 const QUALIFIER =
   /\b(?:api|access|auth|secret|private|public|client|licen[cs]e|signing|encryption|master|account|unlock|recovery|seed|pass|bot|refresh|session|root|unseal|page|hashed|primary|cache|mot de) $/i
 
-/** Test runners print `PASS: name`, and a shell's `PWD` is a folder. */
-const isHomonym = (name: string, after: string): boolean =>
-  name === 'PASS' ? after[0] !== '=' : /^(?:OLD)?PWD$/.test(name) && after[1] === '/'
+/** Test runners print `PASS: name`, a shell's `PWD` is a folder, and an element's `key` tells it from its siblings. */
+function isHomonym({ text, name, end, before }: NameSite): boolean {
+  if (name === 'PASS') return text[end] !== '='
+  if (name === 'key') return /<[A-Za-z][^<>]* $/.test(before)
+  return /^(?:OLD)?PWD$/.test(name) && text[end + 1] === '/'
+}
 
 /** Walks through a text's credential names. */
 export class NameSites {
@@ -78,7 +81,8 @@ export class NameSites {
     const name = text.slice(start, end)
     if (!this.#labels.has(name)) this.#labels.set(name, labelOf(name))
     const label = this.#labels.get(name)
-    if (!label || isHomonym(name, text.slice(end, end + 2))) return undefined
-    return { text, name, label, start, end, before: lineBefore(text, start), file: this.#file }
+    if (!label) return undefined
+    const site = { text, name, label, start, end, before: lineBefore(text, start), file: this.#file }
+    return isHomonym(site) ? undefined : site
   }
 }

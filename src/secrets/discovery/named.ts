@@ -38,14 +38,17 @@ function tagged({ text, end, before }: NameSite): LinkedValue {
   return match ? [valueAt(text, end + match[0].length, 'tag'), 'quoted'] : undefined
 }
 
-const TO_ARGUMENT = /["']\s?,\s{0,40}|(?:["'][)\]])? (?:\|\||\?\?|\?:|or) |\(/y
+const TO_ARGUMENT = /["']?\s?,\s{0,40}|(?:["'][)\]])? (?:\|\||\?\?|\?:|or) |\(/y
+
+/** The name is a call's first or second argument, as a string or a Ruby symbol. */
+const OPENS_ARGUMENTS = /\(\s{0,4}(?:["']\w+["'], ?)?["']$|\w[ (]:$/
 
 /** `define('NAME', …)`, `['--password', …]`, `env.NAME ?? …` and `setPassword(…)`. */
 function argument(site: NameSite): LinkedValue {
   const { text, name, end, before } = site
   const link = matchAt(TO_ARGUMENT, text, end)?.[0]
   if (!link) return undefined
-  if (link.includes(',') && !isFlag(site) && !/\(\s{0,4}(?:["']\w+["'], ?)?["']$/.test(before)) return undefined
+  if (link.includes(',') && !isFlag(site) && !OPENS_ARGUMENTS.test(before)) return undefined
   if (link === '(' && !/^.?(?:set|with)[A-Z_]|\.[a-z]\w*$/i.test(before.slice(-1) + name)) return undefined
   return [quotedAt(text, end + link.length), link !== '(' && /[A-Z]{3}/.test(name) ? 'quoted' : 'beside']
 }

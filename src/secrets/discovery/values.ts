@@ -32,7 +32,8 @@ const MESSAGE_WORDS = setOf(
   'password passwords passphrase required invalid incorrect wrong short long weak enter match characters least missing ' +
     'empty string optional de la le el du des der die das und ist nicht zu un une una il di da do não es est van het',
 )
-const HASH = /^(?:[\da-f]{32}|[\da-f]{40}|[\da-f]{64})$/i
+/** With words before it, it is a cache's key. */
+const HASH = /(?:^|[-_:])(?:[\da-f]{32}|[\da-f]{40}|[\da-f]{64})$/i
 const TOKEN_CHARACTERS = /^[\w+/=.~:%|!*$-]+$/
 /** A call, an index, a generic type or a member, such as `get(`, `env[`, `Option<` or `this.`. */
 const EXPRESSION =
@@ -107,6 +108,8 @@ function isPhrase(value: string, { kind }: NameMeaning, syntax: ValueSyntax): bo
 
 /** Whether an unquoted value is something that a program would look up or compute. */
 function isExpression(value: string, syntax: ValueSyntax): boolean {
+  // The next flag, or a constant and the rest of a minified line.
+  if (/^--[a-z]{2}|^(?:null|undefined|true|false|void|this|![01])[,;)}]/.test(value)) return true
   if (!EXPRESSION.test(value)) return false
   if (syntax === 'code' || (syntax !== 'variable' && /^[a-z_][a-z\d_.]*\([a-z_.]*\)?$/.test(value))) return true
   const [head] = value.split(/[([<]/, 1)

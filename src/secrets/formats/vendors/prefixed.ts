@@ -67,6 +67,7 @@ const ROWS: Row[] = [
   ['sentry-token', 'Sentry token', 'sntryu_ sntrys_', 64, BASE62, `_${BASE64_SYMBOLS}`],
   ['grafana-token', 'Grafana token', 'glsa_ glc_', 41, BASE62, `_${BASE64_SYMBOLS}`],
   ['newrelic-api-key', 'New Relic user key', 'NRAK-', 27, DIGITS + UPPER],
+  ['dynatrace-token', 'Dynatrace token', 'dt0c01. dt0s01. dt0s16.', 89, DIGITS + UPPER, '.'],
   ['posthog-api-key', 'PostHog personal key', 'phx_', 47],
   ['postman-api-key', 'Postman API key', 'PMAK-', 58, HEX, '-'],
   ['linear-api-key', 'Linear API key', 'lin_api_ lin_oauth_', 40],
