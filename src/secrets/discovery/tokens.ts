@@ -6,7 +6,7 @@ import { layoutOf } from '../formats/layout.js'
 import { type FoundSecret, merged } from './found.js'
 import { PASSWORD } from './labelled.js'
 import { isCounted, isPlaceholder } from './placeholders.js'
-import { isCredential } from './values.js'
+import { isCredential, isScrambled } from './values.js'
 
 interface PrefixIndex {
   pattern: RegExp
@@ -40,6 +40,9 @@ function indexOf(formats: readonly SecretFormat[]): PrefixIndex {
   return index
 }
 
+/** One long run of letters and digits is seldom a name, even where much of it can be pronounced. */
+const isRandom = (text: string): boolean => looksRandom(text) || (/^[A-Za-z\d]{20,}$/.test(text) && isScrambled(text))
+
 function isInUse(token: string, format: SecretFormat): boolean {
   const fields = format.fieldsOf(token)
   if (!fields) return false
@@ -49,7 +52,7 @@ function isInUse(token: string, format: SecretFormat): boolean {
     body ?? fields.map(({ start, end, kind }) => (kind === 'public' ? '' : token.slice(start, end))).join('')
   if (isPlaceholder(secret) || token.endsWith('EXAMPLE')) return false
   // A name in snake case may open with a short prefix, and be made of abbreviations.
-  return body !== undefined || (looksRandom(secret) && /[A-Za-z\d]{8}/.test(secret) && /\d|[a-z][A-Z]/.test(secret))
+  return body !== undefined || (isRandom(secret) && /[A-Za-z\d]{8}/.test(secret) && /\d|[a-z][A-Z]/.test(secret))
 }
 
 function prefixedTokens(text: string, formats: readonly SecretFormat[]): FoundSecret[] {
@@ -94,7 +97,7 @@ const MARKS =
 export function knownTokens(text: string, formats: readonly SecretFormat[]): FoundSecret[] {
   const marked = [...(MARKS.test(text) ? text.matchAll(MARKED) : [])].flatMap((match) => {
     const [value, body = ''] = [match[0], match.slice(1).find(Boolean)]
-    const isReal = looksRandom(body) && !isPlaceholder(value) && !isCounted(body) && !/^pk|publi/.test(value)
+    const isReal = isRandom(body) && !isPlaceholder(value) && !isCounted(body) && !/^pk|publi/.test(value)
     return isReal ? { start: match.index, end: match.index + value.length, value, format: 'generic' } : []
   })
   return merged(prefixedTokens(text, formats), marked)

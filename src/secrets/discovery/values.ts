@@ -66,7 +66,7 @@ function isNamedLikeCode(value: string): boolean {
 }
 
 /** Like `looksRandom`, but for values as short as a generated password. */
-function isScrambled(value: string): boolean {
+export function isScrambled(value: string): boolean {
   if (value.length < 8 || isNamedLikeCode(value)) return false
   if (looksRandom(value)) return true
   const odd = oddSegments(value)

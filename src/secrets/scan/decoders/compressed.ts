@@ -14,6 +14,8 @@ export interface InflationBudget {
 }
 
 const HEADERS = [0x1f8b, 0x7801, 0x785e, 0x789c, 0x78da]
+/** Each call of zlib is charged too, so that a text full of false headers is refused quickly. */
+const BYTES_A_TRY = 256
 const SHORTEST_STREAM = 8
 /** A false header may be open when a real one comes. */
 const MOST_OPEN = 4
@@ -47,10 +49,18 @@ interface Inflated {
   used: number
 }
 
+const tooMuch = (): TriplineError =>
+  new TriplineError(
+    'too-long',
+    `the text holds compressed data of more than ${MAX_INFLATED} bytes, or in thousands of pieces`,
+  )
+
 /** Undefined if the bytes are no start of a stream. */
-function inflate(bytes: Buffer, { left }: InflationBudget): Inflated | undefined {
+function inflate(bytes: Buffer, budget: InflationBudget): Inflated | undefined {
+  budget.left -= BYTES_A_TRY
+  if (budget.left <= 0) throw tooMuch()
   try {
-    const options = { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: Math.max(1, left), info: true }
+    const options = { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: budget.left, info: true }
     const { buffer, engine } = unzipSync(bytes, options) as unknown as {
       buffer: Buffer
       engine: { bytesWritten: number }
@@ -58,7 +68,7 @@ function inflate(bytes: Buffer, { left }: InflationBudget): Inflated | undefined
     return { output: buffer, used: engine.bytesWritten }
   } catch (error) {
     if (!(error instanceof RangeError)) return undefined
-    throw new TriplineError('too-long', `the text holds compressed data of more than ${MAX_INFLATED} bytes`)
+    throw tooMuch()
   }
 }
 
