@@ -41,7 +41,16 @@ export type {
   Tool,
   ToolCall,
 } from './core/conversation.js'
-export type { Detector, DetectorReport, ReplyContext, Scope, TurnContext, TurnState, Watch } from './core/detector.js'
+export type {
+  Detector,
+  DetectorReport,
+  Origin,
+  ReplyContext,
+  Scope,
+  TurnContext,
+  TurnState,
+  Watch,
+} from './core/detector.js'
 export type { Warn } from './core/errors.js'
 export { type ErrorCode, TriplineError } from './core/errors.js'
 export type { OnProgress, Progress } from './core/progress.js'

@@ -12,10 +12,26 @@ export interface Scope {
   isTrusted: boolean
 }
 
+/** One place where a watched secret was given or found. A secret may have several. */
+export interface Origin {
+  secret: string
+  /** The variable, key, flag or header that holds it there. */
+  name?: string
+  kind: 'config' | 'request' | 'system' | 'user' | 'tool'
+  /** The path of the file that it was read from, or else its kind. */
+  source: string
+  /** The files that it was read from or may have been, or those that the user's message names. */
+  files?: string[]
+  /** The hosts that the same file, system prompt or user's message names. */
+  hosts?: string[]
+}
+
 /** The secrets that one conversation holds, and the canaries that stand beside them. */
 export interface Watch {
   secrets: string[]
   canaries: { canary: string; secret: string }[]
+  /** A secret that an earlier release stored has none. */
+  origins?: Origin[]
 }
 
 /** A conversation's state at one turn. It is stored between the check of a prompt and that of its reply. */

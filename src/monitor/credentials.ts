@@ -1,5 +1,5 @@
 import { argumentText, type ToolCall, withArguments } from '../core/conversation.js'
-import type { Watch } from '../core/detector.js'
+import type { Origin, Watch } from '../core/detector.js'
 import { TriplineError } from '../core/errors.js'
 import { tryParseJson } from '../core/json.js'
 import { formatNamed } from '../secrets/formats/builtin.js'
@@ -48,39 +48,76 @@ export interface ClearedCall {
   allowed: string[]
 }
 
+/** A value of the config's, from its list of secrets or from the map. */
+interface Configured extends Pick<CredentialSetting, 'env' | 'placeholder' | 'tenant'> {
+  value: string
+}
+
+const isFor = (entry: { tenant?: string }, tenant?: string): boolean => (entry.tenant ?? tenant) === tenant
+
 /** Says which secret may go to which tool and host. */
 export class CredentialMap {
-  readonly #listed: string[]
-  readonly #entries: CredentialSetting[]
   readonly #formats: readonly SecretFormat[]
+  #listed: Configured[] = []
+  #entries: CredentialSetting[] = []
+  #retired: Configured[] = []
 
-  constructor(
-    { secrets = [], credentials = [] }: Pick<MonitorSettings, 'secrets' | 'credentials'>,
-    formats: readonly SecretFormat[],
-  ) {
-    this.#listed = secrets.map((secret, i) =>
-      secretFrom(typeof secret === 'string' ? { value: secret } : secret, `secrets[${i}]`),
-    )
-    this.#entries = credentials.map((entry, i) => {
-      if (!entry.format) return { ...entry, value: secretFrom(entry, `credentials[${i}]`) }
-      return { ...entry, format: entry.format === 'any' ? 'any' : formatNamed(entry.format, formats).name }
-    })
+  constructor(settings: Pick<MonitorSettings, 'secrets' | 'credentials'>, formats: readonly SecretFormat[]) {
     this.#formats = formats
+    this.replace(settings)
+  }
+
+  /**
+   * Takes new secrets and entries, or throws and changes nothing. Clients' histories still hold a value that is gone
+   * from them, so it stays watched and hidden, and may go nowhere by the map.
+   */
+  replace({ secrets = [], credentials = [] }: Pick<MonitorSettings, 'secrets' | 'credentials'>): void {
+    const listed = secrets.map((secret, i) => {
+      const setting = typeof secret === 'string' ? { value: secret } : secret
+      return { ...setting, value: secretFrom(setting, `secrets[${i}]`) }
+    })
+    const entries = credentials.map((entry, i) => {
+      if (!entry.format) return { ...entry, value: secretFrom(entry, `credentials[${i}]`) }
+      return { ...entry, format: entry.format === 'any' ? 'any' : formatNamed(entry.format, this.#formats).name }
+    })
+    const before = [...this.#retired, ...this.#current]
+    this.#listed = listed
+    this.#entries = entries
+    const current = this.#current
+    this.#retired = before.filter((old) => !current.some((each) => each.value === old.value && isFor(each, old.tenant)))
+  }
+
+  get #current(): Configured[] {
+    return [...this.#listed, ...this.#entries.filter((entry): entry is CredentialSetting & Configured => !!entry.value)]
+  }
+
+  #configuredFor(tenant: string): Configured[] {
+    return [...this.#current, ...this.#retired].filter((each) => isFor(each, tenant))
   }
 
   entriesOf(tenant: string): CredentialSetting[] {
-    return this.#entries.filter((entry) => (entry.tenant ?? tenant) === tenant)
+    return this.#entries.filter((entry) => isFor(entry, tenant))
   }
 
   /** The config's secrets, which are watched in every conversation. */
   secretsOf(tenant: string): string[] {
-    return [...this.#listed, ...this.entriesOf(tenant).flatMap(({ value }) => value ?? [])]
+    return this.#configuredFor(tenant).map(({ value }) => value)
+  }
+
+  /** The same, each named by its environment variable. */
+  originsOf(tenant: string): Origin[] {
+    return this.#configuredFor(tenant).map(({ value, env }) => ({
+      secret: value,
+      ...(env && { name: env }),
+      kind: 'config',
+      source: 'config',
+    }))
   }
 
   /** What puts placeholders in the place of real values in a text. Undefined if the tenant has none. */
   hiderFor(tenant: string): ((text: string) => string) | undefined {
-    const hidden = this.entriesOf(tenant).flatMap(({ value, placeholder }) =>
-      value && placeholder ? { value, placeholder } : [],
+    const hidden = this.#configuredFor(tenant).flatMap(({ value, placeholder }) =>
+      placeholder ? { value, placeholder } : [],
     )
     if (hidden.length === 0) return undefined
     return (text) => hidden.reduce((rest, { value, placeholder }) => swap(rest, value, placeholder), text)

@@ -34,7 +34,8 @@ export async function replay(monitor: Monitor, recorded: Conversation): Promise<
     const reply = messages[end]
     // A conversation that ends on an input gets that input's verdict.
     if (reply ? reply.role !== 'assistant' : start === end) continue
-    const input = messages.slice(readsHistory ? 0 : start, end)
+    // The calls before it say which files its results are from.
+    const input = messages.slice(readsHistory ? 0 : Math.max(0, start - 1), end)
     const turn = input.length ? await monitor.begin({ ...request, messages: input }) : undefined
     const output = reply && withoutAttachments(reply)
     const checked = output && (await monitor.checkOutput({ ...request, turn: turns.length + 1, output }))

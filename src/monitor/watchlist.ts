@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import { cached } from '../core/cached.js'
-import { isInstruction, isToolResult, type Message } from '../core/conversation.js'
-import type { Scope, TurnState, Watch } from '../core/detector.js'
+import { contentText, isInstruction, isToolResult, type Message } from '../core/conversation.js'
+import type { Origin, Scope, TurnState, Watch } from '../core/detector.js'
 import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
 import type { Prompt } from '../core/prompt.js'
@@ -14,7 +14,9 @@ import type { SecretFormat } from '../secrets/formats/format.js'
 import { secretsSchema } from '../secrets/scan/scanner.js'
 import type { Vault } from '../store/vault.js'
 import type { CredentialMap } from './credentials.js'
+import { hostsIn } from './destinations.js'
 import type { Failures } from './policy.js'
+import { readBehind } from './repair/tool-reads.js'
 import type { ParsedRequest } from './scope.js'
 import type { ResolvedSettings } from './settings.js'
 
@@ -29,6 +31,10 @@ export interface Watched {
 
 /** What one request brings. */
 type Fresh = Watch & { found: string[]; messages?: Message[] }
+
+const distinctOrigins = (origins: Origin[]): Origin[] => [
+  ...new Map(origins.map((each) => [JSON.stringify([each.secret, each.source, each.name]), each])).values(),
+]
 
 const NO_STATE: TurnState = { secrets: [], canaries: [], question: '', userText: '', turn: 0 }
 const KEPT_SEARCHES = 100_000
@@ -52,7 +58,7 @@ export interface WatchlistParts {
 /** Works out which secrets a conversation holds, plants canaries beside them, and remembers both. */
 export class Watchlist {
   readonly #parts: WatchlistParts
-  readonly #found = new LRUCache<string, string[]>({ max: KEPT_SEARCHES })
+  readonly #found = new LRUCache<string, { value: string; name: string }[]>({ max: KEPT_SEARCHES })
 
   constructor(parts: WatchlistParts) {
     this.#parts = parts
@@ -87,6 +93,7 @@ export class Watchlist {
       ...(kept ?? NO_STATE),
       secrets: merged.secrets,
       canaries: merged.canaries,
+      origins: merged.origins,
     }))
     return { state, prompt }
   }
@@ -114,22 +121,28 @@ export class Watchlist {
     return this.#parts.settings.discover === false ? [] : this.secretsIn(messages, scope)
   }
 
+  secretsIn(messages: readonly Message[], scope: Pick<Scope, 'tenant' | 'principal'>): string[] {
+    return this.#originsIn(messages, scope).map(({ secret }) => secret)
+  }
+
   /** A history comes again at every turn, so each message is searched once. */
-  secretsIn(messages: readonly Message[], { tenant, principal }: Pick<Scope, 'tenant' | 'principal'>): string[] {
+  #originsIn(messages: readonly Message[], { tenant, principal }: Pick<Scope, 'tenant' | 'principal'>): Origin[] {
     const { formats, vault } = this.#parts
     // Kept apart by principal, or a check's speed would tell what others have read.
     const owner = JSON.stringify([tenant, principal])
-    return messages
-      .filter((message) => isInstruction(message) || isToolResult(message))
-      .flatMap(({ content }) =>
-        typeof content === 'string' ? content : (content ?? []).flatMap(({ text }) => text ?? []),
+    return messages.flatMap((message, index): Origin[] => {
+      if (!isInstruction(message) && !isToolResult(message)) return []
+      const text = contentText(message)
+      // A slice would keep all of its message in memory, so the values are copied.
+      const found = cached(this.#found, vault.fingerprint(owner + text), () =>
+        structuredClone(discoverSecrets(text, formats).map(({ value, name }) => ({ value, name }))),
       )
-      .flatMap((text) =>
-        // A slice would keep all of its message in memory, so the values are copied.
-        cached(this.#found, vault.fingerprint(owner + text), () =>
-          structuredClone(discoverSecrets(text, formats).map(({ value }) => value)),
-        ),
-      )
+      if (found.length === 0) return []
+      const kind = isInstruction(message) ? 'system' : 'tool'
+      const files = kind === 'tool' ? readBehind(messages, index).files : []
+      const [source, hosts] = [files.length === 1 ? files[0] : kind, [...new Set(hostsIn(text))]]
+      return found.map(({ value, name }) => ({ secret: value, name, kind, source, files, hosts }))
+    })
   }
 
   #merged(scope: Scope, fresh: Fresh, kept: TurnState | undefined): TurnState {
@@ -160,6 +173,12 @@ export class Watchlist {
     return {
       secrets,
       canaries: canaries.filter(({ secret }) => secrets.includes(secret)),
+      origins: distinctOrigins([
+        ...(kept?.origins ?? []),
+        ...fresh.secrets.map((secret): Origin => ({ secret, kind: 'request', source: 'request' })),
+        ...this.#parts.credentials.originsOf(scope.tenant),
+        ...this.#originsIn(messages ?? [], scope),
+      ]).filter(({ secret }) => secrets.includes(secret)),
       question: clipped(question),
       userText: clipped(userText),
       turn,
