@@ -1,14 +1,29 @@
+import { parse } from 'tldts'
+
 const ADDRESS = /[a-z][a-z\d+.-]{0,20}:[/\\]{2}[^\s"'<>`]*|(?<![\w:/])\/\/[^\s"'<>`/]+/gi
 const MAILBOX = /@((?:[\p{L}\d-]{1,63}\.){1,10}\p{L}{2,24})/gu
-/** Without a scheme, a name counts if a path or port follows it, or it has a common ending. `notes.txt` does not. */
-const BARE_HOST =
-  /(?<![\w./@-])(?:(?:\d{1,3}\.){3}\d{1,3}|(?:[a-z\d-]{1,63}\.){1,10}(?:[a-z]{2,24}(?=[/?]|:\d)|(?:com|net|org|io|dev|app|co|ai|me|xyz|info|biz|site|online|top|ru|cn|de|uk|example|test|internal|local)(?![\w.-])))/gi
+const BARE_NAME =
+  /(?<![\p{L}\w./@\\-])(?:[\p{L}\d-]{1,63}\.){1,20}[\p{L}\d-]{1,63}(?![\p{L}\w(-]|\.[\p{L}\w])(?=([/?]\S|\/|:\d+\/|:\d|))/gu
 const HOST_ARGUMENT = /^(?:host|hostname|server|domain|url|uri|endpoint|base_?url|address|proxy)$/i
 
-/** Stands for a destination that parsers could disagree about. No list allows it. */
-const UNCLEAR = ' '
+/** Kept for examples and private networks, and so not on the public suffix list. */
+const RESERVED_ENDING = /\.(?:example|test|invalid|internal|local|localhost|lan|corp)$/i
+/** Public suffixes that far more often end the name of a file, as in `main.py`, or of a field, as in `user.name`. */
+const DOUBTFUL_ENDING = new RegExp(
+  `\\.(?:${[
+    'py|sh|md|rs|pl|pm|so|cc|ml|mk|tf|ps|in|am|ac|mm|sc|cr|gd|mo|pt|bz|zip|mov|java|properties|pub|map|cab|prof|one|new',
+    'id|is|to|at|as|do|name|data|email|host|link|page|group|date|style|save|search|read|open|next|now|run|build|call',
+    'select|click|show|play|stream|store|services|tools|codes|address|support|security|network|systems|global|target',
+    'total|fail|help|final|channel|author|day|center|dot|int|post|prod|pid|report|case|space|box|bar|foo|menu|video',
+  ].join('|')})$`,
+  'i',
+)
 
-function hostOf(address: string): string {
+/** Stands for a destination that parsers could disagree about. No list allows it. */
+export const UNCLEAR = ' '
+
+/** For text that is known to be an address, with or without a scheme. */
+export function hostOf(address: string): string {
   try {
     const { hostname } = new URL(
       address.replace(/[,;!)]{1,3}$/, '').replace(/^(?:[a-z][a-z\d+.-]*:)?\/\/|^/i, 'http://'),
@@ -17,6 +32,16 @@ function hostOf(address: string): string {
   } catch {
     return UNCLEAR
   }
+}
+
+/** Without a scheme, a name counts by its ending, or by the path or port that follows it. */
+function isBareHost([name, after]: RegExpMatchArray): boolean {
+  const { isIp, isIcann } = parse(name)
+  if (isIp) return true
+  if (!/\.\p{L}[^.]+$/u.test(name)) return false
+  // In `main.py:12` the number is a line's.
+  if (/[/?]/.test(after) || RESERVED_ENDING.test(name)) return true
+  return Boolean(isIcann) && !DOUBTFUL_ENDING.test(name)
 }
 
 /** Every host that a string among a call's arguments names. */
@@ -35,8 +60,15 @@ export function hostsIn(value: string, name = ''): string[] {
         .match(/https?:\/\/[^&#]*/gi) ?? [],
   )
   const mailHosts = Array.from(rest.matchAll(MAILBOX), ([, host]) => host)
-  return [...addresses, ...nested, ...mailHosts, ...(rest.match(BARE_HOST) ?? [])].map(hostOf)
+  const bare = [...rest.matchAll(BARE_NAME)].filter(isBareHost).map(([host]) => host)
+  return [...addresses, ...nested, ...mailHosts, ...bare].map(hostOf)
 }
+
+export const isLoopback = (host: string): boolean =>
+  /^(?:(?:.+\.)?localhost|127(?:\.\d{1,3}){3}|0\.0\.0\.0|\[::1?\]|host\.docker\.internal)$/.test(host)
+
+/** The part of a name that one owner holds: `acme.co.uk` for `api.acme.co.uk`, but all of `ann.github.io`. */
+export const siteOf = (host: string): string => parse(host, { allowPrivateDomains: true }).domain ?? host
 
 /** `*.example.com` allows any name under it, but not `example.com` itself. */
 export function isAllowedHost(host: string, allowed: readonly string[]): boolean {
