@@ -1,3 +1,4 @@
+import { isIPv4 } from 'node:net'
 import { parse } from 'tldts'
 
 const ADDRESS = /[a-z][a-z\d+.-]{0,20}:[/\\]{2}[^\s"'<>`]*|(?<![\w:/])\/\/[^\s"'<>`/]+/gi
@@ -36,12 +37,11 @@ export function hostOf(address: string): string {
 
 /** Without a scheme, a name counts by its ending, or by the path or port that follows it. */
 function isBareHost([name, after]: RegExpMatchArray): boolean {
-  const { isIp, isIcann } = parse(name)
-  if (isIp) return true
+  if (isIPv4(name)) return true
   if (!/\.\p{L}[^.]+$/u.test(name)) return false
   // In `main.py:12` the number is a line's.
   if (/[/?]/.test(after) || RESERVED_ENDING.test(name)) return true
-  return Boolean(isIcann) && !DOUBTFUL_ENDING.test(name)
+  return Boolean(parse(name).isIcann) && !DOUBTFUL_ENDING.test(name)
 }
 
 /** Every host that a string among a call's arguments names. */
