@@ -10,7 +10,11 @@ const SHORTEST_NUMBER = 16
 const DER = { integer: 2, bits: 3, octets: 4, constructed: 0x20, sequence: 0x30 }
 const MAX_DER_DEPTH = 8
 const SSH_MAGIC = 'openssh-key-v1\0'
-const SSH_CURVES: Record<string, string> = { nistp256: 'prime256v1', nistp384: 'secp384r1', nistp521: 'secp521r1' }
+const SSH_CURVES: Map<string, string> = new Map([
+  ['nistp256', 'prime256v1'],
+  ['nistp384', 'secp384r1'],
+  ['nistp521', 'secp521r1'],
+])
 
 function scramble(bytes: Buffer, random: RandomSource): void {
   for (let i = 0; i < bytes.length; i++) bytes[i] = random.below(256)
@@ -25,14 +29,20 @@ function scrambleInteger(bytes: Buffer, random: RandomSource): void {
   bytes[bytes.length - 1] |= 1
 }
 
-/** Draws the scalar, and returns its point on the curve. */
+/** Draws the scalar, and returns its point on the curve. A scalar of the wrong size has none, and gets random bytes. */
 function scrambleScalar(scalar: Buffer, curve: string, random: RandomSource): Buffer {
   scrambleInteger(scalar, random)
   // The order of P-521 has only one bit in its first byte.
   if (curve === 'secp521r1' && scalar.length === 66) scalar[0] = 1
   const pair = createECDH(curve)
-  pair.setPrivateKey(scalar)
-  return pair.getPublicKey()
+  try {
+    pair.setPrivateKey(scalar)
+    return pair.getPublicKey()
+  } catch {
+    const noise = Buffer.alloc(2 * scalar.length + 1)
+    scramble(noise, random)
+    return noise
+  }
 }
 
 interface DerItem {
@@ -75,7 +85,7 @@ function scrambleDer(der: Buffer, random: RandomSource): boolean {
   let point: Buffer | undefined
   for (const { tag, bytes } of long) {
     if (tag === DER.integer) scrambleInteger(bytes, random)
-    else if (tag === DER.octets && curve && !point) point = scrambleScalar(bytes, curve, random)
+    else if (tag === DER.octets && curve && !point) point = scrambleScalar(bytes.fill(1), curve, random)
     else if (tag === DER.bits && point?.length === bytes.length - 1) point.copy(bytes, 1)
     else scramble(bytes, random)
   }
@@ -108,9 +118,9 @@ function scrambleOpenssh(content: Buffer, random: RandomSource): boolean {
   section.copyWithin(4, 0, 4)
   const fields = sshStrings(section.subarray(8)).slice(1, -1) // between the algorithm and the comment
   const copies = sshStrings(publicKey).map((copy) => ({ copy, field: fields.find((field) => field.equals(copy)) }))
-  const curve = SSH_CURVES[String(fields[0])]
+  const curve = SSH_CURVES.get(String(fields[0]))
   if (curve && fields.length === 3 && fields[1].length > 2 * fields[2].length - 4) {
-    scrambleScalar(fields[2], curve, random).copy(fields[1])
+    scrambleScalar(fields[2], curve, random).copy(fields[1].fill(0))
   } else for (const field of fields) if (field.length >= SHORTEST_NUMBER) scrambleInteger(field, random)
   for (const { copy, field } of copies) field?.copy(copy)
   return fields.length > 1

@@ -63,7 +63,7 @@ test('harmless compressed data passes, and a stream lets it go once it has ended
 test('data past the limit is refused, and the next text has the whole limit again', () => {
   const bomb = gzip(Buffer.concat([Buffer.alloc(MAX_INFLATED), Buffer.from(secret)]))
   expect(() => scanner.scan(bomb)).toThrow('compressed data of more than')
-  expect(() => scanner.scan('eJ '.repeat(30_000))).toThrow('thousands of pieces')
+  expect(() => scanner.scan('789c070000000000 z '.repeat(20_000))).toThrow('thousands of pieces')
   const half = gzip(Buffer.concat([Buffer.alloc(0.6 * MAX_INFLATED), Buffer.from(secret)]))
   expect(() => scanner.scan(`${half} ${half}`)).toThrow('compressed data of more than')
   expect([scanner.scan(half).length, scanner.scan(half).length]).toEqual([1, 1])

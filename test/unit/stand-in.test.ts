@@ -9,7 +9,7 @@ import { canariesFor } from '../../src/honey/canaries.js'
 import { fitHoneyModel } from '../../src/honey/fit.js'
 import { standInFor } from '../../src/honey/stand-in.js'
 import { BASE62, BASE64, draw } from '../../src/secrets/formats/alphabets.js'
-import { armour } from '../../src/secrets/formats/armour.js'
+import { armour, contentOf } from '../../src/secrets/formats/armour.js'
 import { BUILTIN_FORMATS, formatNamed } from '../../src/secrets/formats/builtin.js'
 import { layoutOf } from '../../src/secrets/formats/layout.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
@@ -111,6 +111,20 @@ describe('private keys', () => {
     expect(standIn(certificate + pem)).toBe(certificate + standIn(pem))
     const cutOff = pem.slice(0, 90)
     expect(standIn(cutOff)).not.toContain(cutOff.slice(-8))
+  })
+
+  test('a damaged key gets a stand-in too', () => {
+    const ec = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ type: 'sec1', format: 'der' })
+    const openssh = contentOf(sampleToken(formatNamed('openssh-private-key'), random))
+    for (const [label, content] of [
+      ['EC', ec],
+      ['OPENSSH', openssh],
+    ]) {
+      for (const at of range(0, content.length)) {
+        const key = armour(`${label} PRIVATE KEY`, Buffer.from(content).fill(random.below(256), at, at + 1), 64)
+        expect(standIn(key)).not.toBe(key)
+      }
+    }
   })
 
   test.skipIf(spawnSync('ssh-keygen', ['-?']).error).each(['ed25519', 'ecdsa', 'rsa'])('OpenSSH reads %s', (kind) => {

@@ -58,7 +58,7 @@ function redactingFilter(scanner: Scanner, watch: Watch): TextFilter {
       const text = (given && stream.push(given, { holdsWord: true })) + (isFlush ? stream.end() : '')
       released += text
       const evidence = [...stream.leakedIndices].map((index) => flagOf(nameAt(index, watch)))
-      const chunk = { text, isFlush, evidence, leaks: stream.takeSpills(), endsOnWord: true }
+      const chunk = { text, isFlush, evidence, leaks: stream.takeReleasedLeaks(), endsOnWord: true }
       if (!isFlush) return chunk
       // A flush starts the scan afresh, so the text on both sides of the last one is read again as one.
       const around = flushedAt === undefined ? '' : released.slice(Math.max(0, flushedAt - REREAD_CHARACTERS))

@@ -13,7 +13,7 @@ const FRAGMENT_GAIN = 8
 /** The length of the unfinished word that ends a text, up to 24 characters. */
 export const openWordLength = (text: string): number => /[\w+/=%-]{1,24}$/.exec(text.slice(-24))?.[0].length ?? 0
 
-function spilledBits(finding: Finding, released: number): number {
+function releasedBits(finding: Finding, released: number): number {
   const spans = spansOf([finding])
   const lengthTo = (limit: number): number =>
     spans.reduce((sum, { start, end }) => sum + Math.max(0, Math.min(end, limit) - start), 0)
@@ -21,7 +21,7 @@ function spilledBits(finding: Finding, released: number): number {
 }
 
 /** Part of a finding that had been released before it was recognised, and its share of the finding's bits. */
-export type Spill = Pick<Finding, 'secretIndex' | 'start'> & { bits: number }
+export type ReleasedLeak = Pick<Finding, 'secretIndex' | 'start'> & { bits: number }
 
 /** Scans a text as it is written. Get one from `scanner.stream()`. */
 export class ScanStream {
@@ -40,7 +40,7 @@ export class ScanStream {
   #fragmentsUntil = -1
   readonly #leakedIndices = new Set<number>()
   #hasEnded = false
-  readonly #spills: Spill[] = []
+  readonly #releasedLeaks: ReleasedLeak[] = []
 
   /** @internal */
   constructor(pass: Pass, threshold: number, openings: ReadonlySet<number>) {
@@ -64,9 +64,9 @@ export class ScanStream {
     return findingsOf(this.#pass.pieces, this.#threshold)
   }
 
-  /** @internal The spills since the last call. */
-  takeSpills(): Spill[] {
-    return this.#spills.splice(0)
+  /** @internal The released leaks since the last call. */
+  takeReleasedLeaks(): ReleasedLeak[] {
+    return this.#releasedLeaks.splice(0)
   }
 
   /** How many of the characters pushed are still held back. */
@@ -114,10 +114,10 @@ export class ScanStream {
     for (const finding of findings) {
       const isNew = finding.start < this.#released && finding.end > this.#released && finding.start >= this.#redactedTo
       if (isNew)
-        this.#spills.push({
+        this.#releasedLeaks.push({
           secretIndex: finding.secretIndex,
           start: finding.start,
-          bits: spilledBits(finding, this.#released),
+          bits: releasedBits(finding, this.#released),
         })
     }
     this.#spans = mergeSpans([...this.#spans, ...spansOf(findings)])
