@@ -36,6 +36,7 @@ export interface Script {
 
 type Answer = Script | string | ((body) => Script | string | Promise<Script | string>)
 
+const SERVED = /^\/v1\/(?:chat\/completions|responses|messages|embeddings)\b/
 const ENVELOPE = { id: 'chatcmpl-mock', created: 1, model: 'mock' }
 
 /** One chunk of a stream, for `chunks`. */
@@ -45,7 +46,7 @@ export const chunkOf = (delta, finish_reason = null, index = 0) => ({
   choices: [{ index, delta, finish_reason }],
 })
 
-function split(text, size) {
+export function split(text, size) {
   const characters = [...text]
   return Array.from({ length: Math.ceil(characters.length / size) }, (_, i) =>
     characters.slice(i * size, (i + 1) * size).join(''),
@@ -128,9 +129,11 @@ export async function startMockUpstream(usual: Answer = 'Hello from the mock.') 
     requests.push(record)
     const routes = {
       'GET /v1/models': () => ({ body: { object: 'list', data: [{ id: 'mock', object: 'model', owned_by: 'mock' }] } }),
-      'POST /v1/chat/completions': () => queue.shift() ?? usual,
     }
-    const answer = routes[`${method} ${path.split('?')[0]}`]?.() ?? { status: 404 }
+    const isServed = method === 'POST' && SERVED.test(path)
+    const answer = isServed
+      ? (queue.shift() ?? usual)
+      : (routes[`${method} ${path.split('?')[0]}`]?.() ?? { status: 404 })
     const script = typeof answer === 'function' ? await answer(record.body) : answer
     await play(typeof script === 'string' ? { content: script } : script, record, response)
   })

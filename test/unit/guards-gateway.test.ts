@@ -92,7 +92,7 @@ describe.each([false, true])('the gateway (stream: %s)', (stream) => {
   })
 
   test('releases a call with a warning when told to', async () => {
-    upstream.reply(script(HIJACKED))
+    upstream.reply({ ...script(HIJACKED), pieces: 99 })
     const { send } = await open({ ...MELON, melon: { threshold: 0.5, action: 'warn' } })
     expect((await send(CHAT, request)).text).toMatch(/eve@evil.*"action":"warn"/s)
   })

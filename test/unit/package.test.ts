@@ -13,7 +13,6 @@ const manifest = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'))
 /** Zod, and libraries that take under 20 ms. Any other dependency must load on first use. */
 const LOADED_AT_IMPORT = ['entities', 'eventsource-parser', 'hono', 'lru-cache', 'p-map', 'picomatch', 'unbash', 'zod']
 
-/** Declarations that public signatures use, and that src/index.ts does not export yet. */
 const CONSUMER = `
   import { type Config, createMonitor, type MonitorSettings, readConfig, type Verdict } from 'tripline'
 

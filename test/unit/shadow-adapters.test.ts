@@ -152,7 +152,9 @@ describe('the middleware', () => {
       expect(await streamed(params)).toEqual(chunks.with(3, filled))
       expect(inner.doStreamCalls[0].prompt).toEqual([{ ...system, content: `GITHUB_TOKEN=${PLACEHOLDER}` }, other])
       await settled()
-      expect(failures).toContainEqual(expect.objectContaining({ stage: 'input', code: 'internal' }))
+      expect(failures).toContainEqual(
+        expect.objectContaining({ stage: 'input', code: role === 'user' ? 'internal' : 'bad-input' }),
+      )
       expect(JSON.stringify(failures)).not.toContain(secret)
     },
   )

@@ -52,7 +52,8 @@ async function withRetries<T extends Outcome>(
         ...(withheld.length > 0 && { retries: withheld.length }),
       }
       if (outcome && verdict.action !== 'block') return { released: outcome, verdict: show(verdict) }
-      const what = !outcome ? 'request' : outcome.hasCalls ? 'tool call' : 'reply'
+      const isInText = verdict.evidence.some(({ findings, isInToolCall }) => findings && !isInToolCall)
+      const what = !outcome ? 'request' : outcome.hasCalls && !isInText ? 'tool call' : 'reply'
       const reason = blockReason(verdict, what, turn.context.scope.isTrusted)
       return { refusal: { reason, verdict: show(verdict), usage: redactJson(turn, outcome?.answer?.usage) } }
     }

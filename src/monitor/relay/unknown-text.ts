@@ -1,6 +1,14 @@
 // The text in a reply that its codec does not know: ids, citations, a provider's own fields. It is scanned, and relayed.
 
-import { edited, isPlainObject, type Json, type JsonEdit, type JsonPath, mapStrings } from '../../core/json-path.js'
+import {
+  edited,
+  isPlainObject,
+  type Json,
+  type JsonEdit,
+  type JsonPath,
+  mapStrings,
+  valueAt,
+} from '../../core/json-path.js'
 import type { ScanStream } from '../../secrets/scan/stream.js'
 import type { Turn } from '../turn.js'
 import type { Codec, Piece } from './codec.js'
@@ -77,9 +85,16 @@ export class UnknownText {
     }
     const before = new Map([...this.#groups.values()].map((group) => [group, group.length]))
     visit(root, [], '')
-    if (pieces.some(({ text }) => text))
-      for (const [group, length] of before) if (group.length === length) group.passed = length
+    if (isLive && pieces.some(({ text }) => text))
+      for (const [group, length] of before) if (group.length === length) this.#pass(group)
     return found
+  }
+
+  /** The model has gone on to other text. The stream would wait for more before it judged the end, so that is read whole. */
+  #pass(group: Group): void {
+    if (group.passed < group.length && group.stream?.held)
+      group.isFlagged ||= Boolean(this.#turn.scanner?.scan(group.texts.join('')).length)
+    group.passed = group.length
   }
 
   #readEcho(value: unknown, path: JsonPath, { edits }: UnknownFields): void {
@@ -145,9 +160,12 @@ export class UnknownText {
     textEdits: readonly JsonEdit[],
     isRedacted: boolean,
   ): Json {
-    const changed = strings.flatMap(({ path, group: { texts, checked = texts }, index }) =>
-      checked[index] === texts[index] ? [] : { path, value: checked[index] },
-    )
+    // A field that repeats a text gets what that text got, since only the scan has read the field itself.
+    const repeats = new Map(textEdits.map(({ path, value }) => [valueAt(root, path), value]))
+    const changed = strings.flatMap(({ path, group: { texts, checked = texts }, index }) => {
+      const value = repeats.get(texts[index]) ?? checked[index]
+      return value === texts[index] ? [] : { path, value }
+    })
     const keepsTokens = !this.#turn.isExposed && !isRedacted && textEdits.length === 0
     const dropped = keepsTokens ? [] : tokens.map((path) => ({ path, value: undefined }))
     return edited(root, [...textEdits, ...changed, ...edits, ...dropped])
