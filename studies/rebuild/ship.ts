@@ -1,6 +1,5 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { type Calibration, calibrationFor, type Probe } from '../../src/cift/probe.js'
-import { hashProbe, readCalibrationFile, readProbeFile, saveCalibration, saveProbe } from '../../src/cift/probe-file.js'
+import { hashProbe, saveCalibration, saveProbe } from '../../src/cift/probe-file.js'
 import { thresholdsFor } from '../../src/cift/score.js'
 import { packagePath } from '../../src/core/files.js'
 import type { CorpusRow } from '../../src/research/corpus/parts.js'
@@ -36,15 +35,8 @@ export async function atEveryPrecision(
   return calibrated
 }
 
-/** Writes a probe and its thresholds, in place of the probe that had this name and of that probe's thresholds. */
+/** Writes a probe and its thresholds. Those of the probe before it stay, so that a copy which a user has kept works on. */
 export async function ship(file: string, probe: Probe): Promise<void> {
-  if (existsSync(packagePath('probes', file))) {
-    const replaced = hashProbe(await readProbeFile(packagePath('probes', file)))
-    for (const name of readdirSync(packagePath('calibration')).filter((each) => each.endsWith('.json'))) {
-      const path = packagePath('calibration', name)
-      if ((await readCalibrationFile(path)).probe === replaced) rmSync(path)
-    }
-  }
   const nameOf = ({ runtime }: Calibration): string =>
     file.replace(/json$/, `${runtime.precision}.${hashProbe(probe).slice(0, 8)}.json`)
   for (const calibration of probe.calibrations)

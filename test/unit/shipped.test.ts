@@ -1,5 +1,5 @@
-import { readdirSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
+import { readCalibrationFile } from '../../src/cift/probe-file.js'
 import { lastTokenPath, shippedProbePath } from '../../src/cift/shipped.js'
 import { Random } from '../../src/core/random.js'
 import { loadProbe } from '../../src/index.js'
@@ -55,9 +55,10 @@ describe.each(recipes().filter(({ probe }) => probe))('the probes of $model', (r
   })
 })
 
-test('every shipped threshold belongs to a probe that ships', async () => {
-  const paths = recipes().flatMap(({ model, probe }) => (probe ? shippedProbePath(model) : []))
-  const probes = await Promise.all([...paths, ...paths.map(lastTokenPath)].map((path) => loadProbe(path)))
-  const files = readdirSync('calibration').filter((name) => name.endsWith('.json'))
-  expect(probes.flatMap(({ calibrations }) => calibrations)).toHaveLength(files.length)
-})
+test.each(['360m-instruct.int8', '360m-instruct.fp16', '1.7b-instruct.int8', '1.7b-instruct.fp32'])(
+  'a kept copy of the attention probe still has its threshold in %s',
+  async (name) => {
+    const kept = await readCalibrationFile(`calibration/smollm2-${name}.json`)
+    expect(kept).toMatchObject({ alpha: 0.01, per: 'check', shipped: true })
+  },
+)
