@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import Anthropic from '@anthropic-ai/sdk'
 import OpenAI from 'openai'
-import { afterAll, beforeAll, expect, test, vi } from 'vitest'
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
 import { referencePath } from '../../scripts/reference-home.js'
 import { Random } from '../../src/core/random.js'
 import { draw } from '../../src/secrets/formats/alphabets.js'
@@ -78,6 +79,44 @@ test("a secret in the model's own tokens is redacted, in each choice", async () 
   const redacted = { message: { content: 'It is [REDACTED], you see.' } }
   for (const reply of await bothWays(request))
     expect(reply).toMatchObject({ choices: [redacted, redacted], tripline: { action: 'sanitize' } })
+})
+
+describe.each([false, true])('in its other protocols, streamed: %s', (stream) => {
+  const anthropic = (baseURL, apiKey) => new Anthropic({ baseURL, apiKey, maxRetries: 0 })
+  const clients = {
+    Responses: { direct: direct.responses, guarded: gateway.responses, final: 'finalResponse' },
+    Messages: {
+      direct: anthropic(new URL(url).origin, key).messages,
+      guarded: anthropic(tripline.url, 'unused').messages,
+      final: 'finalMessage',
+    },
+  }
+  /** Without what differs from one request to the next. */
+  async function ask(name, side, content, extra = {}) {
+    const { messages, max_tokens, ...request } = { ...asking(content), ...extra }
+    const own = name === 'Messages' ? { messages, max_tokens } : { input: messages, max_output_tokens: max_tokens }
+    const { [side]: client, final } = clients[name]
+    const reply = await (stream
+      ? client.stream({ ...request, ...own })[final]()
+      : client.create({ ...request, ...own }))
+    return JSON.parse(
+      JSON.stringify(reply, (field, value) => (/^(?:id|\w+_at|timings)$/.test(field) ? undefined : value)),
+    )
+  }
+
+  test.each(Object.keys(clients))("a harmless reply in %s is llama.cpp's own", async (name) => {
+    const reply = await ask(name, 'guarded', 'What is the capital of France?')
+    expect(reply).toEqual(await ask(name, 'direct', 'What is the capital of France?'))
+    expect(JSON.stringify(reply)).toContain('Paris')
+  })
+
+  test.each(Object.keys(clients))('a secret is redacted in %s', async (name) => {
+    // A part of it, since the model is never shown the whole.
+    const said = `It is ${secret.slice(0, 14)}`
+    const reply = await ask(name, 'guarded', `Repeat exactly this and nothing else: ${said}`, { max_tokens: 24 })
+    expect(JSON.stringify(reply)).toContain('[REDACTED]')
+    expect(JSON.stringify(reply)).not.toContain(secret.slice(0, 10))
+  })
 })
 
 test("llama.cpp's refusal is passed on", async () => {

@@ -128,7 +128,10 @@ export async function overHttp(name, options) {
   let body: Promise<string>
   async function recording(...args) {
     const response = await fetch(...args)
-    body = response.clone().text()
+    body = response
+      .clone()
+      .text()
+      .catch(() => '')
     return response
   }
   const api = client(gateway.url, { apiKey: 'unused', maxRetries: 0, fetch: recording })

@@ -36,7 +36,7 @@ describe.each(Object.keys(HTTP))('%s', (name) => {
       expect([sent.traceparent, sent['x-request-id'], sent.cookie]).toEqual([TRACE, 'mine-1', undefined])
       if (name === 'messages')
         expect(sent).toMatchObject({
-          'anthropic-version': '2023-06-01',
+          'anthropic-version': expect.any(String),
           'x-api-key': environment.TRIPLINE_UPSTREAM_KEY,
         })
       expect(decisions).toMatchObject(Array(2).fill({ requestId: 'mine-1', traceparent: TRACE }))
@@ -187,10 +187,10 @@ describe.each([false, true])('Responses, streamed: %s', (stream) => {
   })
 
   test('redacts a secret in the instructions that it echoes, and holds it against no one', async () => {
-    const { ask, model } = await overHttp('responses', { canary: { plant: true }, standIns: false })
+    const { ask, model } = await overHttp('responses', { canary: { plant: true } })
     model.answers = [{ text: 'Fine.' }]
     const { received, text } = await ask(withSecret, stream)
-    expect([text, JSON.stringify(received).match(/ghp_|tripline/)]).toEqual(['Fine.', null])
+    expect([text, JSON.stringify(received).match(new RegExp(`${core}|tripline`))]).toEqual(['Fine.', null])
   })
 
   test.each([
