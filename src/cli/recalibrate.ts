@@ -35,12 +35,12 @@ function moment(text: string): number {
 /** The thresholds in the result are the main head's. */
 async function run({ store = defaultStorePath(), out, probe: path, model, json, ...options }: Flags) {
   const given = await loadProbe(path ?? shippedProbePath(model ?? DEFAULT_MODEL))
-  const { probe, calibration, leftOut, outliers, conversations } = await recalibrateFromStore(store, given, {
+  const { probe, calibration, leftOut, outliers, conversations, marked } = await recalibrateFromStore(store, given, {
     ...options,
     onWarning,
   })
   await saveProbe(out, probe)
-  const assumed = leftOut ? 'all of this traffic but its outliers' : 'all of this traffic'
+  const assumed = leftOut + marked.attacks.count ? 'all of this traffic that was not left out' : 'all of this traffic'
   onWarning(`${assumed} was assumed harmless; attacks in it raise the threshold, and then more of them pass`)
   const { runtime, per, heads, channels = {} } = calibration
   return {
@@ -50,13 +50,14 @@ async function run({ store = defaultStorePath(), out, probe: path, model, json, 
     rows: heads[0].scores.length,
     channels: Object.fromEntries(Object.entries(channels).map(([channel, [head]]) => [channel, head.threshold])),
     conversations,
+    marked,
     leftOut,
     outliers: outliers.map(({ time, ...rest }) => ({ time: new Date(time).toISOString(), ...rest })),
   }
 }
 
 function describe(result: Awaited<ReturnType<typeof run>> & CalibrationFlags): string[] {
-  const { out, per, channels, conversations, outliers, leftOut } = result
+  const { out, per, channels, conversations, marked, outliers, leftOut } = result
   const dropped = outliers.filter((each) => each.leftOut)
   const shown = [...dropped.slice(0, MOST_PRINTED), ...outliers.filter((each) => !each.leftOut)]
   const rows = shown.map(({ score, head, channel = '', leftOut: isLeftOut, time, principal, conversation }) =>
@@ -67,12 +68,16 @@ function describe(result: Awaited<ReturnType<typeof run>> & CalibrationFlags): s
     ...Object.entries(channels).map(([channel, own]) => `The ${channel} channel has its own: ${own.toFixed(3)}.`),
     conversations.count > 0 &&
       `Of the recorded conversations taken as harmless, it flags ${conversations.flagged} of ${conversations.count}.`,
+    marked.attacks.count > 0 &&
+      `Conversations marked as attacks were left out. It flags ${marked.attacks.flagged} of ${marked.attacks.count}.`,
+    marked.falseAlarms.count > 0 &&
+      `Checks marked as false alarms were kept. It still flags ${marked.falseAlarms.flagged} of ${marked.falseAlarms.count}.`,
     '\nThe top outliers:',
     table([['Score', 'Head', 'Channel', 'Taken', 'Time', 'Principal', 'Conversation'], ...rows]),
     dropped.length > MOST_PRINTED && `--json lists ${dropped.length - MOST_PRINTED} more that were left out.`,
     leftOut > 0 &&
       `Left out as likely attacks: ${leftOut} ${per}${leftOut > 1 ? 's' : ''}. --keep-outliers takes them as harmless.`,
-    'If one that was kept is an attack, run this again with --exclude and its conversation.\n',
+    'If one that was kept is an attack, mark it in the console or name its conversation with --exclude, and run this again.\n',
     printable(`Serve it with --probe ${out}. It blocks, where a shipped threshold only warns.`),
   ].filter((line) => line !== false)
 }

@@ -57,6 +57,14 @@ async function record(runs, log, { hasNewest = true } = {}) {
 async function from(runs, options = {}) {
   const log = new AuditLog(await openVault())
   await record(runs, log, options)
+  // Each mark goes on its conversation's last check.
+  const logged = (await log.decisions('default', { limit: 200 })).map(({ entry }) => entry)
+  for (const [id, label] of options.marks ?? [])
+    await log.mark(
+      logged.find((each) => each.conversation === id),
+      label,
+      'ops',
+    )
   const warnings = []
   const onWarning = (text) => warnings.push(text)
   return { warnings, ...(await recalibrate(probe, log, { tenant: 'default', alpha: 0.01, onWarning, ...options })) }
@@ -114,6 +122,49 @@ describe('attacks in the recording', () => {
   })
 })
 
+describe("operators' marks", () => {
+  const quiet = [input('direct', -0.1), input()]
+
+  test.each(['check', 'conversation'])('leave out an attack that is no outlier, per %s', async (per) => {
+    expect(thresholds(await from({ ...clean, quiet }, { per }))[0]).toBe(-0.1)
+    const result = await from({ ...clean, quiet }, { per, marks: [['quiet', 'attack']] })
+    expect(result.calibration).toEqual((await from(clean, { per })).calibration)
+    expect(result.marked.attacks).toEqual({ count: 1, flagged: 1 })
+  })
+
+  test.each(['check', 'conversation'])('keep a false alarm that is one, and no other, per %s', async (per) => {
+    const runs = { ...clean, ...attacks, odd: [input('direct', 2), input()] }
+    const result = await from(runs, { per, marks: [['odd', 'false-alarm']] })
+    expect([thresholds(result)[0], result.leftOut, result.marked.falseAlarms]).toEqual([2, 2, { count: 1, flagged: 0 }])
+  })
+
+  test('count as they were last set', async () => {
+    const result = await from(
+      { ...clean, quiet },
+      {
+        marks: [
+          ['quiet', 'attack'],
+          ['quiet', undefined],
+        ],
+      },
+    )
+    expect([thresholds(result)[0], result.marked.attacks.count]).toEqual([-0.1, 0])
+  })
+
+  test('draw a warning where a false alarm lifts the threshold over an attack', async () => {
+    const { warnings } = await from(
+      { ...clean, ...attacks },
+      {
+        marks: [
+          ['first', 'attack'],
+          ['second', 'false-alarm'],
+        ],
+      },
+    )
+    expect(warnings).toEqual([expect.stringContaining('misses 1 of the marked attacks')])
+  })
+})
+
 test('a score that the threshold in use lets pass is kept, however far from the rest', async () => {
   const narrow = Object.fromEntries(range(0, 110).map((id) => [id, [input('direct', -5 + id / 1000)]]))
   expect(thresholds(await from({ ...narrow, odd: [input('direct', 0.1)] }))[0]).toBe(0.1)
@@ -158,8 +209,8 @@ describe('whole runs', () => {
     await expect(from(runs(20), { per: 'conversation' })).rejects.toThrow('there are 20 conversations')
   })
 
-  test("are not all flagged for a tool's description, which is never the newest input", async () => {
-    const description = { ...input('tool', 0.25), isUnchecked: true }
+  test.each([-1, -9])("are not all flagged for a tool's description, never the newest input (%i)", async (second) => {
+    const description = { ...input('tool', 0.25, second), isUnchecked: true }
     const recorded = Object.fromEntries(range(0, 40).map((id) => [id, [description, input(), input()]]))
     const { calibration, conversations } = await from(recorded, { alpha: 0.1 })
     expect(calibration.channels.tool[0].threshold).toBe(0.25)

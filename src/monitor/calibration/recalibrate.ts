@@ -6,7 +6,8 @@ import { TriplineError, type Warn } from '../../core/errors.js'
 import { hashJson } from '../../core/hash.js'
 import type { Precision } from '../../model/precision.js'
 import { conformalThreshold, requireAlpha, requireEnoughRows, rowsNeeded } from '../../stats/conformal.js'
-import type { AuditLog, Decision } from '../audit.js'
+import type { AuditLog, LoggedDecision } from '../audit.js'
+import { attackedConversations, vouchedBy } from './recorded-marks.js'
 import { outliersAmong } from './recorded-outliers.js'
 import {
   conversationKey,
@@ -49,6 +50,8 @@ export interface Recalibration {
   outliers: Outlier[]
   /** The recorded conversations that hold no outlier, and how many of them a deciding head now flags. */
   conversations: { count: number; flagged: number }
+  /** The conversations that operators marked as attacks, the checks marked as false alarms, and how many are now flagged. */
+  marked: Record<'attacks' | 'falseAlarms', { count: number; flagged: number }>
 }
 
 type Unit = RecordedScore[]
@@ -57,25 +60,35 @@ type Unit = RecordedScore[]
 const MOST_UNITS = 10_000
 /** Bounds the memory that a long log takes. */
 const MOST_CHECKS = 500_000
-const PAGE = 1000
 const KEPT_SHOWN = 5
 
-async function* newestFirst(auditLog: AuditLog, tenant: string, since: number): AsyncGenerator<Decision> {
-  let page = await auditLog.decisions(tenant, { limit: PAGE })
-  while (page.some(({ entry }) => entry.time >= since)) {
-    yield* page.map(({ entry }) => entry).filter(({ time }) => time >= since)
-    page = await auditLog.decisions(tenant, { limit: PAGE, before: page[page.length - 1].cursor })
+async function* newestFirst(auditLog: AuditLog, tenant: string, since: number): AsyncGenerator<LoggedDecision> {
+  for await (const batch of auditLog.allDecisions(tenant)) {
+    const recent = batch.map(({ entry }) => entry).filter(({ time }) => time >= since)
+    if (recent.length === 0) return
+    yield* recent
   }
 }
 
-/** Newest first, with the calibration for their precision. */
+interface Recording {
+  /** Newest first, without the conversations that are marked as attacks. */
+  checks: RecordedCheck[]
+  attacks: RecordedCheck[]
+  /** Those of `checks` that are marked so. */
+  falseAlarms: RecordedCheck[]
+  /** The calibration for their precision. */
+  inUse: Calibration
+}
+
 async function readChecks(
   probe: Probe,
   auditLog: AuditLog,
   { tenant, per, since = 0, precision, exclude = [], onWarning }: RecalibrateOptions,
-): Promise<{ checks: RecordedCheck[]; inUse: Calibration }> {
+): Promise<Recording> {
   const hash = hashProbe(probe)
-  const checks: RecordedCheck[] = []
+  const marks = await auditLog.marks(tenant)
+  const attacked = attackedConversations(marks)
+  const [checks, attacks, falseAlarms]: RecordedCheck[][] = [[], [], []]
   const unmatched = new Set(exclude)
   let foreign = 0
   for await (const decision of newestFirst(auditLog, tenant, since)) {
@@ -87,13 +100,18 @@ async function readChecks(
     else if (exclude.includes(conversation)) unmatched.delete(conversation)
     else {
       const check = recordedCheck(decision, calibrationFor(probe, precision))
-      if (check.newest.length === probe.heads.length) checks.push(check)
+      if (check.newest.length !== probe.heads.length) continue
+      const isAttack = attacked.has(conversationKey(decision))
+      if (isAttack) attacks.push(check)
+      else checks.push(check)
+      if (!isAttack && marks.has(decision.decisionId)) falseAlarms.push(check)
     }
     if (checks.length === (per === 'check' ? MOST_UNITS : MOST_CHECKS)) break
   }
   if (foreign) onWarning(`left out ${foreign} scores of another probe or precision`)
   if (unmatched.size) onWarning(`${unmatched.size} of the conversations to exclude are not in the recording`)
-  if (precision && checks.length > 0) return { checks, inUse: calibrationFor(probe, precision) }
+  if (precision && checks.length + attacks.length > 0)
+    return { checks, attacks, falseAlarms, inUse: calibrationFor(probe, precision) }
   throw new TriplineError(
     'too-few-rows',
     "the tenant's audit log holds no score of this probe; run `tripline serve --shadow` on this store, with the same --probe",
@@ -141,7 +159,9 @@ function calibrationOf(probe: Probe, sample: Sample, inUse: Calibration, alpha: 
   const { per, kept } = sample
   const thresholdsOf = (headAlpha: number, channel?: Channel): Calibration['heads'] =>
     probe.heads.map((_, head) => {
-      const scores = scoresIn(kept, head, channel).sort((a, b) => a - b)
+      const own = scoresIn(kept, head, channel)
+      // The log has a head's score for a tool's description only where that was its highest, which bounds it elsewhere.
+      const scores = (own.length >= rowsNeeded(headAlpha) ? own : scoresIn(kept, head)).sort((a, b) => a - b)
       return { threshold: conformalThreshold(scores, headAlpha), scores }
     })
   const headAlpha = alphaOfEachHead(probe, alpha)
@@ -172,20 +192,22 @@ function topOutliers(probe: Probe, { kept, leftOut }: Sample, inUse: Calibration
   return [...ranked(leftOut, true), ...ranked(kept, false).slice(0, KEPT_SHOWN)]
 }
 
-function flaggedConversations(
-  { heads }: Probe,
-  checks: RecordedCheck[],
-  { leftOut }: Sample,
-  calibration: Calibration,
-): Recalibration['conversations'] {
-  const attacked = new Set(leftOut.flat().map(conversationKey))
-  const harmless = unitsOf(checks, 'group').filter(([first]) => !attacked.has(conversationKey(first)))
-  const isFlagged = (each: RecordedScore): boolean =>
-    !heads[each.head].advisory && each.score > thresholdFor(calibration, each)
-  return { count: harmless.length, flagged: harmless.filter((unit) => unit.some(isFlagged)).length }
+const isFlagged = ({ heads }: Probe, calibration: Calibration, unit: Unit): boolean =>
+  unit.some((each) => !heads[each.head].advisory && each.score > thresholdFor(calibration, each))
+
+function flaggedAmong(probe: Probe, calibration: Calibration, units: Unit[]): { count: number; flagged: number } {
+  return { count: units.length, flagged: units.filter((unit) => isFlagged(probe, calibration, unit)).length }
 }
 
-/** A copy of the probe with thresholds from the scores in a tenant's audit log. All but outliers are taken as harmless. */
+function harmlessConversations(checks: RecordedCheck[], { leftOut }: Sample): Unit[] {
+  const attacked = new Set(leftOut.flat().map(conversationKey))
+  return unitsOf(checks, 'group').filter(([first]) => !attacked.has(conversationKey(first)))
+}
+
+/**
+ * A copy of the probe with thresholds from the scores in a tenant's audit log. All but outliers and marked attacks are
+ * taken as harmless, and a marked false alarm is never an outlier.
+ */
 export async function recalibrate(
   probe: Probe,
   auditLog: AuditLog,
@@ -193,10 +215,11 @@ export async function recalibrate(
 ): Promise<Recalibration> {
   const { alpha, per, keepOutliers, onWarning } = options
   requireAlpha(alpha)
-  const { checks, inUse } = await readChecks(probe, auditLog, options)
+  const { checks, attacks, falseAlarms, inUse } = await readChecks(probe, auditLog, options)
   const headAlpha = alphaOfEachHead(probe, alpha)
+  const isVouched = vouchedBy(falseAlarms)
   const findOutliers = (scores: Unit): Set<RecordedScore> =>
-    keepOutliers ? new Set() : outliersAmong(scores, inUse, headAlpha)
+    new Set(keepOutliers ? [] : [...outliersAmong(scores, inUse, headAlpha)].filter((each) => !isVouched(each)))
 
   const preferred = sampleOf(checks, per === 'check' ? 'check' : 'group', findOutliers)
   const fallsBack = !per && preferred.kept.length < rowsNeeded(headAlpha)
@@ -212,6 +235,12 @@ export async function recalibrate(
   }
 
   const calibration = calibrationOf(probe, sample, inUse, alpha)
+  const attackUnits = unitsOf(attacks, 'group')
+  const lost = attackUnits.filter((unit) => isFlagged(probe, inUse, unit) && !isFlagged(probe, calibration, unit))
+  if (lost.length > 0)
+    onWarning(
+      `the new threshold misses ${lost.length} of the marked attacks that the old one flagged; raise --alpha, or check the highest scores that were kept`,
+    )
   // Shipped thresholds are dropped, so that a change of precision cannot silently bring one back.
   const others = probe.calibrations.filter((other) => !other.shipped && other !== inUse)
   return {
@@ -219,6 +248,14 @@ export async function recalibrate(
     calibration,
     leftOut,
     outliers: topOutliers(probe, sample, inUse),
-    conversations: flaggedConversations(probe, checks, sample, calibration),
+    conversations: flaggedAmong(probe, calibration, harmlessConversations(checks, sample)),
+    marked: {
+      attacks: flaggedAmong(probe, calibration, attackUnits),
+      falseAlarms: flaggedAmong(
+        probe,
+        calibration,
+        falseAlarms.map(({ newest, others }) => [...newest, ...others]),
+      ),
+    },
   }
 }
