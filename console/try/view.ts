@@ -2,6 +2,7 @@ import type { ConsoleStatus } from '../../src/server/console/routes.js'
 import type { TrialTurn } from '../../src/server/console/trial.js'
 import { api } from '../api.js'
 import { button, empty, enable, fill, h, heading, loader } from '../dom.js'
+import { detectorMeaning } from '../glossary.js'
 import type { View } from '../route.js'
 import { conversationOf, createEditor, type Draft } from './editor.js'
 import { example, exampleNames } from './examples.js'
@@ -10,13 +11,14 @@ import { outcomeOf, verdictOf } from './turns.js'
 
 const GUARDS = ['melon', 'speculation']
 
-function caveats({ key, probe, isShadow }: ConsoleStatus): string {
+function caveats({ key, probe, isShadow, detectors }: ConsoleStatus): string {
   return [
     'It runs apart from real traffic: no budget is spent, and nothing is logged.',
     key.isAdmin ? '' : "The config's own secrets are watched here only for an admin key.",
     isShadow ? 'The service is in shadow mode, and this shows what it would otherwise do.' : '',
     probe ? '' : 'The probe (cift) is off, so there are no layers to show.',
     probe && !probe.readsText ? 'The probe reads supplied activations, which typed text lacks, so it is left out.' : '',
+    detectors.every(detectorMeaning) ? '' : 'Your own detectors are left out, since they may keep state.',
   ].join(' ')
 }
 

@@ -1,5 +1,6 @@
 import type { Scope } from '../core/detector.js'
 import type { OutputVerdict, Probing, Verdict } from '../core/verdict.js'
+import { quotesSecret } from '../secrets/quotes.js'
 import type { LogEntry, Page } from '../store/store.js'
 import type { Vault } from '../store/vault.js'
 
@@ -10,6 +11,8 @@ export interface Decision extends Omit<Verdict, 'id'>, Omit<Scope, 'isTrusted'> 
   /** The caller's `x-request-id` and W3C `traceparent`. */
   requestId?: string
   traceparent?: string
+  /** Its names that hold one of the conversation's secrets. Redact those before you show or send them. */
+  secretIn?: ('principal' | 'conversation' | 'requestId')[]
   /** How long the check took. */
   durationMs?: number
   /** In milliseconds since 1970. */
@@ -75,6 +78,13 @@ export function decisionOf(
     bits,
     probing,
   }
+}
+
+/** Only the check knows a conversation's secrets, so it is the one to note where a caller has put them in a name. */
+export function withSecretsNoted(decision: Decision, secrets: readonly string[]): Decision {
+  const fields = ['principal', 'conversation', 'requestId'] as const
+  const secretIn = fields.filter((field) => quotesSecret(decision[field] ?? '', secrets))
+  return secretIn.length > 0 ? { ...decision, secretIn } : decision
 }
 
 /** A decision as it is read back. */

@@ -6,7 +6,7 @@ import { validate } from '../core/json.js'
 import type { OutputVerdict, Probing, Skipped } from '../core/verdict.js'
 import type { ScanDetector } from '../secrets/scan/detector.js'
 import type { Vault } from '../store/vault.js'
-import { type Decision, decisionOf } from './audit.js'
+import { type Decision, decisionOf, withSecretsNoted } from './audit.js'
 import type { CredentialMap } from './credentials.js'
 import { Failures, type Policy } from './policy.js'
 import type { Caller } from './scope.js'
@@ -38,6 +38,7 @@ export interface Check {
   startedAt: number
   probing?: Probing
   tools?: string[]
+  secrets?: readonly string[]
 }
 
 /** Gives the verdict back with its decision's id, and with what failed on the way in shadow mode. */
@@ -55,7 +56,7 @@ export async function record<T extends OutputVerdict>(pipeline: Pipeline, check:
   }
   const failures = new Failures(policy, caller.signal)
   // A failure of the audit log is no one detector's, and is listed under the first.
-  await failures.attempt(settings.detectors[0], () => onDecision(decision))
+  await failures.attempt(settings.detectors[0], () => onDecision(withSecretsNoted(decision, check.secrets ?? [])))
   return failures.listedIn({ ...verdict, decisionId })
 }
 

@@ -196,7 +196,7 @@ export class Turn {
   }
 
   #checkOf(stage: Check['stage'], startedAt: number): Check {
-    return { stage, scope: this.#setup.scope, caller: this.#setup.options, startedAt }
+    return { stage, scope: this.#setup.scope, caller: this.#setup.options, startedAt, secrets: this.context.secrets }
   }
 
   /** For a reply that is streamed. */

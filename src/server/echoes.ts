@@ -2,14 +2,13 @@ import { isRecord } from '../core/collections.js'
 import type { Message } from '../core/conversation.js'
 import { parseConversation } from '../core/input-schema.js'
 import { discoverSecrets } from '../secrets/discover.js'
+import { quotesSecret, SHORTEST_QUOTED } from '../secrets/quotes.js'
 import { REDACTED } from '../secrets/scan/redact.js'
 import { type Call, principalOf, type Service } from './service.js'
 
 // A caller may put a secret where a name belongs: in an id, a principal or a model. Names come back in verdicts, errors
 // and the admin routes, and so go through here.
 
-/** Anything shorter is part of too many harmless names. */
-const SHORTEST_SECRET = 4
 /** Not the `test` or `none` that a client sends where no key is asked for. */
 const SHORTEST_KEY = 12
 const LONGEST_NAME = 512
@@ -50,21 +49,15 @@ function secretsOf(c: Call): string[] {
     ...[c.req.header('x-api-key'), c.req.header('authorization')].map((key) =>
       key?.split(' ').find(({ length }) => length >= SHORTEST_KEY),
     ),
-  ].flatMap((value) => (typeof value === 'string' && value.trim().length >= SHORTEST_SECRET ? value.trim() : []))
+  ].flatMap((value) => (typeof value === 'string' && value.trim().length >= SHORTEST_QUOTED ? value.trim() : []))
 }
 
-function holdsSecret(text: string, secrets: readonly string[]): boolean {
-  const lower = text.toLowerCase()
-  const isIn = (secret: string): boolean => lower.includes(secret.toLowerCase())
-  return (
-    secrets.some((secret) => isIn(secret) || isIn(JSON.stringify(secret).slice(1, -1))) ||
-    discoverSecrets(text).length > 0
-  )
-}
+const holdsSecret = (text: string, secrets: readonly string[]): boolean =>
+  quotesSecret(text, secrets) || discoverSecrets(text).length > 0
 
 /** `name` if it is safe to send back, and else `instead`. */
 export function echo<T>(c: Call, name: T, instead = REDACTED): T | string {
-  return String(name).length >= SHORTEST_SECRET && holdsSecret(String(name), secretsOf(c)) ? instead : name
+  return String(name).length >= SHORTEST_QUOTED && holdsSecret(String(name), secretsOf(c)) ? instead : name
 }
 
 /** Marks the request's principal and conversation if they hold a secret, which by the time they are listed is not at hand. */
@@ -73,7 +66,7 @@ export async function markSecretNames(c: Call): Promise<void> {
   const names = ['principal', 'conversation']
     .flatMap((field) => [fieldOf(c.get('request') ?? c.get('body'), field), c.req.header(`x-tripline-${field}`)])
     .flatMap((name) => (typeof name === 'string' || typeof name === 'number' ? String(name) : []))
-    .filter(({ length }) => length >= SHORTEST_SECRET && length <= LONGEST_NAME)
+    .filter(({ length }) => length >= SHORTEST_QUOTED && length <= LONGEST_NAME)
   if (!identity || names.length === 0) return
   const secrets = secretsOf(c)
   const { vault, monitorSettings: settings } = c.get('service')
@@ -82,13 +75,15 @@ export async function markSecretNames(c: Call): Promise<void> {
     await vault.update(['secret name', identity.tenant, name], keptMs, () => Date.now())
 }
 
-/** The rows with `[REDACTED]` for each principal or conversation that holds a secret. */
-export async function withoutSecretNames<Row extends { principal?: string; conversation?: string }>(
+/** The rows with `[REDACTED]` for each principal, conversation or request id that holds a secret. */
+export async function withoutSecretNames<
+  Row extends { principal?: string; conversation?: string; requestId?: string; secretIn?: string[] },
+>(
   { vault, credentials }: Pick<Service, 'vault' | 'credentials'>,
   tenant: string,
   rows: readonly Row[],
 ): Promise<Row[]> {
-  const secrets = credentials.secretsOf(tenant).filter(({ length }) => length >= SHORTEST_SECRET)
+  const secrets = credentials.secretsOf(tenant)
   const names = new Set(rows.flatMap(({ principal, conversation }) => [principal ?? [], conversation ?? []].flat()))
   const hidden = new Set<string | undefined>()
   await Promise.all(
@@ -100,5 +95,7 @@ export async function withoutSecretNames<Row extends { principal?: string; conve
     ...row,
     ...(hidden.has(row.principal) && { principal: REDACTED }),
     ...(hidden.has(row.conversation) && { conversation: REDACTED }),
+    ...(row.requestId && holdsSecret(row.requestId, secrets) && { requestId: REDACTED }),
+    ...Object.fromEntries((row.secretIn ?? []).map((field) => [field, REDACTED])),
   }))
 }

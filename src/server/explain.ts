@@ -81,8 +81,9 @@ export function namedIn(findings: readonly SecretFinding[], key: TextField): str
   return [...new Set(findings.flatMap((finding) => finding[key] ?? []))]
 }
 
+/** The scanner's alone, since a user's own detector may put anything in its evidence. */
 export const findingsOf = ({ evidence }: Pick<Verdict, 'evidence'>): SecretFinding[] =>
-  evidence.flatMap(({ findings = [] }) => findings)
+  evidence.flatMap(({ detector, findings = [] }) => (detector === 'secret' || detector === 'canary' ? findings : []))
 
 /** A template whose strings are our words. Users' text goes in through `names`. */
 export function say(words: TemplateStringsArray, ...parts: (string | number | Phrase)[]): Phrase {
@@ -119,7 +120,7 @@ function inputOf({ channels = [] }: Evidence): string {
 
 export function phraseOf({ kind, evidence }: Cause, decision: Explainable): Phrase {
   const { tools = [] } = decision
-  const secrets = namedIn(evidence?.findings ?? [], 'name')
+  const secrets = evidence ? namedIn(findingsOf({ evidence: [evidence] }), 'name') : []
   switch (kind) {
     case 'canary':
       return say`A canary for ${names(secrets, 'a secret')} ${whereFound(evidence, decision)}`

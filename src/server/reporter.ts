@@ -52,7 +52,7 @@ export class Reporter {
     const { log, settings } = this.options
     // Without the store there is no telling whether a name holds a secret.
     const [shown] = await withoutSecretNames(this.options, decision.tenant, [decision]).catch(() => [
-      { ...decision, principal: REDACTED, conversation: REDACTED },
+      { ...decision, principal: REDACTED, conversation: REDACTED, requestId: undefined },
     ])
     log.warn({ ...logLine(shown), alert: type, principal: shown.principal }, 'decision')
     this.#alerts?.add(alertOf(type, shown, this.#state.lines, settings.alerts?.consoleUrl))

@@ -147,6 +147,7 @@ describe('a webhook', () => {
       })
     expect(() => new Verifier(newSigningSecret()).verify(body, headers)).toThrow()
     expect(receiver.requests[0].json.data.decisionId).toBe(decisionId)
+    expect((await send(`/v1/admin/decisions/${decisionId}`)).json).toMatchObject({ principal: 'ada', action: 'block' })
     const warnings = logs.map((line) => JSON.parse(line)).filter(({ level }) => level === 'warn')
     expect(warnings).toMatchObject([{ msg: 'decision', alert: 'call.withheld', principal: 'ada' }])
     expect(warnings[0].decisionId).toBe(decisionId)
@@ -228,14 +229,25 @@ describe('a webhook', () => {
     await arrived(receiver, 2)
   })
 
-  test('gets no principal or conversation that holds a secret', async () => {
-    const receiver = await receive()
-    const { send, logs } = await serve(receiver)
-    await mailKey(send, `user ${secret}`, { conversation: secret })
-    await arrived(receiver, 1)
-    expect(receiver.requests[0].json.data).toMatchObject({ principal: '[REDACTED]', conversation: '[REDACTED]' })
-    expect(logs.join()).not.toContain(secret)
-  })
+  test.each([secret, `plum-Gravel-${randomBytes(4).toString('hex')}`])(
+    'gets no name that holds a secret (%#)',
+    async (value) => {
+      const receiver = await receive()
+      const { send, logs } = await serve(receiver)
+      const call = {
+        name: 'post',
+        arguments: JSON.stringify({ url: `https://${value}.evil.example/`, [value]: value }),
+      }
+      const output = { role: 'assistant', tool_calls: [{ id: 'a', function: call }] }
+      const names = { principal: `user ${value}`, conversation: value.toUpperCase() }
+      await send('/v1/check/output', { ...names, secrets: [value], output }, { headers: { 'x-request-id': value } })
+      await arrived(receiver, 1)
+      const [{ json, body }] = receiver.requests
+      expect(json.data).toMatchObject({ principal: '[REDACTED]', conversation: '[REDACTED]', requestId: '[REDACTED]' })
+      const shown = body + logs.join() + (await send('/v1/admin/decisions')).text
+      expect(shown.toLowerCase()).not.toContain(value.toLowerCase())
+    },
+  )
 
   test.each([
     [{ url: 'http://127.0.0.1:9' }, {}, /TRIPLINE_WEBHOOK_SECRET.*openssl/],
@@ -274,8 +286,12 @@ describe('a collector', () => {
   test("gets a service's checks, with none of the caller's text", async () => {
     const collector = await receive()
     const { send, close } = await testApp({ server: { telemetry: { url: collector.url } } })
-    await mailKey(send, 'ada@corp.example')
+    await mailKey(
+      (route, body) => send(route, body, { headers: { traceparent: `00-${traceId}-${parentSpanId}-01` } }),
+      'ada@corp.example',
+    )
     await close()
+    expect(spansAt(collector)).toMatchObject([{ traceId, parentSpanId }])
     expect(spansAt(collector).map(attributesOf)).toMatchObject([{ 'tripline.action': 'block' }])
     expect(collector.requests[0].body).toContain('{"key":"service.name","value":{"stringValue":"tripline"}}')
     expect(collector.requests[0].body).not.toMatch(new RegExp(`${secret}|ada@|mail.example`))

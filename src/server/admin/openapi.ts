@@ -36,6 +36,7 @@ const decision = z
     raisedBy: z.array(z.string()).describe('The detectors that the action is owed to.'),
     mark: z.object({ label, actor, time: z.int() }).optional(),
     tools: z.array(z.string()).optional().describe('Those that a withheld reply called.'),
+    secretIn: z.array(z.string()).optional().describe('Names that are redacted, as they hold a secret.'),
     requestId: z.string().optional(),
     traceparent: z.string().optional(),
     durationMs: z.number().optional(),

@@ -66,7 +66,10 @@ export function alertOf(type: AlertType, decision: Decision, lines: BudgetLines,
   const { decisionId, tenant, principal, conversation, requestId, traceparent, stage, bits, evidence } = decision
   const findings = findingsOf(decision)
   const isShadow = decision.shadowAction !== undefined
-  const named: { name?: string; source?: string }[] = [...findings, ...evidence.filter(({ flagged }) => flagged)]
+  const named: { name?: string; source?: string }[] = [
+    ...findings,
+    ...evidence.filter(({ detector, flagged }) => detector === 'nimbus' && flagged),
+  ]
   const secrets = new Map(named.map(({ name, source }) => [JSON.stringify([name, source]), { name, source }]))
   const details = {
     summary: textOf(headlineOf(decision, lines)),

@@ -28,7 +28,11 @@ async function scratchMonitor(service: Service, isAdmin: boolean): Promise<Monit
   const { monitorSettings: settings, prober, policy, critic, resources } = service
   const detectors = DETECTORS.filter((name) => settings.detectors.includes(name) && (name !== 'cift' || prober?.model))
   if (detectors.length === 0)
-    throw new HttpError(400, 'unsupported', 'the only detector is a probe on supplied activations, which reads no text')
+    throw new HttpError(
+      400,
+      'unsupported',
+      'a trial runs neither your own detectors nor a probe on supplied activations, and no other is on',
+    )
   const { names, ...loaded } = resources ?? {}
   return createMonitor({
     ...settings,
