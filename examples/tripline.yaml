@@ -52,6 +52,8 @@ server:
   # keys: # beside TRIPLINE_API_KEY
   #   - { name: shop-backend, env: SHOP_KEY, tenant: shop, trusted: true }
   #   - { name: shop-admin, env: SHOP_ADMIN_KEY, tenant: shop, admin: true }
+  # alerts: { url: "https://hooks.example/tripline" } # signed with TRIPLINE_WEBHOOK_SECRET
+  # telemetry: { url: "http://localhost:4318" } # an OpenTelemetry collector
   limits:
     bodyBytes: 67108864
     requestsPerSecond: 10000
