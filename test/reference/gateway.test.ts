@@ -84,24 +84,22 @@ test("a secret in the model's own tokens is redacted, in each choice", async () 
 describe.each([false, true])('in its other protocols, streamed: %s', (stream) => {
   const anthropic = (baseURL, apiKey) => new Anthropic({ baseURL, apiKey, maxRetries: 0 })
   const clients = {
-    Responses: { direct: direct.responses, guarded: gateway.responses, final: 'finalResponse' },
+    Responses: { direct: direct.responses, guarded: gateway.responses },
     Messages: {
       direct: anthropic(new URL(url).origin, key).messages,
       guarded: anthropic(tripline.url, 'unused').messages,
-      final: 'finalMessage',
     },
   }
   /** Without what differs from one request to the next. */
   async function ask(name, side, content, extra = {}) {
     const { messages, max_tokens, ...request } = { ...asking(content), ...extra }
     const own = name === 'Messages' ? { messages, max_tokens } : { input: messages, max_output_tokens: max_tokens }
-    const { [side]: client, final } = clients[name]
-    const reply = await (stream
-      ? client.stream({ ...request, ...own })[final]()
-      : client.create({ ...request, ...own }))
-    return JSON.parse(
-      JSON.stringify(reply, (field, value) => (/^(?:id|\w+_at|timings)$/.test(field) ? undefined : value)),
-    )
+    const headers = { 'x-tripline-principal': newKey() }
+    const answer = await clients[name][side].create({ ...request, ...own, stream }, { headers })
+    const reply = stream ? [] : [answer]
+    for await (const event of stream ? answer : []) reply.push(event)
+    const differs = /^(?:id|item_id|\w+_at|timings|\w*input_tokens\w*)$/
+    return JSON.parse(JSON.stringify(reply, (field, value) => (differs.test(field) ? undefined : value)))
   }
 
   test.each(Object.keys(clients))("a harmless reply in %s is llama.cpp's own", async (name) => {

@@ -167,7 +167,9 @@ export class UnknownText {
       return value === texts[index] ? [] : { path, value }
     })
     const keepsTokens = !this.#turn.isExposed && !isRedacted && textEdits.length === 0
-    const dropped = keepsTokens ? [] : tokens.map((path) => ({ path, value: undefined }))
+    const dropped = keepsTokens
+      ? []
+      : tokens.map((path) => ({ path, value: Array.isArray(valueAt(root, path)) ? [] : null }))
     return edited(root, [...textEdits, ...changed, ...edits, ...dropped])
   }
 }
