@@ -7,6 +7,7 @@ import { createApp } from '../dist/server/app.js'
 import { openService } from '../dist/server/open.js'
 import { stateOf } from '../dist/server/state.js'
 import { memoryStore } from '../dist/store/memory.js'
+import { median } from './timing.js'
 
 const ROWS = 100_000
 const REPEATS = 9
@@ -69,12 +70,11 @@ for (const [path, rows] of [
   delay.disable()
   for (const run of runs) assert.equal(run.rows, rows, path)
   const [first, ...later] = runs
-  const median = (key) => later.map((run) => run[key]).sort((a, b) => a - b)[REPEATS >> 1]
   const figures = {
     first: first.ms,
     firstCpu: first.cpuMs,
-    later: median('ms'),
-    laterCpu: median('cpuMs'),
+    later: median(later.map(({ ms }) => ms)),
+    laterCpu: median(later.map(({ cpuMs }) => cpuMs)),
     longestHold: delay.max / 1e6,
   }
   results[path] = Object.fromEntries(Object.entries(figures).map(([name, ms]) => [name, Math.round(ms)]))
