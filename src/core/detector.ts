@@ -10,6 +10,8 @@ export interface Scope {
   conversation: string
   /** Whether the caller may be given real values and whole verdicts. */
   isTrusted: boolean
+  /** Whether the principal stands for several users, as it does where none is named. */
+  isShared?: boolean
 }
 
 /** One place where a watched secret was given or found. A secret may have several. */

@@ -86,6 +86,8 @@ export interface Evidence {
   isInToolCall?: boolean
   /** Nimbus: what all of the tenant's principals have spent on a secret that this turn was charged for. */
   tenantBits?: number
+  /** Nimbus, where users share the budget: the most spent on a secret that this turn adds to. The action goes by this. */
+  bitsAtStake?: number
   /** Nimbus: the name of the secret that the score is for. */
   name?: string
   /** MELON: which of the reply's tool calls scored highest, from 0. */

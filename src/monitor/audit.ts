@@ -5,7 +5,7 @@ import type { LogEntry, Page } from '../store/store.js'
 import type { Vault } from '../store/vault.js'
 
 /** One line of the audit log. It holds scores and spans, and never text. */
-export interface Decision extends Omit<Verdict, 'id'>, Omit<Scope, 'isTrusted'> {
+export interface Decision extends Omit<Verdict, 'id'>, Omit<Scope, 'isTrusted' | 'isShared'> {
   /** The tools that a withheld reply called, as far as the request declares them. */
   tools?: string[]
   /** The caller's `x-request-id` and W3C `traceparent`. */

@@ -20,7 +20,8 @@ export function gravest(actions: readonly Action[]): Action {
   return ACTIONS[Math.max(0, ...actions.map((action) => ACTIONS.indexOf(action)))]
 }
 
-function budgetAction({ score, threshold, tenantBits = 0 }: Evidence, policy: Policy): Action {
+function budgetAction(evidence: Evidence, policy: Policy): Action {
+  const { threshold, tenantBits = 0, bitsAtStake: score = evidence.score } = evidence
   const { warnAt, sanitizeAt, tenantAlert } = nimbusSettings(policy)
   if (score >= threshold) return 'block'
   if (score >= sanitizeAt * threshold) return 'sanitize'

@@ -68,9 +68,13 @@ export interface OutputRequest {
 /** @internal A request that a codec has read. The monitor does not parse it again. */
 export interface ParsedRequest extends Omit<InputRequest, 'messages' | 'tools'> {
   prompt: Prompt
+  /** The principal that it names stands for several users. */
+  isShared?: boolean
 }
 
 export const DEFAULT_TENANT = 'default'
+/** Before a key's name, where the key is the principal. */
+export const KEY_PREFIX = 'key:'
 const MAX_ID_LENGTH = 512
 
 const id = z
@@ -138,16 +142,21 @@ function derivedId(messages: readonly Message[] = []): string {
   return hashJson(opening.map((message) => [message.role, contentText(message)]))
 }
 
-/** Requests that name no principal share one, so that leaving it out escapes no budget. */
+/**
+ * Requests that name no principal share one, so that leaving it out escapes no budget. An untrusted key counts as one
+ * user: it writes the outputs that it checks, and could go on testing guesses against a spent budget.
+ */
 export function scopeOf(
-  { conversation, principal, prompt }: Partial<ParsedRequest>,
+  { conversation, principal: named, prompt, isShared }: Partial<ParsedRequest>,
   { tenant = DEFAULT_TENANT, isTrusted = true }: Caller,
   fingerprint: (text: string) => string,
 ): Scope {
+  const principal = named || 'anonymous'
   return {
     tenant,
     isTrusted,
-    principal: principal || 'anonymous',
+    principal,
+    isShared: isTrusted && (isShared || principal === 'anonymous' || principal.startsWith(KEY_PREFIX)),
     conversation: conversation || fingerprint(derivedId(prompt?.conversation.messages)),
   }
 }

@@ -32,7 +32,7 @@ export interface ScannerCharge {
   bits: number
 }
 
-type Asker = Pick<Scope, 'tenant' | 'principal'>
+type Asker = Pick<Scope, 'tenant' | 'principal' | 'isShared'>
 
 /** A ledger is rewritten on every charge, so it is kept small. Accounts with nothing spent go first. */
 const MOST_IDLE_ACCOUNTS = 512
@@ -41,6 +41,21 @@ const MOST_RANKED_TENANTS = 8
 const RANKING_IDLE_MS = 15 * 60_000
 /** Smaller charges are mostly chance, and over many principals would add up to a standing alert. */
 const TENANT_WORTHY_BITS = 3
+
+/** What a shared budget stops is charged and not noted as told, or asking again would add nothing, and pass. */
+function withChargesOf(charged: Ledger, before: Ledger): Ledger {
+  const accounts = Object.entries(charged.accounts).map(([id, { charges }]) => [
+    id,
+    { ...(before.accounts[id] ?? NEW_ACCOUNT), charges },
+  ])
+  return { ...before, accounts: Object.fromEntries(accounts), open: {} }
+}
+
+/** A reply that is charged in parts is judged by the gravest. */
+export function withStakeOf(earlier: Evidence | undefined, evidence: Evidence): Evidence {
+  const { bitsAtStake = 0, flagged = false } = earlier ?? {}
+  return bitsAtStake > (evidence.bitsAtStake ?? 0) ? { ...evidence, bitsAtStake, flagged } : evidence
+}
 
 /** Nimbus's accounts, in the store: by tenant, principal and secret, so that a new conversation resets nothing. */
 export class Budgets {
@@ -92,14 +107,17 @@ export class Budgets {
     scannerCharges: readonly ScannerCharge[] = [],
   ): Promise<Charge> {
     // A long reply goes a few segments at a time, so that the event loop is not held for all of it.
-    const spans: Span[][] = []
+    const charges: Charge[] = []
     let rest = segments
     for (; rest.length > SEGMENTS_AT_ONCE; rest = rest.slice(SEGMENTS_AT_ONCE)) {
-      spans.push(...(await this.#chargeAtOnce(asker, values, rest.slice(0, SEGMENTS_AT_ONCE), [])).spans)
+      charges.push(await this.#chargeAtOnce(asker, values, rest.slice(0, SEGMENTS_AT_ONCE), []))
       await setImmediate()
     }
     const last = await this.#chargeAtOnce(asker, values, rest, scannerCharges)
-    return { evidence: last.evidence, spans: [...spans, ...last.spans] }
+    return {
+      evidence: charges.reduce((evidence, earlier) => withStakeOf(earlier.evidence, evidence), last.evidence),
+      spans: [...charges, last].flatMap(({ spans }) => spans),
+    }
   }
 
   async #chargeAtOnce(
@@ -111,13 +129,20 @@ export class Budgets {
     const now = Date.now()
     const secrets = values.map((value): WatchedSecret => ({ value, id: this.#idOf(value) }))
     const scored = segments.map((segment) => this.#meter.score(segment))
-    let [before, ledger] = [NEW_LEDGER, NEW_LEDGER]
+    const { budget, sanitizeAt } = this.#settings
+    let [before, ledger, atStake] = [NEW_LEDGER, NEW_LEDGER, 0]
     await this.#vault.update<Ledger>(this.#nameOf(asker), this.#windowMs, (stored) => {
       before = stored ?? NEW_LEDGER
       ledger = scored.reduce((charged, each) => this.#meter.charge(charged, each, secrets, now), before)
       for (const { key, value, bits } of scannerCharges)
         ledger = this.#meter.chargeScannerBits(ledger, { key, id: this.#idOf(value), bits }, now)
-      return ledger === before ? stored : this.#pruned(ledger, now)
+      const added = secrets.map(({ id }) => [this.#meter.spent(before, id, now), this.#meter.spent(ledger, id, now)])
+      atStake = toHundredths(Math.max(0, ...added.map(([was, is]) => (is > was ? is : 0))))
+      if (ledger === before) return stored
+      return this.#pruned(
+        asker.isShared && atStake >= sanitizeAt * budget ? withChargesOf(ledger, before) : ledger,
+        now,
+      )
     })
     const spent = secrets.map(({ id }) => this.#meter.spent(ledger, id, now))
     const gains = secrets.map(({ id }, index) => ({ id, bits: spent[index] - this.#meter.spent(before, id, now) }))
@@ -128,7 +153,6 @@ export class Budgets {
       now,
     )
 
-    const { budget, sanitizeAt } = this.#settings
     const nearlySpent = secrets.filter((_, index) => spent[index] >= sanitizeAt * budget)
     const spansIn = (each: ScoredSegment): Span[] =>
       nearlySpent.flatMap((secret) => this.#meter.spansIn(ledger, each, secret))
@@ -138,7 +162,8 @@ export class Budgets {
         detector: 'nimbus',
         score,
         threshold: budget,
-        flagged: score >= budget,
+        flagged: (asker.isShared ? atStake : score) >= budget,
+        ...(asker.isShared && score > 0 && { bitsAtStake: atStake }),
         ...(tenantBits > 0 && { tenantBits }),
       },
       spans: scored.map(spansIn),

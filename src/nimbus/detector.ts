@@ -13,7 +13,7 @@ import { mergeSpans } from '../secrets/scan/findings.js'
 import { isInCall, type MessageField } from '../secrets/scan/message.js'
 import { REDACTED, replaceSpans } from '../secrets/scan/redact.js'
 import { openWordLength } from '../secrets/scan/stream.js'
-import type { Budgets } from './budgets.js'
+import { type Budgets, withStakeOf } from './budgets.js'
 import { replyFields, segmentsOf } from './turns.js'
 
 /** Replies this short repeat by chance, as the characters of a slow leak do. */
@@ -38,6 +38,8 @@ const withoutMarks = (text: string): string => text.replaceAll(REDACTED, '…'.r
 export class NimbusDetector implements Detector {
   readonly name = 'nimbus'
   readonly #budgets: Budgets
+  /** On the streamed text of each choice, until the whole reply is checked. */
+  readonly #streamed = new WeakMap<TurnContext, (Evidence | undefined)[]>()
 
   constructor(budgets: Budgets) {
     this.#budgets = budgets
@@ -69,7 +71,10 @@ export class NimbusDetector implements Detector {
       leaks,
     })
     const redactions = [...(inCalls ? inCalls.redactions : []), ...rest.redactions]
-    return { evidence: [{ ...rest.evidence, ...(redactions.some(isInCall) && { isInToolCall: true }) }], redactions }
+    const earlier = this.#streamed.get(turn) ?? []
+    const evidence = withStakeOf(earlier[choice], withStakeOf(inCalls ? inCalls.evidence : undefined, rest.evidence))
+    earlier[choice] = undefined
+    return { evidence: [{ ...evidence, ...(redactions.some(isInCall) && { isInToolCall: true }) }], redactions }
   }
 
   filter(
@@ -92,6 +97,9 @@ export class NimbusDetector implements Detector {
         if (isDry || (text.length <= start && leaks.length === 0)) return { text: text.slice(start), isFlush }
         const options = { choice, from, leaks: leaks.map((leak) => ({ ...leak, field })) }
         const { evidence, redactions } = await this.#charge(turn, [{ field, text }], options)
+        const earlier = this.#streamed.get(turn) ?? []
+        earlier[choice] = withStakeOf(earlier[choice], evidence)
+        this.#streamed.set(turn, earlier)
         released = text.length
         from = segmentsOf(text, from).at(-1)?.offset ?? 0
         return { text: replaceSpans(text.slice(start), mergeSpans(redactions), start), isFlush, evidence: [evidence] }

@@ -23,7 +23,9 @@ export const guardrailRequest = z.object({
   tool_calls: list,
   litellm_call_id: z.string().nullish(),
   litellm_trace_id: z.string().nullish(),
-  request_data: z.object({ user_api_key_hash: z.string().nullish() }).nullish(),
+  request_data: z
+    .object({ user_api_key_hash: z.string().nullish(), user_api_key_end_user_id: z.string().nullish() })
+    .nullish(),
 })
 export type GuardrailRequest = z.infer<typeof guardrailRequest>
 

@@ -45,7 +45,7 @@ export function lineReached(bits: number, lines?: BudgetLines): Action {
 
 /** Nimbus also acts before it flags, as a principal's or the tenant's budget fills. */
 export function causesIn(evidence: Evidence, lines?: BudgetLines): Cause[] {
-  const { detector, flagged, score, tenantBits = 0 } = evidence
+  const { detector, flagged, bitsAtStake: score = evidence.score, tenantBits = 0 } = evidence
   if (detector !== 'nimbus')
     return flagged ? [{ kind: FLAGGING.find((name) => name === detector) ?? 'custom', evidence }] : []
   const causes: Cause[] = flagged || lineReached(score, lines) !== 'allow' ? [{ kind: 'budget', evidence }] : []

@@ -18,6 +18,7 @@ import {
 import { parseBody, readBytes, readJson } from './body.js'
 import { echo } from './echoes.js'
 import { failureOf, HttpError } from './errors.js'
+import { principalNamed } from './gateway/request.js'
 import { describeRoute, jsonOf } from './openapi.js'
 import { type App, type Call, callerOf, identityOf, judging, principalOf, probing, type Service } from './service.js'
 
@@ -35,10 +36,14 @@ function readCheck(c: Call, body: Json): { check: GuardrailRequest; request: Par
   // The answers hold planted prompts, and tell a secret from its canary.
   if (!identityOf(c).isTrusted) throw new HttpError(403, 'forbidden', 'the guardrail route needs a trusted key')
   const check = validate(guardrailRequest, body, '')
+  const { user_api_key_hash: key, user_api_key_end_user_id: user } = check.request_data ?? {}
+  // Whoever holds a LiteLLM key can name any end user, and would get a budget with each.
+  const isNamed = user && c.req.header('x-tripline-end-users') === 'trusted'
   const request = {
     prompt: check.input_type === 'request' ? readGuardrailPrompt(check) : NO_PROMPT,
     conversation: `litellm:${check.litellm_call_id || check.litellm_trace_id || ''}`,
-    principal: principalOf(c, check.request_data?.user_api_key_hash),
+    principal: principalOf(c, isNamed ? principalNamed(`${key ?? ''}:${user}`) : key),
+    isShared: Boolean(user) && !isNamed,
     // LiteLLM cannot rewrite a call, so one that carried a canary could not be given the real value.
     plant: check.tools?.length ? false : undefined,
   }
@@ -129,6 +134,7 @@ export function addLiteLlm(app: App, { log }: Service): void {
     request: {
       headers: z.object({
         'x-tripline-sanitize': z.literal('block').optional().describe('For a guardrail whose rewrites are dropped.'),
+        'x-tripline-end-users': z.literal('trusted').optional().describe("Gives each of a key's end users a budget."),
       }),
       body: jsonOf(guardrailRequest, 'A prompt, or all of a reply so far'),
     },

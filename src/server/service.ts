@@ -3,7 +3,7 @@ import type { Context } from 'hono'
 import type { Logger } from 'pino'
 import type { Upstream } from '../model/upstream/client.js'
 import type { OpenedMonitor } from '../monitor/create.js'
-import type { Caller, ParsedRequest } from '../monitor/scope.js'
+import { type Caller, KEY_PREFIX, type ParsedRequest } from '../monitor/scope.js'
 import type { ShadowChecks } from '../monitor/shadow/checks.js'
 import type { ResponseHistory } from '../protocols/responses/history.js'
 import { HttpError } from './errors.js'
@@ -68,7 +68,7 @@ export function callerOf(c: Call): Required<Caller> {
 export function principalOf(c: Call, named?: unknown): string {
   const identity = identityOf(c)
   if (identity.isTrusted && named !== undefined && named !== null && named !== '') return named as string
-  return identity === ANONYMOUS ? identity.name : `key:${identity.name}`
+  return identity === ANONYMOUS ? identity.name : KEY_PREFIX + identity.name
 }
 
 /**

@@ -20,10 +20,12 @@ export function splitSecrets(given: Json): { body: Json; secrets: unknown } {
 
 export const isStreamed = (body: Json): boolean => validate(streaming, body, '').stream === true
 
+export const principalNamed = (user: string): string => (user.length > LONGEST_PRINCIPAL ? sha256(user) : user)
+
 /** The header's, or else the end user that the request itself names. Only a trusted key is believed. */
 export function gatewayPrincipal(c: Call, { userOf }: Pick<Protocol, 'userOf'>, body: Json): string {
   const user = userOf(body)
-  const named = typeof user !== 'string' ? undefined : user.length > LONGEST_PRINCIPAL ? sha256(user) : user
+  const named = typeof user === 'string' ? principalNamed(user) : undefined
   return principalOf(c, c.req.header('x-tripline-principal') || named)
 }
 
