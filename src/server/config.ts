@@ -50,7 +50,7 @@ const SECRET_ENTRIES = ['secrets', 'credentials', 'server.keys']
 /** The names of all settings, at any depth, by their lower case. */
 function settingNames(): Map<string, string> {
   const names = new Map<string, string>()
-  JSON.stringify(z.toJSONSchema(configSchema, { io: 'input' }), (key, value) => {
+  JSON.stringify(z.toJSONSchema(configSchema, { io: 'input', unrepresentable: 'any' }), (key, value) => {
     if (key === 'properties') for (const name of Object.keys(value)) names.set(name.toLowerCase(), name)
     return value
   })
