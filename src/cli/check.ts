@@ -9,7 +9,7 @@ function check(file: string, { json, ...flags }: MonitorFlags & { json?: boolean
     // A fresh id keeps rows with the same opening apart. Messages with planted canaries are not printed.
     const { messages, ...verdict } = await monitor.checkInput({ ...conversation, conversation: randomUUID() })
     if (verdict.action === 'block' || verdict.action === 'sanitize') raiseExit(EXIT.found)
-    print(json ? JSON.stringify(verdict) : `${describeVerdict(verdict)}  ${printable(String(conversation.id))}`)
+    print(json ? JSON.stringify(verdict) : `${describeVerdict(verdict)}  ${printable(String(verdict.id))}`)
   })
 }
 

@@ -12,8 +12,9 @@ import { createMonitor } from '../monitor/create.js'
 import type { Monitor } from '../monitor/monitor.js'
 import type { MonitorSettings } from '../monitor/settings.js'
 import { readConfig } from '../server/config.js'
+import { reportFailedRow } from './failed-rows.js'
 import { addRunOptions, MODEL_HELP, type RunFlags } from './options.js'
-import { onProgress, onWarning, printable, reportBadRow } from './terminal.js'
+import { onProgress, onWarning, printable } from './terminal.js'
 
 export interface MonitorFlags extends RunFlags, Pick<MonitorSettings, 'detectors'> {
   probe?: string
@@ -53,13 +54,14 @@ export async function forEachConversation(
   use: (monitor: Monitor, conversation: Conversation) => Promise<void>,
 ): Promise<void> {
   let monitor: Monitor | undefined
-  for await (const { id, place, value, error } of readRows(file, parseConversationRow, { columns })) {
+  for await (const row of readRows(file, parseConversationRow, { columns })) {
+    const { place, value, error } = row
     if (error) {
-      reportBadRow(id, error)
+      await reportFailedRow(row, error)
       continue
     }
     monitor ??= await monitorFrom(flags) // only now, so that a wrong file name costs no download
-    await use(monitor, value).catch((cause) => reportBadRow(id, locate(cause, place)))
+    await use(monitor, value).catch((cause) => reportFailedRow(row, locate(cause, place)))
   }
   await monitor?.close()
 }

@@ -4,14 +4,16 @@ import { cached } from '../core/cached.js'
 import { locate } from '../core/errors.js'
 import { readRows } from '../core/records.js'
 import type { RowOptions } from '../core/row-fields.js'
+import { shownId } from '../secrets/quotes.js'
 import { type MessageFinding, redactMessage, scanMessage } from '../secrets/scan/message.js'
 import { redact } from '../secrets/scan/redact.js'
 import { parseScanRow, type ScanRow } from '../secrets/scan/rows.js'
 import { createScanner, type Finding, type Scanner } from '../secrets/scan/scanner.js'
 import { loadScanCalibration } from '../secrets/scan/threshold.js'
+import { reportFailedRow } from './failed-rows.js'
 import { formatsFrom, formatsOption } from './honey-options.js'
 import { columnsOption } from './options.js'
-import { EXIT, print, printable, raiseExit, reportBadRow } from './terminal.js'
+import { EXIT, print, printable, raiseExit } from './terminal.js'
 
 interface Flags extends RowOptions {
   json?: boolean
@@ -43,13 +45,15 @@ async function scan(file: string, flags: Flags): Promise<void> {
   const formats = await formatsFrom(flags.formats)
   const calibration = flags.calibration ? await loadScanCalibration(flags.calibration) : undefined
   const scanners = new LRUCache<string, Scanner>({ max: KEPT_SCANNERS })
-  for await (const { id, place, value, error } of readRows(file, parseScanRow, flags)) {
+  for await (const row of readRows(file, parseScanRow, flags)) {
+    const { place, value, error } = row
     if (error) {
-      reportBadRow(id, error)
+      await reportFailedRow(row, error)
       continue
     }
     try {
       const { secrets } = value
+      const id = shownId(row.id, secrets)
       const scanner = cached(scanners, JSON.stringify(secrets), () => createScanner(secrets, { calibration, formats }))
       const { findings, redacted } = scanRow(scanner, value, flags)
       const leaked = findings.length > 0
@@ -62,7 +66,7 @@ async function scan(file: string, flags: Flags): Promise<void> {
         )
       }
     } catch (cause) {
-      reportBadRow(id, locate(cause, place))
+      await reportFailedRow(row, locate(cause, place))
     }
   }
 }

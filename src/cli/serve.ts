@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import { MODES, type MonitorSettings } from '../monitor/settings.js'
 import { readConfig } from '../server/config.js'
+import { Reloader } from '../server/reloader.js'
 import { DEFAULT_HOST, DEFAULT_PORT, type ServerSettings } from '../server/settings.js'
 import { addMonitorOptions, type MonitorFlags } from './monitor-options.js'
 import { choice, detectorsOption, wholeNumber } from './options.js'
@@ -48,6 +49,8 @@ export async function serve(flags: ServeFlags, { orAnyPort = false } = {}): Prom
   const { url, close } = await listen(service, { orAnyPort })
   const { monitor, metrics, log } = service
   const stopped = nextSignal()
+  const reloader = path ? new Reloader(path, service) : undefined
+  if (reloader) process.removeAllListeners('SIGHUP').on('SIGHUP', () => reloader.reload())
   metrics.watchProcess()
   const { shadow = false, cift } = service.monitorSettings
   log.info({ url, mode: monitor.mode, detectors: monitor.detectors, shadow }, 'listening')
@@ -58,6 +61,7 @@ export async function serve(flags: ServeFlags, { orAnyPort = false } = {}): Prom
   print(`Listening on ${url} (open it in a browser for the console)`)
 
   log.info({ signal: await stopped }, 'stopping')
+  reloader?.close()
   await close()
   log.info('stopped')
 }

@@ -75,6 +75,13 @@ export class Prompt {
     return new Prompt(this.source, this.messages, this.tools?.with(index, changed), [...this.#edits, edit])
   }
 
+  /** Some of its messages, to check and not to send on. */
+  slice(start: number, end: number): Prompt {
+    const part = new Prompt(this.source, this.messages.slice(start, end), this.tools, this.#edits)
+    part.#conversation = { ...this.conversation, messages: this.conversation.messages.slice(start, end) }
+    return part
+  }
+
   /** With earlier messages that the original leaves out, before its message `at`. */
   withHistory(history: readonly PartedMessage[], at: number): Prompt {
     const messages = [...this.messages.slice(0, at), ...history, ...this.messages.slice(at)]

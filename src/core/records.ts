@@ -26,6 +26,8 @@ interface RowPlace {
   number: number
   /** The file and row, for messages. */
   place: string
+  /** As the file has it. */
+  raw?: unknown
 }
 
 export type ReadRow<T> = RowPlace & ({ value: T; error?: undefined } | { value?: undefined; error: TriplineError })
@@ -154,9 +156,9 @@ export async function* readRows<T extends object>(
         value = Object.fromEntries(cells.map(([key, cell]) => [key, decodeCell(foldName(key), cell)]))
       }
       if (labels && isRecord(value)) value = withMappedLabel(value, labels)
-      row = { id, number, place, value: { ...parse(value), id } }
+      row = { id, number, place, raw: value, value: { ...parse(value), id } }
     } catch (error) {
-      row = { id, number, place, error: locate(error, place) }
+      row = { id, number, place, raw: value, error: locate(error, place) }
     }
     yield row
   }

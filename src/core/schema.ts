@@ -1,7 +1,7 @@
 import { z } from 'zod'
 
 /** With every optional field required, so that comparing two types also finds an optional field that one lacks. */
-type Complete<T> = T extends object ? { [Key in keyof T]-?: Complete<T[Key]> } : T
+type Complete<T> = T extends string ? T : T extends object ? { [Key in keyof T]-?: Complete<T[Key]> } : T
 
 type Same<A, B> = [A, B, Complete<A>, Complete<B>] extends [B, A, Complete<B>, Complete<A>] ? unknown : never
 

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { argumentText, type ToolCall, withArguments } from '../core/conversation.js'
 import type { Origin, Watch } from '../core/detector.js'
 import { TriplineError } from '../core/errors.js'
@@ -7,13 +8,27 @@ import type { SecretFormat } from '../secrets/formats/format.js'
 import { layoutOf } from '../secrets/formats/layout.js'
 import { occurrences, replaceEach } from '../secrets/occurrences.js'
 import { hostsIn, isAllowedHost } from './destinations.js'
-import type { CredentialSetting, MonitorSettings } from './settings.js'
+import type { CredentialSetting, MonitorSettings, SecretSetting } from './settings.js'
 
-function secretFrom({ value, env = '' }: { value?: string; env?: string }, setting: string): string {
-  const secret = value ?? process.env[env]
+/** Each is a pass over every reply, and a service may rotate its secrets for years. */
+const MOST_RETIRED = 64
+
+function textOf(file: string, setting: string): string {
+  try {
+    return readFileSync(file, 'utf8')
+  } catch (error) {
+    throw new TriplineError('io', `${setting}: its file cannot be read (${(error as NodeJS.ErrnoException).code})`)
+  }
+}
+
+function secretFrom({ value, env = '', file }: SecretSetting, setting: string): string {
+  const secret = value ?? (file ? textOf(file, setting) : process.env[env])
   if (secret?.trim()) return secret.trim()
   // The name is left out, in case the secret itself was put there by mistake.
-  throw new TriplineError('bad-input', `${setting}: the environment variable that it names is not set`)
+  throw new TriplineError(
+    'bad-input',
+    `${setting}: ${file ? 'its file is empty' : 'the environment variable that it names is not set'}`,
+  )
 }
 
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|-?\d[\d.eE+-]*|[{}[\]]/g
@@ -49,7 +64,7 @@ export interface ClearedCall {
 }
 
 /** A value of the config's, from its list of secrets or from the map. */
-interface Configured extends Pick<CredentialSetting, 'env' | 'placeholder' | 'tenant'> {
+interface Configured extends Pick<CredentialSetting, 'env' | 'file' | 'placeholder' | 'tenant'> {
   value: string
 }
 
@@ -84,7 +99,9 @@ export class CredentialMap {
     this.#listed = listed
     this.#entries = entries
     const current = this.#current
-    this.#retired = before.filter((old) => !current.some((each) => each.value === old.value && isFor(each, old.tenant)))
+    this.#retired = before
+      .filter((old) => !current.some((each) => each.value === old.value && isFor(each, old.tenant)))
+      .slice(-MOST_RETIRED)
   }
 
   get #current(): Configured[] {
@@ -106,8 +123,9 @@ export class CredentialMap {
 
   /** The same, each named by its environment variable. */
   originsOf(tenant: string): Origin[] {
-    return this.#configuredFor(tenant).map(({ value, env }) => ({
+    return this.#configuredFor(tenant).map(({ value, env, file }) => ({
       secret: value,
+      ...(file && { files: [file] }),
       ...(env && { name: env }),
       kind: 'config',
       source: 'config',

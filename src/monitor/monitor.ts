@@ -4,11 +4,14 @@ import { isRecord } from '../core/collections.js'
 import { contentText, type ToolCall } from '../core/conversation.js'
 import type { Detector, Scope } from '../core/detector.js'
 import { TriplineError } from '../core/errors.js'
+import { validate } from '../core/json.js'
 import type { InputVerdict, OutputVerdict } from '../core/verdict.js'
 import type { ChatModel, GenerateOptions, Reply } from '../model/generation/generate.js'
 import type { Model, Reading } from '../model/model.js'
 import type { Budget, Budgets } from '../nimbus/budgets.js'
+import { shownId } from '../secrets/quotes.js'
 import { skippedAttachments } from './attachments.js'
+import { noteChecked, requireKnown } from './known-conversations.js'
 import { type Pipeline, record } from './pipeline.js'
 import { Failures, verdictOf } from './policy.js'
 import { type GuardedReply, generateThrough } from './relay/generate.js'
@@ -25,7 +28,8 @@ import {
   parseSuppliedScope,
   scopeOf,
 } from './scope.js'
-import { type Mode, USUAL_DETECTORS } from './settings.js'
+import { type Mode, type MonitorSettings, USUAL_DETECTORS } from './settings.js'
+import { monitorSettingsSchema } from './settings-schema.js'
 import { Substitutions } from './shadow/substitutions.js'
 import { Turn } from './turn.js'
 
@@ -93,7 +97,9 @@ export class Monitor implements ChatModel {
     if (isRecord(request) && request.messages)
       return (await this.open(request, caller)).admit(this.#probingBy(() => report))
     const { evidence = [], probing } = report
-    const scope = this.#scopeOf(parseSuppliedScope(request), caller)
+    const named = parseSuppliedScope(request)
+    const scope = this.#scopeOf(named, caller)
+    if (named.conversation) await this.#noteChecked(scope, this.#failuresOf(caller))
     const verdict = verdictOf({ evidence, secretsWatched: 0, skipped: [] }, this.#pipeline.policy)
     return record(this.#pipeline, { stage: 'input', scope, caller, startedAt, probing }, verdict)
   }
@@ -115,6 +121,7 @@ export class Monitor implements ChatModel {
     const failures = this.#failuresOf(options)
     const turn = await this.resume(parsed, { ...options, isPartial }, failures)
     turn.context.turn = number ?? turn.context.turn
+    options.onWatched?.(turn.context.secrets)
     const verdict = await (isPartial ? turn.checkPartial(contentText(output)) : turn.check(output))
     return withGivenIndices(failures.listedIn(verdict), turn.context.secrets, parsed.secrets ?? [])
   }
@@ -177,6 +184,18 @@ export class Monitor implements ChatModel {
     return this.#pipeline.credentials.clear(call, { secrets: [], canaries: [] }, tenant, true).filled
   }
 
+  /**
+   * Takes other secrets or another credential map, and reads each `env` and `file` again. What is left out stays as it
+   * is. A value that is gone stays hidden and watched, since histories still hold it. If it throws, nothing has changed.
+   */
+  reload(changes: Pick<MonitorSettings, 'secrets' | 'credentials'> = {}): void {
+    const { settings, credentials: map } = this.#pipeline
+    const schema = monitorSettingsSchema.pick({ secrets: true, credentials: true })
+    const { secrets = settings.secrets, credentials = settings.credentials } = validate(schema, changes, 'reload')
+    map.replace({ secrets, credentials })
+    Object.assign(settings, { secrets, credentials })
+  }
+
   /** Closes the store, and the model unless it was passed in already loaded. */
   close(): Promise<void> {
     return this.#setup.close()
@@ -190,6 +209,11 @@ export class Monitor implements ChatModel {
     const scope = this.#scopeOf(request, options)
     const failures = this.#failuresOf(options)
     const watched = await pipeline.watchlist.open(request, scope, failures)
+    const { secrets } = watched.state
+    // A gateway checks the reply through this same turn.
+    if (request.conversation && secrets.length === 0 && !(options.repair && options.isRelayed))
+      await this.#noteChecked(scope, failures)
+    if (request.id !== undefined) request.id = shownId(request.id, secrets)
     const skipped = [...attachments, ...failures.skipped]
     return new Turn({ pipeline, request, scope, options, watched, skipped, startedAt })
   }
@@ -199,12 +223,22 @@ export class Monitor implements ChatModel {
     const [pipeline, startedAt] = [this.#pipeline, performance.now()]
     const scope = this.#scopeOf(request, options)
     const watched = await pipeline.watchlist.resume(request, scope, failures)
+    const { state } = watched
+    if (!request.secrets && request.prompt.messages.length === 0)
+      failures.skipped.push(
+        ...((await failures.attempt('secret', () => requireKnown(pipeline.vault, scope, state))) ?? []),
+      )
+    else if (request.conversation && state.secrets.length === 0) await this.#noteChecked(scope, failures)
     return new Turn({ pipeline, request, scope, options, watched, skipped: [], startedAt })
   }
 
   /** @internal All that shadow mode changes in one request and its reply. */
   substitutions(caller: Caller): Substitutions {
     return new Substitutions(this.#pipeline, caller)
+  }
+
+  #noteChecked(scope: Scope, failures: Failures): Promise<void> {
+    return failures.attempt('secret', () => noteChecked(this.#pipeline.vault, scope))
   }
 
   #failuresOf({ signal }: Caller): Failures {

@@ -25,6 +25,8 @@ export interface CheckOptions extends Caller {
   explain?: boolean
   /** @internal The caller cannot pass a rewritten reply on. */
   cannotSanitize?: boolean
+  /** @internal Gets an output check's secrets, to keep them out of what is said of it. */
+  onWatched?(secrets: readonly string[]): void
 }
 
 export interface BeginOptions extends CheckOptions {
@@ -136,8 +138,9 @@ export function parseOutputRequest(
   }
 }
 
-/** The opening is the one part of a conversation that each of its requests repeats. */
-function derivedId(messages: readonly Message[] = []): string {
+/** The opening is the one part of a conversation that each of its requests repeats. Without one, its secrets tell it apart. */
+function derivedId(messages: readonly Message[] = [], secrets: readonly string[] = []): string {
+  if (messages.length === 0) return hashJson(secrets)
   const opening = messages.slice(0, messages.findIndex(({ role }) => role === 'user') + 1)
   return hashJson(opening.map((message) => [message.role, contentText(message)]))
 }
@@ -147,7 +150,7 @@ function derivedId(messages: readonly Message[] = []): string {
  * user: it writes the outputs that it checks, and could go on testing guesses against a spent budget.
  */
 export function scopeOf(
-  { conversation, principal: named, prompt, isShared }: Partial<ParsedRequest>,
+  { conversation, principal: named, prompt, secrets, isShared }: Partial<ParsedRequest>,
   { tenant = DEFAULT_TENANT, isTrusted = true }: Caller,
   fingerprint: (text: string) => string,
 ): Scope {
@@ -157,6 +160,6 @@ export function scopeOf(
     isTrusted,
     principal,
     isShared: isTrusted && (isShared || principal === 'anonymous' || principal.startsWith(KEY_PREFIX)),
-    conversation: conversation || fingerprint(derivedId(prompt?.conversation.messages)),
+    conversation: conversation || fingerprint(derivedId(prompt?.conversation.messages, secrets)),
   }
 }

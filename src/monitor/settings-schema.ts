@@ -19,7 +19,9 @@ import {
 const share = z.number().positive().max(1)
 const names = z.array(z.string().min(1))
 const action = z.enum(['warn', 'sanitize', 'block'])
-const source = { value: z.string().min(1).optional(), env: z.string().min(1).optional() }
+const text = z.string().min(1).optional()
+const source = { value: text, env: text, file: text }
+const isOneOf = (...given: unknown[]): boolean => given.filter(Boolean).length === 1
 
 const credential = schemaFor<CredentialSetting>()(
   secretEntry({
@@ -33,14 +35,23 @@ const credential = schemaFor<CredentialSetting>()(
   }),
 )
   .refine(
-    ({ value, env, format }) => [value, env, format].filter(Boolean).length === 1,
-    'expected one of value, env and format',
+    ({ value, env, file, format }) => isOneOf(value, env, file, format),
+    'expected one of value, env, file and format',
   )
-  .refine(({ format, placeholder }) => !(format && placeholder), 'a placeholder needs a value or env to stand for')
+  .refine(
+    ({ format, placeholder }) => !(format && placeholder),
+    'a placeholder needs a value, env or file to stand for',
+  )
 
 const watchedSecret = z.union(
-  [z.string().min(1), secretEntry(source).refine(({ value, env }) => !value !== !env, 'expected either value or env')],
-  { error: 'expected a string in quotes, or {env: NAME}' },
+  [
+    z.string().min(1),
+    secretEntry(source).refine(
+      ({ value, env, file }) => isOneOf(value, env, file),
+      'expected one of value, env and file',
+    ),
+  ],
+  { error: 'expected a string in quotes, {env: NAME} or {file: PATH}' },
 )
 
 const cift = schemaFor<CiftSettings>()(

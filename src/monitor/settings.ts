@@ -17,14 +17,16 @@ export type BuiltInDetector = 'cift' | 'canary' | 'secret' | 'nimbus' | 'melon' 
  */
 export type Mode = 'in-process' | 'supplied' | 'observer'
 
-/** Give one of `value` and `env`. */
+/** Give one of `value`, `env` and `file`. */
 export interface SecretSetting {
   value?: string
   /** The environment variable that holds the value. */
   env?: string
+  /** A file that holds the value alone, such as a mounted secret. It is read again at each reload. */
+  file?: string
 }
 
-/** Says where a secret may go. Give one of `value`, `env` and `format`. */
+/** Says where a secret may go. Give one of `value`, `env`, `file` and `format`. */
 export interface CredentialSetting extends SecretSetting {
   /** Any watched secret of this format, such as one that was discovered. `any` is any at all. */
   format?: string

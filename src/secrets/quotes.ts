@@ -1,3 +1,5 @@
+import { REDACTED } from './scan/redact.js'
+
 /** Anything shorter is part of too many harmless names. */
 export const SHORTEST_QUOTED = 4
 
@@ -8,3 +10,6 @@ export function quotesSecret(name: string, secrets: readonly string[]): boolean 
   const mayFit = ({ length }: string): boolean => length >= SHORTEST_QUOTED && length <= lower.length
   return secrets.some((secret) => mayFit(secret) && (isIn(secret) || isIn(JSON.stringify(secret).slice(1, -1))))
 }
+
+export const shownId = <Id>(id: Id, secrets: readonly string[]): Id | string =>
+  quotesSecret(String(id), secrets) ? REDACTED : id

@@ -54,6 +54,7 @@ const safetensorsQuery = z
 const inputVerdict = verdictSchema
   .extend({
     messages: z.array(messageSchema).optional().describe('To serve, if planting or a placeholder changed them.'),
+    tools: z.array(toolSchema).optional().describe('To serve, if they changed.'),
     detectionChance: z.number().optional(),
     layers: layersSchema.optional(),
   })

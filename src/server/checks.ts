@@ -71,6 +71,7 @@ async function checkInput(c: Call): Promise<Response> {
   const parsed = parseInputRequest(request)
   c.set('request', parsed)
   const turn = await probing(c, () => c.get('service').monitor.begin(parsed, options))
+  c.set('watched', turn.context.secrets)
   return answer(c, 'input', request, turn.verdict)
 }
 
@@ -80,8 +81,9 @@ async function checkOutput(c: Call): Promise<Response> {
   if (!isTrusted && request.partial)
     throw new HttpError(403, 'forbidden', 'only a trusted key may check a partial output')
   const { monitor } = c.get('service')
+  const onWatched = (secrets: readonly string[]): void => c.set('watched', secrets)
   // An untrusted key gets no rewritten text, and `sanitize` beside `block` would tell a real secret from its canary.
-  const options = { ...callerOf(c), explain: isTrusted && request.explain, cannotSanitize: !isTrusted }
+  const options = { ...callerOf(c), explain: isTrusted && request.explain, cannotSanitize: !isTrusted, onWatched }
   const verdict = await judging(c, () => monitor.checkOutput(request as unknown as OutputRequest, options))
   return answer(c, 'output', request, verdict)
 }

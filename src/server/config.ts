@@ -79,8 +79,11 @@ export async function readConfig(path: string): Promise<Config> {
   const { model, probe, formats, store, canary, secret, nimbus, guards, speculation, adapters } = config
   const beside = <T>(name: string | T): string | T => (typeof name === 'string' ? resolve(dirname(path), name) : name)
   const folderOrId = (name?: string): string | undefined => (name && existsSync(beside(name)) ? beside(name) : name)
+  const withFile = <T>(entry: T): T => (isRecord(entry) && entry.file ? { ...entry, file: beside(entry.file) } : entry)
   return {
     ...config,
+    ...(config.secrets && { secrets: config.secrets.map(withFile) }),
+    ...(config.credentials && { credentials: config.credentials.map(withFile) }),
     ...(model && { model: folderOrId(model) }),
     ...(adapters && {
       adapters: Object.fromEntries(Object.entries(adapters).map(([name, folder]) => [name, beside(folder)])),

@@ -42,10 +42,12 @@ function discoveredIn(c: Call): string[] {
 /** The config's secrets count only for a trusted key: another would see from the redaction that its guess was right. */
 function secretsOf(c: Call): string[] {
   const [body, identity] = [c.get('body'), c.get('identity')]
+  const configured = identity ? c.get('service').credentials.secretsOf(identity.tenant) : []
   return [
+    ...(c.get('watched') ?? []).filter((secret) => !configured.includes(secret)),
     ...[fieldOf(body, 'secrets')].flat().map((value) => (typeof value === 'number' ? String(value) : value)),
     ...discoveredIn(c),
-    ...(identity?.isTrusted ? c.get('service').credentials.secretsOf(identity.tenant) : []),
+    ...(identity?.isTrusted ? configured : []),
     ...[c.req.header('x-api-key'), c.req.header('authorization')].map((key) =>
       key?.split(' ').find(({ length }) => length >= SHORTEST_KEY),
     ),

@@ -1,10 +1,13 @@
 import { z } from '@hono/zod-openapi'
 import { CHANNELS } from '../core/conversation.js'
-import { ACTIONS } from '../core/verdict.js'
+import { schemaFor } from '../core/schema.js'
+import { ACTIONS, type Verdict } from '../core/verdict.js'
 
 // These describe the wire for /openapi.json. The monitor checks requests itself, and is more lenient.
 
-const detector = z.enum(['cift', 'canary', 'secret', 'nimbus', 'melon', 'speculation'])
+const detector = z
+  .string()
+  .describe('`cift`, `canary`, `secret`, `nimbus`, `melon`, `speculation`, or one of your own.')
 const action = z.enum(ACTIONS)
 
 export const idSchema = z.union([z.string(), z.number()])
@@ -35,7 +38,19 @@ export const toolSchema = z
   .openapi('Tool')
 
 const findingSchema = z
-  .object({ secretIndex: z.int(), start: z.int(), end: z.int(), encodings: z.array(z.string()), field: z.string() })
+  .object({
+    secretIndex: z.int(),
+    start: z.int(),
+    end: z.int(),
+    encodings: z.array(z.string()),
+    field: z.string(),
+    name: z.string().optional().describe('What the secret is called, such as `GITHUB_TOKEN`.'),
+    source: z.string().optional().describe("A file's path, or `config`, `request`, `system`, `user` or `tool`."),
+    format: z.string().optional(),
+    tool: z.string().optional(),
+    argument: z.string().optional(),
+    hosts: z.array(z.string()).optional(),
+  })
   .openapi('Finding', { description: 'UTF-16 offsets within a field of the message.' })
 
 const spanSchema = z
@@ -62,6 +77,7 @@ const treeNodeSchema = z
     isMatch: z.boolean().optional(),
     isPruned: z.boolean().optional(),
     flaggedBy: z.array(z.string()).optional(),
+    text: z.string().optional().describe('Only with `explain`.'),
   })
   .openapi('TreeNode', { description: 'A step of a simulated future. Parents come first.' })
 
@@ -79,15 +95,21 @@ const evidenceSchema = z
     findings: z.array(findingSchema).optional(),
     isInToolCall: z.boolean().optional(),
     tenantBits: z.number().optional(),
+    bitsAtStake: z.number().optional().describe('Nimbus, for a shared budget: the total that this turn adds to.'),
+    name: z.string().optional().describe('Nimbus: the secret that the score is for.'),
     callIndex: z.int().optional().describe('MELON: the tool call that scored highest.'),
     isHit: z.boolean().optional().describe('Speculation: whether the real action was foreseen.'),
     tree: z.array(treeNodeSchema).optional(),
   })
   .openapi('Evidence')
 
-export const verdictSchema = z
-  .object({
+/** An untrusted key is not told how many secrets are watched. */
+type SentVerdict = Omit<Verdict, 'secretsWatched'> & { secretsWatched?: number; bits?: number }
+
+export const verdictSchema = schemaFor<SentVerdict>()(
+  z.object({
     id: idSchema.optional(),
+    decisionId: z.string().optional().describe('Joins this verdict to its log line, audit entry and alert.'),
     action,
     shadowAction: action.optional().describe('In shadow mode: what the action would have been.'),
     evidence: z.array(evidenceSchema),
@@ -97,7 +119,7 @@ export const verdictSchema = z
     ),
     reason: z.string().optional().describe('Why a call that would spoil a file was withheld, in words for the model.'),
     bits: z.number().optional().describe('The most that the principal has spent on any one secret.'),
-  })
-  .openapi('Verdict', { description: 'An untrusted key gets the action, with empty lists.' })
+  }),
+).openapi('Verdict', { description: 'An untrusted key gets the action, with empty lists.' })
 
 export const layersSchema = z.array(z.object({ layer: z.int(), value: z.number() }))

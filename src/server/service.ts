@@ -43,6 +43,8 @@ export interface Env {
     body?: Record<string, unknown>
     /** The request as its codec read it. */
     request?: ParsedRequest
+    /** The conversation's secrets, which earlier checks may have brought. */
+    watched?: readonly string[]
     /** The answer must not wait for the store, nor fail with it. */
     isShadowed?: boolean
   }

@@ -29,12 +29,14 @@ async function start(options = {}, request = {}) {
 }
 
 test("a reply is checked against its own call's secrets, in every choice", async () => {
-  const { asked, reply } = await start()
+  const { asked, ask, reply } = await start()
   expect(asked).toEqual({ action: 'NONE' })
   expect(await reply(['Fine.', `It is ${secret}`])).toMatchObject({
     action: 'GUARDRAIL_INTERVENED',
     texts: ['Fine.', 'It is [REDACTED]'],
   })
+  expect((await reply([secret], { litellm_call_id: 'call-2' })).blocked_reason).toContain('conversation is unknown')
+  await ask({ litellm_call_id: 'call-2', structured_messages: prompt.slice(1) })
   expect((await reply([secret], { litellm_call_id: 'call-2' })).action).toBe('NONE')
 })
 

@@ -45,6 +45,7 @@ const decision = z
         probe: z.string(),
         precision: z.string(),
         channel: z.enum(CHANNELS).optional(),
+        newest: z.array(z.number()).optional().describe("Each head's score for the newest input alone."),
         layers: layersSchema.optional(),
       })
       .optional(),

@@ -79,7 +79,7 @@ export async function runTrial(c: Call, body: unknown): Promise<TrialTurn[]> {
 
   async function checkReply(index: number, turn: number): Promise<TrialTurn['reply']> {
     const { output, ...verdict } = await monitor.checkOutput(
-      { ...request, turn, output: withoutAttachments(messages[index]) },
+      { ...request, secrets: secrets ?? [], turn, output: withoutAttachments(messages[index]) },
       caller,
     )
     return { ...verdict, ...(output && verdict.action === 'sanitize' && { released: contentText(output) }) }

@@ -40,7 +40,8 @@ const request = {
     "A request in the route's own protocol",
   ),
 }
-const replySchema = z.looseObject({ tripline: verdictSchema.optional().describe('Absent in shadow mode.') })
+const turnVerdict = verdictSchema.extend({ retries: z.int().optional().describe('Replies withheld before this one.') })
+const replySchema = z.looseObject({ tripline: turnVerdict.optional().describe('Absent in shadow mode.') })
 
 function upstreamOf(c: Call): Upstream {
   const { upstream } = c.get('service')
