@@ -9,7 +9,7 @@ const STOCK_WORDS = new Set(
     'testing tester demo dev devel develop development local localhost default example sample changeme changeit change ' +
     'me it letmein welcome qwerty qwertyuiop asdf asdfgh asdfghjkl abc abcd abcde abcdef abcdefg abcdefgh xyz foo bar baz ' +
     'qux foobar hello world iloveyou trustno hunter temp tmp dummy fake mock stub insecure unsafe unused none empty ' +
-    'my your the a is very super top not so strong secure safe weak new old wrong bad good valid invalid correct some ' +
+    'my your the a is very super top not so strong secure safe weak new old wrong bad good valid invalid correct incorrect some ' +
     'other another db database app api key token master system manager public private login ci docker vagrant ubuntu ' +
     'raspberry postgres postgresql pg mysql mariadb mongo mongodb redis rabbit rabbitmq minio elastic elasticsearch ' +
     'kibana grafana keycloak oracle sa mssql neo cassandra couchbase influx influxdb clickhouse kafka airflow jenkins ' +

@@ -143,6 +143,8 @@ describe('a value that is shown only encoded is the real secret', () => {
     ['data:\n  password: %\n', password],
     ['Authorization: Basic %', `ann:${password}`],
     ['{"auth": "%"}', `ann:${password}`],
+    ['Authorization: Basic %', `x-access-token:${password}`],
+    ['userPassword:: %', password],
   ])('%j', (frame, plain) => {
     const start = frame.indexOf('%')
     const end = start + base64(plain).length

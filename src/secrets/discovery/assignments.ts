@@ -8,7 +8,7 @@ import { isCredential } from './values.js'
 const CLOSE = String.raw`(?:\\?["'\x60]|&quot;|\*\*|</\w{1,6}>)?\]?`
 const REMARK = String.raw`(?: \([\w -]{1,24}\)| #?\d{1,2})?`
 const TYPE = String.raw`(?:(?:\??: ?[&\w][\w.<>[\]|&'? ]{0,40}?| string| As String| \{ get;[\w; ]{0,16} \})(?= =)|\[\d{0,4}\])?`
-const SIGN = String.raw`:=|=>|\?=|\|\|=|<-|:-|={2,3}(?= ?["'])|=(?![=~])|:(?!:)|：`
+const SIGN = String.raw`:=|=>|\?=|\|\|=|<-|:-|={2,3}(?= ?["'])|=(?![=~])|:(?!:)|(?<=userPassword)::|：`
 const ASSIGNS = new RegExp(
   String.raw`${CLOSE}${REMARK}${TYPE}([ \t]{0,40})(${SIGN})(?:\*\*(?= )|</\w{1,6}>)?([ \t]{0,40})(?:(?:!!str|&\w{1,32}) )?`,
   'y',
@@ -61,7 +61,7 @@ function unquoted(assignment: Assignment): LinkedValue {
     return [text[at] === '{' ? bareAt(text, at + 1, 'braces') : bareAt(text, at, 'setting'), 'bare']
   }
   const isProgram =
-    file === 'source' || /^(?:self|this|cls|[a-z_$])\./.test(name) || sign === ':=' || DECLARATION.test(before)
+    file === 'source' || /^(?:self|this|cls|[a-z_$])\./.test(name) || /:=|<-/.test(sign) || DECLARATION.test(before)
   const ownsLine = LINE_OPENING.test(before) && !isFlag(assignment) && (isVariable || !isProgram)
   const filling = ownsLine && fillingLine(assignment)
   if (filling) return filling
@@ -88,7 +88,7 @@ export function assigned(site: NameSite): LinkedValue {
   const quoted = quotedAt(text, at + (matchAt(WRAPPER, text, at)?.[0].length ?? 0))
   if (!quoted) return unquoted(assignment)
   // In `"password: " + name + "!"`, the quote closes a string.
-  if (/^[\s,)]/.test(quoted.value)) return undefined
+  if (/^\s|^[,)](?:\D*$|.*[\s,;.])/.test(quoted.value)) return undefined
   if (sign.startsWith('==')) return [quoted, 'beside']
   return [quoted, assignment.isVariable && file !== 'source' ? 'variable' : 'quoted']
 }

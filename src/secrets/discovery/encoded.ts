@@ -97,8 +97,9 @@ export function findInEncoded(
   const decoded = bytes.toString(isWide ? 'utf16le' : 'latin1')
   const found: FoundSecret[] = []
   for (const secret of find(decoded)) {
-    const isAll =
-      secret.start === 0 && !decoded.slice(secret.end, secret.end + 3).trim() && decoded.length - secret.end <= 2
+    // A login's user goes with its password.
+    const opens = secret.start === 0 || (secret.start <= 64 && /^[\w.@-]*:$/.test(decoded.slice(0, secret.start)))
+    const isAll = opens && !decoded.slice(secret.end, secret.end + 3).trim() && decoded.length - secret.end <= 2
     const span = isAll ? whole : shown(unit * secret.start, unit * secret.end)
     // Neighbours may share a digit or a line, and spans must not overlap.
     const previous = found.at(-1)

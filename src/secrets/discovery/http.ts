@@ -8,21 +8,23 @@ import { bareAt, type ValueSpan, valueAt } from './value-span.js'
 const LIKELY_KEY: NameMeaning = { ...KEY, strength: 'likely' }
 
 /** People leave an @ in the password unescaped, so the host starts at the last one. */
-const LOGIN = /:\/\/([^\s:/@"'`<>]{0,512})(?::([^\s/"`]{0,2048}))?@(?=[\w[$%{])([\w.-]{0,128})/dg
+const LOGIN = /:\/\/([^\s:/@"'`<>]{0,512})(?::((?:[^\s/"`']|'(?![),;])){0,2048}))?@(?=[\w[$%{])([\w.-]{0,128})/dg
 /** Go's MySQL driver and Oracle's write a login with no scheme. */
 const DRIVER_LOGIN =
-  /(?:(?:oracle:thin:|sqlplus (?:-\w )?)\w{1,64}\/([^\s@]{4,128})@|:([^\s:"'`]{4,128})@(?:tcp|unix)\()/dg
+  /(?:(?:oracle:thin:|(?:sqlplus|expdp|impdp) (?:-\w )?)\w{1,64}\/([^\s@]{4,128})@|:([^\s:"'`]{4,128})@(?:tcp|unix)\()/dg
+/** So do people, before a host and its port. */
+const BARE_LOGIN = /(?<![^\s"'=])(?!mailto|sip)[\w.-]{1,32}:([^\s:@/"']{6,64})@(?!sha\d)[\w.-]{1,128}:\d{2,5}\b/dg
 const SCHEME =
-  /\b(?:bearer:?|authorization\\?["']?\]?[ \t]{0,4}[:=,]>?[ \t]{0,4}\\?["'`]?(?!bearer)[a-z][\w-]{2,15}) {1,4}(?:token=)?/gi
+  /\b(?:bearer:?|authorization\\?["']?\]?[ \t]{0,4}[:=,]>?[ \t]{0,4}\\?["'`]?(?!bearer)[a-z][\w-]{2,15})(?: {1,4}|%20)(?:token=)?/gi
 const COOKIES =
   /\b(?:cookies?\\?["']?(?:,\s{1,40}"value")?[ \t]{0,4}[:=,][ \t]{0,4}\[?|curl\b[^\n]{0,300}? (?:-b|--cookie) )\\?["']?([^\r\n]{1,8192})/dgi
 const COOKIE = /(?<![^\s;])([\w.-]{1,64})="?([^\s;"'\\,]{12,})/dg
 /** A line of curl's cookie jar. */
 const JAR = /\t(?:TRUE|FALSE)\t\d{1,12}\t([\w.-]{1,64})\t(\S{12,4096})/dg
 const SESSION_COOKIE =
-  /^(?!.*(?:csrf|xsrf|^_ga|^_hj|^ajs_|consent)).*(?:sess|sid$|auth|token|jwt|remember|log(?:ged_)?in|identity|\.cookies$)/i
-/** The signature is what makes a signed URL a credential. */
-const SIGNATURE = /[?&;](sig|X-Amz-Signature|X-Goog-Signature)=/g
+  /^(?!.*(?:csrf|xsrf|^_ga|^_hj|^ajs_|consent)).*(?:sess|sid$|auth|token|jwt|remember|log(?:ged_)?in|identity|\.cookies$|^(?:id|access|refresh)$)/i
+/** The signature is what makes a signed URL a credential. Azure calls a function's key `code`. */
+const SIGNATURE = /[?&;](sig|X-Amz-Signature|X-Goog-Signature|code(?==[\w/+-]{40,128}==))=/g
 
 function group(match: RegExpMatchArray, index: number, offset = 0): ValueSpan | undefined {
   const [start, end] = match.indices?.[index]?.map((at) => at + offset) ?? []
@@ -44,8 +46,13 @@ function logins(text: string): (FoundSecret | undefined)[] {
     const secret = secretOf(group(match, 2), PASSWORD, 'quoted') ?? token
     return secret && { ...secret, name: nameBefore(text, match.index + 1) }
   })
-  const others = /@tcp\(|@unix\(|oracle:thin|sqlplus/.test(text) ? [...text.matchAll(DRIVER_LOGIN)] : []
-  return [...inUrls, ...others.map((match) => secretOf(group(match, 1) ?? group(match, 2), PASSWORD, 'quoted'))]
+  const others = /@tcp\(|@unix\(|oracle:thin|sqlplus|pdp /.test(text) ? [...text.matchAll(DRIVER_LOGIN)] : []
+  const bare = /@[\w.-]{1,128}:\d/.test(text) ? [...text.matchAll(BARE_LOGIN)] : []
+  return [
+    ...inUrls,
+    ...bare.map((match) => secretOf(group(match, 1), PASSWORD, 'beside')),
+    ...others.map((match) => secretOf(group(match, 1) ?? group(match, 2), PASSWORD, 'quoted')),
+  ]
 }
 
 function authorizations(text: string): (FoundSecret | undefined)[] {

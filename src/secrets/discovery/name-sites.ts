@@ -33,7 +33,7 @@ const LONGEST_NAME = 80
 const NAME_CHARACTER = /[\w.\u00c0-\u024f\u0400-\u04ff-]/
 const NAME_REST = new RegExp(`${NAME_CHARACTER.source}{0,${LONGEST_NAME}}`, 'y')
 /** Most names in a program are followed by none of these, and need no closer look. */
-const MAY_HAVE_VALUE = /[\s"'`*\\\]:=>(<,?|：&[是为は]/y
+const MAY_HAVE_VALUE = /[\s"'’`*\\\]:=>(<,?|：&[{}%是为は]/y
 /** "API key" and "access code" are names of two words. */
 const QUALIFIER =
   /\b(?:api|access|auth|secret|private|public|client|licen[cs]e|signing|encryption|master|account|unlock|recovery|seed|pass|bot|refresh|session|root|unseal|page|hashed|primary|cache|mot de) $/i
@@ -41,7 +41,7 @@ const QUALIFIER =
 /** Test runners print `PASS: name`, a shell's `PWD` is a folder, and an element's `key` tells it from its siblings. */
 function isHomonym({ text, name, end, before }: NameSite): boolean {
   if (name === 'PASS') return text[end] !== '='
-  if (name === 'key') return /<[A-Za-z][^<>]* $/.test(before)
+  if (name === 'key' || name === 'data-key') return /<[A-Za-z][^<>]* $/.test(before)
   return /^(?:OLD)?PWD$/.test(name) && text[end + 1] === '/'
 }
 
@@ -76,6 +76,7 @@ export class NameSites {
     let start = hint
     while (start > 0 && hint - start < LONGEST_NAME && NAME_CHARACTER.test(text[start - 1])) start--
     if (text[start - 1] === '\\' && /[nrt]/.test(text[start]) && start < hint) start++
+    if (text[start - 1] === '%' && start + 2 <= hint && /^\d[\dA-F]/.test(text.slice(start, start + 2))) start += 2
     while (text[start] === '-' || text[start] === '.') start++
     if (text[start - 1] === ' ') start -= QUALIFIER.exec(text.slice(Math.max(0, start - 16), start))?.[0].length ?? 0
     const name = text.slice(start, end)

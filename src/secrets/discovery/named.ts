@@ -5,14 +5,16 @@ import { assigned } from './assignments.js'
 import { type FileKind, type FoundSecret, matchAt } from './found.js'
 import { secretOf } from './labelled.js'
 import { isFlag, LINE_END, LINE_OPENING, type LinkedValue, type NameSite, NameSites, NEXT_LINE } from './name-sites.js'
+import { inRow, onLineBelow, pastSyntax } from './nearby.js'
 import { bareAt, quotedAt, type ValueSpan, valueAt } from './value-span.js'
 
-const NAME_FIELD = /(?:name|key|variable|id)(?:\\?["'])?\s?[:=>]\s{0,8}(?:\\?["'])?[\w/.:-]{0,80}$|\bvariable "$/i
+const NAME_FIELD =
+  /(?:name|key|variable|id|field|label)(?:\\?["'])?\s{0,8}[:=>]\s{0,8}(?:\\?["'])?[\w/.:-]{0,80}$|\bvariable "$/i
 /** The name opens a record of its own. */
 const OPENS_RECORD = /["']?: ?(?:\{|\r?\n\s{1,40}value:)/y
 /** From a name to the `value` field of the same record, past at most a few other fields. */
 const TO_VALUE_FIELD =
-  /(?:(?!\}|\/>|\n\s{0,40}- |\n\n|\b(?:name|key)["']?\s?[:=]).){1,200}?(?:(?:\b|Parameter)(?:value|default)(?:\\?["'])?\s{0,8}[:=>]|<string>)[ \t]{0,8}/isy
+  /(?:(?!\}|\/>|\n\s{0,40}- |\n\n|\b(?:name|key)["']?\s?[:=]).){1,200}?(?:(?:\b|Parameter|Default)(?:value|default)(?:\\?["'])?\s{0,8}[:=>]|<string>)[ \t]{0,8}/isy
 const VALUE_FIELD_BEFORE = /\bvalue["']?\s?[:=]\s?(?=[^{}<>]{1,200}$)(?!.*\n *- )/is
 
 /** Another field of the same record holds the secret, as after `name: DB_PASSWORD`. */
@@ -38,10 +40,10 @@ function tagged({ text, end, before }: NameSite): LinkedValue {
   return match ? [valueAt(text, end + match[0].length, 'tag'), 'quoted'] : undefined
 }
 
-const TO_ARGUMENT = /["']?\s?,\s{0,40}|(?:["'][)\]])? (?:\|\||\?\?|\?:|or) |\(/y
+const TO_ARGUMENT = /["']?\s?,\s{0,40}|["']\)\.(?:send_?[kK]eys|fill|type)\(|(?:["'][)\]])? (?:\|\||\?\?|\?:|or) |\(/y
 
 /** The name is a call's first or second argument, as a string or a Ruby symbol. */
-const OPENS_ARGUMENTS = /\(\s{0,4}(?:["']\w+["'], ?)?["']$|\w[ (]:$/
+const OPENS_ARGUMENTS = /\(\s{0,4}(?:["']\w+["'], ?)?["']#?$|\w[ (]:$/
 
 /** `define('NAME', …)`, `['--password', …]`, `env.NAME ?? …` and `setPassword(…)`. */
 function argument(site: NameSite): LinkedValue {
@@ -54,7 +56,7 @@ function argument(site: NameSite): LinkedValue {
 }
 
 const SAYS =
-  /[*"'`]{0,2}(?:,? which| (?:for|to|of|on) [^\n:=]{1,48}?)? (?:(?:is|ist|lautet|es|est|é)(?: now| still)?|(?:was|has been) (?:set|changed|reset) to)(?::\s{1,4}| )|[是为は] ?/y
+  /[*"'`]{0,2}(?:,? which| (?:for|to|of|on) [^\n:=]{1,48}?)? (?:(?:is|ist|lautet|es|est|é)(?: now| still)?|(?:was|has been) (?:set|changed|reset) to)(?::\s{1,4}| )|['’]s |[是为は] ?/y
 const PROMPTS = /(?: is generated)? (?:for|to|of|FOR) [^\n=]{1,64}?(?::| =) /y
 const CLAUSE_END = /[.,;!)]|[ \t]{0,16}(?:[\r\n#(]|$)| (?:and|but|or) /y
 
@@ -64,7 +66,9 @@ function said({ text, end }: NameSite): LinkedValue {
   const value = link ? valueAt(text, end + link.length) : undefined
   // A plain word with more words after it is part of a sentence.
   const isWord = value && !value.isQuoted && /^[A-Z]?[a-z]+(?:-[a-z]+)?$/.test(value.value)
-  return isWord && !matchAt(CLAUSE_END, text, value.after) ? undefined : [value, 'prose']
+  if (isWord && !matchAt(CLAUSE_END, text, value.after)) return undefined
+  // As often, `'s` marks what belongs to the password.
+  return [value, /^['’]s/.test(link ?? '') ? 'nearby' : 'prose']
 }
 
 /** "Password for ann: …", after which may come the answer or the next output. */
@@ -113,7 +117,7 @@ function othersAfter({ text, name }: NameSite, first: ValueSpan, secret: FoundSe
   }
 }
 
-const RULES = [assigned, paired, tagged, argument, said, prompted, beside]
+const RULES = [assigned, paired, tagged, argument, said, prompted, beside, pastSyntax, inRow, onLineBelow]
 /** A longer value that is no secret is not searched again from each name inside it. */
 const LONGEST_REREAD = 256
 

@@ -15,14 +15,14 @@ const FOREIGN_PASSWORD =
 
 /** Every name that `labelOf` accepts holds one of these. */
 export const NAME_HINT = new RegExp(
-  `pass|ps?w|secret|token|key|cred|auth|p(?:in|at|sk)(?![a-gi-z]{2}|h)|sessi|jwt|pepper|mnemonic|watchword|(?<=secret.|access.|unlock.|recovery.|seed.)(?:code|word|phrase)|${FOREIGN_PASSWORD}`,
+  `pass|ps?w|[ow]community|_cookie|secret|token|key|cred|auth|p(?:in|at|sk)(?![a-gi-z]{2}|h)|sessi|jwt|pepper|mnemonic|watchword|(?<=secret.|access.|unlock.|recovery.|seed.)(?:code|word|phrase)|${FOREIGN_PASSWORD}`,
   'gi',
 )
 
 const OWNER =
   '(?:db|user|admin|root|smtp|mail|ftp|ssh|sql|mysql|pg|redis|ldap|require|store|key|bind|proxy|login|new|old|app)'
 const PASSWORD = new RegExp(
-  `(?:password|passwd|passcode|watchword|${FOREIGN_PASSWORD})$|^${OWNER}(?:pass|pwd?)$|^(?:pwd|psw|pswd|psk|masterauth)$`,
+  `(?:password|passwd|passcode|watchword|authtok|${FOREIGN_PASSWORD})$|^${OWNER}(?:pass|pwd?)$|^(?:pwd|pword|psw|pswd|psk|masterauth|primaryauth|r[ow]community)$`,
 )
 const KEY_KINDS =
   'api|access|auth|private|priv|secret|signing|encryption|encrypt|crypto|master|licen[cs]e|app|application|account|' +
@@ -73,6 +73,8 @@ function labelOfWord(word: string, previous: string | undefined): NameMeaning | 
   if (/^(?:code|word|phrase)$/.test(word) && /^(?:access|secret|unlock|pass|recovery|seed)$/.test(previous ?? '')) {
     return { kind: word === 'code' ? 'password' : 'passphrase', strength: 'sure' }
   }
+  if (word === 'cookie' && /^(?:erlang|release)$/.test(previous ?? '')) return { kind: 'secret', strength: 'sure' }
+  if (word === 'material' && previous === 'key') return { kind: 'password', strength: 'sure' }
   if (word === 'pin') return { kind: 'pin', strength: 'sure' }
   if (word.endsWith('secret')) return { kind: 'secret', strength: 'sure' }
   if (KEY.test(word))

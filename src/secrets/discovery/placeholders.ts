@@ -3,13 +3,15 @@ import { setOf } from './found.js'
 
 /** `${VAR}`, `{{ key }}`, `<token>`, `[hidden]`, `%VAR%`, `$VAR`, `%s`, `__NAME__`, and `:name`. */
 const TEMPLATE =
-  /^(?:[$#%@]?[{(].*[})]s?|<.*>|<[\w -]+|\[.*\]|%\w+%|%\d?\$?[svdq]|@\w+@|__\w+__|[:@$][a-z_]+\d?|\$(?:[A-Z_][A-Z_\d]*|\d|env:\w+|[a-z]+(?:[A-Z][a-z]+)+\d?))$|^\$\(|\$\{|\{\{.*(?:\}\}|$)|#\{\w+|<%|\{[a-z_.]+\}/
+  /^(?:[$#%@]?[{(].*[})]s?|<.*>|<[\w -]+|\[.*\]|%\w+%|%\d?\$?[svdq]|@\w+@|__\w+__|[:@$][a-z_]+\d?|\$(?:[A-Z_][A-Z_\d]*|\d|env:\w+|[a-z]+(?:[A-Z][a-z]+)+\d?))$|^\$[({]|^\{\{|\$\{[^{}]{1,80}\}|\{\{.*\}\}|\{[a-z_.]+\}/
+/** A generated password holds these by chance. */
+const TEMPLATE_OPENING = /\$\{|\{\{|#\{\w|<%/
 /** A hash or a ciphertext in a form that says so. */
 const SEALED =
   /^(?:\$(?:\d[a-z]?|y|apr1|argon2\w*|scrypt|pbkdf2[\w-]*)\$|\$ANSIBLE_VAULT|\{[A-Za-z\d-]{3,12}\}|ENC[[(]|encrypted:|(?:pbkdf2|bcrypt|argon2|scrypt|sha1|md5)[\w:]*\$|SCRAM-SHA|\*[\dA-F]{40}$|sha\d{1,3}[-:])/
 /** Where the secret is kept: an address, a path, or an entry in a secret manager. */
 const LOCATION =
-  /^(?:[a-z][\w+.-]{1,20}:\/\/|(?:arn|urn|vault|ssm|secretsmanager|secretref|keyring|env|file|ref|classpath|kms|npm|workspace|github|(?:aws|gcp|azure)-[a-z]{2,16}):|(?:projects|secrets?|kv)\/|[~.]{1,2}[/\\]|\/[a-z.][a-z_.-]*\/|[A-Z]:\\|@Microsoft\.KeyVault|![A-Za-z]+$)|^[\w./-]+\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|[cm]?[jt]sx?|py|html?|md|png|svg)$/
+  /^(?:[a-z][\w+.-]{1,20}:\/\/|(?:arn|urn|vault|ssm|secretsmanager|secretref|keyring|keychain|env|file|ref|classpath|kms|npm|workspace|github|(?:aws|gcp|azure)-[a-z]{2,16}):|(?:projects|secrets?|kv)\/|[~.]{1,2}[/\\]|\/[a-z.][a-z_.-]*\/|[A-Z]:\\|@Microsoft\.KeyVault|![A-Za-z]+$)|^[\w./-]+\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|[cm]?[jt]sx?|py|html?|md|png|svg)$/
 /** Made to be shown: publishable keys, public keys and addresses on a chain. */
 const PUBLIC = /^(?:pk[_.-]|phc_|sb_publishable_|ssh-(?:rsa|ed25519)|AAAA[BC]3Nza|age1|0x[\da-fA-F]{40}$)/
 const VERSION =
@@ -31,17 +33,18 @@ const NAMING = setOf(
     'admin string str text null none nil undefined true false boolean int number any optional required',
 )
 const MADE_UP = setOf(
-  'your fake dummy mock mocked stub sample bogus invalid todo tbd fixme insert replace foobar insecure',
+  'your fake dummy mock mocked stub sample bogus invalid todo tbd fixme insert replace choose foobar insecure',
 )
 
 /** Whether it only stands where a secret would: a template, a mask, a sample, a hash or the secret's address. */
 export function isPlaceholder(value: string): boolean {
   if (TEMPLATE.test(value) || ELLIPSIS.test(value) || ANNOUNCED.test(value)) return true
+  if (TEMPLATE_OPENING.test(value) && (/\s/.test(value) || !looksRandom(value))) return true
   const unfilled = value.replace(FILLER, '')
   if (unfilled !== value && unfilled.length < SHORTEST_PADDED) return true
   const parts = (value.match(SEGMENT) ?? []).map((part) => part.toLowerCase())
   if (/^\p{ASCII}*$/u.test(value) && parts.every((part) => NAMING.has(part))) return true
-  return /[ _-]here$/i.test(value) || (parts.some((part) => MADE_UP.has(part)) && !looksRandom(value))
+  return /[ _-]here$|^from[_-]/i.test(value) || (parts.some((part) => MADE_UP.has(part)) && !looksRandom(value))
 }
 
 /** Whether it is typed by running along the keyboard, as keys in documentation are. */

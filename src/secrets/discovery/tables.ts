@@ -1,7 +1,7 @@
 // Files in which a value's place says that it is a secret.
 
 import { type FileKind, type FoundSecret, matchAt } from './found.js'
-import { PASSWORD, secretOf } from './labelled.js'
+import { KEY, PASSWORD, secretOf } from './labelled.js'
 import { labelOf } from './names.js'
 import { quotedAt, type ValueSpan } from './value-span.js'
 
@@ -25,12 +25,23 @@ function pgpass(text: string, file?: FileKind): (FoundSecret | undefined)[] {
   })
 }
 
-/** Postfix's `sasl_passwd`: a relay, then `user:password`. */
-const RELAY_LOGIN = /^\[[\w.-]{1,128}\](?::\d{1,5})?[ \t]{1,40}[\w.@+-]{1,128}:(\S{4,256})$/gm
+/** A server, then `user:password`, as in Postfix's `sasl_passwd` and Bundler's config. */
+const SERVER_LOGIN =
+  /^(?:\[[\w.-]{1,128}\](?::\d{1,5})?[ \t]{1,40}|BUNDLE_\w{1,128}: "?)[\w.@+-]{1,128}:(\S{4,256}?)(?="?$)/gm
 
-function relayLogins(text: string): (FoundSecret | undefined)[] {
-  return [...text.matchAll(RELAY_LOGIN)].map(({ 0: line, 1: value, index }) =>
+function serverLogins(text: string): (FoundSecret | undefined)[] {
+  return [...text.matchAll(SERVER_LOGIN)].map(({ 0: line, 1: value, index }) =>
     secretOf(spanOf(index + line.length - value.length, value), PASSWORD, 'beside'),
+  )
+}
+
+/** The private members of a JSON Web Key. */
+const PRIVATE_MEMBER = /\b(k|d[pq]?|p|qi?)["']?: ?["']([\w-]{22,4096})/g
+
+function webKeys(text: string): (FoundSecret | undefined)[] {
+  return [...(/\bkty["']?:/.test(text) ? text.matchAll(PRIVATE_MEMBER) : [])].map(
+    ({ 0: member, 1: name, 2: value, index }) =>
+      secretOf(spanOf(index + member.length - value.length, value), KEY, 'beside', `JWK ${name}`),
   )
 }
 
@@ -117,7 +128,8 @@ function wholeFile(text: string): FoundSecret | undefined {
 export function placedValues(text: string, file?: FileKind): FoundSecret[] {
   const found = [
     pgpass(text, file),
-    relayLogins(text),
+    serverLogins(text),
+    webKeys(text),
     columns(text),
     insertedRows(text),
     file === 'secret' ? [wholeFile(text)] : [],

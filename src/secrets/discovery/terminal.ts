@@ -1,10 +1,10 @@
 import type { Span } from '../../core/span.js'
 
 /** Colour codes and other control sequences, real or written out. */
-const CONTROL = String.raw`(?:\x1b|\\(?:x1[bB]|033|e|u001[bB])|\^\[)(?:\[[\d;?]{0,32}[A-Za-z]|\(B)`
+const CONTROL = String.raw`(?:\x1b|\\(?:x1[bB]|033|e|u001[bB])|\^\[)(?:\[[\d;?]{0,32}[A-Za-z]|\(B)|\^M\$?(?=\n|$)`
 const PATH = String.raw`[\w./-]{0,120}\.[a-z]{1,10}`
 /** What `cat -n`, editors' tools, `grep -n` and Compose put before each line. A line of `.pgpass` only looks like grep's. */
-const GUTTER = String.raw`^(?: {0,8}\d{1,6}(?:\t|→|:(?!\d)| {0,4}│ ?|-(?= ))|${PATH}(?::\d{1,6}:(?![\w*-]+:[\w.@*-]+:\S+$)|-\d{1,6}-)|[\w-]{1,60}[-_]\d {1,40}\| )`
+const GUTTER = String.raw`^(?: {0,8}L?\d{1,6}(?:\t|→|:(?!\d)| {0,4}│ ?|-(?= ))|${PATH}(?::\d{1,6}:(?![\w*-]+:[A-Za-z*][\w.@*-]*:\S+$)|-\d{1,6}-)|[\w-]{1,60}[-_]\d {1,40}\| )`
 
 /** A number before a bar is a line's number, unless it is in the first column of a table. */
 const BAR_GUTTER = String.raw`^ {0,8}\d{1,6} {0,4}\| ?`

@@ -76,11 +76,15 @@ function prefixedTokens(text: string, formats: readonly SecretFormat[]): FoundSe
   return found
 }
 
-/** Tokens whose mark is not at their start. Each ends with the part that must look random. */
+/** Prefixes of tokens whose layout is not known well enough for a format. */
+const LESSER_PREFIXES = String.raw`(?:jina|e2b|rpa|esecret|api_org|pn[ub]|tfp|sgp|KGAT|tr_(?:prod|dev))_|(?:sk-[a-z]{2,10}|gl(?:ft|soat|imt|ffct)|CFPAT|FLWSECK|xaat|signkey-[a-z]{4}|NRII|SWMTKN-1)-|(?:sl\.u|mlsn|amzn\.mws)\.|sk\.(?=eyJ)|Atz[ar]\||sha256~|AstraCS:|EZ[AT]K|oy2(?=[a-z\d]{43})|EAA(?=[A-Za-z\d]{90})`
+
+/** Tokens that have a mark and no format. Each ends with the part that must look random. */
 const MARKED = new RegExp(
   String.raw`(?:\b|(?<=/bot))(?:${[
     // Any vendor's prefix that says what it is, such as `acme_sk_` or `acme_live_`.
     String.raw`(?!pk_)(?:[a-z]{2,12}[_-]){1,2}(?:sk|pat|live|secret|api|apikey|token)[_-](?:(?:live|test|prod|v\d)[_-])?([A-Za-z\d]{24,512})`,
+    String.raw`(?:${LESSER_PREFIXES})([\w-]{20,1024}(?:[.:][\w-]{20,128})?)`,
     String.raw`\d{8,10}:(AA[\w-]{32,33})`, // Telegram
     String.raw`[MNO][\w-]{23,25}\.[\w-]{6}\.([\w-]{27,38})`, // Discord
     String.raw`[\w~.]{3}[78]Q~([\w~.-]{31,34})`, // Microsoft Entra
@@ -91,8 +95,9 @@ const MARKED = new RegExp(
   ].join('|')})(?![\w-])`,
   'g',
 )
-const MARKS =
-  /(?:sk|pat|live|secret|api|apikey|token)[_-][\w-]{24}|:AA|\.[\w-]{6}\.[\w-]{27}|Q~|JQQJ99|-us\d|\.atlasv1|\.[\da-f]{64}/
+const MARKS = new RegExp(
+  String.raw`(?:sk|pat|live|secret|api|apikey|token)[_-][\w-]{24}|:AA|\.[\w-]{6}\.[\w-]{27}|Q~|JQQJ99|-us\d|\.atlasv1|\.[\da-f]{64}|\b(?:${LESSER_PREFIXES})`,
+)
 
 export function knownTokens(text: string, formats: readonly SecretFormat[]): FoundSecret[] {
   const marked = [...(MARKS.test(text) ? text.matchAll(MARKED) : [])].flatMap((match) => {

@@ -19,6 +19,7 @@ const sticky = (source: string): RegExp => new RegExp(source, 'dy')
 const QUOTED = [
   String.raw`"""\s{0,80}([^"\s][^"\n]{0,${MAX_SECRET_LENGTH}})\s{0,80}"""`,
   String.raw`'''\s{0,80}([^'\s][^'\n]{0,${MAX_SECRET_LENGTH}})\s{0,80}'''`,
+  String.raw`(?:R"\(|%[qQ]\(|qq?\{)([^\s(){}]${UP_TO})(?:\)"?|\})`,
   String.raw`"((?:[^"\\\n]|\\.|""(?=\w))${UP_TO})"`,
   String.raw`'((?:[^'\\\n]|''|\\'(?![\s,;)]|$)|\\)${UP_TO})'`,
   String.raw`\x60([^\x60\n]${UP_TO})\x60`,
@@ -29,7 +30,7 @@ const QUOTED = [
   String.raw`<!\[CDATA\[\s{0,80}([^\s<]${UP_TO})\s{0,80}\]\]>`,
 ]
 /** A string may have a letter before it, as in Python, C# and T-SQL. */
-const STRING = sticky(`(?:[bruNE@$](?=["']))?(?:${QUOTED.join('|')})`)
+const STRING = sticky(`(?:[bfruNE@$](?=["']))?(?:${QUOTED.join('|')})`)
 
 export function quotedAt(text: string, at: number): ValueSpan | undefined {
   const match = matchAt(STRING, text, at)
@@ -42,9 +43,12 @@ export function quotedAt(text: string, at: number): ValueSpan | undefined {
   return { start, end, value, after: at + match[0].length, isQuoted: true }
 }
 
+/** The end of a variable in a process's environment, as `cat -v` and debuggers show it. */
+const SHOWN_NUL = String.raw`(?:\^@|\\0{1,3})(?:[A-Z_]{2,40}=|$)`
+
 const BARE = {
   /** The line is one setting, so only a space ends it. */
-  word: sticky(String.raw`(?:(?!;[A-Za-z][\w ]{0,32}=[^=\s])[^\s\0])${UP_TO}`),
+  word: sticky(String.raw`(?:(?!;[A-Za-z][\w ]{0,32}=[^=\s]|${SHOWN_NUL})[^\s\0])${UP_TO}`),
   /** To the end of the line, or to a comment. */
   line: sticky(String.raw`[^\s\0]{1,64}(?: [^\s\0#]{1,64}){1,24}(?=[ \t]{0,80}(?:[\r\n\0]| #|$))`),
   setting: sticky(String.raw`(?:(?!\\[nr"]|</)[^\s\0;"'\x60])${UP_TO}`),
@@ -52,7 +56,7 @@ const BARE = {
   braces: sticky(String.raw`[^\s{}]{1,512}(?=\})`),
   tag: sticky(String.raw`[^\s<]${UP_TO}(?=\s{0,80}</)`),
   inline: sticky(
-    String.raw`(?:(?!\\[nrt"]|\\x00|\\u0000|[&;,][\w.-]{1,32}[=:]|;[\w ]{1,32}=|</|<br|&&|\|\|)[^\s\0"'\x60│，。])${UP_TO}`,
+    String.raw`(?:(?!\\[nrt"]|${SHOWN_NUL}|\\x00|\\u0000|[&;,][\w.-]{1,32}[=:]|;[\w ]{1,32}=|</|<br|&&|\|\|)[^\s\0"'\x60│，。])${UP_TO}`,
   ),
 }
 export type Ending = keyof typeof BARE

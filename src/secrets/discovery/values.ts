@@ -19,6 +19,8 @@ export type ValueSyntax =
   | 'beside'
   /** Unquoted, among a program's punctuation. */
   | 'code'
+  /** Only near the name, where ids and other names stand too. */
+  | 'nearby'
 
 /** Programs name variables and types with these, and people rarely put them in a password. */
 const CODE_WORDS = setOf(
@@ -47,8 +49,11 @@ const NOT_CHOSEN = /^[#.^/\\]|\\[dws]|^[^@]+@[\w-]+\.[a-z]+$|^\d+[a-z-]+$/
 const DECORATED = /^[A-Za-z][\w-]*(?:\d{4}|[!@#$%&*]\d+|\d[!@#$%&*])[!@#$%&*]*$/
 /** It has a number, or a digit beside a symbol. */
 const TYPICAL = /^[A-Za-z][\w@$!#-]*?(?:\d\d|\d[!@#$%&*]|[!@#$%&*]\d)[\w!@#$%&*]*$/
+const CHIP_PIN = /^(?:0x[\da-f]+|GPIO\w+|P[A-K]\d+)$/i
 /** Kubernetes ends a generated name with a short hash. */
 const GENERATED_NAME = /^[a-z]{2,}(?:-[a-z]{2,})+-[a-z\d]{5,10}$/
+/** Google shows an app's password in four groups. */
+const APP_PASSWORD = /^[a-z]{4}(?: [a-z]{4}){3}$/
 const LONGEST_PASSWORD = 256
 
 const segmentsOf = (value: string): string[] => value.match(SEGMENT) ?? []
@@ -76,6 +81,12 @@ export function isScrambled(value: string): boolean {
   return value.length >= 12 && odd >= 2 && !hasWord && /^(?=.*[a-z][A-Z])[A-Za-z]+$/.test(value)
 }
 
+/** Hashes, UUIDs and resources' names keep to one letter case, and have no symbol beside their digits. */
+const isUnlikeAName = (value: string): boolean =>
+  /[A-Z]/.test(value) &&
+  /[a-z]/.test(value) &&
+  (isScrambled(value) || (DECORATED.test(value) && /[!@#$%&*]/.test(value)))
+
 /** Whether it is two or more English words, run together or joined, as in `bluedragon`. */
 function isWordChain(value: string): boolean {
   const words = value.split(/[-_]/)
@@ -95,6 +106,7 @@ function isWordChain(value: string): boolean {
 function isPhrase(value: string, { kind }: NameMeaning, syntax: ValueSyntax): boolean {
   if (/^\s|[\s.:?]$|[\r\n\t]|[,:;] |[=(<{|`]/.test(value) || syntax === 'code' || syntax === 'beside') return false
   const words = value.toLowerCase().split(' ')
+  if (APP_PASSWORD.test(value) && words.filter(isOrdinaryWord).length < 2) return true
   if (words.some((word) => MESSAGE_WORDS.has(word))) return false
   if (syntax === 'prose') return !/^[A-Z][a-z]* [a-z]|\b(?:must|is|be)\b/.test(value)
   if (words.length < 12 && words.some((word) => FUNCTION_WORDS.has(word) || CODE_WORDS.has(word))) return false
@@ -103,15 +115,18 @@ function isPhrase(value: string, { kind }: NameMeaning, syntax: ValueSyntax): bo
   if ((kind === 'password' && isStockPassword(words[0])) || words.some((word) => /\d\D|\D\d/.test(word))) return false
   const isEnglish = words.every((word) => /^\d+$/.test(word) || isOrdinaryWord(word))
   if (kind === 'passphrase') return words.length >= 3 && /^[ -~]+$/.test(value)
+  // Labels have capitals too, but do not end in a number.
+  if (/[A-Z]/.test(value)) return /^(?:[A-Za-z]+ ){3,}\d{2,}$/.test(value)
   return words.length >= 3 && /^[a-z\d ]+$/.test(value) && (isEnglish || /\d/.test(value))
 }
 
 /** Whether an unquoted value is something that a program would look up or compute. */
 function isExpression(value: string, syntax: ValueSyntax): boolean {
-  // The next flag, or a constant and the rest of a minified line.
-  if (/^--[a-z]{2}|^(?:null|undefined|true|false|void|this|![01])[,;)}]/.test(value)) return true
+  // The next flag, a rule of a style sheet, or a constant and the rest of a minified line.
+  if (/^--[a-z]{2}|^[a-z:-]+\{[a-z-]+:|^(?:null|undefined|true|false|void|this|![01])[,;)}]/.test(value)) return true
   if (!EXPRESSION.test(value)) return false
-  if (syntax === 'code' || (syntax !== 'variable' && /^[a-z_][a-z\d_.]*\([a-z_.]*\)?$/.test(value))) return true
+  if (syntax === 'code' || (syntax !== 'variable' && /^[a-z_][a-z\d_.]*\((?:[a-z_.]*|[a-z_]{3,}=\w+)\)?$/.test(value)))
+    return true
   const [head] = value.split(/[([<]/, 1)
   const isOpenOnly = /[([<][^)\]>]{4,}$/.test(value) && /\d/.test(value) && !isNamedLikeCode(value)
   if (isOpenOnly || (isScrambled(value) && (oddSegments(head) > 0 || head.length < 2))) return false
@@ -145,10 +160,11 @@ function isPassword(value: string, label: NameMeaning, syntax: ValueSyntax): boo
   }
   const isDoubtful = !isSure || syntax === 'beside' || syntax === 'code'
   if (isScrambled(value) && /^[!-~]+$/.test(value)) {
-    return !isDoubtful || (/\d/.test(value) && !RESOURCE_NAME.test(value))
+    const isJumble = isSure && syntax === 'beside' && oddSegments(value) >= 4 && /[a-z][A-Z]/.test(value)
+    return !isDoubtful || isJumble || (/\d/.test(value) && !RESOURCE_NAME.test(value))
   }
   // A pin is also a chip's leg, or a pinned version.
-  if (label.kind === 'pin' && syntax !== 'variable' && syntax !== 'prose') return false
+  if (label.kind === 'pin' && (CHIP_PIN.test(value) || (syntax !== 'variable' && syntax !== 'prose'))) return false
   if (/^[\p{L}\p{M}_.'’:/-]+[.:!?：]?$/u.test(value)) return !isDoubtful && isPasswordOfLetters(value, syntax)
   return /[a-z\d]/i.test(value) && isMixedPassword(value, syntax, isDoubtful)
 }
@@ -175,6 +191,7 @@ function isKey(value: string, { strength }: NameMeaning, syntax: ValueSyntax): b
 /** Whether a value that is labelled and written so is a secret worth watching. */
 export function isCredential(value: string, label: NameMeaning, syntax: ValueSyntax): boolean {
   if (value.length < 4 || isNoCredential(value)) return false
+  if (syntax === 'nearby') return isUnlikeAName(value) && isCredential(value, label, 'beside')
   if (syntax !== 'quoted' && isExpression(value, syntax)) return false
   // A signing secret may be chosen by a person.
   const mayBeChosen =
