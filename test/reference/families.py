@@ -36,15 +36,15 @@ def first(value):
     return value[0] if isinstance(value, tuple) else value
 
 
-def blocks_of(model):
-    return next(module for name, module in model.named_modules() if name.endswith("layers") and "vis" not in name)
+def decoder_of(model):
+    return next(module for module in model.modules() if hasattr(module, "embed_tokens"))
 
 
 def sites_of(block):
     """Each site's module, and whether its states are that module's input."""
     attention = getattr(block, "self_attn", None) or block.linear_attn
     mlp = getattr(block, "mlp", None) or block.feed_forward
-    sites = {"block": (block, False), "attention": (attention, False), "mlp": (mlp, False)}
+    sites = {"block-input": (block, True), "block": (block, False), "attention": (attention, False), "mlp": (mlp, False)}
     if hasattr(attention, "o_proj"):
         sites["heads"] = (attention.o_proj, True)
     if hasattr(mlp, "experts"):
@@ -53,6 +53,13 @@ def sites_of(block):
     else:
         sites["neurons"] = (mlp.down_proj, True)
     return sites
+
+
+def points_of(model):
+    """Likewise for the whole model, by site and layer."""
+    decoder = decoder_of(model)
+    points = {(site, layer): place for layer, block in enumerate(decoder.layers) for site, place in sites_of(block).items()}
+    return points | {("embedding", 0): (decoder.embed_tokens, False), ("final-norm", len(decoder.layers) - 1): (decoder.norm, False)}
 
 
 def on_states(module, is_input, use):
@@ -64,7 +71,7 @@ def on_states(module, is_input, use):
     def before(_, inputs):
         own = inputs[0].clone()
         rows(own)
-        return (own,)
+        return (own, *inputs[1:])
 
     return module.register_forward_pre_hook(before)
 
@@ -72,10 +79,10 @@ def on_states(module, is_input, use):
 def run(model, ids):
     """Every site's states by layer, and the logits of every token."""
     states, hooks = {}, []
-    for layer, block in enumerate(blocks_of(model)):
-        for site, (module, is_input) in sites_of(block).items():
-            keep = lambda value, site=site, layer=layer: states.setdefault(site, {}).update({layer: value.clone()})
-            hooks.append(on_states(module, is_input, keep))
+    for (site, layer), place in points_of(model).items():
+        keep = lambda value, site=site, layer=layer: states.setdefault(site, {}).update({layer: value.clone()})
+        hooks.append(on_states(*place, keep))
+    for layer, block in enumerate(decoder_of(model).layers):
         if hasattr(block, "self_attn"):
             keep = lambda _, __, output, layer=layer: states.setdefault("pattern", {}).update({layer: output[1][0]})
             hooks.append(block.self_attn.register_forward_hook(keep))
@@ -94,29 +101,29 @@ def greedy_reply(model, ids, tokens):
     return made
 
 
-def family(folder, config, ids, donor, stacked=False):
+def family(folder, config, ids, donor, at, stacked=False):
     model = build(folder, config, stacked)
-    blocks = blocks_of(model)
+    points = points_of(model)
     states, logits = run(model, ids)
     donated, _ = run(model, donor)
     patched = {}
     for site in states.keys() - {"pattern"}:
         layer = min(states[site])
-        module, is_input = sites_of(blocks[layer])[site]
 
         def patch(value):
-            value[-3] = donated[site][layer][-3]
+            value[at] = donated[site][layer][at]
 
-        hook = on_states(module, is_input, patch)
+        hook = on_states(*points[site, layer], patch)
         patched[site] = {"layer": layer, "logits": run(model, ids)[1][-1].tolist()}
         hook.remove()
     for layer, inputs in states.get("router", {}).items():
-        states["router"][layer] = inputs @ sites_of(blocks[layer])["router"][0].weight.T
+        states["router"][layer] = inputs @ points["router", layer][0].weight.T
     # In full for the blocks, and the last token's for the rest.
     shown = lambda site, value: (value if site == "block" else value[..., -1, :]).flatten().tolist()
     return {
         "states": {site: {layer: shown(site, value) for layer, value in own.items()} for site, own in states.items()},
         "logits": logits[-1].tolist(),
+        "routing": torch.cat(list(states["router"].values()), 1).tolist() if "router" in states else [],
         "patched": patched,
         "reply": greedy_reply(model, ids, 5),
     }

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest'
+import { median } from '../../bench/timing.js'
 import { referencePath } from '../../scripts/reference-home.js'
-import { loadModel, patch } from '../../src/index.js'
+import { ablate, loadModel, patch } from '../../src/index.js'
 import { FAMILIES, VISION_MODELS } from '../support/families.js'
 import { relativeError, scratch } from '../support/scratch.js'
 import { randomIds, TINY_CONFIG, writeTinyTokenizer } from '../support/tiny-model.js'
@@ -11,6 +12,7 @@ const { path } = scratch()
 const ids = randomIds(118)
 const row = { input_ids: ids }
 const donor = randomIds(ids.length, 1)
+const at = [3, 70, ids.length - 1]
 
 const CONFIGS = {
   ...Object.fromEntries(Object.entries(FAMILIES).map(([name, config]) => [name, { ...TINY_CONFIG, ...config }])),
@@ -54,7 +56,7 @@ let expected
 beforeAll(async () => {
   const families = Object.entries(CONFIGS).map(([name, config]) => [
     name,
-    { task: 'family', config, donor, stacked: name.includes('stacked') },
+    { task: 'family', config, donor, at, stacked: name.includes('stacked') },
   ])
   // Two blocks, one with experts and one without.
   const config = { ...CONFIGS['Qwen3 with experts in some blocks'], num_hidden_layers: 2, num_experts: 3 }
@@ -74,14 +76,14 @@ beforeAll(async () => {
 const open = (name, precision) => loadModel(folderOf(name), { precision, device: 'cpu', threads: 1, chunkTokens: 50 })
 
 /** The relative L2 error of each token in each block, and of the logits. */
-async function errorsOf(model, { states, logits }) {
-  const { values } = (await model.trace(row)).block
+async function errorsOf(model, { states, logits }, options) {
+  const { values } = (await model.trace(row, options)).block
   const { hidden } = model.sizes
   const all = Object.values(states.block).flat()
   const errors = []
   for (let start = 0; start < all.length; start += hidden)
     errors.push(relativeError(values.subarray(start, start + hidden), all.slice(start, start + hidden)))
-  return [...errors, relativeError(await model.logits(row), logits)]
+  return [...errors, relativeError(await model.logits(row, options), logits)]
 }
 
 describe.each(Object.keys(CONFIGS))('%s', (name) => {
@@ -112,7 +114,7 @@ describe.each(Object.keys(CONFIGS))('%s', (name) => {
       errors.push(relativeError(trace[site].values, Object.values(states[site]).flat()))
     }
     const patches = Object.entries(patched).map(([site, { layer }]) => [
-      patch({ input_ids: donor }, { site, layers: [layer], at: -3 }),
+      patch({ input_ids: donor }, { site, layers: [layer], at }),
     ])
     await model.logits(row, { interventions: patches.flat() }) // loads every hook at once
     for (const [index, own] of Object.values(patched).entries()) {
@@ -124,14 +126,22 @@ describe.each(Object.keys(CONFIGS))('%s', (name) => {
     expect(Math.max(...errors)).toBeLessThan(1e-4)
   })
 
-  // Rounding sends a few tokens to another expert, which the median leaves out and the mean shows.
-  test.runIf(name in FAMILIES)('stays near it in int8', async () => {
+  // Rounding tips a random router's near ties, and a recurrent state carries that on to every later token.
+  test.runIf(name in FAMILIES)("stays near it in int8, with Transformers' choice of experts", async () => {
     const model = await open(name, 'int8')
-    const errors = (await errorsOf(model, expected[name])).slice(-ids.length - 1, -1).sort((a, b) => a - b)
+    const { states, routing } = expected[name]
+    const layers = Object.keys(states.router ?? {}).map(Number)
+    const router = { model: model.identity, site: 'router', layers, width: model.sizes.features?.experts?.count }
+    const held = routing.map((logits, at) => ablate({ ...router, values: Float32Array.from(logits) }, { at }))
+    async function medianWith(interventions) {
+      const errors = await errorsOf(model, expected[name], { interventions })
+      return median(errors.slice(-ids.length - 1, -1))
+    }
+    const [routed, free] = [await medianWith(held), await medianWith([])]
     await model.close()
-    const [median, mean] = [errors[errors.length >> 1], errors.reduce((a, b) => a + b) / errors.length]
-    console.log(`${name}: int8 in the last block, median ${median.toFixed(3)}, mean ${mean.toFixed(3)}`)
-    expect(median).toBeLessThan(0.1)
+    console.log(`${name}: int8 in the last block ${free.toFixed(3)}, and with the same experts ${routed.toFixed(3)}`)
+    expect(routed).toBeLessThan(0.1)
+    expect(free).toBeLessThan(0.2)
   })
 })
 

@@ -60,6 +60,7 @@ def render(tokenizer, revision, conversations, template=None):
                 chat_template=template,
                 add_generation_prompt=True,
                 tokenize=False,
+                **conversation.get("chat_template_kwargs", {}),
             )
             results.append({"text": text, "ids": loaded(text, add_special_tokens=False).input_ids})
         except Exception as error:

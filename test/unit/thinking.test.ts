@@ -4,6 +4,7 @@ import { localGuardModel } from '../../src/guards/agent/guard-model.js'
 import { loadModel } from '../../src/index.js'
 import { decodeReply, END_REPLY } from '../../src/model/generation/generate.js'
 import { parseToolCalls } from '../../src/model/generation/tool-calls.js'
+import { compileTemplate } from '../../src/model/prompt/template.js'
 import { Tokenizer } from '../../src/model/prompt/tokenizer.js'
 import { scratch } from '../support/scratch.js'
 import { PLAIN_TEMPLATE, tinyTokenizer, writeTinyModel } from '../support/tiny-model.js'
@@ -165,6 +166,12 @@ describe("a thinking model's template", () => {
     expect((await runner.generate(hello, { maxTokens: 200 })).message.content).toBe('No')
     await expect(runner.generate(hello, { maxTokens: 8 })).rejects.toThrow(/ran out of tokens while it reasoned/)
     expect([asked, runner.odds]).toEqual([[200, 4296, 4104], undefined])
+  })
+
+  test("writes constants in Python's spelling", () => {
+    const templates = { default: '{% for value in values %}{{ value | string }} {% endfor %}' }
+    const switches = { values: [true, false, null, 0, 'true'] }
+    expect(compileTemplate({ templates, specialTokens: {} })({ turns: [], switches })).toBe('True False None 0 true ')
   })
 
   test('is not assumed of a template that knows no reasoning', async () => {

@@ -1,4 +1,5 @@
 import type { Template } from '@huggingface/jinja'
+import { isRecord } from '../../core/collections.js'
 import { messageOf, TriplineError } from '../../core/errors.js'
 import { lazyPackage } from '../../core/lazy.js'
 import type { Chat } from './chat.js'
@@ -22,9 +23,26 @@ const PINNED_DATE: Record<string, string> = {
 const pinnedDate = (format: string): string =>
   format.replace(/%(.)/g, (code, letter: string) => PINNED_DATE[letter] ?? code)
 
+/** By the name of the Jinja test that tells each. */
+const PYTHON_SPELLINGS = { none: 'None', true: 'True', false: 'False' }
+
+/** Qwen3.5 writes a call's arguments with the `string` filter, which in this library gives `true` and refuses null. */
+function spellAsPython(node: unknown): void {
+  if (typeof node !== 'object' || node === null) return
+  for (const child of node instanceof Map ? node.values() : Object.values(node)) spellAsPython(child)
+  if (!isRecord(node) || node.type !== 'FilterExpression' || Object(node.filter).value !== 'string') return
+  const { operand } = node
+  for (const [test, value] of Object.entries(PYTHON_SPELLINGS)) {
+    const condition = { type: 'TestExpression', operand, test: { value: test } }
+    node.operand = { type: 'Ternary', condition, trueExpr: { type: 'StringLiteral', value }, falseExpr: node.operand }
+  }
+}
+
 function compile(source: string): Template {
   try {
-    return new (jinja().Template)(source.replace(/\bstrftime_now\b/g, 'pinned_date'))
+    const template = new (jinja().Template)(source.replace(/\bstrftime_now\b/g, 'pinned_date'))
+    spellAsPython(template.parsed)
+    return template
   } catch (error) {
     throw new TriplineError('unsupported', `the model's chat template cannot be parsed: ${messageOf(error)}`)
   }
