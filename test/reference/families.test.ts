@@ -19,6 +19,8 @@ const CONFIGS = {
   ...VISION_MODELS,
 }
 
+const IN_INT8 = [...Object.keys(FAMILIES), 'Mistral Small 3, with vision']
+
 const libraries = referencePath('quantizers')
 const gptq = (bits, reordered) => [
   { quant_method: 'gptq', bits, group_size: 16, desc_act: reordered },
@@ -127,7 +129,7 @@ describe.each(Object.keys(CONFIGS))('%s', (name) => {
   })
 
   // Rounding tips a random router's near ties, and a recurrent state carries that on to every later token.
-  test.runIf(name in FAMILIES)("stays near it in int8, with Transformers' choice of experts", async () => {
+  test.runIf(IN_INT8.includes(name))("stays near it in int8, with Transformers' choice of experts", async () => {
     const model = await open(name, 'int8')
     const { states, routing } = expected[name]
     const layers = Object.keys(states.router ?? {}).map(Number)
