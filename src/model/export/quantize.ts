@@ -6,13 +6,13 @@ export interface Quantized<Codes> {
 }
 
 /** [outputs, inputs] to int8 [inputs, outputs], with one scale for each output. */
-export function quantizeColumns(values: Float32Array, inputs: number): Quantized<Int8Array> {
+export function quantizeColumns(values: Float32Array, inputs: number, largestCode = 127): Quantized<Int8Array> {
   const outputs = values.length / inputs
   const scales = new Float32Array(outputs)
   const codes = new Int8Array(values.length)
   for (let output = 0; output < outputs; output++) {
     const start = output * inputs
-    scales[output] = largestMagnitude(values, start, start + inputs) / 127 || 1
+    scales[output] = largestMagnitude(values, start, start + inputs) / largestCode || 1
     const inverse = 1 / scales[output]
     for (let input = 0; input < inputs; input++) {
       codes[input * outputs + output] = Math.floor(values[start + input] * inverse + 0.5)

@@ -31,6 +31,11 @@ export interface TextModelFiles {
 
 /** All that the model needs among the files on offer, with its graph last. */
 function neededFiles(model: string, offered: readonly string[], file: string | undefined): string[] {
+  if (file?.endsWith('.safetensors')) {
+    const lacking = [...SETTINGS_FILES, file].find((name) => !offered.includes(name))
+    if (lacking) throw new TriplineError('unsupported', `${model} has no ${lacking}`)
+    return [...SETTINGS_FILES, file]
+  }
   const graphs = offered.filter((name) => name.endsWith('.onnx') && !name.split('/').includes('..'))
   const recipe = `\`pip install "optimum-onnx[onnxruntime]"\`, then \`optimum-cli export onnx --model ${model} FOLDER\``
   if (graphs.length === 0)
