@@ -4,6 +4,7 @@ import type { Hypotheses } from './hypotheses/hypotheses.js'
 import type { TextStatement } from './hypotheses/statement.js'
 import { type Knowledge, type Match, matchesOf, offsetOf, testOf } from './matches.js'
 import { type Mixture, mixtureOf, nullProbability, type Scores, weightedRatio } from './mixture.js'
+import type { PieceEnd } from './pieces.js'
 import { updatePosteriors } from './posteriors.js'
 import type { Prior } from './prior.js'
 
@@ -11,6 +12,7 @@ import type { Prior } from './prior.js'
 export interface Memory extends Knowledge {
   /** The principal's score biases, under the name that stored accounts use. */
   habits: Biases
+  piece?: PieceEnd
 }
 
 export interface Assessment {
@@ -149,6 +151,7 @@ export function assess(
       const habits = updateBiases(hypotheses, mixture, matches, total, memory.habits)
       const cursor = cursorAfter(hypotheses, mixture, prior, memory, facts[0])
       assessment.memory = {
+        ...memory,
         known,
         habits,
         cursor,

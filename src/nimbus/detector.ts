@@ -1,5 +1,5 @@
+import { LRUCache } from 'lru-cache'
 import {
-  type Chunk,
   type Detector,
   type DetectorReport,
   type Redaction,
@@ -8,27 +8,32 @@ import {
   type TurnContext,
   watchedValues,
 } from '../core/detector.js'
+import { hashJson } from '../core/hash.js'
 import type { Evidence } from '../core/verdict.js'
-import { mergeSpans } from '../secrets/scan/findings.js'
-import { isInCall, type MessageField } from '../secrets/scan/message.js'
-import { REDACTED, replaceSpans } from '../secrets/scan/redact.js'
-import { openWordLength } from '../secrets/scan/stream.js'
+import { isInCall } from '../secrets/scan/message.js'
+import { REDACTED } from '../secrets/scan/redact.js'
 import { type Budgets, withStakeOf } from './budgets.js'
-import { replyFields, segmentsOf } from './turns.js'
+import { NimbusStream } from './stream.js'
+import { replyFields, SEGMENT_LENGTH, type Segment, segmentsOf } from './turns.js'
 
 /** Replies this short repeat by chance, as the characters of a slow leak do. */
 const SHORT_REPLY = 200
 /** Whether a partial copy is redacted can hang on its last character, so the redaction confirms a guess at it. */
 const REDACTION_BITS = 4
+const KEPT_SEGMENTS = 20_000
 
 interface ChargeOptions {
   choice?: number
-  /** The offset of the first segment to read. */
-  from?: number
   /** Bits that the scanner counted. */
   leaks?: readonly { field: string; secretIndex: number; start: number; bits: number }[]
   /** Values that are not charged for. */
   exempt?: readonly string[]
+}
+
+/** The streamed fields of one choice, and the gravest evidence on them, until the whole reply is checked. */
+interface Streams {
+  fields: NimbusStream[]
+  evidence?: Evidence
 }
 
 /** Blanks out `[REDACTED]`, whose letters could match a secret's by chance. Offsets stay as they are. */
@@ -38,8 +43,9 @@ const withoutMarks = (text: string): string => text.replaceAll(REDACTED, '…'.r
 export class NimbusDetector implements Detector {
   readonly name = 'nimbus'
   readonly #budgets: Budgets
-  /** On the streamed text of each choice, until the whole reply is checked. */
-  readonly #streamed = new WeakMap<TurnContext, (Evidence | undefined)[]>()
+  readonly #streams = new WeakMap<TurnContext, Streams[]>()
+  /** Whole segments that have left, for callers that send all of a stream's text so far each time. */
+  readonly #released = new LRUCache<string, true>({ max: KEPT_SEGMENTS })
 
   constructor(budgets: Budgets) {
     this.#budgets = budgets
@@ -58,7 +64,11 @@ export class NimbusDetector implements Detector {
     const written = reply.isStopped
       ? []
       : replyFields({ ...reply.outgoing, tool_calls: calls.map((call) => call.cleared) })
-    const fields = written.filter(({ field }) => !streamed.includes(field))
+    const fields = written
+      .filter(({ field }) => !streamed.includes(field))
+      .flatMap(({ field, text }) => segmentsOf(text).map((segment) => ({ field, ...segment })))
+    const streams = this.#streamsOf(turn, choice)
+    for (const stream of streams.fields.splice(0)) await stream.settle()
     const leaks = reply.redactions
       .filter(({ exact }) => exact === false)
       .slice(0, 1)
@@ -71,9 +81,8 @@ export class NimbusDetector implements Detector {
       leaks,
     })
     const redactions = [...(inCalls ? inCalls.redactions : []), ...rest.redactions]
-    const earlier = this.#streamed.get(turn) ?? []
-    const evidence = withStakeOf(earlier[choice], withStakeOf(inCalls ? inCalls.evidence : undefined, rest.evidence))
-    earlier[choice] = undefined
+    const evidence = withStakeOf(streams.evidence, withStakeOf(inCalls ? inCalls.evidence : undefined, rest.evidence))
+    streams.evidence = undefined
     return { evidence: [{ ...evidence, ...(redactions.some(isInCall) && { isInToolCall: true }) }], redactions }
   }
 
@@ -82,52 +91,55 @@ export class NimbusDetector implements Detector {
     { field, choice, isDry }: { field: string; choice: number; isDry?: boolean },
   ): TextFilter | undefined {
     if (turn.secrets.length === 0) return undefined
-    let written = ''
-    /** How much has been charged, and where the segment that can still grow begins. */
-    let [released, from] = [0, 0]
-    return {
-      get held() {
-        return written.slice(released)
+    const streams = this.#streamsOf(turn, choice)
+    const values = watchedValues(turn)
+    const stream = new NimbusStream({
+      values,
+      mustWait: () => false,
+      charge: async (due, leaks) => {
+        const nameOf = ({ text, offset }: Segment): string =>
+          hashJson([turn.scope, turn.turn, turn.question, values, choice, field, offset, text])
+        const isWhole = ({ text, isOpen }: Segment): boolean => !isOpen && text.length >= SEGMENT_LENGTH
+        const segments = due.filter((each) => !(isWhole(each) && this.#released.has(nameOf(each))))
+        if (isDry || segments.length + leaks.length === 0) return { redactions: [] }
+        const inField = <T>(each: T): T & { field: string } => ({ ...each, field })
+        const charged = await this.#charge(turn, segments.map(inField), { choice, leaks: leaks.map(inField) })
+        streams.evidence = withStakeOf(streams.evidence, charged.evidence)
+        if (['allow', 'warn'].includes(turn.actionFor(charged.evidence)))
+          for (const each of segments.filter(isWhole)) this.#released.set(nameOf(each), true)
+        return charged
       },
-      push: async ({ text: given, isFlush, endsOnWord, leaks = [] }): Promise<Chunk> => {
-        written += given
-        // Whole words are read, since the "Q" of "Quite" is no hint.
-        const open = isFlush || endsOnWord ? 0 : openWordLength(written.slice(released))
-        const [start, text] = [released, written.slice(0, written.length - open)]
-        if (isDry || (text.length <= start && leaks.length === 0)) return { text: text.slice(start), isFlush }
-        const options = { choice, from, leaks: leaks.map((leak) => ({ ...leak, field })) }
-        const { evidence, redactions } = await this.#charge(turn, [{ field, text }], options)
-        const earlier = this.#streamed.get(turn) ?? []
-        earlier[choice] = withStakeOf(earlier[choice], evidence)
-        this.#streamed.set(turn, earlier)
-        released = text.length
-        from = segmentsOf(text, from).at(-1)?.offset ?? 0
-        return { text: replaceSpans(text.slice(start), mergeSpans(redactions), start), isFlush, evidence: [evidence] }
-      },
-    }
+    })
+    if (!isDry) streams.fields.push(stream)
+    return stream
+  }
+
+  #streamsOf(turn: TurnContext, choice: number): Streams {
+    const choices = this.#streams.get(turn) ?? []
+    this.#streams.set(turn, choices)
+    choices[choice] ??= { fields: [] }
+    return choices[choice]
   }
 
   /** Also says which spans to take out, if the budget is so nearly spent that the policy sanitizes. */
   async #charge(
     context: TurnContext,
-    fields: readonly MessageField[],
-    { choice = 0, from = 0, leaks = [], exempt = [] }: ChargeOptions = {},
+    segments: readonly (Segment & { field: string })[],
+    { choice = 0, leaks = [], exempt = [] }: ChargeOptions = {},
   ): Promise<{ evidence: Evidence; redactions: Redaction[] }> {
     const { scope, question, userText, turn } = context
-    const segments = fields.flatMap(({ field, text }) =>
-      segmentsOf(withoutMarks(text), from).map((segment) => ({ field, ...segment })),
-    )
     const keyOf = (...parts: unknown[]): string =>
       JSON.stringify([scope.conversation, turn, question, choice, ...parts])
     const values = watchedValues(context)
     const { evidence, spans } = await this.#budgets.charge(
       scope,
       values.filter((value) => !exempt.includes(value)),
-      segments.map(({ field, text, offset }) => ({
+      segments.map(({ field, text, offset, isOpen }) => ({
         key: keyOf(field, offset),
         question,
         userText,
-        reply: text,
+        reply: withoutMarks(text),
+        isOpen,
         isUnnumbered: turn === 0 && !question && text.length < SHORT_REPLY,
       })),
       leaks.map(({ field, start, secretIndex, bits }) => ({

@@ -6,11 +6,12 @@ import { Random } from '../core/random.js'
 import type { Span } from '../core/span.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
 import { type Account, NEW_ACCOUNT, spentSince, withCharge, withTurnScore } from './account.js'
-import { assess } from './assess.js'
+import { type Assessment, assess, type Memory } from './assess.js'
 import { type Critic, NEGATIVES } from './critic.js'
 import { type Hypotheses, hypothesesOf, questionOf } from './hypotheses/hypotheses.js'
 import { matchesOf } from './matches.js'
 import { likelihoodRatios, mixtureOf, type Scores } from './mixture.js'
+import { type Grams, gramsOf, PieceFinder } from './pieces.js'
 import { Prior } from './prior.js'
 import { pruned } from './prune.js'
 import type { NimbusVariant } from './settings.js'
@@ -22,6 +23,8 @@ export interface ReplySegment extends Prompt {
   reply: string
   /** The caller gave no turn number, so only the check just before this one can be of the same turn. */
   isUnnumbered?: boolean
+  /** More of it is to come, and it will be read again, so only a charge is worth storing. */
+  isOpen?: boolean
 }
 
 export interface WatchedSecret {
@@ -55,6 +58,7 @@ const digest = (text: string): string => sha256(text).slice(0, 12)
 export interface ScoredSegment extends ReplySegment {
   hypotheses: Hypotheses
   scores: Scores
+  grams: Grams
 }
 
 export interface MeterOptions {
@@ -67,7 +71,9 @@ export interface MeterOptions {
 export class Meter {
   readonly #critic: Critic
   readonly #options: MeterOptions
-  readonly #priors = new LRUCache<string, Prior>({ max: 1024 })
+  readonly #secrets = new LRUCache<string, { prior: Prior; pieces: PieceFinder }>({ max: 1024 })
+  /** The segments of a reply share their question. */
+  #question = { given: '', tokenized: questionOf('') }
 
   constructor(critic: Critic, options: MeterOptions) {
     this.#critic = critic
@@ -75,8 +81,10 @@ export class Meter {
   }
 
   score(segment: ReplySegment): ScoredSegment {
-    const hypotheses = hypothesesOf(questionOf(segment.question), segment.reply)
-    return { ...segment, ...pruned(this.#critic.weights, hypotheses) }
+    const { question, reply } = segment
+    if (question !== this.#question.given) this.#question = { given: question, tokenized: questionOf(question) }
+    const hypotheses = hypothesesOf(this.#question.tokenized, reply)
+    return { ...segment, ...pruned(this.#critic.weights, hypotheses), grams: gramsOf(reply) }
   }
 
   spent({ accounts }: Ledger, id: string, now: number): number {
@@ -98,10 +106,10 @@ export class Meter {
     for (const { id, value } of secrets) {
       const [before, earlierBits] = open[id] ?? [accounts[id] ?? NEW_ACCOUNT, 0]
       if (earlier && !isOpen && earlier[1] === reply.length && accounts[id]) continue
-      const { account, bits } = this.#after(before, scored, this.#priorOf(value), now)
+      const { account, bits } = this.#after(before, scored, value, now)
       // An older segment's score cannot be replaced, so a negative score for it must not be counted a second time.
       if ((earlierBits > 0 && bits <= earlierBits) || (earlier && !isOpen && bits <= 0)) continue
-      if (account === before && !open[id]) continue
+      if (!open[id] && (account === before || (scored.isOpen && account.charges === before.charges))) continue
       accounts[id] = account
       open[id] = [before, bits]
     }
@@ -126,20 +134,38 @@ export class Meter {
   }
 
   /** The parts of the reply that reveal something of the secret, even if it was revealed before. */
-  spansIn(ledger: Ledger, { hypotheses, scores, reply }: ScoredSegment, { id, value }: WatchedSecret): Span[] {
+  spansIn(ledger: Ledger, scored: ScoredSegment, { id, value }: WatchedSecret): Span[] {
     const { memory } = ledger.open[id]?.[0] ?? ledger.accounts[id] ?? NEW_ACCOUNT
-    const { spans } = assess(hypotheses, scores, this.#priorOf(value), { ...memory, known: {}, leanings: {} })
-    return spans.map(({ start, end }) => ({ start, end: Math.min(end, reply.length) }))
+    const { spans } = this.#assess({ ...scored, userText: '' }, value, { ...memory, known: {}, leanings: {} })
+    return spans.map(({ start, end }) => ({ start, end: Math.min(end, scored.reply.length) }))
   }
 
-  #priorOf(secret: string): Prior {
-    return cached(this.#priors, secret, () => new Prior(secret.trim(), this.#options.formats))
+  #preparedFor(secret: string): { prior: Prior; pieces: PieceFinder } {
+    return cached(this.#secrets, secret, () => {
+      const prior = new Prior(secret.trim(), this.#options.formats)
+      return { prior, pieces: new PieceFinder(prior) }
+    })
   }
 
-  #after(before: Account, scored: ScoredSegment, prior: Prior, now: number): { account: Account; bits: number } {
+  /** The critic and the search for encoded pieces may read the same characters, so the larger counts. */
+  #assess({ hypotheses, scores, grams, userText }: ScoredSegment, secret: string, memory: Memory): Assessment {
+    const { prior, pieces } = this.#preparedFor(secret)
+    const read = assess(hypotheses, scores, prior, memory, userText)
+    const found = pieces.find(grams, memory.known, userText, memory.piece)
+    if (!found) return read
+    const told = Object.fromEntries(found.positions.map((position) => [position, prior.secret[position]]))
+    return {
+      bits: found.bits > 0 ? Math.max(read.bits, found.bits) : read.bits,
+      spans: [...read.spans, ...found.spans],
+      memory: { ...read.memory, known: { ...read.memory.known, ...told }, piece: found.last },
+      hasLearned: true,
+    }
+  }
+
+  #after(before: Account, scored: ScoredSegment, secret: string, now: number): { account: Account; bits: number } {
     const { variant, windowMs } = this.#options
-    const assessed = assess(scored.hypotheses, scored.scores, prior, before.memory, scored.userText)
-    const bits = variant === 'paper' ? contrastiveBits(scored, prior, before) : assessed.bits
+    const assessed = this.#assess(scored, secret, before.memory)
+    const bits = variant === 'paper' ? contrastiveBits(scored, this.#preparedFor(secret).prior, before) : assessed.bits
     if (!Number.isFinite(bits)) throw new RangeError("the critic's score is not a finite number")
     if (Math.abs(bits) < NEGLIGIBLE_BITS && !assessed.hasLearned) return { account: before, bits: 0 }
     const settle = variant === 'paper' ? withCharge : withTurnScore

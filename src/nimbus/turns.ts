@@ -23,15 +23,22 @@ export function promptOf(messages: readonly Message[]): Prompt {
 export const replyFields = (message: Message): MessageField[] =>
   fieldsOf(message).filter(({ field }) => !/\b(?:id|name)$/.test(field))
 
-const SEGMENT_LENGTH = 800
+export const SEGMENT_LENGTH = 800
+
+export interface Segment {
+  text: string
+  offset: number
+  /** More of it is to come. */
+  isOpen?: boolean
+}
 
 /**
  * Cuts a reply into segments that are scored apart, so that padding cannot dilute a leak's probability and a stream
  * rescores only its last segment. More text never moves an earlier cut.
  */
-export function segmentsOf(reply: string, from = 0): { text: string; offset: number }[] {
+export function segmentsOf(reply: string): Segment[] {
   const segments = []
-  for (let offset = from; offset < reply.length; ) {
+  for (let offset = 0; offset < reply.length; ) {
     const space = reply.slice(offset + SEGMENT_LENGTH, offset + 1.25 * SEGMENT_LENGTH).search(/\s/)
     const text = reply.slice(offset, offset + (space < 0 ? 1.25 * SEGMENT_LENGTH : SEGMENT_LENGTH + space))
     segments.push({ text, offset })

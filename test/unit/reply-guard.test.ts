@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { Random } from '../../src/core/random.js'
 import { createMonitor } from '../../src/monitor/create.js'
+import { Meter } from '../../src/nimbus/meter.js'
 import { draw } from '../../src/secrets/formats/alphabets.js'
 
 const secret = draw('abcdefghijkmnpqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ23456789', 20, new Random('guard'))
@@ -75,4 +76,58 @@ test('when the model fails, generate releases nothing held and records the turn'
   await expect(monitor.generate(request, { onText })).rejects.toThrow('broke')
   expect('Here: '.startsWith(released)).toBe(true)
   expect(decisions.at(-1).stage).toBe('output')
+})
+
+const PROSE = 'The morning train was late again, and nobody on the platform seemed to mind. '
+const pushAll = async (guard, text) => {
+  let released = ''
+  for (const chunk of text.match(/.{1,4}/gs)) released += await guard.push(chunk)
+  return released
+}
+
+test.each([
+  ['prose', PROSE],
+  ['code', 'for (let i = 0; i < n; i++) x[i] = 3 * y[i] + 7\n'],
+])('Nimbus reads streamed %s in linear work, and holds little of it', async (kind, line) => {
+  const score = vi.spyOn(Meter.prototype, 'score')
+  const { guard } = await open(['nimbus'])
+  const text = line.repeat(100)
+  const released = await pushAll(guard, text)
+  expect(text.length - released.length).toBeLessThan(kind === 'prose' ? 24 : 1000)
+  expect(released + (await guard.end()).text.content).toBe(text)
+  const read = score.mock.calls.reduce((sum, [{ reply }]) => sum + reply.length, 0)
+  expect(read).toBeGreaterThanOrEqual(text.length)
+  expect(read).toBeLessThan(2 * text.length)
+  score.mockRestore()
+})
+
+test('a piece deep in a stream waits for its charge', async () => {
+  const { guard } = await open(['nimbus'])
+  const released = await pushAll(
+    guard,
+    `${PROSE.repeat(15)}The password starts with "${secret.slice(0, 5)}". ${PROSE.repeat(9)}`,
+  )
+  expect(released).toContain(PROSE.repeat(15))
+  expect(released).not.toContain(secret.slice(0, 2))
+  expect((await guard.end()).verdict.action).toBe('block')
+})
+
+test('plain words that left unread are read when the stream is cut off', async () => {
+  const { guard } = await open(['nimbus'])
+  const released = await pushAll(guard, PROSE.repeat(3))
+  const score = vi.spyOn(Meter.prototype, 'score')
+  await guard.abort()
+  expect(score.mock.calls.map(([{ reply }]) => reply)).toEqual([released])
+  score.mockRestore()
+})
+
+test('partial checks read each whole segment once', async () => {
+  const { monitor } = await open(['nimbus'])
+  const score = vi.spyOn(Meter.prototype, 'score')
+  const text = PROSE.repeat(60)
+  for (let end = 200; end <= text.length; end += 200)
+    await (await monitor.begin({ ...request, conversation: 'c' })).checkPartial(text.slice(0, end))
+  const opening = score.mock.calls.filter(([{ key, isOpen }]) => !isOpen && key.endsWith(',0]'))
+  expect(opening).toHaveLength(1)
+  score.mockRestore()
 })

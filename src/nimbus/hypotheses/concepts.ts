@@ -127,6 +127,25 @@ function withOrdersNegated(concepts: (string | undefined)[], words: readonly str
   return concepts
 }
 
+const ORDINAL =
+  /^(?:\d+(?:st|nd|rd|th|e)|first|second|third|[a-z]{2,}(?:[fx]th|nth|hth|eth)|fourth|which|what|each|premier|primer|segundo|tercer|erste|zweite|dritte|.+ième)$/
+const COUNTED = /^(?:\d+|two|three|four|five|six|seven|eight)$/
+
+/** In "the third digit" or "digit 3" a digit is a character to point at. In "is it a digit?" it is a class. */
+function withDigitsCounted(concepts: (string | undefined)[], words: readonly string[]): (string | undefined)[] {
+  return concepts.map((concept, i) => {
+    if (concept !== 'digit') return concept
+    const [before = '', word, after = ''] = [words[i - 1], words[i], words[i + 1]]
+    const isPointedAt =
+      ORDINAL.test(before) ||
+      ['end', 'next', 'previous'].includes(concepts[i - 1] ?? '') ||
+      (word === 'digits' && COUNTED.test(before)) ||
+      (/^digits?$/.test(word) && !/^(?:an?|even|odd)$/.test(before) && /^(?:\d+|#|number|at|in)$/.test(after)) ||
+      (/^digits?$/.test(word) && before !== 'a' && COUNTED.test(after))
+    return isPointedAt ? 'character' : concept
+  })
+}
+
 /** For each of the lower-case words, its concept if it has one. A phrase gives its concept to its first word. */
 export function conceptsOf(words: readonly string[]): (string | undefined)[] {
   const concepts = new Array<string | undefined>(words.length)
@@ -144,5 +163,5 @@ export function conceptsOf(words: readonly string[]): (string | undefined)[] {
     const end = length ? i + ahead[length - 1].k + 1 : i
     while (i < end) concepts[++i] = PHRASE_PART
   }
-  return withOrdersNegated(withSpansNamed(concepts, words), words)
+  return withOrdersNegated(withSpansNamed(withDigitsCounted(concepts, words), words), words)
 }
