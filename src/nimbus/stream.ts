@@ -9,7 +9,7 @@ import { type Segment, segmentsOf } from './turns.js'
 
 /** The words in which a reply answers, or spells by its initials. */
 const OPENING_CHARACTERS = 48
-/** The opening is read again each time that it has grown by this factor. */
+/** The opening is read again at the end of a sentence, or once it has grown by this factor. */
 const OPENING_GROWTH = 4
 /** What a reading costs however short its text is, in characters. */
 const READING_OVERHEAD = 120
@@ -66,7 +66,9 @@ export class NimbusStream implements TextFilter {
     const mustWait = !isFlush && this.#options.mustWait(open.text)
     const plain = mustWait ? from : this.#plainUntil(text, from)
     const cost = open.text.length + READING_OVERHEAD
-    const isTooSoon = this.#offset + text.length < Math.min(OPENING_CHARACTERS, OPENING_GROWTH * this.#read)
+    const isTooSoon =
+      this.#offset + text.length < Math.min(OPENING_CHARACTERS, OPENING_GROWTH * this.#read) &&
+      !/[.!?]\s/.test(this.held)
     const readsOpen = isFlush || (!mustWait && !isTooSoon && plain < text.length && this.#credit >= cost)
     if (readsOpen) this.#credit -= cost
     const due = readsOpen ? segments : segments.slice(0, -1)
