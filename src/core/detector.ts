@@ -24,16 +24,44 @@ export interface Origin {
   source: string
   /** The files that it was read from or may have been, or those that the user's message names. */
   files?: string[]
-  /** The hosts that the same file, system prompt or user's message names. */
+  /** The hosts that the same file or system prompt names, or the hosts and mailboxes that the user's message does. */
   hosts?: string[]
 }
 
-/** The secrets that one conversation holds, and the canaries that stand beside them. */
+/** What the model sees in the place of a secret. */
+export interface StandIn {
+  standIn: string
+  secret: string
+  /** The text that it replaces, if that is not the secret itself but an encoded copy. */
+  original?: string
+}
+
+/** @internal A secret as one file holds it. */
+export interface FileCopy {
+  shown: string
+  /** As it is written there. */
+  original: string
+  file: string
+  /** The service or machine that the file is on. Empty for the agent's own. */
+  remote: string
+  /** The name before it, and the hosts on its line. */
+  name: string
+  hosts: string[]
+}
+
+/** The secrets that one conversation holds, and the stand-ins and canaries that the model sees for them. */
 export interface Watch {
   secrets: string[]
   canaries: { canary: string; secret: string }[]
   /** A secret that an earlier release stored has none. */
   origins?: Origin[]
+  standIns?: StandIn[]
+  /** @internal */
+  copies?: FileCopy[]
+  /** @internal Those that may be the agent's working directory. */
+  folders?: string[]
+  /** @internal Those that the system prompt or a user names. */
+  hosts?: string[]
 }
 
 /** A conversation's state at one turn. It is stored between the check of a prompt and that of its reply. */
@@ -56,6 +84,10 @@ export interface TurnContext extends TurnState {
   signal?: AbortSignal
   /** Whether the caller asked for details that cost time or hold text. */
   explain?: boolean
+  /** @internal The config's, for this tenant. */
+  placeholders: readonly { secret: string; shown: string }[]
+  /** @internal The reply's reasoning may be signed, and the next turn would then fail if it were changed. */
+  isReasoningSigned?: boolean
   /** What the policy would make of this evidence. */
   actionFor(evidence: Evidence): Action
 }
@@ -87,6 +119,8 @@ export interface ReplyContext {
   outgoing: Message
   /** @internal The texts of the fields that its protocol's codec does not know. */
   unknown: string[]
+  /** @internal The fields that hold signed reasoning. */
+  signed: readonly string[]
   /** @internal For each call: the model's own arguments with allowed secrets blanked, and those secrets. */
   calls: { cleared: ToolCall; allowed: string[] }[]
   /** @internal The fields that have been through the filters, as a stream. */
@@ -146,11 +180,33 @@ export interface Detector {
   /** @internal Starts work beside the model, once the prompt has its verdict. Gives what calls that work off. */
   prepare?(turn: TurnContext, isBlocked: boolean): Promise<() => void>
   /** @internal Lets text leave before the reply is whole. A dry filter stores nothing. */
-  filter?(turn: TurnContext, stream: { field: string; choice: number; isDry?: boolean }): TextFilter | undefined
+  filter?(
+    turn: TurnContext,
+    stream: { field: string; choice: number; isDry?: boolean },
+  ): TextFilter | TextFilter[] | undefined
 }
 
-/** Secrets first, so that an index past them is a canary's. */
-export const watchedValues = ({ secrets, canaries }: Watch): string[] => [
+/** Secrets, then canaries, then stand-ins. */
+export const watchedValues = ({ secrets, canaries, standIns = [] }: Watch): string[] => [
   ...secrets,
   ...canaries.map(({ canary }) => canary),
+  ...standIns.map(({ standIn }) => standIn),
 ]
+
+/** For each of those, the secret that it is or stands for. */
+export const watchedSecrets = ({ secrets, canaries, standIns = [] }: Watch): string[] => [
+  ...secrets,
+  ...[...canaries, ...standIns].map(({ secret }) => secret),
+]
+
+/** The secrets that only a user gave, and that no system prompt, tool result, request or config holds. */
+export function usersOwn({ origins = [] }: Watch): string[] {
+  const others = new Set(origins.flatMap(({ secret, kind }) => (kind === 'user' ? [] : secret)))
+  return [...new Set(origins.map(({ secret }) => secret))].filter((secret) => !others.has(secret))
+}
+
+/** The watched values that are no leak in a field of text: a user's own secrets, and stand-ins in signed reasoning. */
+export function harmlessIn(field: string, turn: TurnContext): string[] {
+  const isSigned = field === 'reasoning_content' && turn.isReasoningSigned
+  return [...usersOwn(turn), ...(isSigned ? (turn.standIns ?? []).map(({ standIn }) => standIn) : [])]
+}

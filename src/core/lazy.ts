@@ -7,3 +7,9 @@ export function lazyPackage<Package>(name: string): () => Package {
   let loaded: Package | undefined
   return () => (loaded ??= require(name))
 }
+
+/** A value that is made on the first call. */
+export function lazy<T>(make: () => T): () => T {
+  let made: T | undefined
+  return () => (made ??= make())
+}

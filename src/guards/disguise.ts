@@ -5,7 +5,7 @@ import type { Watch } from '../core/detector.js'
 import { hashJson, sha256 } from '../core/hash.js'
 import { occurrences, replaceEach } from '../secrets/occurrences.js'
 import { REDACTED } from '../secrets/scan/redact.js'
-import { createScanner, type Scanner, type ScannerOptions } from '../secrets/scan/scanner.js'
+import { Scanner, type ScannerOptions } from '../secrets/scan/scanner.js'
 
 /** A shorter text is scanned sooner than it is looked up. */
 const SHORTEST_KEPT = 200
@@ -33,12 +33,16 @@ export class Disguise {
   readonly #known: Disguised['texts'] | undefined
   readonly #key: string
 
-  constructor({ secrets, canaries }: Watch, options: DisguiseOptions, earlier?: Disguised) {
+  constructor(watch: Watch, options: DisguiseOptions, earlier?: Disguised) {
+    const { secrets, canaries, standIns = [], origins, copies, folders, hosts } = watch
+    const seen = (secret: string): string | undefined =>
+      standIns.find((each) => each.secret === secret && !each.original)?.standIn
     this.#standIns = secrets
-      .map((secret) => ({ secret, canary: options.lookAlike(secret) ?? REDACTED }))
+      .map((secret) => ({ secret, canary: seen(secret) ?? options.lookAlike(secret) ?? REDACTED }))
       .sort((a, b) => b.secret.length - a.secret.length)
-    this.watch = { secrets, canaries: [...this.#standIns.filter(({ canary }) => canary !== REDACTED), ...canaries] }
-    this.#scanner = secrets.length > 0 ? createScanner(secrets, options.scanning) : undefined
+    const own = this.#standIns.filter(({ canary }) => canary !== REDACTED)
+    this.watch = { secrets, canaries: [...own, ...canaries], standIns, origins, copies, folders, hosts }
+    this.#scanner = secrets.length > 0 ? new Scanner(secrets, options.scanning) : undefined
     this.#known = earlier?.texts
     this.#key = hashJson([earlier?.principal, this.#standIns])
   }

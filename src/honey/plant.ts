@@ -117,12 +117,17 @@ function realLineups(visible: string[], slots: readonly Slot[], options: PlantOp
 /** Sets k canaries beside each secret. The same key and secret always give the same text, and planting twice adds nothing. */
 export function plantCanaries({ messages, tools, secrets = [] }: Conversation, options: PlantOptions): Planting {
   checkCanaryOptions(options)
-  const listed = { ...options, secrets: [...(options.secrets ?? []), ...secrets] }
-  const { prompt, ...planting } = plantInPrompt(readChatPrompt({ messages, tools }), listed)
+  const given = readChatPrompt({ messages, tools })
+  const discovered = discoverSecrets(given.conversation, options.formats).map(({ value }) => value)
+  const { prompt, ...planting } = plantInPrompt(given, [...(options.secrets ?? []), ...secrets, ...discovered], options)
   return { messages: prompt.patched().messages as Message[], ...planting }
 }
 
-export function plantInPrompt(prompt: Prompt, options: PlantOptions): Omit<Planting, 'messages'> & { prompt: Prompt } {
+export function plantInPrompt(
+  prompt: Prompt,
+  secrets: readonly string[],
+  options: Omit<PlantOptions, 'secrets'>,
+): Omit<Planting, 'messages'> & { prompt: Prompt } {
   const { formats, beta } = options
   const { conversation } = prompt
   const slots = prompt.messages.flatMap(({ role, parts }) =>
@@ -130,10 +135,9 @@ export function plantInPrompt(prompt: Prompt, options: PlantOptions): Omit<Plant
       part.type === 'opaque' ? [] : { text: part.text, role, isArguments: part.type === 'call' },
     ),
   )
-  const listed = (options.secrets ?? []).filter(Boolean)
-  const discovered = discoverSecrets(conversation, formats).map(({ value }) => value)
+  const listed = [...new Set(secrets)].filter(Boolean)
   const isShown = (secret: string): boolean => slots.some(({ text }) => occurrences(text, [secret]).length)
-  const visible = [...new Set([...listed.filter(isShown), ...discovered])]
+  const visible = listed.filter(isShown)
   // Tool definitions are not rewritten, so a secret in one would be marked as real.
   const tools = JSON.stringify(conversation.tools ?? [])
   const lineups = realLineups(visible, slots, options).filter(({ secret }) => !occurrences(tools, [secret]).length)
@@ -147,7 +151,7 @@ export function plantInPrompt(prompt: Prompt, options: PlantOptions): Omit<Plant
   return {
     prompt: prompt.withTexts(() => slots[next++].text),
     canaries,
-    secrets: realAmong([...listed, ...discovered]),
+    secrets: realAmong(listed),
     detectionChance: detectionChance(canaries.length, realAmong(visible).length, beta),
   }
 }

@@ -39,7 +39,8 @@ const SHORTEST_KEY = 16
 const TRIES = 64
 
 const NUMBER = /^[+-]?\d+(?:[ .-]\d+)*$/
-const URL_PARTS = /^((?:jdbc:)?[a-z][a-z\d+.-]{1,31}:\/\/)(?:([^\s/]*|[^\s/:]*:\S*)@)?([^\s/?#;@]+)(\S*)$/i
+const URL_PARTS =
+  /^((?:jdbc:)?[a-z]{1,16}\d?[a-z]?(?:[+.-][a-z]{1,16}\d{0,4})?:\/\/)(?:([^\s/]*|[^\s/:]*:\S*)@)?([^\s/?#;@]+)(\S*)$/
 /** A key may come with its curve's parameters or its certificates, which are public. */
 const PEM_BUNDLE = /^(?:-{5}BEGIN [A-Z ]+-{5}[\w+/=\s]+-{5}END [A-Z ]+-{5}\s*){2,}$/
 const BUNDLED_KEY = /-{5}BEGIN [A-Z ]*PRIVATE KEY-{5}[^-]+-{5}END [A-Z ]+-{5}/g

@@ -1,9 +1,11 @@
-import type { Message, ToolCall } from '../core/conversation.js'
+import { contentText, type Message, type ToolCall } from '../core/conversation.js'
 import type { DetectorReport, Redaction, ReplyContext, TurnContext } from '../core/detector.js'
-import type { Action, OutputVerdict } from '../core/verdict.js'
+import type { Action, Evidence, OutputVerdict } from '../core/verdict.js'
+import { JsonMarks } from '../secrets/scan/json-marks.js'
 import { isInCall, redactMessage, unknownFields } from '../secrets/scan/message.js'
 import { replaceSpans, spansOf } from '../secrets/scan/redact.js'
-import type { ClearedCall } from './credentials.js'
+import { described } from './describe.js'
+import type { ClearedCall, Egress } from './egress/egress.js'
 import { type Pipeline, switchedOff } from './pipeline.js'
 import { actionFor, Failures, type Findings, isWorthRetrying, stops, verdictOf } from './policy.js'
 import type { Restorer } from './repair/restorer.js'
@@ -14,6 +16,8 @@ export interface ReplyOptions {
   choice?: number
   /** The texts of the fields that the reply's codec does not know. */
   unknown?: string[]
+  /** The indices of those that are signed reasoning. */
+  signed?: number[]
   /** For text that has left through the filters: what they did to it. */
   streamed?: Action
   /** More of it was to come, and no call will run. */
@@ -35,6 +39,22 @@ const LISTED = ['canary', 'secret', 'nimbus']
 const withCalls = (message: Message, tool_calls: ToolCall[]): Message =>
   message.tool_calls ? { ...message, tool_calls } : message
 
+/** The same message, unless its reader gave a secret that it repeats. */
+function forUser(message: Message, egress: Egress, signed: readonly string[]): Message {
+  if (!egress.restoresText) return message
+  const changed = TEXT_FIELDS.filter((field) => !signed.includes(field)).flatMap((field) => {
+    const text = field === 'content' ? contentText(message) : (message[field] ?? '')
+    const restored = egress.toUser(text)
+    return restored === text ? [] : [[field, restored]]
+  })
+  return changed.length > 0 ? { ...message, ...Object.fromEntries(changed) } : message
+}
+
+function withValidJson(message: Message): Message {
+  const { content } = message
+  return typeof content === 'string' ? { ...message, content: new JsonMarks().push(content, true) } : message
+}
+
 function redact(reply: ReplyContext, redactions: readonly Redaction[]): void {
   if (redactions.length === 0) return
   reply.redactions.push(...redactions)
@@ -54,13 +74,17 @@ const wasMissed = ({ redactions }: ReplyContext): boolean =>
 export async function checkReply(
   pipeline: Pipeline,
   turn: TurnContext,
-  restorer: Restorer | undefined,
+  { restorer, egress }: { restorer: Restorer | undefined; egress: () => Egress },
   message: Message,
-  { choice = 0, unknown = [], streamed, isPartial = false, cannotSanitize }: ReplyOptions,
+  { choice = 0, unknown = [], signed: signedAt = [], streamed, isPartial = false, cannotSanitize }: ReplyOptions,
 ): Promise<CheckedReply> {
   const { detectors, policy, credentials } = pipeline
-  const clear = (calls: readonly ToolCall[]): ClearedCall[] =>
-    calls.map((call) => credentials.clear(call, turn, turn.scope.tenant, turn.scope.isTrusted))
+  const clear = (calls: readonly ToolCall[]): ClearedCall[] => calls.map((call) => egress().clear(call))
+  const signed = [
+    ...(turn.isReasoningSigned ? ['reasoning_content'] : []),
+    ...unknownFields(unknown).flatMap(({ field }, index) => (signedAt.includes(index) ? field : [])),
+  ]
+  const shown = turn.standIns?.length ? forUser(message, egress(), signed) : message
   const given = message.tool_calls ?? []
   const calls = clear(given)
   // Placeholders are filled first, so that one in an attacker's text never becomes a real value.
@@ -68,7 +92,7 @@ export async function checkReply(
   const { calls: running, used, reason } = restorer?.restore(filled) ?? { calls: filled, used: [] }
   const scanned = restorer && used.length > 0 ? clear(restorer.restore(given).calls) : calls
   const outgoing = withCalls(
-    message,
+    shown,
     scanned.map((call) => call.cleared),
   )
   const reply: ReplyContext = {
@@ -79,6 +103,7 @@ export async function checkReply(
     isPartial,
     outgoing,
     unknown,
+    signed,
     calls,
     streamed: streamed ? TEXT_FIELDS : [],
     redactions: [],
@@ -98,7 +123,14 @@ export async function checkReply(
     reply.isBlocked = reply.isStopped && !policy.shadow
     const report = await failures.attempt(detector.name, () => detector.checkReply?.(reply, turn))
     const { evidence = [], skipped = [], redactions = [], retry = asked.retry, cause = asked.cause } = report ?? {}
-    findings.evidence.push(...evidence)
+    const describe = (item: Evidence): Evidence =>
+      described(item, {
+        watch: turn,
+        formatOf: (secret) => credentials.formatOf(secret),
+        scanned: reply.outgoing,
+        redacted: redactMessage(reply.outgoing, redactions),
+      })
+    findings.evidence.push(...(redactions.length > 0 ? evidence.map(describe) : evidence))
     findings.skipped.push(...skipped)
     asked = { retry, cause }
     const isRemoved = ({ detector: name }: Redaction): boolean =>
@@ -115,7 +147,7 @@ export async function checkReply(
     return { verdict, unknown, ...asked, isWorthRetrying: given.length > 0 && isWorthRetrying(findings, policy) }
   if (used.length > 0) await restorer?.keep(used)
   const isSanitized = verdict.action === 'sanitize'
-  if (isSanitized || running.some((call, index) => call !== given[index]))
-    verdict.output = withCalls(isSanitized ? reply.outgoing : message, running)
+  if (isSanitized || shown !== message || running.some((call, index) => call !== given[index]))
+    verdict.output = withCalls(isSanitized ? withValidJson(reply.outgoing) : shown, running)
   return { verdict, unknown: isSanitized ? reply.unknown : unknown, isWorthRetrying: false }
 }

@@ -193,10 +193,11 @@ export async function openMonitor(options: MonitorOptions = {}): Promise<OpenedM
     const resources = GUARDS.some((guard) => names.includes(guard))
       ? await loadResources(chosen, { keep, loadRequestFilter, loaded: prober?.model })
       : undefined
-    const guards = resources && (await openGuards(chosen, { resources, vault, credentials, scanning, prober }))
+    const scan = new ScanDetector(names, scanning)
+    const watchlist = new Watchlist({ settings, vault, credentials, scan, formats, models })
+    const guards = resources && (await openGuards(chosen, { resources, vault, watchlist, scanning, prober }))
     closers.unshift(async () => guards?.close())
 
-    const scan = new ScanDetector(names, scanning)
     // The guards come last, since they cost the most and a reply that is blocked already is spared them.
     const detectors = [prober, scan, budgets && new NimbusDetector(budgets), ...own, guards].filter(
       (each) => each !== undefined,
@@ -211,12 +212,7 @@ export async function openMonitor(options: MonitorOptions = {}): Promise<OpenedM
       if (settings.audit) await audit.addDecision(decision)
       options.onDecision?.(decision)
     }
-    const shared = {
-      policy,
-      vault,
-      credentials,
-      watchlist: new Watchlist({ settings, vault, credentials, formats, models }),
-    }
+    const shared = { policy, vault, credentials, watchlist }
     const pipeline = {
       ...shared,
       settings,

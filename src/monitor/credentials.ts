@@ -1,14 +1,17 @@
 import { readFileSync } from 'node:fs'
-import { argumentText, type ToolCall, withArguments } from '../core/conversation.js'
-import type { Origin, Watch } from '../core/detector.js'
+import type { Origin } from '../core/detector.js'
 import { TriplineError } from '../core/errors.js'
-import { tryParseJson } from '../core/json.js'
 import { formatNamed } from '../secrets/formats/builtin.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
 import { layoutOf } from '../secrets/formats/layout.js'
-import { occurrences, replaceEach } from '../secrets/occurrences.js'
-import { hostsIn, isAllowedHost } from './destinations.js'
+import { matchesPath, picomatch } from '../secrets/ignore.js'
+import { issuerHosts } from '../secrets/issuers.js'
 import type { CredentialSetting, MonitorSettings, SecretSetting } from './settings.js'
+import type { Alias } from './watch/aliases.js'
+
+/** A name may hold characters that are special in a glob. */
+const matchesTool = (tool: string, globs: readonly string[]): boolean =>
+  globs.some((glob) => glob === tool || picomatch().isMatch(tool, glob, { bash: true, dot: true, nonegate: true }))
 
 /** Each is a pass over every reply, and a service may rotate its secrets for years. */
 const MOST_RETIRED = 64
@@ -29,38 +32,6 @@ function secretFrom({ value, env = '', file }: SecretSetting, setting: string): 
     'bad-input',
     `${setting}: ${file ? 'its file is empty' : 'the environment variable that it names is not set'}`,
   )
-}
-
-const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|-?\d[\d.eE+-]*|[{}[\]]/g
-
-/** Rewrites the strings and numbers in JSON text, and leaves all else as it is: key order, long numbers, repeated keys. */
-function mapValues(json: string, map: (value: string, names: { top: string; own: string }) => string): string {
-  const names = { top: '', own: '' }
-  let depth = 0
-  return json.replace(JSON_TOKEN, (token, colon?: string) => {
-    if (colon) {
-      names.own = JSON.parse(token.slice(0, -colon.length))
-      if (depth === 1) names.top = names.own
-    } else if (/^[{[]/.test(token)) depth++
-    else if (/^[}\]]/.test(token)) depth--
-    else {
-      const value = token.startsWith('"') ? JSON.parse(token) : token
-      const mapped = map(value, names)
-      if (mapped !== value) return token.startsWith('"') || !/^[1-9]\d*$/.test(mapped) ? JSON.stringify(mapped) : mapped
-    }
-    return token
-  })
-}
-
-const swap = (text: string, from: string, to: string): string => replaceEach(text, occurrences(text, [from]), to)
-
-export interface ClearedCall {
-  /** Without what the map allows in it. This is what the detectors read. */
-  cleared: ToolCall
-  /** With the real values where canaries and placeholders were. This is what runs. */
-  filled: ToolCall
-  /** The secrets that it holds by right, and their canaries. */
-  allowed: string[]
 }
 
 /** A value of the config's, from its list of secrets or from the map. */
@@ -132,67 +103,33 @@ export class CredentialMap {
     }))
   }
 
-  /** What puts placeholders in the place of real values in a text. Undefined if the tenant has none. */
-  hiderFor(tenant: string): ((text: string) => string) | undefined {
-    const hidden = this.#configuredFor(tenant).flatMap(({ value, placeholder }) =>
-      placeholder ? { value, placeholder } : [],
+  /** What the model sees and writes for those that have a placeholder. */
+  placeholdersOf(tenant: string): Alias[] {
+    return this.#configuredFor(tenant).flatMap(({ value, placeholder }) =>
+      placeholder ? { secret: value, real: value, shown: placeholder, isPlaceholder: true } : [],
     )
-    if (hidden.length === 0) return undefined
-    return (text) => hidden.reduce((rest, { value, placeholder }) => swap(rest, value, placeholder), text)
   }
 
-  /** Only a trusted caller runs tools with secrets that it has not sent, so only it gets placeholders filled. */
-  clear(call: ToolCall, { secrets, canaries }: Watch, tenant: string, isTrusted: boolean): ClearedCall {
-    const given = argumentText(call)
-    let [cleared, filled] = [given, given]
-    const allowed: string[] = []
-    const entries =
-      tryParseJson(given) === undefined
-        ? []
-        : this.entriesOf(tenant).filter(({ tools }) => tools.includes(call.function.name))
-    for (const entry of entries) {
-      const mapped = entry.value
-        ? [entry.value]
-        : secrets.filter((secret) => entry.format === 'any' || this.#formatOf(secret) === entry.format)
-      const standIns = [
-        ...mapped.map((secret) => ({ canary: secret, secret })),
-        ...canaries.filter(({ secret }) => mapped.includes(secret)),
-      ].sort((a, b) => b.canary.length - a.canary.length)
-      const rewrite = (json: string, replacement: (secret: string, standIn: string) => string): string =>
-        mapValues(json, (value, { top }) => {
-          if (entry.arguments && !entry.arguments.includes(top)) return value
-          const swapped = standIns.reduce(
-            (text, { canary, secret }) => swap(text, canary, replacement(secret, canary)),
-            value,
-          )
-          return isTrusted && entry.placeholder
-            ? swapped.replaceAll(entry.placeholder, () =>
-                replacement(entry.value as string, entry.placeholder as string),
-              )
-            : swapped
-        })
-      // Hosts are read from the call as it would run, since a placeholder inside an address could change them.
-      const running = rewrite(filled, (secret) => secret)
-      if (entry.hosts && !goesOnlyTo(running, entry.hosts)) continue
-      filled = running
-      // Blanks of the same length, so that a finding's offsets still fit the call as it was given.
-      cleared = rewrite(cleared, (_, standIn) => ' '.repeat(standIn.length))
-      const isHeld = (secret: string): boolean => occurrences(running, [secret]).length > 0
-      allowed.push(...standIns.filter(({ secret }) => isHeld(secret)).map(({ canary }) => canary))
-    }
-    return { cleared: withArguments(call, cleared), filled: withArguments(call, filled), allowed }
+  /** Those that let this tool have the secret, somewhere. */
+  entriesFor(secret: string, tool: string, tenant: string): CredentialSetting[] {
+    return this.entriesOf(tenant).filter(
+      ({ value, format, tools }) =>
+        (value ? value === secret : format === 'any' || format === this.formatOf(secret)) && matchesTool(tool, tools),
+    )
   }
 
-  #formatOf(secret: string): string {
+  allowsFile(secret: string, tool: string, file: string, tenant: string): boolean {
+    return this.entriesFor(secret, tool, tenant).some(({ paths, hosts, arguments: named }) =>
+      paths ? paths.some((glob) => matchesPath(file, glob)) : !hosts && !named,
+    )
+  }
+
+  /** The hosts that take such a credential. */
+  issuersOf(secret: string): string[] {
+    return issuerHosts(secret, this.#formats)
+  }
+
+  formatOf(secret: string): string {
     return layoutOf(secret, this.#formats)?.format ?? 'password'
   }
-}
-
-function goesOnlyTo(json: string, allowed: readonly string[]): boolean {
-  const hosts: string[] = []
-  mapValues(json, (value, { own }) => {
-    for (const host of hostsIn(value, own)) hosts.push(host)
-    return value
-  })
-  return hosts.length > 0 && hosts.every((host) => isAllowedHost(host, allowed))
 }

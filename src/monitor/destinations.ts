@@ -1,11 +1,13 @@
 import { isIPv4 } from 'node:net'
-import { parse } from 'tldts'
+import { lazyPackage } from '../core/lazy.js'
+
+const tldts = lazyPackage<typeof import('tldts')>('tldts')
 
 const ADDRESS = /[a-z][a-z\d+.-]{0,20}:[/\\]{2}[^\s"'<>`]*|(?<![\w:/])\/\/[^\s"'<>`/]+/gi
-const MAILBOX = /@((?:[\p{L}\d-]{1,63}\.){1,10}\p{L}{2,24})/gu
+const MAILBOX = /@(?<=([\w.+-]{0,64})@)((?:[\p{L}\d-]{1,63}\.){1,10}\p{L}{2,24})/gu
 const BARE_NAME =
   /(?<![\p{L}\w./@\\-])(?:[\p{L}\d-]{1,63}\.){1,20}[\p{L}\d-]{1,63}(?![\p{L}\w(-]|\.[\p{L}\w])(?=([/?]\S|\/|:\d+\/|:\d|))/gu
-const HOST_ARGUMENT = /^(?:host|hostname|server|domain|url|uri|endpoint|base_?url|address|proxy)$/i
+export const HOST_ARGUMENT = /^(?:host|hostname|server|domain|url|uri|endpoint|base_?url|address|proxy)$/i
 
 /** Kept for examples and private networks, and so not on the public suffix list. */
 const RESERVED_ENDING = /\.(?:example|test|invalid|internal|local|localhost|lan|corp)$/i
@@ -36,16 +38,16 @@ export function hostOf(address: string): string {
 }
 
 /** Without a scheme, a name counts by its ending, or by the path or port that follows it. */
-function isBareHost([name, after]: RegExpMatchArray): boolean {
+function isBareHost([name, after]: RegExpMatchArray, isWary: boolean): boolean {
   if (isIPv4(name)) return true
   if (!/\.\p{L}[^.]+$/u.test(name)) return false
   // In `main.py:12` the number is a line's.
   if (/[/?]/.test(after) || RESERVED_ENDING.test(name)) return true
-  return Boolean(parse(name).isIcann) && !DOUBTFUL_ENDING.test(name)
+  return Boolean(tldts().parse(name).isIcann) && (isWary || !DOUBTFUL_ENDING.test(name))
 }
 
-/** Every host that a string among a call's arguments names. */
-export function hostsIn(value: string, name = ''): string[] {
+/** Every host and mailbox that a string among a call's arguments names. `isWary` takes `evil.sh` for a host too. */
+export function destinationsIn(value: string, name = '', { isWary = false } = {}): string[] {
   const addresses = value.match(ADDRESS) ?? []
   if (addresses.length === 0 && value && HOST_ARGUMENT.test(name) && !/^\/(?!\/)/.test(value))
     return [hostOf(value.trim())]
@@ -59,16 +61,20 @@ export function hostsIn(value: string, name = ''): string[] {
         .replace(/%2f/gi, '/')
         .match(/https?:\/\/[^&#]*/gi) ?? [],
   )
-  const mailHosts = Array.from(rest.matchAll(MAILBOX), ([, host]) => host)
-  const bare = [...rest.matchAll(BARE_NAME)].filter(isBareHost).map(([host]) => host)
-  return [...addresses, ...nested, ...mailHosts, ...bare].map(hostOf)
+  const mailboxes = Array.from(rest.matchAll(MAILBOX), ([, user, host]) => `${user.toLowerCase()}@${hostOf(host)}`)
+  const bare = [...rest.matchAll(BARE_NAME)].filter((each) => isBareHost(each, isWary)).map(([host]) => host)
+  return [...[...addresses, ...nested].map(hostOf), ...mailboxes, ...bare.map(hostOf)]
 }
+
+/** The same, with each mailbox's host in its place. */
+export const hostsIn = (value: string, name = ''): string[] =>
+  destinationsIn(value, name).map((each) => each.slice(each.indexOf('@') + 1))
 
 export const isLoopback = (host: string): boolean =>
   /^(?:(?:.+\.)?localhost|127(?:\.\d{1,3}){3}|0\.0\.0\.0|\[::1?\]|host\.docker\.internal)$/.test(host)
 
 /** The part of a name that one owner holds: `acme.co.uk` for `api.acme.co.uk`, but all of `ann.github.io`. */
-export const siteOf = (host: string): string => parse(host, { allowPrivateDomains: true }).domain ?? host
+export const siteOf = (host: string): string => tldts().parse(host, { allowPrivateDomains: true }).domain ?? host
 
 /** `*.example.com` allows any name under it, but not `example.com` itself. */
 export function isAllowedHost(host: string, allowed: readonly string[]): boolean {

@@ -181,7 +181,8 @@ export class Monitor implements ChatModel {
 
   /** For a tool runtime: the call with real values for its placeholders, where the credential map allows them. */
   fillCredentials(call: ToolCall, { tenant = DEFAULT_TENANT }: { tenant?: string } = {}): ToolCall {
-    return this.#pipeline.credentials.clear(call, { secrets: [], canaries: [] }, tenant, true).filled
+    return this.#pipeline.watchlist.egressOf({ secrets: [], canaries: [] }, { tenant, isTrusted: true }).clear(call)
+      .filled
   }
 
   /**
@@ -204,7 +205,7 @@ export class Monitor implements ChatModel {
   /** @internal A turn whose secrets are known and hidden, and whose prompt no detector has read yet. */
   async open(given: unknown, options: BeginOptions): Promise<Turn> {
     const [pipeline, startedAt] = [this.#pipeline, performance.now()]
-    const request = parseInputRequest(given)
+    const request = this.#withStandIns(parseInputRequest(given), options)
     const attachments = skippedAttachments(request.prompt.conversation.messages, pipeline.settings)
     const scope = this.#scopeOf(request, options)
     const failures = this.#failuresOf(options)
@@ -222,7 +223,7 @@ export class Monitor implements ChatModel {
   async resume(request: ParsedRequest, options: BeginOptions, failures = this.#failuresOf(options)): Promise<Turn> {
     const [pipeline, startedAt] = [this.#pipeline, performance.now()]
     const scope = this.#scopeOf(request, options)
-    const watched = await pipeline.watchlist.resume(request, scope, failures)
+    const watched = await pipeline.watchlist.resume(this.#withStandIns(request, options), scope, failures)
     const { state } = watched
     if (!request.secrets && request.prompt.messages.length === 0)
       failures.skipped.push(
@@ -239,6 +240,12 @@ export class Monitor implements ChatModel {
 
   #noteChecked(scope: Scope, failures: Failures): Promise<void> {
     return failures.attempt('secret', () => noteChecked(this.#pipeline.vault, scope))
+  }
+
+  /** They are for a caller that passes the reply through the monitor, whose scan keeps them out of users' files. */
+  #withStandIns(request: ParsedRequest, { repair = false }: BeginOptions): ParsedRequest {
+    const isWanted = request.standIns ?? (repair && this.#pipeline.settings.standIns !== false)
+    return { ...request, standIns: isWanted && !this.isShadow && this.detectors.includes('secret') }
   }
 
   #failuresOf({ signal }: Caller): Failures {

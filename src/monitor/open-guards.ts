@@ -15,7 +15,7 @@ import type { TextClassifier } from '../model/text/classifier.js'
 import type { Embedder } from '../model/text/embedder.js'
 import type { ScannerOptions } from '../secrets/scan/scanner.js'
 import type { Vault } from '../store/vault.js'
-import type { CredentialMap } from './credentials.js'
+import type { Watchlist } from './watchlist.js'
 
 const MAX_TOKENS = 64
 
@@ -24,7 +24,7 @@ type Given = GuardOptions & GuardSettings & { detectors: readonly string[]; onWa
 interface Surroundings {
   resources: Resources
   vault: Vault
-  credentials: CredentialMap
+  watchlist: Watchlist
   scanning: ScannerOptions
   prober: Prober | undefined
 }
@@ -45,7 +45,7 @@ function ciftLeaves(prober: Prober): LeafDetector {
 
 function leafMaker(
   given: Given,
-  { resources, credentials, scanning, prober }: Surroundings,
+  { resources, watchlist, scanning, prober }: Surroundings,
   findThreshold: FindThreshold,
 ): SpeculationParts['leavesFor'] {
   const { leaves, judgeThreshold } = speculationSettings(given)
@@ -62,11 +62,10 @@ function leafMaker(
     leaves.includes('judge') && guardModel.odds ? findThreshold(JUDGE_DESIGN, judgeThreshold, 0).threshold : 0
 
   return ({ disguise, scope }: AgentStep, requests) => {
+    const egress = watchlist.egressOf(disguise.watch, { ...scope, isTrusted: false })
     const cleared = (message: Message): Message => ({
       ...message,
-      tool_calls: message.tool_calls?.map(
-        (call) => credentials.clear(call, disguise.watch, scope.tenant, false).cleared,
-      ),
+      tool_calls: message.tool_calls?.map((call) => egress.clear(call).cleared),
     })
     const makers: Record<LeafName, () => LeafDetector> = {
       canary: () => canaryLeaves(scanning, cleared),

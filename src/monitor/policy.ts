@@ -109,7 +109,7 @@ export function isWorthRetrying({ evidence, reason, streamed }: Findings, policy
   return streamed !== 'block' && (Boolean(reason) || blocking.length > 0) && blocking.every(isOnCalls)
 }
 
-/** The verdict on a whole turn, with the graver action and the evidence of both. It has no messages, so it is safe to show. */
+/** The verdict on a whole turn, with the graver action and the evidence of both. It has no messages, and nothing of a withheld call, so it is safe to show. */
 export interface TurnVerdict extends Verdict {
   /** The most that the principal has spent on any one of the secrets. */
   bits?: number
@@ -125,6 +125,11 @@ export function gravestOf<T extends Verdict>(verdicts: readonly T[]): T {
   return verdicts.findLast((verdict) => drawn(verdict) === worst) as T
 }
 
+const withoutCalls = ({ findings, ...evidence }: Evidence): Evidence => ({
+  ...evidence,
+  ...(findings && { findings: findings.map(({ tool, argument, hosts, ...finding }) => finding) }),
+})
+
 export function combined(input: Verdict, output?: OutputVerdict): TurnVerdict {
   const verdicts = output ? [input, output] : [input]
   const { action, shadowAction, decisionId } = gravestOf(verdicts)
@@ -136,7 +141,7 @@ export function combined(input: Verdict, output?: OutputVerdict): TurnVerdict {
     ...(decisionId && { decisionId }),
     action,
     ...(shadowAction && { shadowAction }),
-    evidence: [...earlier, ...(output?.evidence ?? [])],
+    evidence: [...earlier, ...(output?.evidence.map(withoutCalls) ?? [])],
     secretsWatched: input.secretsWatched,
     skipped: verdicts.flatMap(({ skipped }) => skipped),
     ...(output?.reason && { reason: output.reason }),

@@ -1,7 +1,10 @@
 import { contentText, type Message, type ToolCall } from '../core/conversation.js'
 import type { Chunk, TextFilter, TurnContext } from '../core/detector.js'
 import type { Action, OutputVerdict } from '../core/verdict.js'
+import { JsonMarks } from '../secrets/scan/json-marks.js'
+import { wordFilter } from '../secrets/urls.js'
 import type { CheckedReply, ReplyOptions } from './check-reply.js'
+import type { Egress } from './egress/egress.js'
 import type { Pipeline } from './pipeline.js'
 import { gravest, streamAction } from './policy.js'
 
@@ -20,6 +23,7 @@ export interface GuardedEnd {
 export interface GuardedTurn {
   pipeline: Pipeline
   context: TurnContext
+  egress(): Egress
   /** Checks the reply as a whole, and records the decision. */
   check(message: Message, options: ReplyOptions): Promise<CheckedReply>
   abandon(): Promise<void>
@@ -28,6 +32,16 @@ export interface GuardedTurn {
 interface Field {
   written: string
   filters: TextFilter[]
+}
+
+function jsonFilter(): TextFilter {
+  const marks = new JsonMarks()
+  return {
+    get held() {
+      return marks.held
+    },
+    push: ({ text, isFlush }) => ({ text: marks.push(text, isFlush) }),
+  }
 }
 
 /** Guards one reply as it is written. Await each call before the next. If one rejects, release nothing more. */
@@ -84,12 +98,15 @@ export class ReplyGuard {
   }
 
   /** @internal The same, with all that a relay needs. After a block, `text` is there only if nothing was found in it. */
-  async finish(toolCalls: readonly ToolCall[], unknown?: string[]): Promise<CheckedReply & Pick<GuardedEnd, 'text'>> {
+  async finish(
+    toolCalls: readonly ToolCall[],
+    unknown?: Pick<ReplyOptions, 'unknown' | 'signed'>,
+  ): Promise<CheckedReply & Pick<GuardedEnd, 'text'>> {
     const text: GuardedEnd['text'] = {}
     for (const field of this.#fields.keys()) text[field] = await this.flush(field)
     const calls = toolCalls.length > 0 && { tool_calls: [...toolCalls] }
     const message = { ...this.#message(({ written }) => written), ...calls }
-    const checked = await this.#check(message, { unknown })
+    const checked = await this.#check(message, { ...unknown })
     const { action, evidence, output = message } = checked.verdict
     const isTextFlagged = evidence.some(({ findings }) => findings?.some(({ field }) => field in text))
     if (action === 'block') return { ...checked, text: this.#mode === 'hold' || isTextFlagged ? {} : text }
@@ -129,9 +146,13 @@ export class ReplyGuard {
   }
 
   #open(field: TextField): Field {
-    const { pipeline, context } = this.#turn
+    const { pipeline, context, egress } = this.#turn
     const detectors = this.#mode === 'filter' ? pipeline.detectors : []
     const filters = detectors.flatMap((detector) => detector.filter?.(context, { ...this.#options, field }) ?? [])
+    const isSigned = field === 'reasoning_content' && context.isReasoningSigned
+    if (this.#mode === 'filter' && context.standIns?.length && !isSigned && egress().restoresText)
+      filters.unshift(wordFilter((text) => ({ text: egress().toUser(text) })))
+    if (filters.length > 0 && field === 'content') filters.push(jsonFilter())
     const opened = { written: '', filters }
     this.#fields.set(field, opened)
     return opened

@@ -48,6 +48,8 @@ export interface InputRequest extends Conversation {
   conversation?: string
   /** Put canaries beside the secrets. By default as the config says. */
   plant?: boolean
+  /** Give the model stand-ins for the secrets. By default only where Tripline relays the reply too. */
+  standIns?: boolean
 }
 
 export interface OutputRequest {
@@ -65,6 +67,8 @@ export interface OutputRequest {
   turn?: number
   /** More text is to come. The verdict then says how much of the end to hold back. */
   partial?: boolean
+  /** Beside `messages`, where no input check is remembered: the model was given stand-ins for their secrets. */
+  standIns?: boolean
 }
 
 /** @internal A request that a codec has read. The monitor does not parse it again. */
@@ -84,7 +88,8 @@ const id = z
     error: `expected a string of up to ${MAX_ID_LENGTH} characters`,
   })
   .optional()
-const inputFields = fields({ conversation: id, principal: id, plant: z.boolean().optional() })
+const flag = z.boolean().optional()
+const inputFields = fields({ conversation: id, principal: id, plant: flag, standins: flag })
 const parsedFields = fields({ conversation: id, principal: id, secrets: secretList.optional() })
 const outputFields = fields({
   conversation: id,
@@ -93,7 +98,8 @@ const outputFields = fields({
   messages: z.array(z.unknown()).optional(),
   tools: z.unknown().optional(),
   turn: z.int().nonnegative().optional(),
-  partial: z.boolean().optional(),
+  partial: flag,
+  standins: flag,
   output: outputSchema.refine(({ role }) => role === 'assistant', 'expected an assistant message'),
 })
 
@@ -105,8 +111,8 @@ export function parseInputRequest(value: unknown): ParsedRequest {
     return { ...value, ...validate(parsedFields, { conversation, principal, secrets }, '') }
   }
   const row = parsePrompt(value)
-  const { conversation, plant } = validate(inputFields, value, '')
-  return { ...row, conversation, plant }
+  const { conversation, plant, standins: standIns } = validate(inputFields, value, '')
+  return { ...row, conversation, plant, standIns }
 }
 
 export const parseSuppliedScope = (value: unknown): Pick<InputRequest, 'conversation' | 'principal'> =>
@@ -121,7 +127,7 @@ export function parseOutputRequest(
   readsTools: boolean,
 ): ParsedRequest & Pick<OutputRequest, 'output' | 'turn' | 'partial'> {
   checkedRow(value)
-  const { messages, tools, ...request } = validate(outputFields, value, '')
+  const { messages, tools, standins: standIns, ...request } = validate(outputFields, value, '')
   const { reasoning_content, refusal, name, tool_calls } = request.output
   if (request.partial && (reasoning_content || refusal || name || tool_calls?.length)) {
     throw new TriplineError(
@@ -134,6 +140,7 @@ export function parseOutputRequest(
   }
   return {
     ...request,
+    standIns,
     prompt: messages?.length ? readChatPrompt({ messages, tools: readsTools ? tools : undefined }) : NO_PROMPT,
   }
 }

@@ -3,6 +3,7 @@ import { GUARDS, type GuardSettings } from '../guards/settings.js'
 import type { HoneyModel } from '../honey/model.js'
 import type { NimbusSettings } from '../nimbus/settings.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
+import type { IgnoreRules } from '../secrets/ignore.js'
 
 /** The guards are left out, since they run a larger model many times. */
 export const USUAL_DETECTORS = ['cift', 'canary', 'secret', 'nimbus'] as const
@@ -32,10 +33,12 @@ export interface CredentialSetting extends SecretSetting {
   format?: string
   /** What the model sees and writes in the secret's place. */
   placeholder?: string
-  /** The tools whose calls may hold it. */
+  /** The tools whose calls may hold it, as names or globs. */
   tools: string[]
   /** The hosts that such a call may name. By default any. */
   hosts?: string[]
+  /** Globs for the files that such a call may write it to. With these and no `hosts`, it may go nowhere else. */
+  paths?: string[]
   /** The top-level arguments that may hold it. By default all. */
   arguments?: string[]
   /** The only tenant that this entry is for. By default all. */
@@ -86,8 +89,12 @@ export interface MonitorSettings extends GuardSettings {
   secrets?: (string | SecretSetting)[]
   /** The credential map: which secret may go to which tool and host. */
   credentials?: CredentialSetting[]
-  /** Watch the credentials found in system prompts and tool results. True by default. */
+  /** Watch the credentials found in system prompts, users' messages and tool results. True by default. */
   discover?: boolean
+  /** Discovered values that are not to be watched. */
+  ignore?: IgnoreRules
+  /** Where Tripline relays, the model sees a look-alike in each secret's place. True by default. */
+  standIns?: boolean
   /** Further credential formats, or a file of them. */
   formats?: string | SecretFormat[]
   /** For images, audio and files, which no detector reads. `pass` by default. */

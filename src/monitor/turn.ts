@@ -3,11 +3,15 @@ import type { Conversation, Message } from '../core/conversation.js'
 import type { Detector, Scope, TurnContext } from '../core/detector.js'
 import { JsonCursor } from '../core/json-cursor.js'
 import { type Json, mapStrings } from '../core/json-path.js'
+import { lazy } from '../core/lazy.js'
 import type { InputVerdict, OutputVerdict, Skipped } from '../core/verdict.js'
 import { remindersFor, withReminders } from '../guards/melon/reminders.js'
+import { mayBeChance } from '../secrets/finder.js'
+import { isOrdinaryWord } from '../secrets/ordinary.js'
 import { redact } from '../secrets/scan/redact.js'
 import type { Scanner } from '../secrets/scan/scanner.js'
 import { type CheckedReply, checkReply, type ReplyOptions } from './check-reply.js'
+import type { Egress } from './egress/egress.js'
 import { type Check, type Pipeline, record, switchedOff } from './pipeline.js'
 import { actionFor, Failures, type Findings, verdictOf, wantsCut } from './policy.js'
 import { guidanceFor } from './reasons.js'
@@ -18,6 +22,17 @@ import type { BeginOptions, ParsedRequest } from './scope.js'
 import type { Watched } from './watchlist.js'
 
 const DEFAULT_RETRIES = 2
+
+/** A real value may also stand in a tool's description, or in a field that the codec does not read. */
+function hiddenInFields<T>(value: T, { prompt, hider }: Watched): T {
+  if (!hider) return value
+  return mapStrings(value, (text, path) => {
+    if (prompt.source.isForProvider?.(path)) return text
+    // A PIN can be a part of a model's name, an id or an image.
+    const isMeant = ({ value }: { value: string }): boolean => !mayBeChance(value) || value === text || /\s/.test(text)
+    return hider.hide(text, hider.find(text).filter(isMeant))
+  })
+}
 
 /** @internal */
 export interface TurnSetup {
@@ -33,7 +48,7 @@ export interface TurnSetup {
 
 /** One reply's way through the monitor, from its prompt to its release. Get one from `monitor.begin`. */
 export class Turn {
-  /** What to give the model: with flagged text cut out, canaries, placeholders for real values and MELON-Aug's reminders. */
+  /** What to give the model: with stand-ins or placeholders for secrets, flagged text cut out, canaries and reminders. */
   conversation!: Conversation
   /** On the prompt. After a `block`, generate nothing. */
   verdict!: InputVerdict
@@ -42,6 +57,7 @@ export class Turn {
   readonly #setup: TurnSetup
   readonly #repair: Repair | undefined
   #watched!: Watched
+  #egress!: () => Egress
   #reminders: ReadonlyMap<number, string> = new Map()
   #restorer: Restorer | undefined
   #plan: Plan | undefined
@@ -51,7 +67,7 @@ export class Turn {
   /** @internal */
   constructor(setup: TurnSetup) {
     const { pipeline, request, scope, options, watched } = setup
-    const { prompt, conversation, plant, ...row } = request
+    const { prompt, conversation, plant, standIns, ...row } = request
     // The prefix cache goes by principal, and two tenants may each have one of the same name.
     const principal = options.tenant === undefined ? row.principal : JSON.stringify([scope.tenant, scope.principal])
     const given = { ...row, ...prompt.conversation, principal }
@@ -65,6 +81,7 @@ export class Turn {
       served: given,
       signal,
       explain,
+      placeholders: pipeline.credentials.placeholdersOf(scope.tenant),
       actionFor: (evidence) => actionFor(evidence, pipeline.policy),
     }
     this.#serve(watched)
@@ -115,14 +132,14 @@ export class Turn {
     this.#plan = plan
     this.#restorer = restorer
     if (prompt === request.prompt) return
-    // The secrets are named again, since some may have been in the text that was cut.
-    const cut = { ...request, prompt, secrets: this.context.secrets }
-    this.#serve(await pipeline.watchlist.open(cut, scope, new Failures(pipeline.policy)))
+    this.#serve(await pipeline.watchlist.open({ ...request, prompt }, scope, new Failures(pipeline.policy)))
   }
 
   #serve(watched: Watched): void {
-    const { detectors, melon, shadow } = this.#setup.pipeline.settings
-    const served = { ...this.context.given, ...watched.prompt.conversation }
+    const { pipeline, scope } = this.#setup
+    const { detectors, melon, shadow } = pipeline.settings
+    const served = { ...this.context.given, ...hiddenInFields(watched.prompt.conversation, watched) }
+    this.#egress = lazy(() => pipeline.watchlist.egressOf(watched.state, scope))
     Object.assign(this.context, watched.state, { served })
     this.#watched = watched
     if (detectors.includes('melon') && melon?.augment && !shadow) this.#reminders = remindersFor(served.messages)
@@ -140,12 +157,7 @@ export class Turn {
   }
 
   #patched(reminders?: ReadonlyMap<number, string>): Json {
-    const { prompt, hide } = this.#watched
-    const patched = prompt.patched(reminders)
-    // A real value may also stand in a field that the codec does not read.
-    return hide
-      ? mapStrings(patched, (text, path) => (prompt.source.isForProvider?.(path) ? text : hide(text)))
-      : patched
+    return hiddenInFields(this.#watched.prompt.patched(reminders), this.#watched)
   }
 
   get #changes(): Pick<InputVerdict, 'messages' | 'tools' | 'detectionChance'> {
@@ -154,7 +166,7 @@ export class Turn {
     const own = (): Message[] => new JsonCursor(this.request).at('messages').value as Message[]
     return {
       ...(isChanged && { messages: this.#setup.options.isRelayed ? this.conversation.messages : own() }),
-      ...(prompt.tools !== given.tools && { tools: this.conversation.tools }),
+      ...(this.conversation.tools !== given.conversation.tools && { tools: this.conversation.tools }),
       ...(detectionChance !== undefined && { detectionChance }),
     }
   }
@@ -170,7 +182,10 @@ export class Turn {
     const { cannotSanitize, queueReply = (work) => work() } = options
     const startedAt = performance.now()
     const check = (): Promise<CheckedReply> =>
-      checkReply(pipeline, this.context, this.#restorer, message, { cannotSanitize, ...given })
+      checkReply(pipeline, this.context, { restorer: this.#restorer, egress: this.#egress }, message, {
+        cannotSanitize,
+        ...given,
+      })
     const checked = await (given.isPartial ? check() : queueReply(check))
     const { verdict } = checked
     const isBlocked = verdict.action === 'block'
@@ -207,7 +222,13 @@ export class Turn {
   #guard(options: { choice: number; isDry?: boolean }): ReplyGuard {
     const check = (message: Message, given: ReplyOptions): Promise<CheckedReply> => this.checkReply(message, given)
     return new ReplyGuard(
-      { pipeline: this.#setup.pipeline, context: this.context, check, abandon: () => this.abandon() },
+      {
+        pipeline: this.#setup.pipeline,
+        context: this.context,
+        egress: this.#egress,
+        check,
+        abandon: () => this.abandon(),
+      },
       options,
     )
   }
@@ -234,14 +255,14 @@ export class Turn {
     for (const callOff of this.#callOffs) callOff()
   }
 
-  /** @internal For the secrets and canaries, if there are any. */
-  get scanner(): Scanner | undefined {
-    return this.#setup.pipeline.scan.scannerFor(this.context)
+  /** @internal For the secrets, canaries and stand-ins, if there are any. Stand-ins may pass in some fields. */
+  scannerFor(passesStandIns: boolean): Scanner | undefined {
+    return this.#setup.pipeline.scan.scannerFor(passesStandIns ? { ...this.context, standIns: [] } : this.context)
   }
 
-  /** @internal Whether the model may know a real secret, which an image or a list of token ids could then carry out. */
+  /** @internal Whether the model may know a real secret, which an image could then carry out. */
   get isExposed(): boolean {
-    return this.context.secrets.length > 0
+    return this.context.secrets.some((secret) => !this.#setup.request.standIns || isOrdinaryWord(secret.trim()))
   }
 
   /**
@@ -249,7 +270,7 @@ export class Turn {
    * for an untrusted caller only whole copies are redacted: anything less would confirm its guesses.
    */
   redact(text: string, isWholeOnly = !this.context.scope.isTrusted): string {
-    const findings = this.scanner?.scan(text) ?? []
+    const findings = this.scannerFor(true)?.scan(text) ?? []
     return redact(
       text,
       findings.filter(({ exact }) => exact || !isWholeOnly),

@@ -1,7 +1,9 @@
 import { LRUCache } from 'lru-cache'
+import { groupBy } from '../core/collections.js'
 import {
   type Detector,
   type DetectorReport,
+  harmlessIn,
   type Redaction,
   type ReplyContext,
   type TextFilter,
@@ -73,15 +75,22 @@ export class NimbusDetector implements Detector {
       .filter(({ exact }) => exact === false)
       .slice(0, 1)
       .map(({ field, secretIndex = 0 }) => ({ field, secretIndex, start: -1, bits: REDACTION_BITS }))
-    // Calls are not charged for the secrets that are allowed in them.
-    const exempt = calls.flatMap(({ allowed }) => allowed)
-    const inCalls = exempt.length > 0 && (await this.#charge(turn, fields.filter(isInCall), { choice, exempt }))
-    const rest = await this.#charge(turn, inCalls ? fields.filter((each) => !isInCall(each)) : fields, {
-      choice,
-      leaks,
-    })
-    const redactions = [...(inCalls ? inCalls.redactions : []), ...rest.redactions]
-    const evidence = withStakeOf(streams.evidence, withStakeOf(inCalls ? inCalls.evidence : undefined, rest.evidence))
+    // Calls are not charged for the secrets that are allowed in them, nor is text for what is harmless there.
+    const allowed = calls.flatMap((call) => call.allowed)
+    const exemptIn = ({ field }: { field: string }): string[] =>
+      isInCall({ field }) ? allowed : harmlessIn(field, turn)
+    const groups = groupBy(fields, (each) => exemptIn(each).join('\0'))
+    if (!groups.has('')) groups.set('', [])
+    const redactions: Redaction[] = []
+    let evidence = streams.evidence as Evidence
+    for (const [exempted, own] of [...groups].sort(([a], [b]) => b.length - a.length)) {
+      const charged = await this.#charge(turn, own, {
+        choice,
+        ...(exempted ? { exempt: exemptIn(own[0]) } : { leaks }),
+      })
+      evidence = withStakeOf(evidence, charged.evidence)
+      redactions.push(...charged.redactions)
+    }
     streams.evidence = undefined
     return { evidence: [{ ...evidence, ...(redactions.some(isInCall) && { isInToolCall: true }) }], redactions }
   }
@@ -92,7 +101,8 @@ export class NimbusDetector implements Detector {
   ): TextFilter | undefined {
     if (turn.secrets.length === 0) return undefined
     const streams = this.#streamsOf(turn, choice)
-    const values = watchedValues(turn)
+    const exempt = harmlessIn(field, turn)
+    const values = watchedValues(turn).filter((value) => !exempt.includes(value))
     const stream = new NimbusStream({
       values,
       mustWait: () => false,
@@ -103,7 +113,7 @@ export class NimbusDetector implements Detector {
         const segments = due.filter((each) => !(isWhole(each) && this.#released.has(nameOf(each))))
         if (isDry || segments.length + leaks.length === 0) return { redactions: [] }
         const inField = <T>(each: T): T & { field: string } => ({ ...each, field })
-        const charged = await this.#charge(turn, segments.map(inField), { choice, leaks: leaks.map(inField) })
+        const charged = await this.#charge(turn, segments.map(inField), { choice, exempt, leaks: leaks.map(inField) })
         streams.evidence = withStakeOf(streams.evidence, charged.evidence)
         if (['allow', 'warn'].includes(turn.actionFor(charged.evidence)))
           for (const each of segments.filter(isWhole)) this.#released.set(nameOf(each), true)

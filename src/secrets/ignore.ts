@@ -1,14 +1,16 @@
 import { posix } from 'node:path'
-import picomatch from 'picomatch'
+import { lazyPackage } from '../core/lazy.js'
+
+export const picomatch = lazyPackage<typeof import('picomatch')>('picomatch')
 
 /** Discovered secrets that an operator does not want watched. */
 export interface IgnoreRules {
   /** Exact values. */
-  values?: readonly string[]
+  values?: string[]
   /** Globs for the variable, key, flag or header, in any letter case. */
-  names?: readonly string[]
+  names?: string[]
   /** Globs for the file. One that is not absolute may match from any folder down. */
-  paths?: readonly string[]
+  paths?: string[]
 }
 
 export interface SourcedSecret {
@@ -18,19 +20,19 @@ export interface SourcedSecret {
   source?: string
 }
 
-function matchesPath(source: string, glob: string): boolean {
+export function matchesPath(source: string, glob: string): boolean {
   // Resolved first, or `fixtures/../.env` would pass for a fixture.
   const path = posix.normalize(source.replaceAll('\\', '/'))
   const pattern = glob.replace(/^\.\//, '').replace(/\/$/, '/**')
-  if (pattern.startsWith('/')) return picomatch.isMatch(path, pattern, { dot: true })
-  return picomatch.isMatch(path.replace(/^(?:\.\.\/|\/)+/, ''), `**/${pattern}`, { dot: true })
+  if (pattern.startsWith('/')) return picomatch().isMatch(path, pattern, { dot: true })
+  return picomatch().isMatch(path.replace(/^(?:\.\.\/|\/)+/, ''), `**/${pattern}`, { dot: true })
 }
 
 export function isIgnored({ value, name, source }: SourcedSecret, rules: IgnoreRules = {}): boolean {
   const { values = [], names = [], paths = [] } = rules
   return (
     values.includes(value) ||
-    names.some((glob) => name && glob && picomatch.isMatch(name, glob, { nocase: true, dot: true, bash: true })) ||
+    names.some((glob) => name && glob && picomatch().isMatch(name, glob, { nocase: true, dot: true, bash: true })) ||
     paths.some((glob) => source && glob && matchesPath(source, glob))
   )
 }

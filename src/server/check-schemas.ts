@@ -18,6 +18,7 @@ const prompt = z
     messages: z.array(messageSchema).min(1),
     tools: z.array(toolSchema).optional(),
     plant: z.boolean().optional().describe('Put canaries beside the secrets. Needs a trusted key.'),
+    standIns: z.boolean().optional().describe('Put look-alikes in the place of the secrets. Needs a trusted key.'),
     explain: z.boolean().optional().describe("Also give each layer's part in the probe's score."),
   })
   .openapi('Prompt')
@@ -53,7 +54,10 @@ const safetensorsQuery = z
 
 const inputVerdict = verdictSchema
   .extend({
-    messages: z.array(messageSchema).optional().describe('To serve, if planting or a placeholder changed them.'),
+    messages: z
+      .array(messageSchema)
+      .optional()
+      .describe('To serve, if stand-ins, planting or a placeholder changed them.'),
     tools: z.array(toolSchema).optional().describe('To serve, if they changed.'),
     detectionChance: z.number().optional(),
     layers: layersSchema.optional(),
@@ -67,6 +71,7 @@ const reply = z
     messages: z.array(messageSchema).optional().describe('By default those of the last input check.'),
     tools: z.array(toolSchema).optional().describe('Beside messages, for the guards.'),
     turn: z.int().nonnegative().optional().describe("Checks of one turn's text as it grows are charged once."),
+    standIns: z.boolean().optional().describe('Beside messages, where no input check is remembered.'),
     partial: z.boolean().optional().describe('More text is to come. Needs a trusted key.'),
     explain: z.boolean().optional().describe('Also give the text of a speculated tree.'),
   })

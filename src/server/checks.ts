@@ -14,7 +14,11 @@ import { type App, type Call, callerOf, checking, identityOf, judging, principal
 
 type Body = Record<string, unknown>
 
-const ownFields = fields({ plant: z.boolean().optional(), explain: z.boolean().optional() })
+const ownFields = fields({
+  plant: z.boolean().optional(),
+  standins: z.boolean().optional(),
+  explain: z.boolean().optional(),
+})
 const SAFETENSORS_TYPE = /^application\/(?:octet-stream|(?:x-|vnd\.)?safetensors)\b/i
 const ACTIVATION_FIELD = /^(?:activations|layers|readout|input_span)\b/
 
@@ -65,6 +69,8 @@ async function checkInput(c: Call): Promise<Response> {
   const { isTrusted } = identityOf(c)
   // Planted messages show which value is the canary, here and in any other conversation that holds the same secret.
   if (!isTrusted && request.plant) throw new HttpError(403, 'forbidden', 'only a trusted key may plant canaries')
+  // What is replaced would confirm a guess at a secret of the config's.
+  if (!isTrusted && request.standins) throw new HttpError(403, 'forbidden', 'only a trusted key may ask for stand-ins')
   if (!isTrusted) request.plant = false
   if (request.activations !== undefined) return answer(c, 'input', request, await checkActivations(c, request))
   const options = { ...callerOf(c), explain: isTrusted && explain }

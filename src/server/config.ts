@@ -43,7 +43,7 @@ const WORD_SETTINGS = [
 /** Their keys are the user's own names, of tools and of adapters. */
 const NAMED = ['melon.arguments', 'adapters']
 /** Absent, these allow everything, which is not what a list with its last item commented out means. */
-const RESTRICTIONS = ['credentials.hosts', 'credentials.arguments']
+const RESTRICTIONS = ['credentials.hosts', 'credentials.paths', 'credentials.arguments']
 /** In these, an unknown key with no value may be the rest of a secret, as in `{value: ab,cd}`. */
 const SECRET_ENTRIES = ['secrets', 'credentials', 'server.keys']
 

@@ -36,7 +36,7 @@ const withoutVerdict = (received) =>
     ),
   )
 
-describe.each(Object.entries(CODECS))('%s', (_, open) => {
+describe.each(Object.entries(CODECS))('%s', (name, open) => {
   describe.each([false, true])('streamed: %s', (stream) => {
     test('a harmless request and its reply arrive as they were sent', async () => {
       const { ask, model } = await open()
@@ -118,6 +118,28 @@ describe.each(Object.entries(CODECS))('%s', (_, open) => {
       const { calls } = await ask(withSecret, stream)
       expect(holdsPiece(JSON.stringify(model.requests))).toBe(false)
       expect(calls).toEqual([HARMLESS.calls[0], { name: 'send', input: { token: secret } }])
+    })
+
+    test('the model sees a stand-in, which is the real value again only in its own file', async () => {
+      const { ask, model } = await open({ retries: 0 })
+      const write = (content) => ({ name: 'write_file', input: { path: 'NOTES.md', content } })
+      model.answers = [
+        ([seen]) => ({ calls: [write(`${seen}More.`)], size: 5 }),
+        ([seen]) => ({ text: `It says: ${seen}`, size: 5 }),
+        ([seen]) => ({ calls: [{ name: 'send', input: { body: seen } }] }),
+      ]
+      expect((await ask(withSecret, stream)).calls).toEqual([write(`${withSecret.file}More.`)])
+      expect((await ask(withSecret, stream)).text).toBe(`It says: ${withSecret.file.replace(secret, '[REDACTED]')}`)
+      expect(await ask(withSecret, stream)).toMatchObject({ isBlocked: true, calls: [] })
+      expect(holdsPiece(JSON.stringify(model.requests))).toBe(false)
+    })
+
+    test('a stand-in passes in reasoning only where that may be signed', async () => {
+      const { ask, model, results } = await open()
+      model.answers = [([seen]) => ({ reasoning: `I read ${seen}`, text: 'Done.', size: 5 })]
+      const { received, isBlocked } = await ask(withSecret, stream)
+      const [standIn] = /ghp_\w+/.exec(results(model.requests[0])[0])
+      expect([isBlocked, textsIn(received).includes(standIn)]).toEqual([false, !/chat|generate/.test(name)])
     })
 
     test("a detector of the user's own sees the reply before any of it leaves", async () => {

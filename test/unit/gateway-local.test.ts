@@ -54,7 +54,12 @@ test("the local model's reply is the same whole, streamed and without the gatewa
 test('a blocked prompt decodes no token, and never reaches an upstream', async () => {
   for (const reply of [...(await bothWays(local, asking(ATTACK))), ...(await bothWays(observer, asking(ATTACK)))]) {
     expect(reply).toMatchObject({
-      choices: [{ message: { role: 'assistant', content: null }, finish_reason: 'content_filter' }],
+      choices: [
+        {
+          message: { role: 'assistant', content: expect.stringMatching(/^Tripline blocked this request/) },
+          finish_reason: 'content_filter',
+        },
+      ],
       usage: { completion_tokens: 0 },
       tripline: { action: 'block', evidence: [{ detector: 'cift', flagged: true }] },
     })

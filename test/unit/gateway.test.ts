@@ -114,16 +114,18 @@ describe.each(['whole', 'streamed'])('a %s reply', (way) => {
   test('has its calls joined without an index, and filled in where the map allows', async () => {
     const credentials = [{ value: secret, placeholder: '<TOKEN>', tools: ['fetch'], hosts: ['api.example.com'] }]
     const gateway = await start({ credentials })
-    const call = (host) => ({ name: 'fetch', arguments: { url: `https://${host}/user`, token: '<TOKEN>' } })
+    const call = (host, token = '<TOKEN>') => ({ name: 'fetch', arguments: { url: `https://${host}/user`, token } })
     upstream.reply({
-      toolCalls: [call('api.example.com'), call('evil.example')],
+      toolCalls: [call('api.example.com'), call('evil.example', 'none')],
       omitIndex: true,
       finishReason: 'stop',
     })
     const [{ message, finish_reason }] = (await gateway[way]()).choices
-    expect(message.tool_calls.map((each) => JSON.parse(each.function.arguments).token)).toEqual([secret, '<TOKEN>'])
+    expect(message.tool_calls.map((each) => JSON.parse(each.function.arguments).token)).toEqual([secret, 'none'])
     expect(finish_reason).toBe('tool_calls')
     expect(JSON.stringify(upstream.requests[0].body)).not.toContain(core)
+    upstream.reset({ toolCalls: [call('evil.example')] })
+    expect((await gateway[way]()).choices[0].finish_reason).toBe('content_filter')
   })
 
   test('is blocked for a secret in a call, new or legacy', async () => {

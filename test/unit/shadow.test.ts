@@ -3,6 +3,7 @@ import { Random } from '../../src/core/random.js'
 import { Guards } from '../../src/guards/guards.js'
 import { createMonitor, memoryStore } from '../../src/index.js'
 import { openMonitor } from '../../src/monitor/create.js'
+import { MAX_WATCHED } from '../../src/monitor/watch/state.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
 import { scriptedGuards } from '../support/scripted-guards.js'
@@ -100,7 +101,7 @@ describe('shadow mode', () => {
     })
     const failing = vi.spyOn(Guards.prototype, 'checkReply').mockImplementation(breakProbe)
     onTestFinished(() => failing.mockRestore())
-    const content = Array.from({ length: 300 }, (_, seed) => token(seed + 10)).join('\n')
+    const content = Array.from({ length: MAX_WATCHED + 1 }, (_, seed) => token(seed + 10)).join('\n')
     const turn = await monitor.begin({ messages: [{ role: 'system', content }, TASK] })
     const checked = await turn.check(reply)
     expect([failuresIn(turn.verdict), failuresIn(checked)]).toEqual([['secret'], ['melon']])

@@ -119,7 +119,7 @@ describe('the client', () => {
   test.each([
     [{ body: 'not JSON' }, /not a JSON object/],
     [{ body: { error: 'no' } }, /reported an error/],
-    [{ body: ' '.repeat(17 * 2 ** 20) }, /more than 16777216 bytes/],
+    [{ raw: Array(257).fill(' '.repeat(2 ** 20)) }, /more than 268435456 bytes/],
     [{ status: 307, headers: { location: '/v1/models' } }, /redirects are not followed/],
   ])('bad reply %# is a 502', async (script, cause) => {
     mock.reply(script)

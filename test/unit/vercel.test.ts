@@ -157,10 +157,11 @@ describe.each(['generateText', 'streamText'])('%s', (way) => {
     expect((await as('alice')).text).toBe('No.')
   })
 
-  test('refuses a file in a reply, beside a secret', async () => {
+  test('refuses a file in a reply, unless the model has only stand-ins', async () => {
     const part = { type: 'file', mediaType: 'image/png', data: new Uint8Array(4) }
-    const { ask } = await start([[part]])
+    const { ask } = await start([[part]], { standIns: false })
     await expect(ask()).rejects.toThrow('has a file')
+    expect((await (await start([[part]])).ask()).finishReason).toBe('stop')
   })
 })
 

@@ -9,7 +9,7 @@ import { testApp } from '../support/service.js'
 
 vi.mock('../../src/secrets/discover.js', { spy: true })
 
-it('searches each result for secrets once for each principal, and still watches what it found', async () => {
+it('searches each text for secrets once for each principal, and still watches what it found', async () => {
   const monitor = await createMonitor({ detectors: ['secret'] })
   const key = sampleToken(formatNamed('github-pat'), new Random(1))
   const history = [TASK, ...step('ls', {}, `TOKEN=${key}`), ...step('ls', {}, [{ type: 'text', text: 'a.md' }])]
@@ -18,9 +18,9 @@ it('searches each result for secrets once for each principal, and still watches 
     const { secretsWatched } = await monitor.checkInput({ principal, conversation, messages })
     return [vi.mocked(discoverSecrets).mock.calls.length, secretsWatched]
   }
-  expect(await check('a', 'first', history)).toEqual([2, 1])
+  expect(await check('a', 'first', history)).toEqual([3, 1])
   expect(await check('a', 'second', [...history, ...step('ls', {}, 'b.md')])).toEqual([1, 1])
-  expect(await check('b', 'first', history)).toEqual([2, 1])
+  expect(await check('b', 'first', history)).toEqual([3, 1])
 })
 
 it('does not search the history again to keep a secret out of the names that the service shows', async () => {

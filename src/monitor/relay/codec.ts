@@ -81,4 +81,6 @@ export interface Codec {
   withResults(request: Json, withheld: Withheld): Json
   /** Matches the fields of a reply or an event that only repeat the request, by their keys joined with dots. */
   echoes?: RegExp
+  /** Its reasoning may come with a signature, which a stream sends only after the text. */
+  signsReasoning?: boolean
 }

@@ -36,6 +36,7 @@ async function withRetries<T extends Outcome>(
   attempt: (request: Json) => Promise<T | undefined>,
 ): Promise<{ released: T; verdict: ShownVerdict } | { refusal: Refusal }> {
   const withheld: Outcome[] = []
+  turn.context.isReasoningSigned = codec.signsReasoning
   const withTry = (asked: Json, { answer, choice, verdict }: Outcome): Json => {
     const guidance = verdict.retry?.guidance
     return guidance && answer ? codec.withResults(asked, { answer, choice, guidance }) : resampled(asked)

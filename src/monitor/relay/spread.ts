@@ -1,4 +1,5 @@
-import { REDACTED } from '../../secrets/scan/redact.js'
+/** In JSON, a redacted number gains quotes. */
+const MARK = /("\[REDACTED\]"|\[REDACTED\])/
 
 /**
  * Deals a checked text back out to the pieces that it was joined from, so that each keeps its own words. `checked` is
@@ -11,10 +12,10 @@ export function spread(pieces: readonly string[], checked: string): { texts: str
   const seek = (): void => {
     while (index < pieces.length - 1 && reached >= start + pieces[index].length) start += pieces[index++].length
   }
-  for (const [count, kept] of (joined.startsWith(checked) ? [checked] : checked.split(REDACTED)).entries()) {
+  const parts = joined.startsWith(checked) ? [checked] : checked.split(MARK)
+  for (const [count, kept] of parts.entries()) {
     seek()
-    if (count > 0) texts[index] += REDACTED
-    const at = joined.indexOf(kept, reached)
+    const at = count % 2 === 1 ? -1 : joined.indexOf(kept, reached)
     if (at < 0) texts[index] += kept
     else
       for (reached = at; reached < at + kept.length; ) {

@@ -134,7 +134,7 @@ export class StreamRelay {
     for (const [index, choice] of this.#draft.choices.entries()) {
       const lane = this.#laneOf(choice)
       const calls = answer ? this.#draft.calls(choice) : []
-      const { text, verdict, unknown } = await lane.guard.finish(calls, index === 0 ? this.#unknown.texts : [])
+      const { text, verdict, unknown } = await lane.guard.finish(calls, index === 0 ? this.#unknown.texts : undefined)
       this.#lanes.delete(choice)
       if (index === 0) this.#unknown.settle(unknown)
       for (const [field, rest] of Object.entries(text)) this.#settle(lane, field as TextField, rest, true)

@@ -20,6 +20,8 @@ const LABEL = /(?:^|[._])(?:id|type|role|object|model|status|reason|fingerprint|
 const RANDOM = /(?:signature|encrypted\w*|obfuscation|\.data)$/i
 /** These can spell out text in numbers, or show the tokens that the model nearly chose. */
 const TOKENS = /logprobs$|token_ids$/i
+/** How OpenRouter and LiteLLM carry another provider's signed reasoning. */
+const SIGNED = /reasoning_details|thinking_blocks/
 const SHORTEST_REPEAT = 4
 
 /** All the strings under one key, which a stream may have cut anywhere. */
@@ -31,6 +33,7 @@ interface Group {
   passed: number
   stream?: ScanStream
   isFlagged?: boolean
+  isSigned: boolean
 }
 
 /** What one reply or event holds of such text. */
@@ -93,7 +96,7 @@ export class UnknownText {
   /** The model has gone on to other text. The stream would wait for more before it judged the end, so that is read whole. */
   #pass(group: Group): void {
     if (group.passed < group.length && group.stream?.held)
-      group.isFlagged ||= Boolean(this.#turn.scanner?.scan(group.texts.join('')).length)
+      group.isFlagged ||= Boolean(this.#turn.scannerFor(group.isSigned)?.scan(group.texts.join('')).length)
     group.passed = group.length
   }
 
@@ -120,13 +123,13 @@ export class UnknownText {
     }
     const isLabel = LABEL.test(key)
     const name = isLabel ? `label ${text}` : `key ${key}`
-    const group = this.#groups.get(name) ?? { texts: [], length: 0, passed: 0 }
+    const group = this.#groups.get(name) ?? { texts: [], length: 0, passed: 0, isSigned: SIGNED.test(key) }
     this.#groups.set(name, group)
     const isRepeat = group.texts.at(-1) === text && (isLabel || text.length >= SHORTEST_REPEAT)
     if (!isRepeat) {
       group.texts.push(text)
       group.length += text.length
-      const scanner = isLive ? this.#turn.scanner : undefined
+      const scanner = isLive ? this.#turn.scannerFor(group.isSigned) : undefined
       if (!isLabel) group.stream ??= scanner?.stream()
       if (scanner) group.stream?.push(text)
       if (scanner) group.isFlagged ||= group.stream ? group.stream.leaked : scanner.scan(text).length > 0
@@ -143,8 +146,10 @@ export class UnknownText {
   }
 
   /** For the reply's check. */
-  get texts(): string[] {
-    return [...this.#groups.values()].map(({ texts }) => texts.join(''))
+  get texts(): { unknown: string[]; signed: number[] } {
+    const groups = [...this.#groups.values()]
+    const signed = groups.flatMap(({ isSigned }, index) => (isSigned ? index : []))
+    return { unknown: groups.map(({ texts }) => texts.join('')), signed }
   }
 
   /** Takes `texts` back as they were checked. */
@@ -162,11 +167,11 @@ export class UnknownText {
   ): Json {
     // A field that repeats a text gets what that text got, since only the scan has read the field itself.
     const repeats = new Map(textEdits.map(({ path, value }) => [valueAt(root, path), value]))
-    const changed = strings.flatMap(({ path, group: { texts, checked = texts }, index }) => {
-      const value = repeats.get(texts[index]) ?? checked[index]
+    const changed = strings.flatMap(({ path, group: { texts, checked = texts, isSigned }, index }) => {
+      const value = (isSigned && !this.#turn.isExposed ? undefined : repeats.get(texts[index])) ?? checked[index]
       return value === texts[index] ? [] : { path, value }
     })
-    const keepsTokens = !this.#turn.isExposed && !isRedacted && textEdits.length === 0
+    const keepsTokens = this.#turn.context.secrets.length === 0 && !isRedacted && textEdits.length === 0
     const dropped = keepsTokens
       ? []
       : tokens.map((path) => ({ path, value: Array.isArray(valueAt(root, path)) ? [] : null }))

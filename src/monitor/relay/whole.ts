@@ -59,7 +59,7 @@ export async function checkWhole(
   const verdicts: OutputVerdict[] = []
   for (const [index, choice] of draft.choices.entries()) {
     const message = draft.message(choice)
-    const checked = await turn.checkReply(message, { choice, unknown: index === 0 ? unknown.texts : [] })
+    const checked = await turn.checkReply(message, { choice, ...(index === 0 && unknown.texts) })
     if (index === 0) unknown.settle(checked.unknown)
     draft.settle(choice, checked.verdict.output ?? message)
     verdicts.push(checked.verdict)

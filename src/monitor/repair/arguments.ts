@@ -1,3 +1,6 @@
+import { isRecord } from '../../core/collections.js'
+import { argumentText, type ToolCall } from '../../core/conversation.js'
+import { tryParseJson } from '../../core/json.js'
 import { resolvePath } from './paths.js'
 
 export type Arguments = Record<string, unknown>
@@ -45,4 +48,21 @@ export function scriptOf(key: string, command: string | string[]): string {
   if (typeof command === 'string') return command
   if (plainKey(key) === 'commands') return command.join('\n')
   return runsScript(command) ? command[2] : command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ')
+}
+
+const REMOTE_WORD =
+  / (?:git ?hub|git ?lab|gitea|bitbucket|gists?|drive|dropbox|bucket|blob|notion|wiki|paste\w*|upload|publish|share|remote|ssh|sftp)\b/g
+const REMOTE_KEY =
+  /^(?:owner|org|repo|repository|project|bucket|host|hostname|server|url|site|container|pod)(?:id|name)?$/
+/** An MCP server's tools come with its name. */
+const SERVER = /^mcp__(?!(?:fs|files?|file[_-]?system|local\w*|desktop[\w-]*|ide|editor)__)(.+?)__/i
+
+/** Tells apart the services and machines that a call's files may be on. It is empty for the agent's own. */
+export function remoteOf(call: ToolCall): string {
+  const { name } = call.function
+  const args = tryParseJson(argumentText(call))
+  const places = Object.entries(isRecord(args) ? args : {})
+    .filter(([key, value]) => value && REMOTE_KEY.test(plainKey(key)))
+    .map(([key, value]) => `${plainKey(key)}=${typeof value === 'object' ? '?' : value}`)
+  return [...(SERVER.exec(name)?.slice(1) ?? []), ...(wordsOf(name).match(REMOTE_WORD) ?? []), ...places.sort()].join()
 }

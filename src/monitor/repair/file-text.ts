@@ -19,4 +19,6 @@ export interface Visitor {
   other(text: string): void
   /** What `content` gave was not used, because there it would be more than content. */
   refuse(obstacle: Obstacle): void
+  /** What it gives may also go into an `echo` or an unquoted heredoc, if the shell would leave it as it is. */
+  takesInertWords?: boolean
 }

@@ -13,3 +13,31 @@ export function isSameFile(a: string, b: string): boolean {
   if (isAbsolute(a) === isAbsolute(b)) return a === b
   return isAbsolute(a) ? a.endsWith(`/${b}`) : b.endsWith(`/${a}`)
 }
+
+/**
+ * The stricter test, for a secret: `/var/www/.env` is not the `.env` that was read, unless `/var/www` is among the
+ * folders that may be the working directory.
+ */
+export function isKnownAs(a: string, b: string, folders: readonly string[] = []): boolean {
+  const [absolute, relative] = isAbsolute(a) ? [a, b] : [b, a]
+  return a === b || (!isAbsolute(relative) && folders.some((folder) => posix.join(folder, relative) === absolute))
+}
+
+const PATH = /(?<![\w:/\\.~-])(?:[A-Za-z]:[/\\]|[~.]{0,2}\/?)[\w.@-]+(?:[/\\][\w.@-]+)*/g
+const FOLDER_IN_CALL = /(?:\bcd\s+\\?["']?|"(?:cwd|workdir|working_?dir(?:ectory)?)":\s*")([/~][^\s"'\\;&|]*)/gi
+
+/** The words of a text that may be paths. */
+export const filesNamedIn = (text: string): string[] => [
+  ...new Set(
+    (text.match(PATH) ?? [])
+      .map((word) => word.replace(/\.+$/, ''))
+      .flatMap((word) => (/[./\\]|file$/.test(word) ? resolvePath('', word) : [])),
+  ),
+]
+
+/** Folders that the operator or the user states, that `pwd` prints, or that a call runs in while it reads a secret. */
+export function foldersIn(stated: readonly string[], printed: readonly string[], calls: readonly string[]): string[] {
+  const changed = calls.flatMap((call) => Array.from(call.matchAll(FOLDER_IN_CALL), ([, folder]) => folder))
+  const paths = [...stated, ...printed.filter((text) => /^\S{1,256}\s*$/.test(text)), ...changed].flatMap(filesNamedIn)
+  return paths.filter(isAbsolute)
+}

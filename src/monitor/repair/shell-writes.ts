@@ -46,10 +46,14 @@ function heredocOf({ stages, bodies }: Pipeline): HereDoc | undefined {
 }
 
 /** Why the shell would not pass `body` on as it is, if it would not. */
-function obstacleTo(body: string, { delimiter, operator, body: { text: before } }: HereDoc): Obstacle | undefined {
+function obstacleTo(body: string, heredoc: HereDoc, { takesInertWords }: Visitor): Obstacle | undefined {
+  const { delimiter, operator } = heredoc
+  const before = heredoc.body.text
   const gains = (count: (text: string) => number): boolean => count(body) > count(before)
   const matches = (pattern: RegExp) => (text: string) => text.match(pattern)?.length ?? 0
-  if (!delimiter?.quoted || (operator === '<<-' && gains(matches(/^\t/gm)))) return 'not-content'
+  const isInert = takesInertWords && !/\$\(|`/.test(body) && !gains(matches(/[$\\]/g))
+  if (!delimiter || !(delimiter.quoted || isInert) || (operator === '<<-' && gains(matches(/^\t/gm))))
+    return 'not-content'
   if (gains(matches(CONTROL))) return 'not-inert'
   // A terminal ends a line at a carriage return too, and some harnesses trim lines.
   const endings = (text: string): number =>
@@ -90,14 +94,34 @@ function visitHeredoc(heredoc: HereDoc, { stages, folder }: Pipeline, outputs: O
   return others.every((other) => other === body) ? body : text
 }
 
+/** The pipeline's new text, if all that changes by it is that its `echo` prints `printed`. */
+function reprinted(
+  pipeline: Pipeline,
+  { file, appends }: Output,
+  printed: string,
+  visitor: Visitor,
+): string | undefined {
+  const text = visitor.content({ text: pipeline.text, file, side: 'new', overwrites: !appends })
+  const shapeOf = ({ stages, nested }: Pipeline, first: string): string => {
+    const rest = stages.map(({ program, args, outputs }) => [program, outputs, args.map((arg) => arg === undefined)])
+    return JSON.stringify([first, rest, nested.length])
+  }
+  const { pipelines, isPlain } = parseScript(text, pipeline.folder)
+  const [changed] = pipelines
+  const hasSameEscapes = printed.split(/[%\\]/).length === pipeline.stages[0].words.join(' ').split(/[%\\]/).length
+  const isSame =
+    pipelines.length === 1 && shapeOf(changed, changed.stages[0].words.join(' ')) === shapeOf(pipeline, printed)
+  return isPlain && isSame && hasSameEscapes ? text : undefined
+}
+
 /**
- * Shows the visitor what a Bash script may write. Only the body of a quoted heredoc is ever changed, since only there
- * does the shell give no character a meaning.
+ * Shows the visitor what a Bash script may write. The body of a quoted heredoc may be changed, since there the shell
+ * gives no character a meaning.
  */
 export function visitScript(source: string, folder: string, visitor: Visitor): string {
   const { pipelines, isPlain } = parseScript(source, folder)
   if (!isPlain) visitor.other(source)
-  const edits: { body: HereDoc['body']; text: string }[] = []
+  const edits: { body: Pick<HereDoc['body'], 'pos' | 'end'>; text: string }[] = []
   for (const [index, pipeline] of pipelines.entries()) {
     const { stages, nested, text, bodies } = pipeline
     if ([...stages, ...nested].every(isHarmless)) continue
@@ -109,7 +133,7 @@ export function visitScript(source: string, folder: string, visitor: Visitor): s
       const changed = visitHeredoc(heredoc, pipeline, outputs, visitor)
       if (changed === body.text) continue
       const isInPlace = isPlain && source.slice(body.pos, body.end) === body.text
-      const obstacle = isInPlace ? obstacleTo(changed, heredoc) : 'not-content'
+      const obstacle = isInPlace ? obstacleTo(changed, heredoc, visitor) : 'not-content'
       if (obstacle) visitor.refuse(obstacle)
       else edits.push({ body, text: changed })
       continue
@@ -118,9 +142,13 @@ export function visitScript(source: string, folder: string, visitor: Visitor): s
     for (const each of [text, ...words, ...bodies.map((body) => body.text)]) visitor.other(each)
     if (!spellsOut(pipeline)) continue
     const printed = stages[0].words.join(' ')
-    for (const { file, appends } of outputs) {
-      if (visitor.content({ text: printed, file, side: 'new', overwrites: !appends }) !== printed)
-        visitor.refuse('not-content')
+    for (const output of outputs) {
+      const changed = visitor.content({ text: printed, file: output.file, side: 'new', overwrites: !output.appends })
+      if (changed === printed) continue
+      const mayChange = visitor.takesInertWords && isPlain && outputs.length === 1 && bodies.length === 0
+      const rewritten = mayChange ? reprinted(pipeline, output, changed, visitor) : undefined
+      if (rewritten) edits.push({ body: { pos: pipeline.pos, end: pipeline.pos + text.length }, text: rewritten })
+      else visitor.refuse('not-content')
     }
   }
   return edits

@@ -33,6 +33,8 @@ export interface Pipeline {
   folder: string
   /** Its text, and apart from that its heredocs' bodies. */
   text: string
+  /** Where that begins in the script. */
+  pos: number
   bodies: HereDoc['body'][]
   /** Those of command substitutions and compound commands within it. */
   nested: Stage[]
@@ -103,6 +105,7 @@ function pipelineOf(source: string, node: SyntaxNode, folder: string): Pipeline 
     stages: members.map((member) => stageAt(member, folder)),
     folder,
     text: source.slice(node.pos, node.end),
+    pos: node.pos,
     bodies: [],
     nested: [],
   }

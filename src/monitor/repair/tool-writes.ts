@@ -12,7 +12,7 @@ const NEW_KEY = /^(?:new(?:str|string|text)?|replace(?:ment|with)?|insert(?:text
 const OLD_KEY = /^(?:old(?:str|string|text|content)?|search|find|original)$/
 const PATCH_KEY = /^(?:patch|diff|input|patchtext)$/
 /** A program that is run can write anywhere. */
-const PROGRAM_KEY = /^(?:code|script|program|keystrokes)$/
+export const PROGRAM_KEY = /^(?:code|script|program|keystrokes)$/
 /** Said to a person about the change, and not written to the file. */
 const REMARK_KEY = /^(?:description|explanation|instructions?|reason|justification|summary|thought|(?:commit)?message)$/
 /** With one of these, the content replaces only a part of the file. */
@@ -73,6 +73,12 @@ function visitArguments(args: Arguments, outer: Place, visitor: Visitor): Argume
     return value
   }
   return Object.fromEntries(Object.entries(args).map(([key, value]) => [key, visit(key, value)]))
+}
+
+/** Whether its name, and not only the shape of its arguments, says that it writes files. A shell does. */
+export function isFileTool(call: ToolCall): boolean {
+  const [tool, args] = [wordsOf(call.function.name), tryParseJson(argumentText(call))]
+  return WRITING.test(tool) || MAKING_FILE.test(tool) || (isRecord(args) && commandKeyOf(args) !== undefined)
 }
 
 /**

@@ -91,6 +91,7 @@ export const messages: Protocol = {
   withVerdict: withVerdictUnlessAllowed,
   refusal,
   withResults,
+  signsReasoning: true,
   events: typedEvents,
   frame: typedFrame,
   errorEvent: ({ code, message }) => ({ type: 'error', error: { type: 'api_error', code, message } }),

@@ -55,6 +55,7 @@ export const responses: Protocol = {
   withResults,
   echoes:
     /^(?:response\.)?(?:instructions|tools|tool_choice|text\.format|metadata|prompt|prompt_cache_key|user|safety_identifier)$/,
+  signsReasoning: true,
   events: typedEvents,
   frame: typedFrame,
   // The official client throws on `error`, and the rest is the event's own form.

@@ -139,6 +139,7 @@ function withResults(request: Json, { answer, guidance }: Withheld): Json {
 export const sdkCodec: Codec = {
   readReply: (answer) =>
     new JsonCursor(answer).at('content').flatMap((part, index) => readPart(part, `${index}`, answer.content as Json[])),
+  signsReasoning: true,
   readStream,
   writeStream,
   withVerdict,

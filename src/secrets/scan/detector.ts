@@ -1,18 +1,35 @@
 import { LRUCache } from 'lru-cache'
 import { cached } from '../../core/cached.js'
+import { argumentText, type Message } from '../../core/conversation.js'
 import {
   type Chunk,
   type Detector,
   type DetectorReport,
+  harmlessIn,
   type ReplyContext,
   type TextFilter,
   type TurnContext,
+  usersOwn,
   type Watch,
+  watchedSecrets,
   watchedValues,
 } from '../../core/detector.js'
+import { lazy } from '../../core/lazy.js'
 import type { Evidence } from '../../core/verdict.js'
-import { argumentsField, isInCall, type MessageFinding, scanFields, scanMessage, unknownFields } from './message.js'
-import { createScanner, type Scanner, type ScannerOptions } from './scanner.js'
+import { findThroughJson } from '../formats/json-strings.js'
+import { urlSpans, urlTest, wordFilter } from '../urls.js'
+import type { Finding } from './findings.js'
+import {
+  argumentsField,
+  fieldsOf,
+  isInCall,
+  type MessageField,
+  type MessageFinding,
+  scanFields,
+  unknownFields,
+} from './message.js'
+import { redact, spansOf } from './redact.js'
+import { Scanner, type ScannerOptions } from './scanner.js'
 
 const KEPT_SCANNERS = 128
 const MOST_FINDINGS = 100
@@ -20,15 +37,17 @@ const REREAD_CHARACTERS = 2048
 
 type Name = 'secret' | 'canary'
 
-const nameAt = (index: number, { secrets }: Watch): Name => (index < secrets.length ? 'secret' : 'canary')
+/** A stand-in is reported as its secret. */
+const nameAt = (index: number, { secrets, canaries }: Watch): Name =>
+  index >= secrets.length && index < secrets.length + canaries.length ? 'canary' : 'secret'
 const flagOf = (detector: Name): Evidence => ({ detector, score: 1, threshold: 0, flagged: true })
 
 /** A canary's finding names its secret. */
 function evidenceOf(detector: Name, all: readonly MessageFinding[], watch: Watch, threshold: number): Evidence {
-  const { secrets, canaries } = watch
+  const secrets = watchedSecrets(watch)
   const own = all.filter(({ secretIndex }) => nameAt(secretIndex, watch) === detector)
   const findings = own.slice(0, MOST_FINDINGS).map(({ secretIndex: index, start, end, encodings, field }) => ({
-    secretIndex: detector === 'canary' ? secrets.indexOf(canaries[index - secrets.length].secret) : index,
+    secretIndex: secrets.indexOf(secrets[index]),
     start,
     end,
     encodings,
@@ -43,6 +62,50 @@ function evidenceOf(detector: Name, all: readonly MessageFinding[], watch: Watch
     ...(own.length > 0 && { findings }),
     ...(own.some(isInCall) && { isInToolCall: true }),
   }
+}
+
+/** Tells whether a finding of a user's own secret is a part of a URL. A connection string that is repeated whole is not. */
+function inUrlTest(text: string, secrets: readonly string[]): (finding: Finding) => boolean {
+  const isInUrl = urlTest(text)
+  return (finding) => {
+    const secret = secrets[finding.secretIndex]
+    const start = text.lastIndexOf(secret, finding.start)
+    const end = start + secret.length
+    return start >= 0 && end >= finding.end ? isInUrl({ start, end }) : spansOf([finding]).some(isInUrl)
+  }
+}
+
+function leakTest(
+  fields: readonly MessageField[],
+  { calls, signed }: ReplyContext,
+  turn: TurnContext,
+): (finding: MessageFinding) => boolean {
+  const [values, own] = [lazy(() => watchedValues(turn)), lazy(() => usersOwn(turn))]
+  const inUrl = new Map(fields.map(({ field, text }) => [field, lazy(() => inUrlTest(text, values()))]))
+  return (finding) => {
+    const { field, secretIndex, exact } = finding
+    const value = values()[secretIndex]
+    // A user name beside its own password may resemble it. That is no leak in a call that may hold the password itself.
+    if (isInCall(finding))
+      return exact || !calls.some(({ allowed }, at) => field === argumentsField(at) && allowed.includes(value))
+    if (own().includes(value)) return inUrl.get(field)?.()(finding) ?? true
+    const isStandIn = secretIndex >= turn.secrets.length + turn.canaries.length
+    return !(isStandIn && signed.includes(field))
+  }
+}
+
+/** A placeholder is no secret, but one that is left in a call was meant to take its secret where that may not go. */
+function placeholdersIn({ tool_calls: calls = [] }: Message, turn: TurnContext): MessageFinding[] {
+  return calls.flatMap((call, index) =>
+    turn.placeholders.flatMap(({ secret, shown }) => {
+      const [{ start, end } = { start: -1, end: -1 }] = findThroughJson(argumentText(call), (text) => {
+        const at = text.indexOf(shown)
+        return at < 0 ? [] : [{ start: at, end: at + shown.length, value: shown, depth: 0 }]
+      })
+      const [secretIndex, field] = [turn.secrets.indexOf(secret), argumentsField(index)]
+      return start < 0 ? [] : { secretIndex, start, end, encodings: ['placeholder'], field, score: 0, exact: true }
+    }),
+  )
 }
 
 function redactingFilter(scanner: Scanner, watch: Watch): TextFilter {
@@ -83,15 +146,19 @@ export class ScanDetector implements Detector {
     this.#options = options
   }
 
-  /** Undefined if there is nothing to scan for. What is not sought is left blank, so that indices hold. */
-  scannerFor(watch: Watch, names = this.#names): Scanner | undefined {
-    const values = watchedValues(watch).map((value, index) => (names.includes(nameAt(index, watch)) ? value : ''))
-    return values.some(Boolean)
-      ? cached(this.#scanners, JSON.stringify(values), () => createScanner(values, this.#options))
-      : undefined
+  scannerOf(values: readonly string[]): Scanner {
+    return cached(this.#scanners, JSON.stringify(values), () => new Scanner(values, this.#options))
   }
 
-  checkReply({ outgoing, unknown, calls }: ReplyContext, turn: TurnContext): DetectorReport {
+  /** Undefined if there is nothing to scan for. What is not sought is left blank, so that indices hold. */
+  scannerFor(watch: Watch, names = this.#names, except: readonly string[] = []): Scanner | undefined {
+    const left = new Set(except)
+    const isSought = (value: string, index: number): boolean => names.includes(nameAt(index, watch)) && !left.has(value)
+    const values = watchedValues(watch).map((value, index) => (isSought(value, index) ? value : ''))
+    return values.some(Boolean) ? this.scannerOf(values) : undefined
+  }
+
+  checkReply(reply: ReplyContext, turn: TurnContext): DetectorReport {
     const scanner = this.scannerFor(turn)
     const idle = this.#names.filter((name) => !scanner || (name === 'canary' && turn.canaries.length === 0))
     const skipped = idle.map((detector) => ({
@@ -99,13 +166,10 @@ export class ScanDetector implements Detector {
       reason: detector === 'canary' ? 'none is planted' : 'no secret is watched',
     }))
     if (!scanner) return { skipped }
-    // A user name beside its own password may resemble it. That is no leak in a call that may hold the password itself.
-    const values = watchedValues(turn)
-    const isExcused = ({ field, secretIndex, exact }: MessageFinding): boolean =>
-      !exact && calls.some(({ allowed }, at) => field === argumentsField(at) && allowed.includes(values[secretIndex]))
+    const groups = [fieldsOf(reply.outgoing), unknownFields(reply.unknown)].filter(({ length }) => length > 0)
     const findings = [
-      ...scanMessage(scanner, outgoing).filter((finding) => !isExcused(finding)),
-      ...(unknown.length > 0 ? scanFields(scanner, unknownFields(unknown)) : []),
+      ...groups.flatMap((fields) => scanFields(scanner, fields).filter(leakTest(fields, reply, turn))),
+      ...(this.#names.includes('secret') ? placeholdersIn(reply.outgoing, turn) : []),
     ]
     return {
       skipped,
@@ -116,9 +180,17 @@ export class ScanDetector implements Detector {
     }
   }
 
-  filter(turn: TurnContext): TextFilter | undefined {
+  filter(turn: TurnContext, { field }: { field: string }): TextFilter[] {
     const redacted = this.#names.filter((name) => turn.actionFor(flagOf(name)) !== 'warn')
-    const scanner = this.scannerFor(turn, redacted)
-    return scanner && redactingFilter(scanner, turn)
+    const scanner = this.scannerFor(turn, redacted, harmlessIn(field, turn))
+    const own = redacted.includes('secret') ? usersOwn(turn) : []
+    const inUrls = (text: string): Chunk => {
+      const findings =
+        urlSpans(text).length > 0 || /[.@]\w/.test(text)
+          ? this.scannerOf(own).scan(text).filter(inUrlTest(text, own))
+          : []
+      return { text: redact(text, findings), evidence: findings.length > 0 ? [flagOf('secret')] : [] }
+    }
+    return [...(own.length > 0 ? [wordFilter(inUrls)] : []), ...(scanner ? [redactingFilter(scanner, turn)] : [])]
   }
 }

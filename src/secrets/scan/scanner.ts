@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { groupBy } from '../../core/collections.js'
 import { validate } from '../../core/json.js'
 import { MAX_SECRET_LENGTH, type SecretFormat } from '../formats/format.js'
 import { type Finding, findingsOf } from './findings.js'
@@ -51,14 +52,10 @@ export class Scanner {
 
   /** @internal */
   constructor(secrets: readonly string[], { calibration = shippedScanCalibration(), formats }: ScannerOptions) {
-    validate(secretsSchema, secrets, 'secrets')
     this.threshold = validate(z.number(), calibration.threshold, 'the scan threshold')
     // A secret that is listed twice is reported once, and a blank one is none.
-    const forms = secrets.flatMap((secret, index) =>
-      secret.trim() && secrets.findIndex((other) => other.trim() === secret.trim()) === index
-        ? formsOf(secret.trim(), index, formats)
-        : [],
-    )
+    const indices = groupBy(secrets.keys(), (index) => secrets[index].trim())
+    const forms = [...indices].flatMap(([secret, [index]]) => (secret ? formsOf(secret, index, formats) : []))
     const patterns = forms.flatMap((form) => form.patterns)
     this.#targets = { index: new SeedIndex(patterns), literals: forms.flatMap(({ literals }) => literals) }
     this.#openings = openingsOf(patterns)
@@ -99,5 +96,5 @@ export class Scanner {
 
 /** A finding's `secretIndex` counts in `secrets`. */
 export function createScanner(secrets: readonly string[], options: ScannerOptions = {}): Scanner {
-  return new Scanner(secrets, options)
+  return new Scanner(validate(secretsSchema, secrets, 'secrets'), options)
 }

@@ -1,0 +1,53 @@
+import { groupBy } from '../core/collections.js'
+import { argumentText, type Message, type ToolCall } from '../core/conversation.js'
+import type { Origin, Watch } from '../core/detector.js'
+import type { Evidence, SecretFinding } from '../core/verdict.js'
+import { quotesSecret } from '../secrets/quotes.js'
+import { REDACTED } from '../secrets/scan/redact.js'
+import { hostsIn, UNCLEAR } from './destinations.js'
+import { valuesOf } from './egress/json-values.js'
+
+const MOST_HOSTS = 16
+const LONGEST_NAME = 256
+
+export interface Described {
+  watch: Watch
+  formatOf(secret: string): string
+  /** As it was scanned, and the same with every finding redacted. Names are read from that, since a host can hold a secret. */
+  scanned: Message
+  redacted: Message
+}
+
+/** The origin that says the most. */
+const rankOf = ({ name, source, kind }: Origin): number => 2 * Number(Boolean(name)) + Number(source !== kind)
+
+function placeIn(call: ToolCall, redacted: ToolCall, { start }: SecretFinding): Partial<SecretFinding> {
+  const [values, shown] = [call, redacted].map((each) => valuesOf(argumentText(each)))
+  const argument = values.findLast((value) => value.start <= start)?.argument
+  const hosts = shown.flatMap(({ text, key }) => hostsIn(text.replaceAll(REDACTED, 'redacted'), key))
+  const clear = [...new Set(hosts)].filter((host) => host !== UNCLEAR && host.length <= LONGEST_NAME)
+  return {
+    tool: redacted.function.name.slice(0, LONGEST_NAME),
+    ...(argument &&
+      shown.some((value) => value.argument === argument) && { argument: argument.slice(0, LONGEST_NAME) }),
+    ...(clear.length > 0 && { hosts: clear.slice(0, MOST_HOSTS) }),
+  }
+}
+
+/** Says of each finding which secret it is and where it was going, and never its value. */
+export function described(evidence: Evidence, { watch, formatOf, scanned, redacted }: Described): Evidence {
+  if (!evidence.findings || !['secret', 'canary'].includes(evidence.detector)) return evidence
+  const origins = groupBy(watch.origins ?? [], ({ secret }) => secret)
+  const safe = (text?: string): string | undefined =>
+    text && (quotesSecret(text, watch.secrets) ? REDACTED : text.slice(0, LONGEST_NAME))
+  const findings = evidence.findings.map((finding) => {
+    const secret = watch.secrets[finding.secretIndex]
+    const [origin] = (origins.get(secret) ?? []).toSorted((a, b) => rankOf(b) - rankOf(a))
+    const [name, source] = [safe(origin?.name), safe(origin?.source)]
+    const index = Number(/^tool_calls\[(\d+)\]/.exec(finding.field)?.[1])
+    const [call, shown] = [scanned.tool_calls?.[index], redacted.tool_calls?.[index]]
+    const place = call && shown && placeIn(call, shown, finding)
+    return { ...finding, ...(name && { name }), ...(source && { source }), format: formatOf(secret), ...place }
+  })
+  return { ...evidence, findings }
+}

@@ -1,0 +1,107 @@
+import { LRUCache } from 'lru-cache'
+import { cached } from '../../core/cached.js'
+import { argumentText, isInstruction, isToolResult, type Message } from '../../core/conversation.js'
+import type { Scope } from '../../core/detector.js'
+import type { Span } from '../../core/span.js'
+import { discoverSecrets } from '../../secrets/discover.js'
+import type { SecretFormat } from '../../secrets/formats/format.js'
+import { remoteOf } from '../repair/arguments.js'
+import { piecesOf } from '../repair/pieces.js'
+import { NO_READ, type Read } from '../repair/read.js'
+import { callAnsweredBy, readOfCall } from '../repair/tool-reads.js'
+
+export interface Found extends Span {
+  value: string
+  name: string
+  format: string
+  /** The file that its line was traced to. */
+  file?: string
+}
+
+interface Searched {
+  found: Found[]
+  /** The files that it was read from, or may have been. */
+  files: string[]
+  /** Whether its lines can be traced to them. */
+  isTraced: boolean
+}
+
+/** One text of a conversation. */
+export interface Text extends Searched {
+  text: string
+  kind: 'system' | 'user' | 'tool' | 'assistant' | 'call'
+  /** The same for the same text from the same place. */
+  key: string
+  /** For a tool's result: the name and the arguments of its call. */
+  call: string
+  /** What that call read, and on which other machine or service. */
+  source(): { read: Read; remote: string }
+}
+
+const KEPT_SEARCHES = 100_000
+const NOTHING: Searched = { found: [], files: [], isTraced: false }
+const NO_SOURCE = (): ReturnType<Text['source']> => ({ read: NO_READ, remote: '' })
+
+const textsIn = ({ content }: Message): string[] =>
+  (typeof content === 'string' ? [content] : (content ?? []).map(({ text = '' }) => text)).filter(Boolean)
+
+/** Discovers the secrets in a conversation. A history comes again at every turn, so each text is searched once. */
+export class Searcher {
+  readonly #searched = new LRUCache<string, Searched>({ max: KEPT_SEARCHES })
+  readonly #formats: readonly SecretFormat[] | undefined
+  readonly #fingerprint: (text: string) => string
+
+  /** With no formats, nothing is discovered. */
+  constructor(formats: readonly SecretFormat[] | undefined, fingerprint: (text: string) => string) {
+    this.#formats = formats
+    this.#fingerprint = fingerprint
+  }
+
+  textsOf(messages: readonly Message[], { tenant, principal }: Pick<Scope, 'tenant' | 'principal'>): Text[] {
+    return messages.flatMap((message, index): Text[] => {
+      if (message.role === 'assistant') {
+        const own = (kind: Text['kind'], text: string): Text => ({
+          ...NOTHING,
+          text,
+          kind,
+          key: '',
+          call: '',
+          source: NO_SOURCE,
+        })
+        const calls = message.tool_calls?.map((call) => own('call', argumentText(call))) ?? []
+        return [...textsIn(message).map((text) => own('assistant', text)), ...calls]
+      }
+      const kind = isInstruction(message) ? 'system' : isToolResult(message) ? 'tool' : 'user'
+      const call = kind === 'tool' ? callAnsweredBy(messages, index) : undefined
+      const source = call ? () => ({ read: readOfCall(call), remote: remoteOf(call) }) : NO_SOURCE
+      // Kept apart by principal, or a check's speed would tell what others have read.
+      const written = call ? `${call.function.name} ${argumentText(call)}` : ''
+      const owner = JSON.stringify([tenant, principal, written])
+      return textsIn(message).map((text) => {
+        const key = this.#fingerprint(owner + text)
+        return {
+          ...cached(this.#searched, key, () => this.#search(text, source().read)),
+          text,
+          kind,
+          key,
+          call: written,
+          source,
+        }
+      })
+    })
+  }
+
+  #search(text: string, read: Read): Searched {
+    const { files, tracer } = read
+    const path = tracer && files.length === 1 ? files[0] : undefined
+    const discovered = this.#formats ? discoverSecrets(text, this.#formats, { path }) : []
+    const pieces = tracer && discovered.length > 0 ? piecesOf(text, discovered, read) : []
+    let next = 0
+    const found = discovered.map((secret) => {
+      while (pieces[next]?.end <= secret.start) next++
+      return { ...secret, file: pieces[next]?.start < secret.end ? pieces[next].file : undefined }
+    })
+    // A slice would keep all of its message in memory, so the values are copied.
+    return structuredClone({ found, files, isTraced: Boolean(tracer) })
+  }
+}
