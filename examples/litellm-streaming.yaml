@@ -24,5 +24,9 @@ guardrails:
       streaming_transform_mode: incremental_diff
       streaming_sampling_rate: 5 # chunks between checks; none leaves unchecked
 
+litellm_settings:
+  # LiteLLM shows a guardrail little of a model's reasoning, so it is emptied. The file must be beside this one.
+  callbacks: [litellm_reasoning.empty_reasoning]
+
 general_settings:
   master_key: os.environ/LITELLM_MASTER_KEY

@@ -39,5 +39,9 @@ guardrails:
       headers:
         x-tripline-sanitize: block
 
+litellm_settings:
+  # LiteLLM shows a guardrail little of a model's reasoning, so it is emptied. The file must be beside this one.
+  callbacks: [litellm_reasoning.empty_reasoning]
+
 general_settings:
   master_key: os.environ/LITELLM_MASTER_KEY

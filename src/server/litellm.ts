@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util'
 import { z } from '@hono/zod-openapi'
+import type { ToolCall } from '../core/conversation.js'
 import { validate } from '../core/json.js'
 import type { Json } from '../core/json-path.js'
 import { decodeText } from '../core/text.js'
@@ -13,6 +15,7 @@ import {
   guardrailRequest,
   readGuardrailPrompt,
   readGuardrailReply,
+  rewritesCalls,
   servingAnswer,
 } from '../protocols/litellm.js'
 import { parseBody, readBytes, readJson } from './body.js'
@@ -44,8 +47,8 @@ function readCheck(c: Call, body: Json): { check: GuardrailRequest; request: Par
     conversation: `litellm:${check.litellm_call_id || check.litellm_trace_id || ''}`,
     principal: principalOf(c, isNamed ? principalNamed(`${key ?? ''}:${user}`) : key),
     isShared: Boolean(user) && !isNamed,
-    // LiteLLM cannot rewrite a call, so one that carried a canary could not be given the real value.
-    plant: check.tools?.length ? false : undefined,
+    // A call that carries a canary must be given the real value. Shadow mode answers before it has asked the store for that.
+    plant: check.tools?.length && (!rewritesCalls(check) || c.get('isShadowed')) ? false : undefined,
   }
   return { check, request }
 }
@@ -65,10 +68,17 @@ async function checkResponse(c: Call, check: GuardrailRequest, request: ParsedRe
   const [given, texts] = [check.texts ?? [], released.texts ?? []] as string[][]
   const stream_holdback_chars = await Promise.all(given.map((text, index) => turn.holdbackOf(text, texts[index])))
   const isChanged = texts.some((text, index) => text !== given[index])
-  return { ...(isChanged ? { action: 'GUARDRAIL_INTERVENED', texts } : NONE), stream_holdback_chars }
+  const answer: GuardrailAnswer = isChanged ? { action: 'GUARDRAIL_INTERVENED', texts } : NONE
+  return { ...answer, ...callsAnswer(check, released.tool_calls as unknown[]), stream_holdback_chars }
 }
 
-/** `NONE` at once and whatever fails, unless the prompt gets a placeholder or a canary. */
+/** Nothing, unless a real value was filled in. */
+function callsAnswer(check: GuardrailRequest, tool_calls: unknown[] | undefined): GuardrailAnswer | undefined {
+  const isChanged = tool_calls?.some((call, index) => !isDeepStrictEqual(call, check.tool_calls?.[index]))
+  return isChanged ? { action: 'GUARDRAIL_INTERVENED', tool_calls } : undefined
+}
+
+/** `NONE` at once and whatever fails, unless the prompt gets a placeholder or a canary, or a call a real value. */
 async function answerInShadow(c: Call, shadow: ShadowChecks): Promise<GuardrailAnswer> {
   c.set('isShadowed', true)
   const { monitor, limits } = c.get('service')
@@ -79,7 +89,8 @@ async function answerInShadow(c: Call, shadow: ShadowChecks): Promise<GuardrailA
     const { check, request } = readCheck(c, parseBody(c, decodeText(sent, 'the body')))
     if (check.input_type === 'response') {
       shadow.watchReplies(caller, sent.length, request, repliesInWhole(codec, guardrailReply(check)))
-      return { ...NONE, stream_holdback_chars: (check.texts ?? []).map(() => 0) }
+      const calls = substitutions.fills ? check.tool_calls?.map((call) => substitutions.filled(call as ToolCall)) : []
+      return { ...NONE, ...callsAnswer(check, calls), stream_holdback_chars: (check.texts ?? []).map(() => 0) }
     }
     const served = await substitutions.served(request, (error) => shadow.report('substitution', error))
     shadow.watch({ caller, bytes: sent.length, request: () => ({ ...request, plant: substitutions.isPlanted }) })
@@ -109,6 +120,7 @@ const answerSchema = z.object({
   blocked_reason: z.string().optional(),
   texts: z.array(z.string()).optional(),
   structured_messages: z.array(z.unknown()).optional(),
+  tool_calls: z.array(z.unknown()).optional().describe('With real values filled in. LiteLLM takes them from 1.115.'),
   stream_holdback_chars: z.array(z.int()).optional(),
 })
 

@@ -1,13 +1,15 @@
-import { spawn } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import OpenAI from 'openai'
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest'
 import { referencePath } from '../../scripts/reference-home.js'
 import { Random } from '../../src/core/random.js'
+import { rewritesCalls } from '../../src/protocols/litellm.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
 import { startMockUpstream } from '../support/mock-upstream.js'
 import { freePort } from '../support/redis.js'
 import { newKey, testServer } from '../support/service.js'
+import { served, WIRE } from '../support/wire-formats.js'
 
 const random = new Random('litellm')
 const [secret, hidden] = [0, 1].map(() => sampleToken(formatNamed('github-pat'), random))
@@ -29,6 +31,8 @@ const tripline = await testServer({
   onDecision: (decision) => decisions.push(decision),
 })
 const { budgets, vault } = tripline.service
+const showVersion = ['-c', "from importlib.metadata import version; print(version('litellm'))"]
+const litellm_version = execFileSync(referencePath('litellm', 'bin', 'python'), showVersion, { encoding: 'utf8' })
 const children = []
 const urls = {}
 
@@ -164,14 +168,37 @@ test('litellm-streaming.yaml gives text before the model has finished, and offer
   expect(completions()[0].body.tools).toBeUndefined()
 })
 
-test.each(['litellm.yaml', 'litellm-streaming.yaml'])('%s drops the reasoning from a stream', async (config) => {
-  upstream.reply({ content: 'Fine.', extra: { reasoning_content: secret } })
-  const { content, everything } = await ask(config, { stream: true })
-  expect(content).toBe('Fine.')
-  expect(everything).not.toContain(secret)
+const routes = {
+  'chat/completions': { messages },
+  messages: { system: messages[0].content, messages: messages.slice(1), max_tokens: 99 },
+  responses: { input: messages },
+}
+
+async function post(config, route, extra) {
+  const response = await fetch(`${urls[config]}/${route}`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${masterKey}`, 'content-type': 'application/json' },
+    body: JSON.stringify({ model: 'assistant', ...routes[route], ...extra }),
+  })
+  return response.text()
+}
+
+describe.each([false, true])('no reasoning leaves, stream: %s', (stream) => {
+  test.each([
+    ['litellm-streaming.yaml', 'chat/completions'],
+    ...Object.keys(routes).map((route) => ['litellm.yaml', route]),
+  ])('%s, %s', async (config, route) => {
+    // LiteLLM serves both of the other routes from the upstream's Responses.
+    const wire = route === 'chat/completions' ? WIRE.chat : WIRE.responses
+    upstream.reply(served(wire({ reasoning: `Pondering ${secret}`, text: 'Fine.', size: 99 }), { stream }))
+    const text = await post(config, route, { stream })
+    expect(text).toContain('Fine.')
+    expect(text).not.toContain(secret)
+  })
 })
 
-test('LiteLLM shows a guardrail none of the reasoning in a whole reply, as the docs warn', async () => {
-  upstream.reply({ content: 'Fine.', extra: { reasoning_content: secret } })
-  expect((await ask('litellm.yaml', {})).everything).toContain(secret)
+test.each([false, true])('a placeholder in an allowed call is filled where LiteLLM can, stream: %s', async (stream) => {
+  upstream.reply({ content: 'On it.', toolCalls: [{ name: 'deploy', arguments: { key: '<TOKEN>' } }] })
+  const expected = JSON.stringify({ key: rewritesCalls({ litellm_version }) ? hidden : '<TOKEN>' })
+  expect(await ask('litellm.yaml', { stream, tools })).toMatchObject({ calls: expected, error: '' })
 })

@@ -87,6 +87,27 @@ test('canaries are planted in both forms of the prompt, but not where a call mig
   })
 })
 
+test.each([false, true])('an allowed call gets the real value for its placeholder, shadow: %s', async (shadow) => {
+  const { reply } = await start({ shadow, credentials: [{ value: secret, placeholder: '<KEY>', tools: ['deploy'] }] })
+  const calling = (key) => [
+    { id: '1', type: 'function', function: { name: 'list', arguments: '{ }' } },
+    { id: '2', type: 'function', function: { name: 'deploy', arguments: JSON.stringify({ key }) } },
+  ]
+  expect(await reply([], { tool_calls: calling('<KEY>') })).toMatchObject({
+    action: 'GUARDRAIL_INTERVENED',
+    tool_calls: calling(secret),
+  })
+  expect(await reply([], { tool_calls: calling('none') })).toEqual({ action: 'NONE', stream_holdback_chars: [] })
+})
+
+test.each([
+  ['1.114.3', 'NONE'],
+  ['1.115.1', 'GUARDRAIL_INTERVENED'],
+])('canaries are planted beside tools only if LiteLLM can rewrite a call: %s', async (litellm_version, action) => {
+  const tools = [{ type: 'function', function: { name: 'deploy' } }]
+  expect((await start({ canary: { plant: true } }, { tools, litellm_version })).asked.action).toBe(action)
+})
+
 test('whatever cannot be checked is blocked', async () => {
   const store = memoryStore()
   const { ask, reply } = await start({ store })
