@@ -31,6 +31,7 @@ import { Monitor } from './monitor.js'
 import { openGuards } from './open-guards.js'
 import { ownDetector, type Pipeline } from './pipeline.js'
 import type { Policy } from './policy.js'
+import { ReferenceDetector } from './references/detector.js'
 import { loadRequestFilter } from './request-filter.js'
 import { type BuiltInDetector, type MonitorSettings, type ResolvedSettings, USUAL_DETECTORS } from './settings.js'
 import { monitorSettingsSchema } from './settings-schema.js'
@@ -198,8 +199,9 @@ export async function openMonitor(options: MonitorOptions = {}): Promise<OpenedM
     const guards = resources && (await openGuards(chosen, { resources, vault, watchlist, scanning, prober }))
     closers.unshift(async () => guards?.close())
 
+    const references = names.includes('secret') ? new ReferenceDetector(vault, credentials) : undefined
     // The guards come last, since they cost the most and a reply that is blocked already is spared them.
-    const detectors = [prober, scan, budgets && new NimbusDetector(budgets), ...own, guards].filter(
+    const detectors = [prober, scan, references, budgets && new NimbusDetector(budgets), ...own, guards].filter(
       (each) => each !== undefined,
     )
     const policy: Policy = {

@@ -112,10 +112,19 @@ export class CredentialMap {
 
   /** Those that let this tool have the secret, somewhere. */
   entriesFor(secret: string, tool: string, tenant: string): CredentialSetting[] {
-    return this.entriesOf(tenant).filter(
-      ({ value, format, tools }) =>
-        (value ? value === secret : format === 'any' || format === this.formatOf(secret)) && matchesTool(tool, tools),
+    return this.#entriesOfSecret(secret, tenant).filter(({ tools }) => matchesTool(tool, tools))
+  }
+
+  #entriesOfSecret(secret: string, tenant: string): CredentialSetting[] {
+    return this.entriesOf(tenant).filter(({ value, format }) =>
+      value ? value === secret : format === 'any' || format === this.formatOf(secret),
     )
+  }
+
+  /** The hosts that the map ties to a secret, through any tool. `*` if it may go anywhere through this one. */
+  hostsFor(secret: string, tool: string, tenant: string): string[] {
+    const isFree = this.entriesFor(secret, tool, tenant).some(({ hosts, paths }) => !hosts && !paths)
+    return isFree ? ['*'] : this.#entriesOfSecret(secret, tenant).flatMap(({ hosts = [] }) => hosts)
   }
 
   allowsFile(secret: string, tool: string, file: string, tenant: string): boolean {
