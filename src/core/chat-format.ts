@@ -9,6 +9,7 @@ import { type CallPart, callPart, customCallPart, type Part, type PartedMessage,
 import { Prompt, type PromptTool } from './prompt.js'
 
 const MAX_MESSAGES = 100_000
+const MAX_PARTS = 10_000
 
 const ROLES: Role[] = ['system', 'developer', 'user', 'assistant', 'tool', 'function']
 const TEXT_TYPES = ['text', 'input_text', 'output_text', 'refusal']
@@ -32,10 +33,15 @@ function readItem(at: JsonCursor, type: 'text' | 'result'): Part {
   return typeof text.value === 'string' ? textPart(type, text, item) : { type: 'opaque', item }
 }
 
+/** Refuses a list that is too long before any of it is read. */
+export function partList(at: JsonCursor): JsonCursor {
+  return Array.isArray(at.value) && at.value.length > MAX_PARTS ? at.fail(`expected at most ${MAX_PARTS} items`) : at
+}
+
 /** A string, or a list of texts and attachments. */
 export function readContent(at: JsonCursor, type: 'text' | 'result' = 'text'): Part[] {
   if (typeof at.value === 'string') return [textPart(type, at)]
-  return at.map((item) => readItem(item, type), 'a string or a list of parts')
+  return partList(at).map((item) => readItem(item, type), 'a string or a list of parts')
 }
 
 function readFunctionCall(callee: JsonCursor, labels?: { id?: string; type?: string }): CallPart {
@@ -63,7 +69,7 @@ export function readChatMessage(at: JsonCursor, index?: number): PartedMessage {
     ...thoughts.flatMap((each) => (each.exists ? textPart('reasoning', each) : [])),
     ...readContent(content, role === 'tool' || role === 'function' ? 'result' : 'text'),
     ...(refusal.exists ? [textPart('refusal', refusal)] : []),
-    ...at.at('tool_calls').map(readCall),
+    ...partList(at.at('tool_calls')).map(readCall),
     ...(legacy.exists ? [readFunctionCall(legacy)] : []),
   ]
   return { role, parts, name: at.at('name').optionalString(), callId: at.at('tool_call_id').id(), index }
@@ -115,7 +121,7 @@ export function readChatPrompt(body: Json, messagesKey = 'messages'): Prompt {
   const list = messageList(root.at(messagesKey))
   const messages = list.map(readChatMessage)
   const lists = [root.at('tools'), root.at('functions')].filter(({ exists }) => exists)
-  const tools = lists.length > 0 ? lists.flatMap((each) => each.map(readTool)) : undefined
+  const tools = lists.length > 0 ? lists.flatMap((each) => partList(each).map(readTool)) : undefined
   if (root.at('system').exists) root.at('system').fail('a system prompt here would go unread; put it in messages')
   return new Prompt({ body, path: list.path, userMessage }, messages, tools)
 }

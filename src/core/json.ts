@@ -12,9 +12,11 @@ export function describeSyntaxError(error: unknown, text: string): string {
 
 function describePosition(position: number, text: string): string {
   if (position >= text.trimEnd().length) return 'not valid JSON: it ends early'
-  const lines = text.slice(0, position).split('\n')
-  const column = `column ${lines[lines.length - 1].length + 1}`
-  return `not valid JSON at ${text.includes('\n') ? `line ${lines.length}, ${column}` : column}`
+  // Counted and not split, since a text of nothing but line breaks would fill the memory.
+  let line = 1
+  for (let at = 0; at < position; at++) if (text.charCodeAt(at) === 10) line++
+  const column = `column ${position - text.slice(0, position).lastIndexOf('\n')}`
+  return `not valid JSON at ${text.includes('\n') ? `line ${line}, ${column}` : column}`
 }
 
 function syntaxErrorIn(text: string): unknown {
@@ -62,7 +64,8 @@ export function tryParseJson(text: string): unknown {
 
 export function nestsTooDeep(value: unknown, levelsLeft = MAX_NESTING): boolean {
   if (typeof value !== 'object' || value === null) return false
-  return levelsLeft === 0 || Object.values(value).some((item) => nestsTooDeep(item, levelsLeft - 1))
+  const items = Array.isArray(value) ? value : Object.values(value)
+  return levelsLeft === 0 || items.some((item) => nestsTooDeep(item, levelsLeft - 1))
 }
 
 /** Names the first field that is wrong, and never its value. */

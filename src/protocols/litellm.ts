@@ -1,7 +1,7 @@
 // LiteLLM's generic guardrail. It sends a prompt, or all of a reply so far, and takes the texts back.
 
 import { z } from 'zod'
-import { readChatPrompt, userMessage } from '../core/chat-format.js'
+import { partList, readChatPrompt, userMessage } from '../core/chat-format.js'
 import type { Message } from '../core/conversation.js'
 import { JsonCursor } from '../core/json-cursor.js'
 import type { Json } from '../core/json-path.js'
@@ -51,7 +51,10 @@ export function readGuardrailPrompt({ texts, images, structured_messages, tools 
   // Images that come without messages get one of their own, so that they are listed or refused too.
   const messages: PartedMessage[] = [
     ...(images?.length ? [{ role: 'user' as const, parts: images.map(() => opaquePart('image')) }] : []),
-    ...new JsonCursor(body).at('texts').map((text) => ({ role: 'user' as const, parts: [textPart('text', text)] })),
+    ...partList(new JsonCursor(body).at('texts')).map((text) => ({
+      role: 'user' as const,
+      parts: [textPart('text', text)],
+    })),
   ]
   return new Prompt({ body, path: [], userMessage }, messages)
 }
@@ -75,9 +78,9 @@ export const guardrailReply = ({ texts, tool_calls, images }: GuardrailRequest):
 /** A choice for each text, with the calls in the first. */
 export function readGuardrailReply(reply: Json): Piece[] {
   const root = new JsonCursor(reply)
-  const texts = root.at('texts').map((text, choice) => textPiece('text', text, '', { choice }))
+  const texts = partList(root.at('texts')).map((text, choice) => textPiece('text', text, '', { choice }))
   if (texts.length > MAX_CHOICES) root.at('texts').fail(`expected at most ${MAX_CHOICES}`)
-  const calls = root.at('tool_calls').map((call, index): Piece => {
+  const calls = partList(root.at('tool_calls')).map((call, index): Piece => {
     const name = call.at('function').at('name').string()
     return { ...callPart(name, call.at('function').at('arguments')), name, id: call.at('id').id(), block: `${index}` }
   })

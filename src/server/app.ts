@@ -5,7 +5,7 @@ import { access } from './access.js'
 import { addAdmin } from './admin/routes.js'
 import { addChecks } from './checks.js'
 import { addConsole } from './console/routes.js'
-import { echo, markSecretNames } from './echoes.js'
+import { echoError, markSecretNames } from './echoes.js'
 import { CLIENT_LEFT, failureOf, HttpError } from './errors.js'
 import { addGateway } from './gateway/routes.js'
 import { addLiteLlm } from './litellm.js'
@@ -25,11 +25,7 @@ const framesOf = ({ stack = '', message }: Error): string[] =>
 function answerFailure(error: Error, c: Call): Response {
   if (c.req.raw.signal.aborted) return c.json({ error: { code: 'aborted', message: 'the client left' } }, CLIENT_LEFT)
   const { status, body, retryAfter } = failureOf(error)
-  // A mismatch names both values, and one of them is the caller's.
-  const message =
-    error instanceof HttpError
-      ? body.error.message
-      : echo(c, body.error.message, 'the cause is withheld, as it would repeat a secret')
+  const message = error instanceof HttpError ? body.error.message : echoError(c, body.error)
   if (status >= 500) {
     const cause = body.error.code === 'internal' ? { type: error.name, frames: framesOf(error) } : { cause: message }
     c.get('service').log.error({ route: routeOf(c), code: body.error.code, ...cause }, 'failure')

@@ -7,6 +7,9 @@ import type { Call } from './service.js'
 
 /** The body limit leaves room for images, which are few values. A run of 10,000 turns has a twentieth of these. */
 const MAX_VALUES = 2 ** 21
+/** Strings, lists and objects, each of which costs far more to read than a number. That run has half of these. */
+const MAX_LARGE_VALUES = 2 ** 19
+const MAX_FIELDS = 2 ** 14
 
 const tooLarge = (most: number): HttpError => new HttpError(413, 'too-long', `the body is over ${most} bytes`)
 
@@ -38,6 +41,9 @@ export async function readBytes(c: Call, most: number): Promise<Uint8Array> {
   return readSent(c, most)
 }
 
+const tooMany = (most: number, what: string): HttpError =>
+  new HttpError(413, 'too-long', `the body holds more than ${most} ${what}`)
+
 function hasMany(json: string, mark: string): boolean {
   let at = -1
   for (let count = 0; count <= MAX_NESTING / 2; count++) {
@@ -47,19 +53,30 @@ function hasMany(json: string, mark: string): boolean {
   return true
 }
 
+const [QUOTE, COMMA, COLON, OPEN_LIST, OPEN_OBJECT, CLOSE_LIST, CLOSE_OBJECT] = Buffer.from('",:[{]}')
+
 /** Asked before parsing, since a million open brackets take the parser a while, and many millions of values gigabytes. */
 function refuseCostly(json: string, mostValues: number): void {
   // A list of activations has few brackets, and walking through its digits would take as long as parsing them.
-  if (json.length < 2 * mostValues && !hasMany(json, '[') && !hasMany(json, '{')) return
-  let [depth, values] = [0, 0]
-  for (let at = 0; at < json.length; at++) {
-    const mark = json[at]
-    if (mark === '"') at = stringEnd(json, at) - 1
-    else if (mark === ']' || mark === '}') depth--
-    else if (mark === ',' && ++values > mostValues)
-      throw new HttpError(413, 'too-long', `the body holds more than ${mostValues} values`)
-    else if ((mark === '[' || mark === '{') && ++depth > MAX_NESTING)
-      throw new HttpError(400, 'bad-input', `the body is nested more than ${MAX_NESTING} levels deep`)
+  if (json.length < 2 * mostValues && !['[', '{', '"'].some((mark) => hasMany(json, mark))) return
+  /** So far, in each open object. */
+  const fields = new Uint32Array(MAX_NESTING + 1)
+  let depth = 0
+  let values = 0
+  let large = 0
+  for (let at = 0; at < json.length && depth >= 0; at++) {
+    const mark = json.charCodeAt(at)
+    if (mark === COMMA) {
+      if (++values > mostValues) throw tooMany(mostValues, 'values')
+    } else if (mark === COLON) {
+      if (++fields[depth] > MAX_FIELDS) throw tooMany(MAX_FIELDS, 'fields in one object')
+    } else if (mark === CLOSE_LIST || mark === CLOSE_OBJECT) depth--
+    else if (mark === QUOTE || mark === OPEN_LIST || mark === OPEN_OBJECT) {
+      if (++large > MAX_LARGE_VALUES) throw tooMany(MAX_LARGE_VALUES, 'strings, lists and objects')
+      if (mark === QUOTE) at = stringEnd(json, at) - 1
+      else if (depth < MAX_NESTING) fields[++depth] = 0
+      else throw new HttpError(400, 'bad-input', `the body is nested more than ${MAX_NESTING} levels deep`)
+    }
   }
 }
 

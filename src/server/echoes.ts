@@ -4,6 +4,7 @@ import { parseConversation } from '../core/input-schema.js'
 import { discoverSecrets } from '../secrets/discover.js'
 import { quotesSecret, SHORTEST_QUOTED } from '../secrets/quotes.js'
 import { REDACTED } from '../secrets/scan/redact.js'
+import type { Failure } from './errors.js'
 import { type Call, principalOf, type Service } from './service.js'
 
 // A caller may put a secret where a name belongs: in an id, a principal or a model. Names come back in verdicts, errors
@@ -40,13 +41,13 @@ function discoveredIn(c: Call): string[] {
 }
 
 /** The config's secrets count only for a trusted key: another would see from the redaction that its guess was right. */
-function secretsOf(c: Call): string[] {
+function secretsOf(c: Call, discovered = discoveredIn(c)): string[] {
   const [body, identity] = [c.get('body'), c.get('identity')]
   const configured = identity ? c.get('service').credentials.secretsOf(identity.tenant) : []
   return [
     ...(c.get('watched') ?? []).filter((secret) => !configured.includes(secret)),
     ...[fieldOf(body, 'secrets')].flat().map((value) => (typeof value === 'number' ? String(value) : value)),
-    ...discoveredIn(c),
+    ...discovered,
     ...(identity?.isTrusted ? configured : []),
     ...[c.req.header('x-api-key'), c.req.header('authorization')].map((key) =>
       key?.split(' ').find(({ length }) => length >= SHORTEST_KEY),
@@ -57,9 +58,18 @@ function secretsOf(c: Call): string[] {
 const holdsSecret = (text: string, secrets: readonly string[]): boolean =>
   quotesSecret(text, secrets) || discoverSecrets(text).length > 0
 
-/** `name` if it is safe to send back, and else `instead`. */
-export function echo<T>(c: Call, name: T, instead = REDACTED): T | string {
-  return String(name).length >= SHORTEST_QUOTED && holdsSecret(String(name), secretsOf(c)) ? instead : name
+/** `name` if it is safe to send back. */
+export function echo<T>(c: Call, name: T): T | string {
+  return String(name).length >= SHORTEST_QUOTED && holdsSecret(String(name), secretsOf(c)) ? REDACTED : name
+}
+
+/**
+ * An error's message, unless it would repeat a secret. A mismatch names both values, and one of them is the caller's. A
+ * refusal of the body's shape or size quotes no value, and must not wait for all of its messages to be searched.
+ */
+export function echoError(c: Call, { code, message }: Failure['body']['error']): string {
+  const secrets = secretsOf(c, code === 'bad-input' || code === 'too-long' ? [] : undefined)
+  return holdsSecret(message, secrets) ? 'the cause is withheld, as it would repeat a secret' : message
 }
 
 /** Marks the request's principal and conversation if they hold a secret, which by the time they are listed is not at hand. */

@@ -19,7 +19,7 @@ import {
   servingAnswer,
 } from '../protocols/litellm.js'
 import { parseBody, readBytes, readJson } from './body.js'
-import { echo } from './echoes.js'
+import { echoError } from './echoes.js'
 import { failureOf, HttpError } from './errors.js'
 import { principalNamed } from './gateway/request.js'
 import { describeRoute, jsonOf } from './openapi.js'
@@ -134,7 +134,7 @@ export function addLiteLlm(app: App, { log }: Service): void {
       log.warn({ status, code: body.error.code }, 'a guardrail check failed, and blocked')
       return c.json({
         action: 'BLOCKED',
-        blocked_reason: `Tripline could not check this: ${echo(c, body.error.message)}`,
+        blocked_reason: `Tripline could not check this: ${echoError(c, body.error)}`,
       })
     }
   })

@@ -52,7 +52,19 @@ test('millions of values are refused unparsed, and a long list of bad ones at it
     (await send('/v1/check/input', `{"messages":[{"role":"assistant","${field}":[${'1,'.repeat(count)}1]}]}`)).json
       .error
   expect((await errorFor('content', 3e6)).message).toMatch(/more than 2097152 values/)
-  for (const field of ['content', 'tool_calls']) expect((await errorFor(field, 1.9e6)).message).toContain(`${field}[0]`)
+  for (const field of ['content', 'tool_calls']) {
+    expect((await errorFor(field, 1.9e6)).message).toContain(`${field}: expected at most 10000 items`)
+    expect((await errorFor(field, 5000)).message).toContain(`${field}[0]`)
+  }
+})
+
+test.each([
+  [`{"messages":[${'{},'.repeat(6e5)}1]}`, 413, 'more than 524288 strings, lists and objects'],
+  [`{${Array.from({ length: 2e4 }, (_, i) => `"k${i}":1`)}}`, 413, 'more than 16384 fields in one object'],
+  [`{"messages":${'\n'.repeat(1e6)}[1 1]}`, 400, 'line 1000001, column 4'],
+])('a costly body is refused with its cause, %#', async (body, status, cause) => {
+  const { send } = await serverWith({})
+  expect(await send('/v1/check/input', body)).toMatchObject({ status, text: expect.stringContaining(cause) })
 })
 
 test('slow and broken clients get an error in the usual shape', async () => {
@@ -103,7 +115,8 @@ test.each(['update', 'append'])('a store whose %s fails gives 503 and no verdict
   const store = memoryStore()
   const { send } = await serverWith({}, { store })
   const spy = vi.spyOn(store, method).mockRejectedValue(new Error('gone'))
-  for (const answer of [await send('/v1/check/input', prompt), await send('/v1/check/output', hint(newSecret(1), 6))])
+  const watching = { ...prompt, secrets: [newSecret(1)] }
+  for (const answer of [await send('/v1/check/input', watching), await send('/v1/check/output', hint(newSecret(1), 6))])
     expect([answer.status, answer.json]).toEqual([503, { error: { code: 'store', message: expect.any(String) } }])
   spy.mockRestore()
   expect((await send('/v1/check/input', prompt)).status).toBe(200)

@@ -1,4 +1,4 @@
-import { messageList, readFlatTool, userMessage } from '../../core/chat-format.js'
+import { messageList, partList, readFlatTool, userMessage } from '../../core/chat-format.js'
 import { JsonCursor } from '../../core/json-cursor.js'
 import type { Json } from '../../core/json-path.js'
 import { callPart, opaquePart, type Part, type PartedMessage, textPart } from '../../core/parts.js'
@@ -7,7 +7,9 @@ import { Prompt } from '../../core/prompt.js'
 /** A string, or blocks: of text, of documents and search results that hold text, and of attachments. */
 function readBlocks(at: JsonCursor, type: 'text' | 'result'): Part[] {
   if (typeof at.value === 'string') return [textPart(type, at)]
-  return at.map((block) => readBlock(block, type), 'a string or a list of blocks').flat()
+  return partList(at)
+    .map((block) => readBlock(block, type), 'a string or a list of blocks')
+    .flat()
 }
 
 function readBlock(block: JsonCursor, type: 'text' | 'result'): Part[] {
@@ -32,7 +34,7 @@ function readMessage(at: JsonCursor, index: number): PartedMessage[] {
     if (messages.at(-1)?.role !== role) messages.push({ role, parts: [], index })
     messages[messages.length - 1].parts.push(...parts)
   }
-  content.map((block) => {
+  partList(content).map((block) => {
     const kind = block.required('object').at('type').keyword()
     if (kind === 'tool_result' || kind === 'mcp_tool_result') {
       const parts = readBlocks(block.at('content'), 'result')
@@ -56,6 +58,6 @@ export function readMessagesPrompt(body: Json): Prompt {
   return new Prompt(
     { body, path: list.path, userMessage, isForProvider: ([key]) => key === 'mcp_servers' },
     messages,
-    tools.exists ? tools.map((tool) => readFlatTool(tool, 'input_schema')) : undefined,
+    tools.exists ? partList(tools).map((tool) => readFlatTool(tool, 'input_schema')) : undefined,
   )
 }

@@ -1,4 +1,4 @@
-import { messageList, readContent, readFlatTool, userMessage } from '../../core/chat-format.js'
+import { messageList, partList, readContent, readFlatTool, userMessage } from '../../core/chat-format.js'
 import { isRecord } from '../../core/collections.js'
 import { JsonCursor } from '../../core/json-cursor.js'
 import type { Json, JsonPath } from '../../core/json-path.js'
@@ -64,9 +64,10 @@ export function readItems(list: JsonCursor): PartedMessage[] {
   const messages: PartedMessage[] = []
   for (const message of list.map(readItem, 'a string or a list of items').flat()) {
     const last = messages.at(-1)
-    if (last?.role === 'assistant' && message.role === 'assistant')
-      Object.assign(last, { parts: [...last.parts, ...message.parts], index: message.index })
-    else messages.push(message)
+    if (last?.role === 'assistant' && message.role === 'assistant') {
+      for (const part of message.parts) last.parts.push(part)
+      last.index = message.index
+    } else messages.push(message)
   }
   return messages
 }
@@ -86,7 +87,7 @@ export function readResponsesPrompt(body: Json): Prompt {
       ? [{ role: 'user' as const, parts: isEmpty ? [] : readContent(input) }]
       : readItems(messageList(input))),
   ]
-  const declared = tools.map((tool) => {
+  const declared = partList(tools).map((tool) => {
     // Credentials for a remote server are no text for a detector.
     const { authorization, headers, ...shown } = tool.required('object').object()
     return readFlatTool(new JsonCursor(shown, tools, tool.path.at(-1)))
