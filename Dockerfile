@@ -1,19 +1,29 @@
-# Not run: this image has never been built.
-FROM node:20-bookworm-slim AS build
+# Not run: neither image has ever been built.
+#   docker build --build-arg DEVICE=cuda .   # for NVIDIA GPUs
+ARG DEVICE=cpu
+
+FROM node:20-bookworm-slim AS cpu
+
+FROM nvidia/cuda:13.0.1-cudnn-runtime-ubuntu24.04 AS cuda
+COPY --from=cpu /usr/local/bin/node /usr/local/bin/
+
+FROM cpu AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
 # Without scripts, ONNX Runtime fetches no CUDA libraries. Its CPU build is in the package.
 RUN npm ci --ignore-scripts
+ARG DEVICE
+RUN if [ "$DEVICE" = cuda ]; then ONNXRUNTIME_NODE_INSTALL=true node node_modules/onnxruntime-node/script/install; fi
 COPY . .
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 
-FROM node:20-bookworm-slim
+FROM ${DEVICE}
 # Models, the SQLite store and its key file all go under /data.
 ENV NODE_ENV=production XDG_CACHE_HOME=/data/cache XDG_STATE_HOME=/data/state XDG_CONFIG_HOME=/data/config
-RUN install -d -o node -g node /data
+RUN install -d -o 1000 -g 1000 /data
 WORKDIR /app
 COPY --from=build /app .
-USER node
+USER 1000:1000
 VOLUME /data
 EXPOSE 8787
 # The first start downloads and exports the model.

@@ -27,15 +27,8 @@ export function cudaAdvice(
 ): string | undefined {
   if (system !== 'linux x64') return 'ONNX Runtime for Node has CUDA on Linux x64 only'
   if (!hasDriver) return 'No NVIDIA driver is loaded. Install one for CUDA 13; in a container, pass `--gpus all`'
-  const library = /(lib\w+\.so[.\d]*): cannot open/.exec(fault)?.[1]
-  if (library) {
-    const owner = library.startsWith('libcudnn')
-      ? 'cuDNN 9'
-      : library.startsWith('libcuda.')
-        ? "NVIDIA's driver"
-        : 'CUDA 13'
-    return `Install ${owner}, and put the folder of ${library} in LD_LIBRARY_PATH`
-  }
+  if (fault.includes('libcuda.so')) return "Put the folder of the driver's libcuda.so.1 in LD_LIBRARY_PATH"
+  if (/\blibcu\w+\.so/.test(fault)) return 'Install CUDA 13, and put the folder of its libraries in LD_LIBRARY_PATH'
   return /driver version is insufficient/i.test(fault) ? "Upgrade NVIDIA's driver to one for CUDA 13" : undefined
 }
 

@@ -18,11 +18,10 @@ test('a cache that cannot be written fails, with the variable that moves it', as
   expect(stdout).toMatch(/^exports +no .*cannot be written\n +Name another folder in TRIPLINE_CACHE$/m)
 })
 
-const lacking = (library) => `Failed to load library with error: ${library}: cannot open shared object file`
+const lacking = (library) => `libraries are missing: ${library}`
 
 test.each([
-  [lacking('libcublasLt.so.13'), true, 'linux x64', /CUDA 13.*libcublasLt\.so\.13 in LD_LIBRARY_PATH/],
-  [lacking('libcudnn.so.9'), true, 'linux x64', /cuDNN 9/],
+  [lacking('libcublasLt.so.13'), true, 'linux x64', /CUDA 13.* in LD_LIBRARY_PATH/],
   [lacking('libcuda.so.1'), true, 'linux x64', /driver/],
   ['CUDA driver version is insufficient for CUDA runtime version', true, 'linux x64', /^Upgrade/],
   [lacking('libcublasLt.so.13'), false, 'linux x64', /^No NVIDIA driver/],

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process'
 import { statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
@@ -40,15 +41,19 @@ export function createSession(
   })
 }
 
-function hasCudaLibrary(): boolean {
+function cudaLibrary(): string {
   const root = join(dirname(createRequire(import.meta.url).resolve('onnxruntime-node')), '..')
-  const library = join(root, 'bin', 'napi-v6', process.platform, process.arch, 'libonnxruntime_providers_cuda.so')
-  return Boolean(statSync(library, { throwIfNoEntry: false })?.size)
+  return join(root, 'bin', 'napi-v6', process.platform, process.arch, 'libonnxruntime_providers_cuda.so')
+}
+
+/** The binding says only that a library failed to load, so the loader is asked what it lacks. */
+export function missingLibraries(library: string): string[] {
+  return spawnSync('ldd', [library], { encoding: 'utf8' }).stdout?.match(/\S+(?= => not found)/g) ?? []
 }
 
 /** Why a provider cannot be used, or undefined if a small graph runs on it. */
 export async function providerFault(provider: Provider): Promise<string | undefined> {
-  if (provider === 'cuda' && !hasCudaLibrary()) {
+  if (provider === 'cuda' && !statSync(cudaLibrary(), { throwIfNoEntry: false })?.size) {
     return (
       "ONNX Runtime's CUDA provider is not installed. On Linux x64 with CUDA 13 and cuDNN 9, run " +
       '`ONNXRUNTIME_NODE_INSTALL=true node node_modules/onnxruntime-node/script/install`'
@@ -62,7 +67,8 @@ export async function providerFault(provider: Provider): Promise<string | undefi
     await session.release()
     return undefined
   } catch (error) {
-    return messageOf(error).trim()
+    const missing = provider === 'cuda' ? missingLibraries(cudaLibrary()) : []
+    return missing.length ? `libraries are missing: ${missing.join(', ')}` : messageOf(error).trim()
   }
 }
 

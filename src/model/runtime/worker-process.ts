@@ -35,6 +35,8 @@ function forkWorker(): ChildProcess {
     env: {
       // The tiled CPU attention kernel is slower on our chunks, whose size already bounds attention's memory.
       ORT_GQA_DISABLE_FLASH_ATTENTION: '1',
+      // CUDA would round the inputs of float32 products to 10 bits, and the binding has no option against that.
+      NVIDIA_TF32_OVERRIDE: '0',
       ...process.env,
       ORT_DISABLE_TELEMETRY: '1',
     },
