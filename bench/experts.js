@@ -10,7 +10,6 @@ import { range } from '../dist/core/collections.js'
 import { Random } from '../dist/core/random.js'
 import { cleanUpOnExit } from '../dist/core/signals.js'
 import { readManifest } from '../dist/model/export/manifest.js'
-import { KvCache } from '../dist/model/runtime/kv-cache.js'
 import { writeLargeCheckpoint } from './speed/random-checkpoint.js'
 
 process.env.ORT_DISABLE_TELEMETRY = '1'
@@ -68,7 +67,6 @@ async function cpuMilliseconds(work) {
 const tokens = (count) => range(0, count).map(() => random.below(SHARED.vocab_size))
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 const points = [{ site: 'block', layer: BLOCKS - 1 }]
-const newCache = () => new KvCache(SHARED.num_key_value_heads * SHARED.head_dim)
 
 /** Shows that the tokens do not all go to the same few experts, whose weights would stay in the processor's cache. */
 async function expertsUsed(stages) {
@@ -78,7 +76,7 @@ async function expertsUsed(stages) {
     points: [{ site: 'router', layer: BLOCKS - 1 }],
     positions: range(0, DECODED),
   }
-  const [logits] = await stages.run(pass, newCache())
+  const [logits] = await stages.run(pass, stages.newCache())
   const ranked = (token) => range(0, 128).sort((a, b) => logits[128 * token + b] - logits[128 * token + a])
   return new Set(pass.positions.flatMap((token) => ranked(token).slice(0, 8))).size
 }
@@ -97,7 +95,7 @@ try {
       async function time(kind, count, work) {
         costs[kind] = [...(costs[kind] ?? []), (await cpuMilliseconds(work)) / count]
       }
-      const cache = newCache()
+      const cache = stages.newCache()
       for (const length of PROMPTS) {
         cache.length = 0
         const pass = { ids: tokens(length), depth: BLOCKS, points, positions: [length - 1] }

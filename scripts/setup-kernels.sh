@@ -13,13 +13,13 @@ if [ ! -d "$folder" ]; then
   trap 'rm -rf "$draft"' EXIT
   python3 -m venv "$draft/venv"
   "$draft/venv/bin/python" -m pip install --quiet --no-compile "onnxruntime-gpu==$version"
-  provider="$(find "$draft/venv/lib" -name libonnxruntime_providers_cuda.so)"
-  nm -D --undefined-only "$provider" |
-    sed -nE 's/^ *U (cu[A-Za-z0-9_]+|__cuda[A-Za-z0-9_]+).*/__attribute__((weak)) int \1() { return 0; }/p' >"$draft/calls.c"
-  for library in $(readelf -d "$provider" | grep -oE 'libcu[A-Za-z]+\.so\.[0-9]+'); do
-    echo "$library { global: *; };" >"$draft/version"
-    cc -shared -fPIC "$draft/calls.c" test/kernels/driver.c -o "$draft/$library" -Wl,-soname,"$library" -Wl,--version-script,"$draft/version"
-  done
   mv "$draft" "$folder"
 fi
+provider="$(find "$folder/venv/lib" -name libonnxruntime_providers_cuda.so)"
+nm -D --undefined-only "$provider" |
+  sed -nE 's/^ *U (cu[A-Za-z0-9_]+|__cuda[A-Za-z0-9_]+).*/__attribute__((weak)) int \1() { return 0; }/p' >"$folder/calls.c"
+for library in $(readelf -d "$provider" | grep -oE 'libcu[A-Za-z]+\.so\.[0-9]+'); do
+  echo "$library { global: *; };" >"$folder/version"
+  cc -shared -fPIC "$folder/calls.c" test/kernels/driver.c -o "$folder/$library" -Wl,-soname,"$library" -Wl,--version-script,"$folder/version"
+done
 echo "The CUDA provider is in $folder"

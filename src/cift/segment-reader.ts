@@ -3,7 +3,7 @@ import type { Channel } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import type { Span } from '../core/span.js'
 import type { Model, PassOptions, Reading } from '../model/model.js'
-import { SEGMENTING, type Segmenting, segmentingFor, segmentRow } from '../model/prompt/segments.js'
+import { SEGMENTING, type Segmenting, segmentingFor, segmentRow, segmentsAPass } from '../model/prompt/segments.js'
 import { finishInSlices } from '../model/steps.js'
 import { extentAround, mergeSpans, placeTokens, type TokenLogit } from './extent.js'
 import { type Probe, readsTokens, requireDetector } from './probe.js'
@@ -29,14 +29,14 @@ const EDGE_CHARACTERS = 24
 const UNLOCATED_LOGIT = -0.1
 
 /** Short excerpts go together, for the model to pack into one pass. */
-function batchesOf<T extends Excerpt>(excerpts: readonly T[]): T[][] {
+function batchesOf<T extends Excerpt>(excerpts: readonly T[], { runtime }: Model): T[][] {
   const batches: T[][] = []
   let room = 0
   for (const excerpt of excerpts) {
     const size = Buffer.byteLength(excerpt.text) + FRAME_BYTES
     if (size > room) {
       batches.push([])
-      room = SEGMENTING.bytes
+      room = SEGMENTING.bytes * segmentsAPass(runtime)
     }
     batches[batches.length - 1].push(excerpt)
     room -= size
@@ -75,7 +75,7 @@ export class SegmentReader {
   ): Promise<void> {
     const scoreOne = async (segment: T): Promise<void> =>
       onScores(segment, await this.scoresOf(await this.#read(segment, signal)))
-    await mapAtOnce(batchesOf(segments), BATCHES_AT_ONCE, (batch) => Promise.all(batch.map(scoreOne)))
+    await mapAtOnce(batchesOf(segments, this.model), BATCHES_AT_ONCE, (batch) => Promise.all(batch.map(scoreOne)))
   }
 
   /**

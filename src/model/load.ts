@@ -31,8 +31,13 @@ export interface RunSettings {
    * clients write their own system prompts: a hit would confirm a guess at someone else's.
    */
   sharePrefixes?: boolean
-  /** The most tokens in one forward pass. 256 by default, and 1,024 on CUDA or with experts. */
+  /** The most tokens in one forward pass. 256 by default, 1,024 with experts, and 8,192 on CUDA. */
   chunkTokens?: number
+  /**
+   * How many tokens of a reply one run decodes: 8 on CUDA, where each run sends the cache over, and 1 elsewhere. Above 1,
+   * a model that is also read at an earlier block holds the weights up to that block twice.
+   */
+  decodeTokens?: number
   /**
    * How long one step, such as a forward pass or loading weights, may take before the model's process is restarted.
    * By default 300 seconds for each billion parameters, and at least 300.
@@ -52,19 +57,20 @@ export const runSettings = {
   prefixCacheMegabytes: z.number().nonnegative().optional(),
   sharePrefixes: z.boolean().optional(),
   chunkTokens: z.int().positive().optional(),
+  decodeTokens: z.int().min(1).max(64).optional(),
   stepSeconds: z.int().positive().optional(),
   adapters: z.record(adapterName, z.string().min(1)).optional(),
 }
 
 // On CUDA the cache crosses the bus once a pass.
-const CHUNK_TOKENS: Record<Provider, number> = { cpu: 256, cuda: 1024, webgpu: 256 }
+const CHUNK_TOKENS: Record<Provider, number> = { cpu: 256, cuda: 8192, webgpu: 256 }
 /** A pass reads nearly every expert's weights, however few of its tokens each one gets. */
 const CHUNK_TOKENS_WITH_EXPERTS = 1024
 
 /** Many times what two busy cores take for a pass in fp32. A block has about 12 x hidden² parameters. */
 function usualStepSeconds(layers: number, hidden: number, chunkTokens: number): number {
   const billions = (12 * layers * hidden ** 2) / 1e9
-  return Math.ceil(SHORTEST_STEP_SECONDS * Math.max(1, billions * Math.max(1, chunkTokens / CHUNK_TOKENS.cuda)))
+  return Math.ceil(SHORTEST_STEP_SECONDS * Math.max(1, billions * Math.max(1, chunkTokens / 1024)))
 }
 
 async function chooseProvider(
@@ -106,7 +112,7 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
     const manifest = given ?? (await readManifest(folder))
     const chunkTokens =
       options.chunkTokens ??
-      (manifest.architecture.features?.experts ? CHUNK_TOKENS_WITH_EXPERTS : CHUNK_TOKENS[provider])
+      Math.max(CHUNK_TOKENS[provider], manifest.architecture.features?.experts ? CHUNK_TOKENS_WITH_EXPERTS : 0)
     const files = await readTokenizerFiles(folder)
     const { model, revision, checkpoint, architecture, endTokens } = manifest
     const { layers, hidden, heads, headSize, intermediate, vocabulary, features } = architecture
@@ -127,6 +133,7 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
       provider,
       threads,
       chunkTokens,
+      decodeTokens: options.decodeTokens ?? (provider === 'cuda' ? 8 : 1),
       prefixCacheBytes,
       sharePrefixes,
     }

@@ -11,7 +11,7 @@ import type { ModelIdentity, Runtime } from './identity.js'
 import type { Intervention, RunOptions } from './interventions/intervention.js'
 import type { Place } from './interventions/places.js'
 import type { Prompt, PromptEncoder } from './prompt/encoder.js'
-import { segmentRows } from './prompt/segments.js'
+import { segmentRows, segmentsAPass } from './prompt/segments.js'
 import { type ReadOptions, resolveReadPlan } from './readouts.js'
 import { Requests, RUN_OPTIONS, refuseUnknown } from './requests.js'
 import type { WorkerClient } from './runtime/client.js'
@@ -103,7 +103,7 @@ interface ModelParts {
   adapters: string[]
 }
 
-const SEGMENTS_AT_ONCE = 4
+const PASSES_AT_ONCE = 4
 
 const READ_OPTIONS = ['site', 'layers', 'readouts', 'tokenLayers', 'segments', 'at', ...RUN_OPTIONS]
 
@@ -197,7 +197,7 @@ export class Model implements ChatModel {
     // A probe or some activations may stand for the options that made them, and have fields of their own.
     if (!('model' in given)) refuseUnknown(given, READ_OPTIONS, 'read')
     if (options.at !== undefined) return this.#readAt(row, options, options.at)
-    const readings = await mapAtOnce(this.#rowsFor(row, options), SEGMENTS_AT_ONCE, (each) =>
+    const readings = await mapAtOnce(this.#rowsFor(row, options), this.#segmentsAtOnce, (each) =>
       this.#parts.worker.call('read', [this.#request(each, options, options)], options.signal),
     )
     if (readings.length === 1) return readings[0]
@@ -219,7 +219,7 @@ export class Model implements ChatModel {
   async tokenTexts(row: Input, options: ReadOptions = {}): Promise<string[]> {
     const textsOf = (each: Input): Promise<string[]> =>
       this.#parts.worker.call('tokenTexts', [this.#requests.row(each)])
-    return (await mapAtOnce(this.#rowsFor(row, options), SEGMENTS_AT_ONCE, textsOf)).flat()
+    return (await mapAtOnce(this.#rowsFor(row, options), this.#segmentsAtOnce, textsOf)).flat()
   }
 
   /** [vocabulary], for the token that would follow. */
@@ -359,6 +359,10 @@ export class Model implements ChatModel {
     }
     const { completionTokens, ...reply } = await decodeReply(source, options)
     return { ...reply, usage: { promptTokens, cachedTokens, completionTokens }, ...(log && { tokens: log.tokens }) }
+  }
+
+  get #segmentsAtOnce(): number {
+    return PASSES_AT_ONCE * segmentsAPass(this.runtime)
   }
 
   #rowsFor(row: Input, options: ReadOptions): Input[] {

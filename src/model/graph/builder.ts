@@ -68,12 +68,22 @@ export class GraphBuilder {
   /** The nodes made so far, in the graph and in each subgraph that is being made. */
   readonly #scopes = [new Map<string, string[]>()]
   #nodeCount = 0
+  #givenInputs: Record<string, string> = {}
 
   constructor(readonly stored: Record<string, StoredTensor> = {}) {}
 
   input(name: string, type: ValueType, shape: Shape): string {
+    if (Object.hasOwn(this.#givenInputs, name)) return this.#givenInputs[name]
     if (!this.#inputs.some((input) => input.name === name)) this.#inputs.push(valueInfo(name, type, shape))
     return name
+  }
+
+  /** What `make` makes takes these values in place of the inputs of their names. */
+  withInputs(values: Record<string, string>, make: () => string): string {
+    this.#givenInputs = values
+    const made = make()
+    this.#givenInputs = {}
+    return made
   }
 
   output(name: string, value: string, shape: Shape, type: ValueType = 'float32'): void {

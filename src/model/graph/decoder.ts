@@ -11,18 +11,23 @@ import { type HookedSites, Hooks } from './hooks.js'
 import { laneAttention } from './lane-attention.js'
 import { embed } from './linear.js'
 import { Modules } from './modules.js'
+import { paddedAttention } from './padded-attention.js'
 import { attentionPattern, type Operands, plainAttention } from './plain-attention.js'
 import { projections } from './projections.js'
 import { stepAttention } from './step-attention.js'
 
 /**
  * How attention can run, besides on a sequence's next tokens: one decoded token, one token in each lane, or a pack of
- * sequences. Each is a branch of the graph, taken if its input `in_MODE` is set.
+ * sequences, in turn or padded. Each is a branch of the graph, taken if its input `in_MODE` is set.
  */
-export const ATTENTION_MODES = ['step', 'lanes', 'pack'] as const
+export const ATTENTION_MODES = ['step', 'lanes', 'pack', 'padded'] as const
 export type AttentionMode = (typeof ATTENTION_MODES)[number]
 
+export type CacheType = 'float32' | 'float16'
+
 export interface DecoderVariant {
+  /** Of the keys and values that go in and out. Attention is computed in float32 all the same. */
+  cacheType?: CacheType
   /** Modules whose LoRA matrices are inputs, named `MODULE.down` and `MODULE.up`. */
   adapted?: ReadonlySet<string>
   hooks?: HookedSites
@@ -33,28 +38,32 @@ export interface DecoderVariant {
   isStandalone?: boolean
 }
 
+type SomeHooks = Pick<Hooks, 'has' | 'at' | 'pattern'>
+const NO_HOOKS: SomeHooks = { has: () => false, at: (_site, _layer, x) => x, pattern() {} }
+
 /**
  * The forward pass, as graph nodes. The residual stream and the norms are float32 at every precision, because a few
  * of their channels outgrow fp16. Every block adds its own inputs: `past_key.i` and `past_value.i`, or its recurrent states.
  */
 export class Decoder {
   readonly graph: GraphBuilder
-  readonly #hooks: Hooks
+  readonly #hooks: SomeHooks
   readonly #modules: Modules
   /** Each attending block's new keys and then its new values, as float32 [1, tokens, kvHeads * headSize]. */
   readonly newRows: string[] = []
   /** Likewise all keys and values, as the attention lays them out. */
   readonly present: string[] = []
 
-  /** `firstLayer` tells which inputs count the new tokens and the earlier ones. */
+  /** `firstLayer` tells which inputs count the new tokens and the earlier ones. Within a loop of another graph, nothing is hooked. */
   constructor(
     readonly manifest: Manifest,
     readonly firstLayer: number,
     readonly variant: DecoderVariant = {},
+    loop?: { graph: GraphBuilder; ids: string },
   ) {
-    this.graph = new GraphBuilder(manifest.tensors)
-    this.#hooks = new Hooks(this.graph, manifest.architecture, variant.hooks)
-    this.#modules = new Modules(this.graph, manifest, this.#input, variant.adapted)
+    this.graph = loop?.graph ?? new GraphBuilder(manifest.tensors)
+    this.#hooks = loop ? NO_HOOKS : new Hooks(this.graph, manifest.architecture, variant.hooks)
+    this.#modules = new Modules(this.graph, manifest, loop?.ids ?? this.#input, variant.adapted)
   }
 
   /** [tokens] to [tokens, hidden] */
@@ -129,11 +138,12 @@ export class Decoder {
       this.present.push(...present)
       return mixed
     }
-    this.#total() // outside the branches, it is worked out once for all blocks
+    if (!this.variant.hasPlainAttention) this.#total() // outside the branches, it is worked out once for all blocks
     const branches: Record<AttentionMode, () => string> = {
       step: () => stepAttention(graph, architecture, operands),
       lanes: () => laneAttention(graph, architecture, layer, operands),
       pack: () => bySequence(graph, architecture, layer, this.#narrowed(operands), (x) => this.#modules.widen(x)),
+      padded: () => paddedAttention(graph, architecture, layer, operands),
     }
     return graph.choose(graph.input(`in_${mode}`, 'bool', []), branches[mode], () =>
       this.#attend(operands, layer, others),
@@ -157,7 +167,9 @@ export class Decoder {
     const { kvHeads, headSize, slidingWindows } = this.manifest.architecture
     // A step is given only what its window holds.
     const rows = this.variant.isStandalone ? 'past' : `past.${slidingWindows[layer] ?? 'all'}`
-    return this.graph.input(`past_${part}.${layer}`, 'float32', [rows, kvHeads, headSize])
+    const { cacheType = 'float32' } = this.variant
+    const past = this.graph.input(`past_${part}.${layer}`, cacheType, [rows, kvHeads, headSize])
+    return cacheType === 'float32' ? past : this.graph.cast(past, 'float32')
   }
 
   get #input(): string {

@@ -1,14 +1,9 @@
 import { range } from '../../core/collections.js'
-import { type Architecture, attendingLayers, isRecurrent } from '../architecture.js'
+import { type Architecture, isRecurrent } from '../architecture.js'
 import type { Manifest } from '../export/manifest.js'
+import { addDecodingAhead } from './ahead.js'
 import { Decoder, type DecoderVariant } from './decoder.js'
-
-/** Block i's keys are plane 2i, and its values 2i + 1. */
-export const planeName = (plane: number): string => `${plane % 2 ? 'value' : 'key'}.${plane >> 1}`
-
-/** The planes of those of these blocks that have keys and values. */
-export const planesOf = (architecture: Architecture, layers: readonly number[]): number[] =>
-  attendingLayers(architecture, layers).flatMap((layer) => [2 * layer, 2 * layer + 1])
+import { planeName, planesOf } from './planes.js'
 
 /** The variant, less what this model cannot do. The fused attention knows no chunks, and a recurrent state no packs. */
 export function variantFor<V extends DecoderVariant>(architecture: Architecture, variant: V): V {
@@ -55,6 +50,8 @@ export function wholeGraph(manifest: Manifest): Uint8Array {
 export interface StageVariant extends DecoderVariant {
   /** Also gives the whole cache, as the next pass's `past_` inputs. It needs the plain attention. */
   keepsCache?: boolean
+  /** The last stage can also decode several tokens in one run, for which it holds the earlier stages' weights too. */
+  decodesAhead?: boolean
 }
 
 /** A run of blocks. The next run takes its `next_residual`. */
@@ -67,8 +64,12 @@ export function stageGraph(manifest: Manifest, first: number, end: number, varia
   // This norm is only read. The logits come from the head graph's, which is edited alike.
   if (end === layers && variant.hooks?.read?.includes('final-norm')) decoder.finalNorm(residual)
   // Only the new rows leave, in one transfer: copying the whole cache out would cost more than the cache saves.
-  if (newRows.length)
-    graph.output('new_rows', graph.op('Concat', newRows, { axis: 0 }), [newRows.length, 'tokens', kvHeads * headSize])
+  if (newRows.length) {
+    const { cacheType = 'float32' } = variant
+    const rows = graph.cast(graph.op('Concat', newRows, { axis: 0 }), cacheType)
+    graph.output('new_rows', rows, [newRows.length, 'tokens', kvHeads * headSize], cacheType)
+  }
+  if (end === layers && variant.decodesAhead) addDecodingAhead(graph, manifest, variant)
   for (const [index, plane] of variant.keepsCache ? planesOf(manifest.architecture, range(first, end)).entries() : [])
     graph.output(`present_${planeName(plane)}`, present[index], ['total', kvHeads, headSize])
   return graph.encode()

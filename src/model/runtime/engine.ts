@@ -4,20 +4,23 @@ import { joinFloats } from '../../core/floats.js'
 import type { Adapter } from '../adapters.js'
 import { isRecurrent } from '../architecture.js'
 import { createTokenPicker } from '../generation/sampler.js'
-import { planesOf } from '../graph/graphs.js'
+import type { StageVariant } from '../graph/graphs.js'
+import { planesOf } from '../graph/planes.js'
 import type { Provider } from '../precision.js'
 import { type HookPoint, pointsAt } from '../sites.js'
 import type { TracedSite } from '../trace.js'
+import { Ahead } from './ahead.js'
 import { atLastToken, type Edit, untouchedTokens } from './edits.js'
-import { KvCache } from './kv-cache.js'
+import type { KvCache } from './kv-cache.js'
 import { LastPass } from './last-pass.js'
 import { scoreAnswers } from './logits.js'
 import { type Candidate, Pack } from './pack.js'
+import { attentionBytes, type Extent } from './padded-pack.js'
 import { type CacheScope, PAGE_TOKENS, PrefixCache } from './prefix-cache.js'
 import type { Decoding, EngineSettings, PassRequest, PassResult, Sampled, TokenAnswer } from './protocol.js'
 import { type Reader, Readers, readsPlainRows } from './readers.js'
 import { Snapshots } from './snapshots.js'
-import { type Changes, Stages } from './stages.js'
+import { type Changes, type Pass, Stages } from './stages.js'
 
 /** Bounds the memory of one block's attention scores. */
 const SCORE_MEGABYTES: Record<Provider, number> = { cpu: 128, cuda: 2048, webgpu: 128 }
@@ -28,6 +31,7 @@ const depthOf = ({ layers, tokenLayers }: PassRequest): number => Math.max(...la
 
 interface Sequence {
   ids: number[]
+  promptTokens: number
   scope: CacheScope
   edits: Edit[]
   cache: KvCache
@@ -35,6 +39,7 @@ interface Sequence {
   state: Float32Array
   sample: (logits: Float32Array) => Sampled
   trace?: TracedSite[]
+  ahead?: Ahead
 }
 
 /** Forward passes of one model. It blocks while it works, so it lives in the worker, which calls it one at a time. */
@@ -56,13 +61,14 @@ export class Engine {
     readonly settings: EngineSettings,
     readonly throwIfAborted: () => Promise<void>,
     adapters?: ReadonlyMap<string, Adapter>,
+    variant?: StageVariant,
   ) {
-    this.stages = new Stages(settings, adapters)
+    this.stages = new Stages(settings, adapters, variant)
     const { architecture } = settings.manifest
     const bytes = settings.prefixCacheBytes / (isRecurrent(architecture) ? 2 : 1)
     this.#prefixes = new PrefixCache(bytes, (depth) => planesOf(architecture, range(0, depth)))
     this.#snapshots = isRecurrent(architecture) ? new Snapshots(architecture, bytes) : undefined
-    this.#scratch = this.#newCache()
+    this.#scratch = this.stages.newCache()
     this.#lastPass = new LastPass(settings.prefixCacheBytes)
   }
 
@@ -70,7 +76,7 @@ export class Engine {
     const traced = Math.max(...(request.trace?.sites ?? []).flatMap(({ layers }) => layers)) + 1
     // A trace runs on to a cut that is there already, since a new one would reload blocks for every layer looked at.
     const cut = request.trace ? (this.stages.cuts.find((end) => end >= traced) ?? traced) : 0
-    const { state, ...result } = await this.#pass(request, this.#scratch, Math.max(depthOf(request), cut))
+    const { state, ...result } = await this.#pass(request, this.#scratch, Math.max(depthOf(request), cut), true)
     return result
   }
 
@@ -85,8 +91,7 @@ export class Engine {
     for (const request of requests) {
       const candidate = this.#candidateOf(request, request.ids.slice(0, request.reusable), cache, depthOf(request))
       const { knownTokens } = candidate
-      const room = this.chunkTokens(knownTokens + this.settings.chunkTokens)
-      pack ??= new Pack(knownTokens, room, this.#prefixes.maxBytes > 0)
+      pack ??= new Pack(knownTokens, (extents) => this.#hasRoomFor(extents, knownTokens), this.#prefixes.maxBytes > 0)
       if (!pack.add(candidate)) break
     }
     if (!pack || pack.members.length < 2) return []
@@ -100,8 +105,11 @@ export class Engine {
     this.#restore(knownPages, cache, depth, pack.past)
     this.#inScratch = NO_PAGES
     const { ids, positions, sequences } = pack
+    // Segments are not cached, so once their system prompt is, a pack of them leaves nothing to keep.
+    const isKnown = ({ keys, knownPages }: Candidate): boolean => commonPrefixLength(keys, knownPages) === keys.length
+    const isFinal = this.#prefixes.maxBytes === 0 || pack.members.every(isKnown)
     const states = await this.stages.run(
-      { ids, depth, points, positions, sequences, adapter: request.scope.adapter },
+      { ids, depth, points, positions, sequences, isFinal, adapter: request.scope.adapter },
       cache,
     )
     // On a GPU one row's NaN passes through the mask to the others, so each is then run alone.
@@ -110,7 +118,7 @@ export class Engine {
     if (range(0, deepest.length / hidden).some((row) => !Number.isFinite(deepest[row * hidden]))) return []
     pack.deliver(readers.points, states)
     for (const { keys, rows } of pack.members) this.#prefixes.store(keys, cache.select(rows), depth)
-    this.#inScratch = { keys, depth }
+    this.#inScratch = { keys: isFinal ? keys.slice(0, Math.floor(pack.past / PAGE_TOKENS)) : keys, depth }
     return pack.members.map(({ readers, reusedTokens }) => readers.result(reusedTokens))
   }
 
@@ -146,16 +154,23 @@ export class Engine {
   }
 
   async begin(sequence: number, request: PassRequest, { sampling, logprobs, trace }: Decoding): Promise<PassResult> {
-    const cache = this.#newCache()
+    const cache = this.stages.newCache()
+    const seeded = { ...sampling, seed: sampling.seed ?? Math.random() }
+    const goesAhead = this.#mayDecodeAhead && !trace && request.edits.length === 0
+    if (goesAhead) this.stages.useDecodingAhead()
     const { state, ...result } = await this.#pass(request, cache, this.#blocks)
     this.#sequences.set(sequence, {
       ids: [...request.ids],
+      promptTokens: request.ids.length,
       scope: request.scope,
       edits: request.edits,
       cache,
       state,
-      sample: createTokenPicker(sampling, logprobs),
+      sample: createTokenPicker(seeded, logprobs),
       trace,
+      ahead: goesAhead
+        ? new Ahead(seeded, (steps) => this.stages.decodeAhead(steps, cache, request.scope.adapter))
+        : undefined,
     })
     return result
   }
@@ -163,10 +178,8 @@ export class Engine {
   async nextToken(id: number): Promise<Sampled> {
     const sequence = this.#sequences.get(id)
     if (!sequence) throw new TriplineError('runtime', "the model's process was restarted during the reply")
-    const { ids, cache, trace } = sequence
-    // A sampled token is run only when another is wanted, or its own states are.
-    if (cache.length < ids.length) await this.#decodeNewest(sequence)
-    const token = sequence.sample(await this.stages.logits(sequence.state, [atLastToken(sequence)]))
+    const { ids, trace } = sequence
+    const token = sequence.sample(await this.#logitsAfter(sequence))
     ids.push(token.id)
     if (!trace) return token
     const states = await this.#decodeNewest(
@@ -190,11 +203,41 @@ export class Engine {
   chunkTokens(total: number): number {
     const { chunkTokens, provider, manifest } = this.settings
     const fitting = (SCORE_MEGABYTES[provider] * 2 ** 20) / (4 * manifest.architecture.heads * total)
-    return Math.min(chunkTokens, Math.max(PAGE_TOKENS, Math.floor(fitting)))
+    // ONNX Runtime's rotary embedding takes no more tokens than its tables have rows, even from several sequences.
+    return Math.min(chunkTokens, manifest.architecture.window, Math.max(PAGE_TOKENS, Math.floor(fitting)))
   }
 
   get #blocks(): number {
     return this.settings.manifest.architecture.layers
+  }
+
+  /** The loop would hold every expert's weights a second time, and could not take a recurrent state back. */
+  get #mayDecodeAhead(): boolean {
+    const { decodeTokens = 1, provider, manifest } = this.settings
+    return decodeTokens > 1 && provider !== 'webgpu' && !manifest.architecture.features?.experts && !this.#snapshots
+  }
+
+  #hasRoomFor(extents: readonly Extent[], past: number): boolean {
+    const { chunkTokens, provider, manifest } = this.settings
+    const tokens = extents.reduce((sum, { queries }) => sum + queries, 0)
+    if (tokens > manifest.architecture.window) return false
+    if (!this.stages.padsPacks) return tokens <= this.chunkTokens(past + chunkTokens)
+    const { masked, padded } = attentionBytes(manifest.architecture, extents, past)
+    return tokens <= chunkTokens && Math.min(masked, padded) <= SCORE_MEGABYTES[provider] * 2 ** 20
+  }
+
+  /** A sampled token is run only when another is wanted, or its own states are. */
+  async #logitsAfter(sequence: Sequence): Promise<Float32Array> {
+    const { ids, cache, ahead, promptTokens } = sequence
+    if (ahead && cache.length < ids.length) {
+      const { decodeTokens = 1, manifest } = this.settings
+      const most = Math.min(decodeTokens, manifest.architecture.window - cache.length)
+      const logits = await ahead.logitsAfter(ids[ids.length - 1], ids.length - promptTokens, most)
+      cache.length++
+      return logits
+    }
+    if (cache.length < ids.length) await this.#decodeNewest(sequence)
+    return this.stages.logits(sequence.state, [atLastToken(sequence)])
   }
 
   async #decodeNewest(sequence: Sequence, points: readonly HookPoint[] = []): Promise<Float32Array[]> {
@@ -206,11 +249,6 @@ export class Engine {
     })
     sequence.state = state
     return states
-  }
-
-  #newCache(): KvCache {
-    const { kvHeads, headSize } = this.settings.manifest.architecture
-    return new KvCache(kvHeads * headSize)
   }
 
   #candidateOf(request: PassRequest, cacheable: number[], cache: KvCache, depth: number): Candidate {
@@ -228,7 +266,13 @@ export class Engine {
     this.#prefixes.restore(keys, cache, depth, tokens)
   }
 
-  async #pass(request: PassRequest, cache: KvCache, depth: number): Promise<PassResult & { state: Float32Array }> {
+  /** With `onlyReads`, the caller has no use for the cache afterwards. */
+  async #pass(
+    request: PassRequest,
+    cache: KvCache,
+    depth: number,
+    onlyReads = false,
+  ): Promise<PassResult & { state: Float32Array }> {
     const { ids, site, layers, tokenLayers, scope, edits } = request
     const changes = { edits, adapter: scope.adapter }
     const isScratch = cache === this.#scratch
@@ -261,13 +305,14 @@ export class Engine {
       wants: () => false,
       add: (...chunk) => lastPass.add(...chunk),
     }
-    const runTo = (end: number): Promise<Float32Array> =>
-      this.#runInChunks(ids.slice(cache.length, end), cache, depth, [...prompt, remembering], changes)
+    const runTo = (end: number, isFinal = false): Promise<Float32Array> =>
+      this.#runInChunks(ids.slice(cache.length, end), cache, depth, [...prompt, remembering], { ...changes, isFinal })
     for (const stop of this.#snapshots?.stopsFor(request, plain.length, cachedTokens) ?? []) {
       await runTo(stop)
       this.#snapshots?.store(keys, cache)
     }
-    const state = await runTo(ids.length)
+    const leavesNothing = this.#prefixes.maxBytes === 0 || plain.length <= cachedTokens
+    const state = await runTo(ids.length, onlyReads && leavesNothing && forks.length === 0)
     this.#prefixes.store(keys, cache, depth)
     const afterPrompt = cache.snapshot
     for (const fork of forks) {
@@ -286,7 +331,7 @@ export class Engine {
     cache: KvCache,
     depth: number,
     readers: Reader[],
-    changes: Changes,
+    { isFinal, ...changes }: Changes & Pick<Pass, 'isFinal'>,
   ): Promise<Float32Array> {
     const size = Math.ceil(ids.length / Math.ceil(ids.length / this.chunkTokens(cache.length + ids.length)))
     const points = [...readers.flatMap((reader) => reader.points), { site: 'block' as const, layer: depth - 1 }]
@@ -300,7 +345,8 @@ export class Engine {
         (position) => position === last || readers.some((reader) => reader.wants(position)),
       )
       const rows = positions.map((position) => position - start)
-      const states = await this.stages.run({ ...changes, ids: chunk, depth, points, positions: rows }, cache)
+      const pass = { ...changes, ids: chunk, depth, points, positions: rows }
+      const states = await this.stages.run({ ...pass, isFinal: isFinal && done + size >= ids.length }, cache)
       for (const reader of readers) reader.add(positions, states.splice(0, reader.points.length))
       ;[deepest] = states
     }

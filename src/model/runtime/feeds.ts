@@ -5,9 +5,10 @@ import { elementCount } from '../../core/safetensors.js'
 import type { Adapter } from '../adapters.js'
 import { type Architecture, firstVisible } from '../architecture.js'
 import { expectedShapes } from '../block.js'
+import type { CacheType } from '../graph/decoder.js'
 import { recurrentStatesOf } from '../graph/delta-net.js'
-import { planeName, planesOf } from '../graph/graphs.js'
 import { laneMaskName } from '../graph/lane-attention.js'
+import { planeName, planesOf } from '../graph/planes.js'
 import type { KvCache } from './kv-cache.js'
 import type { Lane, Lanes } from './lanes.js'
 import { maskOf, type PackedSequence } from './packed-sequence.js'
@@ -21,20 +22,40 @@ export const int64 = (values: readonly number[]): Tensor => new ort.Tensor(BigIn
 
 export const flag = (isSet: boolean): Tensor => new ort.Tensor('bool', [isSet], [])
 
+/** Some rows of a plane of the cache, where they lie. */
+export function cacheTensor(
+  { kvHeads, headSize }: Architecture,
+  type: CacheType,
+  rows: Float32Array = NOTHING,
+): Tensor {
+  const shapeOf = ({ length }: ArrayLike<number>): number[] => [length / (kvHeads * headSize), kvHeads, headSize]
+  if (type === 'float32') return new ort.Tensor(rows, shapeOf(rows))
+  const halves = new Uint16Array(rows.buffer, rows.byteOffset, 2 * rows.length)
+  return new ort.Tensor(type, halves, shapeOf(halves))
+}
+
+/** Appends an output of [planes, tokens, width]. */
+export function appendRows(cache: Pick<KvCache, 'append'>, planes: readonly number[], { data }: Tensor): void {
+  const { buffer, byteOffset, byteLength } = data as ArrayBufferView
+  const bytes = byteLength / planes.length
+  for (const [index, plane] of planes.entries())
+    cache.append(plane, new Float32Array(buffer, byteOffset + index * bytes, bytes / 4))
+}
+
 /** These blocks' earlier tokens, or with no cache, none. `inWindows` leaves out what the next cannot see. */
 export function pastFeeds(
   architecture: Architecture,
+  type: CacheType,
   layers: readonly number[],
   cache?: KvCache,
   inWindows = false,
 ): Feeds {
-  const { kvHeads, headSize, slidingWindows } = architecture
+  const { slidingWindows } = architecture
   const feeds: Feeds = {}
   const length = cache?.length ?? 0
   for (const plane of planesOf(architecture, layers)) {
     const start = inWindows ? firstVisible(architecture, slidingWindows[plane >> 1], length) : 0
-    const rows = cache?.rows(plane, start) ?? NOTHING
-    feeds[`past_${planeName(plane)}`] = new ort.Tensor(rows, [length - start, kvHeads, headSize])
+    feeds[`past_${planeName(plane)}`] = cacheTensor(architecture, type, cache?.rows(plane, start))
   }
   for (const { name, shape } of recurrentStatesOf(architecture, layers)) {
     const kept = cache?.snapshot.length === length ? cache.snapshot.states[name] : undefined

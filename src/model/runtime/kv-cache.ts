@@ -6,7 +6,10 @@ export interface Snapshot {
   states: Record<string, Float32Array>
 }
 
-/** One sequence's keys and values. Rows are tokens, so appending, forking and sharing a prefix are plain copies. */
+/**
+ * One sequence's keys and values. Rows are tokens, so appending, forking and sharing a prefix are plain copies. They
+ * are only ever copied, so each float32 can as well hold two float16 values.
+ */
 export class KvCache {
   /** Block i's keys are plane 2i and its values 2i + 1. Each is [capacity, width]. */
   readonly #planes: Float32Array[] = []

@@ -1,6 +1,7 @@
 import { commonPrefixLength, range } from '../../core/collections.js'
 import type { HookPoint } from '../sites.js'
 import type { PackedSequence } from './packed-sequence.js'
+import { type Extent, extentOf } from './padded-pack.js'
 import { PAGE_TOKENS } from './prefix-cache.js'
 import type { Reader, Readers } from './readers.js'
 
@@ -33,7 +34,7 @@ export class Pack {
   /** The cache holds the first member's `past` known tokens. */
   constructor(
     readonly past: number,
-    readonly room: number,
+    readonly hasRoomFor: (extents: Extent[]) => boolean,
     readonly mayShare: boolean,
   ) {}
 
@@ -44,8 +45,12 @@ export class Pack {
       .map((member) => member.rows.slice(0, this.#sharedTokens(candidate, member)))
       .reduce((best, rows) => (rows.length > best.length ? rows : best), range(0, this.members.length ? 0 : this.past))
     const own = request.ids.slice(shared.length)
-    const needed = forks.reduce((sum, { ids }) => sum + ids.length, own.length)
-    if (this.ids.length + needed > this.room || shared.length + PAGE_TOKENS < candidate.knownTokens) return false
+    const extents = [
+      ...this.sequences.map(extentOf),
+      { queries: own.length, keys: request.ids.length },
+      ...forks.map(({ ids }) => ({ queries: ids.length, keys: request.ids.length + ids.length })),
+    ]
+    if (!this.hasRoomFor(extents) || shared.length + PAGE_TOKENS < candidate.knownTokens) return false
     const rows = this.#append(own, shared, prompt)
     for (const { ids, reader } of forks) this.#append(ids, rows, [reader])
     this.members.push({ ...candidate, rows, reusedTokens: shared.length })

@@ -24,6 +24,7 @@ export interface EngineSettings {
   unsignedWeights?: boolean
   prefixCacheBytes: number
   chunkTokens: number
+  decodeTokens?: number
 }
 
 export interface WorkerSettings extends EngineSettings {

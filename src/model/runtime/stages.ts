@@ -3,19 +3,33 @@ import { range } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
 import type { Adapter } from '../adapters.js'
 import { firstVisible } from '../architecture.js'
+import type { CacheType } from '../graph/decoder.js'
 import { recurrentStatesOf } from '../graph/delta-net.js'
-import { headGraph, planeName, planesOf, type StageVariant, stageGraph, variantFor } from '../graph/graphs.js'
+import { headGraph, type StageVariant, stageGraph, variantFor } from '../graph/graphs.js'
 import { editName, type HookedSites, hookName } from '../graph/hooks.js'
 import { maskName, patternMaskName } from '../graph/plain-attention.js'
+import { planeName, planesOf } from '../graph/planes.js'
 import type { Provider } from '../precision.js'
 import type { HookPoint, Site } from '../sites.js'
+import { aheadFeeds, type Step, type Steps } from './ahead.js'
 import { DeviceCache } from './device-cache.js'
 import { atLastToken, type Edit, type EditedRows } from './edits.js'
-import { adapterFeeds, type Feeds, flag, int64, laneFeeds, maskFeeds, packFeeds, pastFeeds } from './feeds.js'
+import {
+  adapterFeeds,
+  appendRows,
+  type Feeds,
+  flag,
+  int64,
+  laneFeeds,
+  maskFeeds,
+  packFeeds,
+  pastFeeds,
+} from './feeds.js'
 import { editFeeds, idleHookFeeds, readFeeds } from './hook-feeds.js'
-import type { KvCache } from './kv-cache.js'
+import { KvCache } from './kv-cache.js'
 import type { Lane, Lanes } from './lanes.js'
 import { type PackedSequence, positionIdsOf } from './packed-sequence.js'
+import { attentionBytes, extentOf, paddedFeeds } from './padded-pack.js'
 import type { EngineSettings } from './protocol.js'
 import { createSession } from './sessions.js'
 
@@ -44,11 +58,13 @@ export interface Pass extends Changes {
   sequences?: readonly PackedSequence[]
   /** Skips the blocks below `layer`, which must begin a stage. `residual` is its input, [tokens, hidden]. */
   from?: { layer: number; residual: Float32Array }
+  /** Nothing will continue it. Its keys and values then need not leave the device, and the cache may not grow. */
+  isFinal?: boolean
 }
 
 export const VARIANTS: Record<Provider, StageVariant> = {
   cpu: { modes: ['step', 'pack'] },
-  cuda: { hasPlainAttention: true },
+  cuda: { hasPlainAttention: true, modes: ['padded'], cacheType: 'float16' },
   // The only provider whose tensors the binding can leave on the device.
   webgpu: { hasPlainAttention: true, keepsCache: true },
 }
@@ -70,6 +86,7 @@ export class Stages {
   #variant: StageVariant
   /** What leaves their inputs without effect. */
   readonly #idleFeeds: Feeds = { in_step: flag(false), ...packFeeds() }
+  readonly #cacheType: CacheType
   readonly #onDevice = new DeviceCache()
   readonly #adapterFeeds: Map<string | undefined, Feeds>
 
@@ -79,9 +96,15 @@ export class Stages {
     variant = VARIANTS[settings.provider],
   ) {
     const adapted = new Set([...adapters.values()].flatMap((adapter) => [...adapter.keys()]))
-    const { architecture } = settings.manifest
-    this.#variant = variantFor(architecture, { adapted, ...variant })
-    Object.assign(this.#idleFeeds, maskFeeds(architecture, maskName, NO_TOKENS, [], 0))
+    const { architecture, precision } = settings.manifest
+    // Other precisions would lose by it.
+    this.#cacheType = (precision === 'fp16' && variant.cacheType) || 'float32'
+    this.#variant = variantFor(architecture, { adapted, ...variant, cacheType: this.#cacheType })
+    Object.assign(
+      this.#idleFeeds,
+      maskFeeds(architecture, maskName, NO_TOKENS, [], 0),
+      this.padsPacks && paddedFeeds(architecture),
+    )
     this.#adapterFeeds = new Map(
       [undefined, ...adapters.keys()].map((name) => [
         name,
@@ -92,6 +115,15 @@ export class Stages {
 
   get cuts(): readonly number[] {
     return this.#cuts
+  }
+
+  get padsPacks(): boolean {
+    return Boolean(this.#variant.modes?.includes('padded'))
+  }
+
+  newCache(): KvCache {
+    const { kvHeads, headSize } = this.settings.manifest.architecture
+    return new KvCache((kvHeads * headSize) / (this.#cacheType === 'float16' ? 2 : 1))
   }
 
   /** Ends stages at these depths, from the next pass on. */
@@ -140,16 +172,21 @@ export class Stages {
     Object.assign(this.#idleFeeds, laneFeeds(this.settings.manifest.architecture))
   }
 
+  /** Likewise for the loop that decodes several tokens in one run. */
+  useDecodingAhead(): void {
+    if (this.#variant.decodesAhead) return
+    this.#variant = { ...this.#variant, decodesAhead: true }
+    Object.assign(this.#idleFeeds, aheadFeeds(this.settings.manifest.architecture, this.#cacheType))
+  }
+
   /** Runs a pass and extends the cache. Gives each point's [positions, width], and a pattern as [heads, positions, keys]. */
   run(pass: Pass, cache: KvCache): Promise<Float32Array[]> {
     const { architecture } = this.settings.manifest
     const { ids, depth, points, positions, sequences, from } = pass
     const all = sequences ?? [{ start: 0, end: ids.length, seen: range(0, cache.length), edits: pass.edits }]
     const feeds = {
-      ...pastFeeds(architecture, range(from?.layer ?? 0, depth), cache),
-      ...(this.#variant.hasPlainAttention
-        ? maskFeeds(architecture, maskName, all, range(0, ids.length), cache.length)
-        : packFeeds(sequences)),
+      ...pastFeeds(architecture, this.#cacheType, range(from?.layer ?? 0, depth), cache),
+      ...(this.#variant.hasPlainAttention ? this.#plainFeeds(all, cache.length) : packFeeds(sequences)),
       ...(points.some(({ site }) => site === 'pattern') &&
         maskFeeds(architecture, patternMaskName, all, positions, cache.length)),
       position_ids: int64(positionIdsOf(all)),
@@ -170,11 +207,36 @@ export class Stages {
     )
     if (!this.#variant.modes?.includes('step') || readsPattern || seesOnlyItself) return this.run(pass, cache)
     const feeds = {
-      ...pastFeeds(architecture, range(0, pass.depth), cache, true),
+      ...pastFeeds(architecture, this.#cacheType, range(0, pass.depth), cache, true),
       in_step: flag(true),
       position_ids: int64([cache.length]),
     }
     return this.#extend(pass, cache, [{ edits: changes.edits ?? [], position: cache.length, count: 1 }], feeds)
+  }
+
+  /** Runs a token and its likely followers. Their keys and values are written after the cache's last token. */
+  async decodeAhead(steps: Steps, cache: KvCache, adapter?: string): Promise<Step[]> {
+    const { architecture } = this.settings.manifest
+    const { layers, hidden, vocabulary } = architecture
+    await this.prepare(layers)
+    const feeds = {
+      ...this.#idleFeeds,
+      ...this.#adapterFeeds.get(adapter),
+      ...aheadFeeds(architecture, this.#cacheType, cache, steps),
+      // The stage's own blocks always run, and are given the least that they take.
+      ...pastFeeds(architecture, this.#cacheType, range(0, layers)),
+      ...(this.#variant.hasPlainAttention && this.#plainFeeds([{ start: 0, end: 1, seen: [] }], 0)),
+      ...readFeeds([], [0]),
+      input_ids: int64([0]),
+      position_ids: int64([0]),
+      residual: new ort.Tensor(new Float32Array(hidden), [1, hidden]),
+    }
+    const { session } = this.#stages[this.#stages.length - 1]
+    const outputs = await session.run(feeds, ['ahead.guesses', 'ahead.states', 'ahead.rows'])
+    appendRows(cache, planesOf(architecture, range(0, layers)), outputs['ahead.rows'])
+    const tokens = [steps.token, ...(outputs['ahead.guesses'].data as Float32Array).subarray(0, -1)]
+    const logits = await this.logits(outputs['ahead.states'].data as Float32Array)
+    return tokens.map((token, step) => ({ token, logits: logits.subarray(step * vocabulary, (step + 1) * vocabulary) }))
   }
 
   /** Runs each lane's newest token through the whole model, and gives the last block's [lanes, hidden]. */
@@ -194,7 +256,7 @@ export class Stages {
     }
     await this.#prepareFor(pass, edited)
     const feeds = {
-      ...pastFeeds(architecture, range(0, layers)),
+      ...pastFeeds(architecture, this.#cacheType, range(0, layers)),
       ...laneFeeds(architecture, lanes),
       position_ids: int64(edited.map(({ position }) => position)),
     }
@@ -218,6 +280,14 @@ export class Stages {
       residual: new ort.Tensor(states, [states.length / architecture.hidden, architecture.hidden]),
     })
     return logits.data as Float32Array
+  }
+
+  /** A pack is padded where that is less work than one mask over all of it. */
+  #plainFeeds(sequences: readonly PackedSequence[], past: number): Feeds {
+    const { architecture } = this.settings.manifest
+    const { masked, padded } = attentionBytes(architecture, sequences.map(extentOf), past)
+    if (this.padsPacks && padded < masked) return paddedFeeds(architecture, sequences, past)
+    return maskFeeds(architecture, maskName, sequences, range(0, sequences[sequences.length - 1].end), past)
   }
 
   #load(first: number, end: number): Promise<InferenceSession> {
@@ -246,10 +316,12 @@ export class Stages {
 
   async #extend(pass: Pass, cache: KvCache, edited: readonly EditedRows[], feeds: Feeds): Promise<Float32Array[]> {
     await this.#prepareFor(pass, edited)
-    const { states, outputs } = await this.#forward(pass, cache, edited, {
+    const grows = !pass.isFinal || this.#variant.keepsCache
+    const { states, outputs } = await this.#forward(pass, grows ? cache : undefined, edited, {
       ...feeds,
       ...this.#onDevice.feedsFor(cache),
     })
+    if (!grows) return states
     cache.length += pass.ids.length
     const recurrent = recurrentStatesOf(this.settings.manifest.architecture, range(0, pass.depth))
     const entries = recurrent.map(({ name }) => [name, outputs[`next_${name}`].data as Float32Array])
@@ -260,7 +332,7 @@ export class Stages {
 
   async #forward(
     { ids, depth, points, positions, adapter, from }: Pass,
-    cache: Pick<KvCache, 'append'>,
+    cache: Pick<KvCache, 'append'> | undefined,
     edited: readonly EditedRows[],
     given: Feeds,
   ): Promise<{ states: Float32Array[]; outputs: Feeds }> {
@@ -281,15 +353,13 @@ export class Stages {
       const planes = planesOf(architecture, range(first, end))
       const wanted = [
         ...read,
-        ...(planes.length ? ['new_rows'] : []),
-        ...recurrentStatesOf(architecture, range(first, end)).map(({ name }) => `next_${name}`),
+        ...(cache && planes.length ? ['new_rows'] : []),
+        ...recurrentStatesOf(architecture, cache ? range(first, end) : []).map(({ name }) => `next_${name}`),
         ...(end < depth ? ['next_residual'] : []),
       ]
       // With outputs that stay on the device, the binding gives all or none.
       Object.assign(outputs, await session.run(feeds, this.#variant.keepsCache ? session.outputNames : wanted))
-      const size = ids.length * architecture.kvHeads * architecture.headSize
-      for (const [index, plane] of planes.entries())
-        cache.append(plane, (outputs.new_rows.data as Float32Array).subarray(index * size, (index + 1) * size))
+      if (cache && planes.length) appendRows(cache, planes, outputs.new_rows)
       feeds.residual = outputs.next_residual
     }
     return { states: points.map((point) => outputs[hookName(point)].data as Float32Array), outputs }
