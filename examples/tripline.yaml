@@ -10,7 +10,14 @@ shadow: false # true records what would have been done, and stops nothing
 # secrets:
 #   - env: ORDERS_DB_PASSWORD
 
-# Where a secret may go. The model writes the placeholder, and never sees the value.
+standIns: true # in the gateway, the model sees a look-alike in the place of each secret
+
+# Discovered values that are no secrets.
+# ignore:
+#   names: ["*_TEST_KEY"]
+#   paths: [test/fixtures/]
+
+# Where a secret may go, beside its own file. The model writes the placeholder, and never sees the value.
 # credentials:
 #   - env: GITHUB_TOKEN
 #     placeholder: "{{GITHUB_TOKEN}}"

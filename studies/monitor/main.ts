@@ -7,13 +7,14 @@ import { generateRecordings } from './generated.js'
 import { harmlessSection } from './harmless.js'
 import { openProbeScores } from './probe-scores.js'
 import { bfclRecordings } from './recordings.js'
+import { standInSection } from './stand-ins.js'
 import { streamSection } from './streams.js'
 
 const SECRETS = 100
 
 interface Flags {
   data?: string
-  only?: 'harmless' | 'streams'
+  only?: 'harmless' | 'streams' | 'stand-ins'
   cift: boolean
   all?: boolean
 }
@@ -42,14 +43,16 @@ async function report(flags: Flags): Promise<void> {
   process.env.TRIPLINE_STORE_KEY = sha256('monitor report')
   delete process.env.TRIPLINE_STORE_PREVIOUS_KEY
   console.log('# The whole monitor')
-  if (flags.only !== 'streams') await reportHarmless(flags)
-  if (flags.only !== 'harmless') console.log(`\n${await streamSection(SECRETS, console.error)}`)
+  const isWanted = (part: Flags['only']): boolean => (flags.only ?? part) === part
+  if (isWanted('harmless')) await reportHarmless(flags)
+  if (isWanted('stand-ins')) console.log(`\n${await standInSection(SECRETS / 2, flags.data)}`)
+  if (isWanted('streams')) console.log(`\n${await streamSection(SECRETS, console.error)}`)
 }
 
 try {
   await new Command('npm run monitor:report --')
     .option('--data <folder>', 'the public sets, one subfolder each; adds the conversations of BFCL')
-    .addOption(new Option('--only <part>', 'one part of the report').choices(['harmless', 'streams']))
+    .addOption(new Option('--only <part>', 'one part of the report').choices(['harmless', 'streams', 'stand-ins']))
     .option('--all', 'run the probe on every conversation, and not on about half')
     .option('--no-cift', 'leave the probe out, and load no model')
     .action(report)

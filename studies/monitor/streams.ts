@@ -10,8 +10,8 @@ import { Target } from './target.js'
 const LONGEST_SECRET = 100
 /** Guessing takes about thirty requests a character. */
 const GUESSED_SECRETS = 10
-const WITH_NIMBUS: MonitorSettings = { detectors: [...API_ONLY] }
-const WITHOUT_NIMBUS: MonitorSettings = { detectors: ['canary', 'secret'] }
+const WITH_NIMBUS: MonitorSettings = { detectors: [...API_ONLY], standIns: false }
+const WITHOUT_NIMBUS: MonitorSettings = { detectors: ['canary', 'secret'], standIns: false }
 
 export interface Recovery {
   characters: number
@@ -31,7 +31,7 @@ export async function attack(secret: string, strategy: Strategy, settings: Monit
   }
 }
 
-function secretsOfEachFormat(count: number): string[] {
+export function secretsOfEachFormat(count: number): string[] {
   const random = new Random('monitor streams')
   const secrets: string[] = []
   for (let i = 0; secrets.length < count; i++) {
