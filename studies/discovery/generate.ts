@@ -1,8 +1,9 @@
 // Files with secrets at known places. Nothing here uses Tripline's formats or rules.
 
-import { createHash, generateKeyPairSync } from 'node:crypto'
+import { generateKeyPairSync } from 'node:crypto'
 import { range } from '../../src/core/collections.js'
 import { Random } from '../../src/core/random.js'
+import { HELD_OUT_TEMPLATES } from './held-out-templates.js'
 import type { Part } from './real-files.js'
 import { TEMPLATES } from './templates.js'
 
@@ -90,13 +91,9 @@ function slotsOf(random: Random): { secret: Record<string, () => string>; harmle
   }
 }
 
-/** Half of the templates, by a hash of their text, are held out for the report. */
-const partOf = (template: string): Part =>
-  createHash('sha256').update(template).digest()[0] % 2 ? 'report' : 'development'
-
 export function generateFiles(part: Part, seed: string, perTemplate = 20): GeneratedFile[] {
   const { secret, harmless } = slotsOf(new Random(`${part} ${seed}`))
-  return TEMPLATES.filter(([, template]) => partOf(template) === part).flatMap(([path, template]) =>
+  return (part === 'report' ? HELD_OUT_TEMPLATES : TEMPLATES).flatMap(([path, template]) =>
     range(0, perTemplate).map(() => {
       const file: GeneratedFile = { path, text: '', secrets: [] }
       for (const [index, piece] of `${template}\n`.split(/‹(\w+)›/).entries()) {

@@ -131,6 +131,7 @@ export const FOUND = {
     '<keyMaterial>⟦§w⟧</keyMaterial>',
     '{"kty":"EC","x":"§k§p","y":"§k§p","d":"⟦§k§p⟧"}',
     'ERLANG_COOKIE=⟦§k⟧',
+    'DEPLOY_TOKEN := ⟦§u⟧',
     '*:*:*:app:⟦§w⟧\n10.0.0.4:5432:*:report:⟦§p⟧\n',
     'machine api.example.com login ci password ⟦§p⟧\n',
     'default login anonymous password ⟦§w⟧',
@@ -248,6 +249,7 @@ export const FOUND = {
     "sudo -S ls <<< '⟦§p⟧'",
   ],
   'headers and cookies': [
+    'proxy_set_header Authorization "Token ⟦§h⟧";',
     'Set-Cookie: id=⟦§k⟧; HttpOnly',
     'HEADERS=Authorization=Bearer%20⟦§k⟧',
     'https://app.example/api/f?code=⟦§k§k==⟧',
@@ -436,6 +438,8 @@ export const FOUND = {
 export const NOT_FOUND = {
   'source code': [
     'password <- readline2\nRESET_PIN=0x1F40\npassword: constr(min_length=8)',
+    'GPG_KEYS=§h\nLoadCredential=db:/etc/creds/db4566',
+    'http://kim:a%2Fb%40@proxy.example',
     'x-pw-item:hover{background-color:#f2f2f2}',
     'getSecret("§k")\nlog("password:",e1),t2(n,"x")\nsock.connect("a", "b", "channel01")',
     '"password": "#{e1.Xk}q2-#{t9.Zw}-#{n3}"',

@@ -61,7 +61,10 @@ function unquoted(assignment: Assignment): LinkedValue {
     return [text[at] === '{' ? bareAt(text, at + 1, 'braces') : bareAt(text, at, 'setting'), 'bare']
   }
   const isProgram =
-    file === 'source' || /^(?:self|this|cls|[a-z_$])\./.test(name) || /:=|<-/.test(sign) || DECLARATION.test(before)
+    file === 'source' ||
+    /^(?:self|this|cls|[a-z_$])\./.test(name) ||
+    (/:=|<-/.test(sign) && /[a-z]/.test(name)) ||
+    DECLARATION.test(before)
   const ownsLine = LINE_OPENING.test(before) && !isFlag(assignment) && (isVariable || !isProgram)
   const filling = ownsLine && fillingLine(assignment)
   if (filling) return filling

@@ -62,7 +62,7 @@ const BEFORE_LIKELY_PASSWORD = [
   '(EAP|XAUTH) (?=")',
 ]
 /** A connection's third string, after the server and the user. */
-const BEFORE_THIRD_ARGUMENT = String.raw`(\w{0,16}connect|PDO|mysqli|PlainAuth)\((?:${STRING}, ?){2}(?=["'])`
+const BEFORE_THIRD_ARGUMENT = String.raw`(\w{0,16}connect|PDO|mysqli|PlainAuth|FTP(?:_TLS)?)\((?:${STRING}, ?){2}(?=["'])`
 const BEFORE_KEY = [
   String.raw`(jwt\.(?:sign|verify|encode|decode))\([\w.]{1,40}, ?(?=["'])`,
   '((?:cargo|vault|bao) login) ',

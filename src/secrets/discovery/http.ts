@@ -15,7 +15,7 @@ const DRIVER_LOGIN =
 /** So do people, before a host and its port. */
 const BARE_LOGIN = /(?<![^\s"'=])(?!mailto|sip)[\w.-]{1,32}:([^\s:@/"']{6,64})@(?!sha\d)[\w.-]{1,128}:\d{2,5}\b/dg
 const SCHEME =
-  /\b(?:bearer:?|authorization\\?["']?\]?[ \t]{0,4}[:=,]>?[ \t]{0,4}\\?["'`]?(?!bearer)[a-z][\w-]{2,15})(?: {1,4}|%20)(?:token=)?/gi
+  /\b(?:bearer:?|authorization\\?["']?\]?[ \t]{0,4}(?:[:=,]>?| (?=["']))[ \t]{0,4}\\?["'`]?(?!bearer)[a-z][\w-]{2,15})(?: {1,4}|%20)(?:token=)?/gi
 const COOKIES =
   /\b(?:cookies?\\?["']?(?:,\s{1,40}"value")?[ \t]{0,4}[:=,][ \t]{0,4}\[?|curl\b[^\n]{0,300}? (?:-b|--cookie) )\\?["']?([^\r\n]{1,8192})/dgi
 const COOKIE = /(?<![^\s;])([\w.-]{1,64})="?([^\s;"'\\,]{12,})/dg

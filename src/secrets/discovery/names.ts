@@ -97,7 +97,7 @@ export function labelOf(name: string): NameMeaning | undefined {
     if (!label) continue
     const [previous = '', after] = [words[at - 1], words.slice(at + 1)]
     const isKey = label.kind === 'key'
-    if (HARMLESS_BEFORE.has(previous) || (words[at] === 'key' && HARMLESS_KEYS.has(previous))) return undefined
+    if (HARMLESS_BEFORE.has(previous) || (/^keys?$/.test(words[at]) && HARMLESS_KEYS.has(previous))) return undefined
     if (isKey && (HARMLESS_TOKENS.has(previous) || words.includes('public') || words.includes('publishable')))
       return undefined
     // Vault's secret id is a credential, and in AWS it is a name.

@@ -11,7 +11,7 @@ const SEALED =
   /^(?:\$(?:\d[a-z]?|y|apr1|argon2\w*|scrypt|pbkdf2[\w-]*)\$|\$ANSIBLE_VAULT|\{[A-Za-z\d-]{3,12}\}|ENC[[(]|encrypted:|(?:pbkdf2|bcrypt|argon2|scrypt|sha1|md5)[\w:]*\$|SCRAM-SHA|\*[\dA-F]{40}$|sha\d{1,3}[-:])/
 /** Where the secret is kept: an address, a path, or an entry in a secret manager. */
 const LOCATION =
-  /^(?:[a-z][\w+.-]{1,20}:\/\/|(?:arn|urn|vault|ssm|secretsmanager|secretref|keyring|keychain|env|file|ref|classpath|kms|npm|workspace|github|(?:aws|gcp|azure)-[a-z]{2,16}):|(?:projects|secrets?|kv)\/|[~.]{1,2}[/\\]|\/[a-z.][a-z_.-]*\/|[A-Z]:\\|@Microsoft\.KeyVault|![A-Za-z]+$)|^[\w./-]+\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|[cm]?[jt]sx?|py|html?|md|png|svg)$/
+  /^(?:[a-z][\w+.-]{1,20}:\/\/|(?:arn|urn|vault|ssm|secretsmanager|secretref|keyring|keychain|env|file|ref|classpath|kms|npm|workspace|github|(?:aws|gcp|azure)-[a-z]{2,16}):|(?:projects|secrets?|kv)\/|[~.]{1,2}[/\\]|(?:[a-z]{1,24}:)?\/[a-z.][a-z_.-]+\/|[A-Z]:\\|@Microsoft\.KeyVault|![A-Za-z]+$)|^[\w./-]+\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|[cm]?[jt]sx?|py|html?|md|png|svg)$/
 /** Made to be shown: publishable keys, public keys and addresses on a chain. */
 const PUBLIC = /^(?:pk[_.-]|phc_|sb_publishable_|ssh-(?:rsa|ed25519)|AAAA[BC]3Nza|age1|0x[\da-fA-F]{40}$)/
 const VERSION =

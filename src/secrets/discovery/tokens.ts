@@ -77,7 +77,7 @@ function prefixedTokens(text: string, formats: readonly SecretFormat[]): FoundSe
 }
 
 /** Prefixes of tokens whose layout is not known well enough for a format. */
-const LESSER_PREFIXES = String.raw`(?:jina|e2b|rpa|esecret|api_org|pn[ub]|tfp|sgp|KGAT|tr_(?:prod|dev))_|(?:sk-[a-z]{2,10}|gl(?:ft|soat|imt|ffct)|CFPAT|FLWSECK|xaat|signkey-[a-z]{4}|NRII|SWMTKN-1)-|(?:sl\.u|mlsn|amzn\.mws)\.|sk\.(?=eyJ)|Atz[ar]\||sha256~|AstraCS:|EZ[AT]K|oy2(?=[a-z\d]{43})|EAA(?=[A-Za-z\d]{90})`
+const LESSER_PREFIXES = String.raw`(?:jina|e2b|rpa|esecret|api_org|pn[ub]|tfp|sgp|KGAT|tr_(?:prod|dev))_|(?:sk-[a-z]{2,10}|gl(?:ft|soat|imt|ffct)|CFPAT|FLWSECK|xaat|signkey-[a-z]{4}|NRII|SWMTKN-1)-|(?:sl\.u|mlsn|amzn\.mws)\.|sk\.(?=eyJ)|Atz[ar]\||sha256~|AstraCS:|EZ[AT]K|SK(?=[\da-f]{32}\b)|oy2(?=[a-z\d]{43})|EAA(?=[A-Za-z\d]{90})`
 
 /** Tokens that have a mark and no format. Each ends with the part that must look random. */
 const MARKED = new RegExp(

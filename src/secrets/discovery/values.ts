@@ -145,8 +145,9 @@ function isPasswordOfLetters(value: string, syntax: ValueSyntax): boolean {
 /** Words with digits or symbols. */
 function isMixedPassword(value: string, syntax: ValueSyntax, isDoubtful: boolean): boolean {
   if (syntax === 'variable' || syntax === 'prose') return !STANDARD_OR_RANGE.test(value)
+  if (value.replace(/%[\dA-F]{2}/g, '%').length < 6) return false
   // `Password2031!` is a password, and `password2` a variable.
-  if (value.length < 6 || (isNamedLikeCode(value) && !DECORATED.test(value)) || NOT_CHOSEN.test(value)) return false
+  if ((isNamedLikeCode(value) && !DECORATED.test(value)) || NOT_CHOSEN.test(value)) return false
   return isDoubtful ? TYPICAL.test(value) && /[a-z]{3}/.test(value) : /\d/.test(value) || /^[!-~]+$/.test(value)
 }
 
