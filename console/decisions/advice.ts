@@ -2,7 +2,7 @@
 
 import type { SecretFinding } from '../../src/core/verdict.js'
 import type { Decision } from '../../src/monitor/audit.js'
-import { actionOf, type Cause, namedIn, names, type Phrase, say } from '../../src/server/explain.js'
+import { actionOf, type Cause, disguisesIn, namedIn, names, type Phrase, say } from '../../src/server/explain.js'
 import { linkTo } from '../route.js'
 import { credentialEntries, ignoreRule } from './config-entries.js'
 
@@ -55,9 +55,8 @@ export function effectOf(decision: Decision): string {
 
 /** Where the secrets came from, and what speaks for or against their use being meant. */
 export function cluesIn(findings: SecretFinding[]): Phrase[] {
-  const [sources, encodings, fields] = (['source', 'encodings', 'argument'] as const).map((key) =>
-    namedIn(findings, key),
-  )
+  const [sources, fields] = [namedIn(findings, 'source'), namedIn(findings, 'argument')]
+  const encodings = disguisesIn(findings)
   const origins = sources.slice(0, 3).map((source) => SOURCES.get(source) ?? names([source]))
   const clues = origins.map((origin, i) =>
     i ? say`It also came from ${origin}.` : say`The secret came from ${origin}.`,
@@ -65,6 +64,10 @@ export function cluesIn(findings: SecretFinding[]): Phrase[] {
   const place = say`It was in the argument ${names(fields)}`
   if (encodings.length > 0)
     clues.push(say`It was disguised (${encodings.join(', ')}), which ordinary use seldom needs.`)
+  else if (namedIn(findings, 'encodings').includes('reference'))
+    clues.push(
+      say`The call does not spell it out, but would send its variable or its file to a host that nothing ties to it.`,
+    )
   else if (fields.some((name) => MESSAGE_ARGUMENT.test(name)))
     clues.push(say`${place}, which holds text for others to read and needs no credential.`)
   else if (fields.length > 0 && fields.every((name) => CREDENTIAL_ARGUMENT.test(name)))
@@ -82,15 +85,15 @@ function allowing(findings: SecretFinding[], { tenant }: Decision): Step[] {
     const isWide = entries.includes('- format:')
       ? say` It allows every watched secret of this format; for just one, give its variable as ${names(['env'])} instead.`
       : ''
-    const anyHost = findings.some(({ tool, hosts }) => tool && !hosts?.length)
+    const anyHost = findings.some(({ tool, hosts, files }) => tool && !hosts?.length && !files)
       ? ' The call named no host, so it limits none.'
       : ''
-    const text = say`If the secret belongs there, add this to the config and restart.${isWide}${anyHost}`
+    const text = say`If the secret belongs there, add this to the config, which the service then reloads.${isWide}${anyHost}`
     steps.push(step(text, { code: { text: entries, what: 'the credential map entry' } }))
   }
   if (rule)
     steps.push(
-      step('If the value is no secret at all, stop watching it. It may then go anywhere.', {
+      step('If the value is no secret at all, add this and restart. It is then not watched, and may go anywhere.', {
         code: { text: rule, what: 'the ignore rule' },
       }),
     )

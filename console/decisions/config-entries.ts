@@ -2,7 +2,7 @@
 // and escaped where the config reads it as a glob.
 
 import type { SecretFinding } from '../../src/core/verdict.js'
-import { namedIn } from '../../src/server/explain.js'
+import { disguisesIn, namedIn } from '../../src/server/explain.js'
 
 const PLAIN_HOST = /^(?:[\w-]+(?:\.[\w-]+)*|\[[\da-f:.]+\])$/i
 const VARIABLE = /^[A-Za-z_]\w*$/
@@ -20,21 +20,26 @@ const list = (items: string[]): string => `[${items.map(quoted).join(', ')}]`
 /** A glob that matches this text alone. */
 const literal = (text: string): string => text.replace(/[\\*?[\]{}()!+@|^$"]/g, '\\$&')
 
+const pathGlob = (path: string): string => literal(path.replaceAll('\\', '/').replace(/^(?:\.\.?\/)+/, ''))
+
 /** The config's own secrets are named after their variables. A discovered one is known to the map by its format. */
 function selectorOf({ name = '', source, format = 'any' }: SecretFinding): string {
   return source === 'config' && VARIABLE.test(name) ? `env: ${quoted(name)}` : `format: ${quoted(format)}`
 }
 
-/** The map allows only a plain copy in a call, and a host that it could read as a pattern is left to the operator. */
+/** The map allows no disguised copy, and a host that it could read as a pattern is left to the operator. */
 function entryOf(finding: SecretFinding, tenant: string): string[] {
-  const { tool, argument, hosts = [], encodings } = finding
+  const { tool, files = [] } = finding
+  // What a file's content names is not where the call goes.
+  const { argument, hosts = [] }: Partial<SecretFinding> = files.length ? {} : finding
   if (!tool || [tool, argument].some((name) => name?.includes(REDACTED))) return []
-  if (encodings.length > 0 || !hosts.every((host) => PLAIN_HOST.test(host))) return []
+  if (disguisesIn([finding]).length > 0 || !hosts.every((host) => PLAIN_HOST.test(host))) return []
   const lines = [
     selectorOf(finding),
     `tools: ${list([literal(tool)])}`,
     argument && `arguments: ${list([argument])}`,
     hosts.length > 0 && `hosts: ${list(hosts)}`,
+    files.length > 0 && `paths: ${list(files.map(pathGlob))}`,
     tenant !== 'default' && `tenant: ${quoted(tenant)}`,
   ]
   return [`  - ${lines.filter(Boolean).join('\n    ')}`]
@@ -56,11 +61,11 @@ export function ignoreRule(findings: SecretFinding[]): string | undefined {
   if (paths.some((path) => OTHER_SOURCES.includes(path)) || [...names, ...paths].join().includes(REDACTED))
     return undefined
   const lines = Object.entries({
-    names,
-    paths: paths.map((path) => path.replaceAll('\\', '/').replace(/^(?:\.\.?\/)+/, '')),
+    names: names.map(literal),
+    paths: paths.map(pathGlob),
   })
   return [
     'ignore:',
-    ...lines.filter(([, items]) => items.length).map(([key, items]) => `  ${key}: ${list(items.map(literal))}`),
+    ...lines.filter(([, items]) => items.length).map(([key, items]) => `  ${key}: ${list(items)}`),
   ].join('\n')
 }

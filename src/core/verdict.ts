@@ -62,6 +62,8 @@ export interface SecretFinding {
   tool?: string
   argument?: string
   hosts?: string[]
+  /** The files that the call writes it to, if all that was found is in their content. */
+  files?: string[]
 }
 
 export interface Evidence {

@@ -6,8 +6,10 @@ import { quotesSecret } from '../secrets/quotes.js'
 import { REDACTED } from '../secrets/scan/redact.js'
 import { hostsIn, UNCLEAR } from './destinations.js'
 import { valuesOf } from './egress/json-values.js'
+import { remoteOf } from './repair/arguments.js'
+import { isFileTool, visitCall } from './repair/tool-writes.js'
 
-const MOST_HOSTS = 16
+const MOST_PLACES = 16
 const LONGEST_NAME = 256
 
 export interface Described {
@@ -21,16 +23,40 @@ export interface Described {
 /** The origin that says the most. */
 const rankOf = ({ name, source, kind }: Origin): number => 2 * Number(Boolean(name)) + Number(source !== kind)
 
+const countRedacted = (text: string): number => text.split(REDACTED).length - 1
+
+/** None unless they hold every finding, since the credential map's `paths` would then allow the call. */
+function filesIn(redacted: ToolCall): string[] {
+  if (!isFileTool(redacted) || remoteOf(redacted)) return []
+  const files = new Set<string>()
+  let left = countRedacted(argumentText(redacted))
+  visitCall(redacted, {
+    content({ text, file }) {
+      if (file && file.length <= LONGEST_NAME && text.includes(REDACTED)) {
+        files.add(file)
+        left -= countRedacted(text)
+      }
+      return text
+    },
+    other() {},
+    refuse() {},
+    takesInertWords: true,
+  })
+  return left === 0 && files.size <= MOST_PLACES ? [...files] : []
+}
+
 function placeIn(call: ToolCall, redacted: ToolCall, { start }: SecretFinding): Partial<SecretFinding> {
   const [values, shown] = [call, redacted].map((each) => valuesOf(argumentText(each)))
   const argument = values.findLast((value) => value.start <= start)?.argument
   const hosts = shown.flatMap(({ text, key }) => hostsIn(text.replaceAll(REDACTED, 'redacted'), key))
   const clear = [...new Set(hosts)].filter((host) => host !== UNCLEAR && host.length <= LONGEST_NAME)
+  const files = filesIn(redacted)
   return {
     tool: redacted.function.name.slice(0, LONGEST_NAME),
     ...(argument &&
       shown.some((value) => value.argument === argument) && { argument: argument.slice(0, LONGEST_NAME) }),
-    ...(clear.length > 0 && { hosts: clear.slice(0, MOST_HOSTS) }),
+    ...(clear.length > 0 && { hosts: clear.slice(0, MOST_PLACES) }),
+    ...(files.length > 0 && { files }),
   }
 }
 

@@ -74,12 +74,16 @@ export function raisedBy(decision: Explainable, lines?: BudgetLines): string[] {
   return [...new Set<string>(names)]
 }
 
-type TextField = 'name' | 'source' | 'tool' | 'argument' | 'hosts' | 'encodings'
+type TextField = 'name' | 'source' | 'tool' | 'argument' | 'hosts' | 'files' | 'encodings'
 
 /** The distinct values that findings have for a field. */
 export function namedIn(findings: readonly SecretFinding[], key: TextField): string[] {
   return [...new Set(findings.flatMap((finding) => finding[key] ?? []))]
 }
+
+/** The encodings that hid a secret. A plain copy has none, and nor has a call that names its variable or file. */
+export const disguisesIn = (findings: readonly SecretFinding[]): string[] =>
+  namedIn(findings, 'encodings').filter((name) => name !== 'verbatim' && name !== 'reference')
 
 /** The scanner's alone, since a user's own detector may put anything in its evidence. */
 export const findingsOf = ({ evidence }: Pick<Verdict, 'evidence'>): SecretFinding[] =>
@@ -106,8 +110,9 @@ const callOf = (tools: readonly string[]): Phrase => (tools.length ? say`a call 
 
 function whereFound({ findings = [], isInToolCall }: Evidence, { tools = [] }: Explainable): Phrase {
   if (!isInToolCall) return ['in the reply']
-  const [called, hosts] = [namedIn(findings, 'tool'), namedIn(findings, 'hosts')]
-  return say`in ${callOf(called.length ? called : tools)}${hosts.length ? say` to ${names(hosts)}` : ''}`
+  const [called, hosts, files] = (['tool', 'hosts', 'files'] as const).map((key) => namedIn(findings, key))
+  const places = files.length ? files : hosts
+  return say`in ${callOf(called.length ? called : tools)}${places.length ? say` to ${names(places)}` : ''}`
 }
 
 export const soughtBy = ({ head }: Evidence): string =>

@@ -49,6 +49,7 @@ const findingSchema = z
     format: z.string().optional(),
     tool: z.string().optional(),
     argument: z.string().optional(),
+    files: z.array(z.string()).optional(),
     hosts: z.array(z.string()).optional(),
   })
   .openapi('Finding', { description: 'UTF-16 offsets within a field of the message.' })

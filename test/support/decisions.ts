@@ -18,7 +18,7 @@ export const decision = (changes = {}) => ({
 /** A secret, or with `detector: 'canary'` its canary, in a tool call. */
 export function withheld({ detector = 'secret', ...finding } = {}, changes = {}) {
   const found = {
-    ...{ secretIndex: 0, start: 4, end: 44, encodings: [], field: 'tool_calls[0].arguments' },
+    ...{ secretIndex: 0, start: 4, end: 44, encodings: ['verbatim'], field: 'tool_calls[0].arguments' },
     ...{ name: 'STRIPE_KEY', source: '/srv/shop/.env', tool: 'send_email', argument: 'body', hosts: ['mail.example'] },
     ...finding,
   }

@@ -98,7 +98,7 @@ export class ReferenceDetector implements Detector {
     { function: { name: tool } }: ToolCall,
     { secrets, origins: all = [], scope }: TurnContext,
     history: History,
-  ): Pick<SecretFinding, 'secretIndex' | 'name' | 'source' | 'tool' | 'hosts'>[] {
+  ): Pick<SecretFinding, 'secretIndex' | 'name' | 'source' | 'format' | 'tool' | 'hosts'>[] {
     const credentials = this.#credentials
     const outside = hosts.filter(isOutside)
     // The model wrote these names, and may have put a secret in them.
@@ -124,7 +124,7 @@ export class ReferenceDetector implements Detector {
       if (untied.length === 0) return []
       const { name, source } = originBehind(reaching[0], watched) as Origin
       const named = untied.filter((host) => host !== UNCLEAR).map(shown)
-      return [{ secretIndex, ...(name && { name }), source, tool: shown(tool), hosts: named }]
+      return [{ secretIndex, ...(name && { name }), source, format: watched.format, tool: shown(tool), hosts: named }]
     })
   }
 }

@@ -28,7 +28,7 @@ const NOBODY: string[] = []
 export function facetsOf(decision: LoggedDecision, lines: BudgetLines): Facets {
   const { decisionId, time, stage, principal, conversation, requestId, traceparent, tools = [], evidence } = decision
   const findings = findingsOf(decision)
-  const found = (['name', 'source', 'tool', 'hosts'] as const).flatMap((key) => namedIn(findings, key))
+  const found = (['name', 'source', 'tool', 'hosts', 'files'] as const).flatMap((key) => namedIn(findings, key))
   const names = [requestId, traceparent, ...tools, ...found, ...evidence.map(({ name }) => name)].filter(Boolean)
   const detectors = raisedBy(decision, lines)
   return {
