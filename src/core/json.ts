@@ -53,8 +53,20 @@ export function parseJson(text: string, name: string): unknown {
   }
 }
 
-/** Undefined, which JSON cannot express, stands for text that is not JSON. */
-export function tryParseJson(text: string): unknown {
+/** A request's strings may be JSON too, such as a call's arguments, and with more values would fill the memory. */
+const MOST_INNER_VALUES = 2 ** 21
+
+/** Counts what may open a value, in strings too. */
+function hasMoreValues(text: string, most: number): boolean {
+  let count = 0
+  for (const mark of text.length > most ? '{[,' : '')
+    for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1)) if (++count > most) return true
+  return false
+}
+
+/** Undefined, which JSON cannot express, stands for text that is not JSON, or that has too many values. */
+export function tryParseJson(text: string, mostValues = MOST_INNER_VALUES): unknown {
+  if (hasMoreValues(text, mostValues)) return undefined
   try {
     return JSON.parse(text)
   } catch {

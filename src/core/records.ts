@@ -62,8 +62,9 @@ function valuesInDocument(lines: Line[], name: string): RawRow[] {
     .join('')
     .replace(/,(?=\n+[\]}]| *\]?$)/g, ' ')
   const unreadable = lines.find((line) => line.fault)
+  const parse = (json: string): unknown => tryParseJson(json, Infinity)
   // `jq` prints indented objects one after another.
-  const whole = unreadable ? undefined : (tryParseJson(text) ?? tryParseJson(`[${text.replace(/\}\n+\{/g, '},{')}]`))
+  const whole = unreadable ? undefined : (parse(text) ?? parse(`[${text.replace(/\}\n+\{/g, '},{')}]`))
   const refusal = (cause: string): TriplineError => new TriplineError('bad-input', `${name}: ${cause}`)
   const format = artifactFormatOf(whole)
   if (format) throw refusal(`expected rows, but it is a ${format} file`)
@@ -98,7 +99,8 @@ async function* readValues(path: string, options: ReaderOptions): AsyncGenerator
   let heldSize = 0
   let isJsonLines: boolean | undefined
   for await (const line of readWholeLines(path)) {
-    if (!isBlank(line)) isJsonLines ??= isRecord(tryParseJson(/^\s*\{/.test(line.text) ? line.text.trim() : ''))
+    if (!isBlank(line))
+      isJsonLines ??= isRecord(tryParseJson(/^\s*\{/.test(line.text) ? line.text.trim() : '', Infinity))
     if (isJsonLines) {
       if (!isBlank(line)) yield valueOnLine(trimmed(line))
       continue

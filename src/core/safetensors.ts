@@ -67,7 +67,7 @@ export function readSafetensorsHeader(path: string): SafetensorsHeader {
     if (8 + length > size) throw damaged('the file is truncated inside its header')
     const text = Buffer.alloc(length)
     readAt(descriptor, text, 8)
-    const header = tryParseJson(text.toString())
+    const header = tryParseJson(text.toString(), Infinity)
     if (!isRecord(header)) throw damaged('the safetensors header is not valid JSON')
 
     const { __metadata__: metadata, ...entries } = header

@@ -5,7 +5,7 @@ import { tryParseJson } from './json.js'
 /** YAML or JSON. The parser's own message quotes the file, so only its line is passed on. */
 export async function readYaml(path: string): Promise<unknown> {
   const text = (await readText(path)).replace(/\r\n?/g, '\n')
-  const json = tryParseJson(text)
+  const json = tryParseJson(text, Infinity)
   if (json !== undefined) return json
   const { parse } = await import('yaml')
   try {

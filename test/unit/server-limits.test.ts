@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import { connect } from 'node:net'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { tryParseJson } from '../../src/core/json.js'
 import { Queue } from '../../src/server/queue.js'
 import { memoryStore } from '../../src/store/memory.js'
 import { hint, newKey, newSecret, testServer } from '../support/service.js'
@@ -51,16 +52,17 @@ test('millions of values are refused unparsed, and a long list of bad ones at it
   const errorFor = async (field, count) =>
     (await send('/v1/check/input', `{"messages":[{"role":"assistant","${field}":[${'1,'.repeat(count)}1]}]}`)).json
       .error
-  expect((await errorFor('content', 3e6)).message).toMatch(/more than 2097152 values/)
+  expect((await errorFor('content', 3e6)).message).toContain('a list of over 131072 items')
   for (const field of ['content', 'tool_calls']) {
-    expect((await errorFor(field, 1.9e6)).message).toContain(`${field}: expected at most 10000 items`)
+    expect((await errorFor(field, 1e5)).message).toContain(`${field}: expected at most 10000 items`)
     expect((await errorFor(field, 5000)).message).toContain(`${field}[0]`)
   }
 })
 
 test.each([
-  [`{"messages":[${'{},'.repeat(6e5)}1]}`, 413, 'more than 524288 strings, lists and objects'],
-  [`{${Array.from({ length: 2e4 }, (_, i) => `"k${i}":1`)}}`, 413, 'more than 16384 fields in one object'],
+  [`[${`[${'1,'.repeat(1e5)}1],`.repeat(21)}1]`, 413, 'more than 2097152 values'],
+  [`[${`[${'{},'.repeat(1e5)}1],`.repeat(6)}1]`, 413, 'more than 524288 strings, lists and objects'],
+  [`{${Array.from({ length: 2e4 }, (_, i) => `"k${i}":1`)}}`, 400, 'an object of over 16384 fields'],
   [`{"messages":${'\n'.repeat(1e6)}[1 1]}`, 400, 'line 1000001, column 4'],
 ])('a costly body is refused with its cause, %#', async (body, status, cause) => {
   const { send } = await serverWith({})
@@ -152,4 +154,10 @@ test('closing cuts off what is left at the deadline', async () => {
   const { socket, answer } = raw(server, `${POST}content-length: 9\r\nexpect: 100-continue\r\n\r\n`)
   expect(await answer).toMatch(/100 Continue/)
   await Promise.all([server.close(), once(socket, 'close')])
+})
+
+test('JSON inside a string is not parsed if its values would fill the memory', () => {
+  const json = `[${'1,'.repeat(2 ** 21)}1]`
+  expect(tryParseJson(json)).toBeUndefined()
+  expect(tryParseJson(json, Infinity)).toHaveLength(2 ** 21 + 1)
 })

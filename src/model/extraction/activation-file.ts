@@ -196,7 +196,7 @@ export function openActivationFile(path: string): ActivationFile {
       `${path}: not a ${FORMAT.format} file${array ? `, or ${place} is missing` : ''}; say what an array of your own holds with \`tripline import\` or importActivations`,
     )
   }
-  return activationsIn(path, openArtifact(FORMAT, tryParseJson(String(json)), place), array ?? tensors)
+  return activationsIn(path, openArtifact(FORMAT, tryParseJson(String(json), Infinity), place), array ?? tensors)
 }
 
 export function readWhole({ header, statesOf }: ActivationFile): Activations {

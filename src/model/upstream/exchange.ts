@@ -90,7 +90,7 @@ export async function exchange(
       parts.push(part)
       progress()
     }
-    return tryParseJson(new TextDecoder().decode(Buffer.concat(parts)))
+    return tryParseJson(new TextDecoder().decode(Buffer.concat(parts)), Infinity)
   }
 
   if (ok) return { headers, progress, bytes, json }

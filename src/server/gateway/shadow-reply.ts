@@ -18,7 +18,7 @@ export const isEventStream = (headers: Headers): boolean =>
   /^text\/event-stream\b/i.test(headers.get('content-type') ?? '')
 
 function objectIn(text: string): Json | undefined {
-  const value = tryParseJson(text)
+  const value = tryParseJson(text, Infinity)
   return isRecord(value) ? value : undefined
 }
 
