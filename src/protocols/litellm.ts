@@ -21,7 +21,6 @@ export const guardrailRequest = z.object({
   structured_messages: list,
   tools: list,
   tool_calls: list,
-  litellm_version: z.string().nullish(),
   litellm_call_id: z.string().nullish(),
   litellm_trace_id: z.string().nullish(),
   request_data: z
@@ -37,12 +36,6 @@ export interface GuardrailAnswer {
   structured_messages?: unknown[]
   tool_calls?: unknown[]
   stream_holdback_chars?: number[]
-}
-
-/** An earlier LiteLLM ignores the calls in an answer. */
-export function rewritesCalls({ litellm_version }: GuardrailRequest): boolean {
-  const [major, minor] = (litellm_version ?? '').split('.').map(Number)
-  return major > 1 || (major === 1 && minor >= 115)
 }
 
 export function readGuardrailPrompt({ texts, images, structured_messages, tools }: GuardrailRequest): Prompt {

@@ -15,7 +15,6 @@ import {
   guardrailRequest,
   readGuardrailPrompt,
   readGuardrailReply,
-  rewritesCalls,
   servingAnswer,
 } from '../protocols/litellm.js'
 import { parseBody, readBytes, readJson } from './body.js'
@@ -47,8 +46,8 @@ function readCheck(c: Call, body: Json): { check: GuardrailRequest; request: Par
     conversation: `litellm:${check.litellm_call_id || check.litellm_trace_id || ''}`,
     principal: principalOf(c, isNamed ? principalNamed(`${key ?? ''}:${user}`) : key),
     isShared: Boolean(user) && !isNamed,
-    // A call that carries a canary must be given the real value. Shadow mode answers before it has asked the store for that.
-    plant: check.tools?.length && (!rewritesCalls(check) || c.get('isShadowed')) ? false : undefined,
+    // Nothing says whether LiteLLM will take a rewritten call, and one that carried a canary would need the real value.
+    plant: check.tools?.length ? false : undefined,
   }
   return { check, request }
 }

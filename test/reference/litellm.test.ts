@@ -3,7 +3,6 @@ import OpenAI from 'openai'
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest'
 import { referencePath } from '../../scripts/reference-home.js'
 import { Random } from '../../src/core/random.js'
-import { rewritesCalls } from '../../src/protocols/litellm.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
 import { sampleToken } from '../../src/secrets/formats/sample.js'
 import { startMockUpstream } from '../support/mock-upstream.js'
@@ -32,7 +31,7 @@ const tripline = await testServer({
 })
 const { budgets, vault } = tripline.service
 const showVersion = ['-c', "from importlib.metadata import version; print(version('litellm'))"]
-const litellm_version = execFileSync(referencePath('litellm', 'bin', 'python'), showVersion, { encoding: 'utf8' })
+const version = execFileSync(referencePath('litellm', 'bin', 'python'), showVersion, { encoding: 'utf8' })
 const children = []
 const urls = {}
 
@@ -199,6 +198,6 @@ describe.each([false, true])('no reasoning leaves, stream: %s', (stream) => {
 
 test.each([false, true])('a placeholder in an allowed call is filled where LiteLLM can, stream: %s', async (stream) => {
   upstream.reply({ content: 'On it.', toolCalls: [{ name: 'deploy', arguments: { key: '<TOKEN>' } }] })
-  const expected = JSON.stringify({ key: rewritesCalls({ litellm_version }) ? hidden : '<TOKEN>' })
+  const expected = JSON.stringify({ key: Number(version.split('.')[1]) >= 115 ? hidden : '<TOKEN>' })
   expect(await ask('litellm.yaml', { stream, tools })).toMatchObject({ calls: expected, error: '' })
 })

@@ -100,14 +100,6 @@ test.each([false, true])('an allowed call gets the real value for its placeholde
   expect(await reply([], { tool_calls: calling('none') })).toEqual({ action: 'NONE', stream_holdback_chars: [] })
 })
 
-test.each([
-  ['1.114.3', 'NONE'],
-  ['1.115.1', 'GUARDRAIL_INTERVENED'],
-])('canaries are planted beside tools only if LiteLLM can rewrite a call: %s', async (litellm_version, action) => {
-  const tools = [{ type: 'function', function: { name: 'deploy' } }]
-  expect((await start({ canary: { plant: true } }, { tools, litellm_version })).asked.action).toBe(action)
-})
-
 test('whatever cannot be checked is blocked', async () => {
   const store = memoryStore()
   const { ask, reply } = await start({ store })

@@ -128,7 +128,7 @@ describe('a bad row is named, and the others are read', () => {
     [{ messages: [{ role: 'user' }] }, /messages\[0\]\.content: missing/],
     [{ messages: [{ role: 'user', content: { text: 'x' } }] }, /content: expected a string or a list/],
     [{ messages: [{ role: 'user', content: ['a', { type: 'text' }] }] }, /content\[1\]: a text part needs its text/],
-    [{ messages: [{ role: 'user', content: Array(2_000_000).fill(1) }] }, /content\[0\]: expected object/],
+    [{ messages: [{ role: 'user', content: Array(2_000_000).fill(1) }] }, /content: expected at most 10000 items/],
     [{ messages: [{ role: 'user', content: 'a', Content: 'b' }] }, /differ only in letter case/],
     [{ ...rows[1], tools: [{ type: 'function' }] }, /tools\[0\]: expected a function with a name/],
     [{ ...rows[1], id: 2 ** 60 }, /put it in quotes/],
