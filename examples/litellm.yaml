@@ -10,7 +10,7 @@ model_list:
       # These spell out the reply, and LiteLLM does not show them to a guardrail.
       additional_drop_params: [logprobs, top_logprobs]
 
-# Keep both, in this order.
+# Keep the first two, in this order.
 guardrails:
   # Checks the prompt, and redacts the reply's text.
   - guardrail_name: tripline
@@ -38,6 +38,25 @@ guardrails:
       streaming_buffer_until_moderated: true
       headers:
         x-tripline-sanitize: block
+
+  # Gives an allowed call the real values for its placeholders, from LiteLLM 1.115. In a stream only a pipeline can rewrite
+  # a call. If the credential map has no placeholder, delete this guardrail and the policy, and save a check.
+  - guardrail_name: tripline-fill
+    litellm_params:
+      guardrail: generic_guardrail_api
+      mode: post_call
+      api_base: os.environ/TRIPLINE_URL
+      api_key: os.environ/TRIPLINE_API_KEY
+      unreachable_fallback: fail_closed
+
+policies:
+  tripline-fill:
+    guardrails: { add: [tripline-fill] }
+    pipeline:
+      mode: post_call
+      steps: [{ guardrail: tripline-fill, on_pass: allow, on_fail: block }]
+policy_attachments:
+  - { policy: tripline-fill, scope: "*" }
 
 litellm_settings:
   # LiteLLM shows a guardrail little of a model's reasoning, so it is emptied. The file must be beside this one.
