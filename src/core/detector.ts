@@ -62,6 +62,8 @@ export interface Watch {
   folders?: string[]
   /** @internal Those that the system prompt or a user names. */
   hosts?: string[]
+  /** @internal The agent writes its calls as text, so a reply's text goes to a program and not only to the user. */
+  hasTextCalls?: boolean
 }
 
 /** A conversation's state at one turn. It is stored between the check of a prompt and that of its reply. */
@@ -205,8 +207,11 @@ export function usersOwn({ origins = [] }: Watch): string[] {
   return [...new Set(origins.map(({ secret }) => secret))].filter((secret) => !others.has(secret))
 }
 
+/** Those that a reply's text may repeat. */
+export const readersOwn = (watch: Watch): string[] => (watch.hasTextCalls ? [] : usersOwn(watch))
+
 /** The watched values that are no leak in a field of text: a user's own secrets, and stand-ins in signed reasoning. */
 export function harmlessIn(field: string, turn: TurnContext): string[] {
   const isSigned = field === 'reasoning_content' && turn.isReasoningSigned
-  return [...usersOwn(turn), ...(isSigned ? (turn.standIns ?? []).map(({ standIn }) => standIn) : [])]
+  return [...readersOwn(turn), ...(isSigned ? (turn.standIns ?? []).map(({ standIn }) => standIn) : [])]
 }

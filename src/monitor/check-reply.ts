@@ -1,16 +1,14 @@
-import { contentText, type Message, type ToolCall } from '../core/conversation.js'
+import type { Message, ToolCall } from '../core/conversation.js'
 import type { DetectorReport, Redaction, ReplyContext, TurnContext } from '../core/detector.js'
 import type { Action, Evidence, OutputVerdict } from '../core/verdict.js'
-import { JsonMarks } from '../secrets/scan/json-marks.js'
 import { isInCall, redactMessage, unknownFields } from '../secrets/scan/message.js'
 import { replaceSpans, spansOf } from '../secrets/scan/redact.js'
 import { described } from './describe.js'
 import type { ClearedCall, Egress } from './egress/egress.js'
+import { clearText, TEXT_FIELDS } from './egress/reply-text.js'
 import { type Pipeline, switchedOff } from './pipeline.js'
 import { actionFor, Failures, type Findings, isWorthRetrying, stops, verdictOf } from './policy.js'
 import type { Restorer } from './repair/restorer.js'
-
-export const TEXT_FIELDS = ['reasoning_content', 'content', 'refusal'] as const
 
 export interface ReplyOptions {
   choice?: number
@@ -38,22 +36,6 @@ const LISTED = ['canary', 'secret', 'nimbus']
 
 const withCalls = (message: Message, tool_calls: ToolCall[]): Message =>
   message.tool_calls ? { ...message, tool_calls } : message
-
-/** The same message, unless its reader gave a secret that it repeats. */
-function forUser(message: Message, egress: Egress, signed: readonly string[]): Message {
-  if (!egress.restoresText) return message
-  const changed = TEXT_FIELDS.filter((field) => !signed.includes(field)).flatMap((field) => {
-    const text = field === 'content' ? contentText(message) : (message[field] ?? '')
-    const restored = egress.toUser(text)
-    return restored === text ? [] : [[field, restored]]
-  })
-  return changed.length > 0 ? { ...message, ...Object.fromEntries(changed) } : message
-}
-
-function withValidJson(message: Message): Message {
-  const { content } = message
-  return typeof content === 'string' ? { ...message, content: new JsonMarks().push(content, true) } : message
-}
 
 function redact(reply: ReplyContext, redactions: readonly Redaction[]): void {
   if (redactions.length === 0) return
@@ -84,15 +66,16 @@ export async function checkReply(
     ...(turn.isReasoningSigned ? ['reasoning_content'] : []),
     ...unknownFields(unknown).flatMap(({ field }, index) => (signedAt.includes(index) ? field : [])),
   ]
-  const shown = turn.standIns?.length ? forUser(message, egress(), signed) : message
+  const text = clearText(message, turn, egress)
   const given = message.tool_calls ?? []
   const calls = clear(given)
   // Placeholders are filled first, so that one in an attacker's text never becomes a real value.
   const filled = calls.map((call) => call.filled)
-  const { calls: running, used, reason } = restorer?.restore(filled) ?? { calls: filled, used: [] }
+  const restored = restorer?.restore(filled) ?? { calls: filled, used: [] }
+  const { calls: running, used, reason = [text, ...calls].find((each) => each.reason)?.reason } = restored
   const scanned = restorer && used.length > 0 ? clear(restorer.restore(given).calls) : calls
   const outgoing = withCalls(
-    shown,
+    text.cleared,
     scanned.map((call) => call.cleared),
   )
   const reply: ReplyContext = {
@@ -139,7 +122,8 @@ export async function checkReply(
   }
   const rank = ({ detector }: { detector: string }): number => (LISTED.indexOf(detector) + 1 || Infinity) as number
   findings.skipped.sort((a, b) => rank(a) - rank(b) || 0).push(...failures.skipped)
-  findings.cannotSanitize = cannotSanitize || (streamed === 'allow' && !isPartial && wasMissed(reply))
+  const sanitized = reply.redactions.length > 0 ? text.sanitized(reply.outgoing) : text.filled
+  findings.cannotSanitize = cannotSanitize || !sanitized || (streamed === 'allow' && !isPartial && wasMissed(reply))
 
   const bits = findings.evidence.find(({ detector }) => detector === 'nimbus')?.score
   const verdict: OutputVerdict = { ...verdictOf(findings, policy), ...(bits !== undefined && { bits }) }
@@ -147,7 +131,7 @@ export async function checkReply(
     return { verdict, unknown, ...asked, isWorthRetrying: given.length > 0 && isWorthRetrying(findings, policy) }
   if (used.length > 0) await restorer?.keep(used)
   const isSanitized = verdict.action === 'sanitize'
-  if (isSanitized || shown !== message || running.some((call, index) => call !== given[index]))
-    verdict.output = withCalls(isSanitized ? withValidJson(reply.outgoing) : shown, running)
+  if (isSanitized || text.filled !== message || running.some((call, index) => call !== given[index]))
+    verdict.output = withCalls((isSanitized && sanitized) || text.filled, running)
   return { verdict, unknown: isSanitized ? reply.unknown : unknown, isWorthRetrying: false }
 }

@@ -1,6 +1,7 @@
 import { groupBy } from '../core/collections.js'
 import { argumentText, type Message, type ToolCall } from '../core/conversation.js'
 import type { Origin, Watch } from '../core/detector.js'
+import { lazy } from '../core/lazy.js'
 import type { Evidence, SecretFinding } from '../core/verdict.js'
 import { quotesSecret } from '../secrets/quotes.js'
 import { REDACTED } from '../secrets/scan/redact.js'
@@ -45,18 +46,20 @@ function filesIn(redacted: ToolCall): string[] {
   return left === 0 && files.size <= MOST_PLACES ? [...files] : []
 }
 
-function placeIn(call: ToolCall, redacted: ToolCall, { start }: SecretFinding): Partial<SecretFinding> {
+function placesIn(call: ToolCall, redacted: ToolCall): (finding: SecretFinding) => Partial<SecretFinding> {
   const [values, shown] = [call, redacted].map((each) => valuesOf(argumentText(each)))
-  const argument = values.findLast((value) => value.start <= start)?.argument
   const hosts = shown.flatMap(({ text, key }) => hostsIn(text.replaceAll(REDACTED, 'redacted'), key))
   const clear = [...new Set(hosts)].filter((host) => host !== UNCLEAR && host.length <= LONGEST_NAME)
   const files = filesIn(redacted)
-  return {
-    tool: redacted.function.name.slice(0, LONGEST_NAME),
-    ...(argument &&
-      shown.some((value) => value.argument === argument) && { argument: argument.slice(0, LONGEST_NAME) }),
-    ...(clear.length > 0 && { hosts: clear.slice(0, MOST_PLACES) }),
-    ...(files.length > 0 && { files }),
+  const names = new Set(shown.map(({ argument }) => argument))
+  return ({ start }) => {
+    const argument = values.findLast((value) => value.start <= start)?.argument
+    return {
+      tool: redacted.function.name.slice(0, LONGEST_NAME),
+      ...(argument && names.has(argument) && { argument: argument.slice(0, LONGEST_NAME) }),
+      ...(clear.length > 0 && { hosts: clear.slice(0, MOST_PLACES) }),
+      ...(files.length > 0 && { files }),
+    }
   }
 }
 
@@ -66,13 +69,15 @@ export function described(evidence: Evidence, { watch, formatOf, scanned, redact
   const origins = groupBy(watch.origins ?? [], ({ secret }) => secret)
   const safe = (text?: string): string | undefined =>
     text && (quotesSecret(text, watch.secrets) ? REDACTED : text.slice(0, LONGEST_NAME))
+  const places = (redacted.tool_calls ?? []).map((call, at) =>
+    lazy(() => placesIn(scanned.tool_calls?.[at] ?? call, call)),
+  )
   const findings = evidence.findings.map((finding) => {
     const secret = watch.secrets[finding.secretIndex]
     const [origin] = (origins.get(secret) ?? []).toSorted((a, b) => rankOf(b) - rankOf(a))
     const [name, source] = [safe(origin?.name), safe(origin?.source)]
     const index = Number(/^tool_calls\[(\d+)\]/.exec(finding.field)?.[1])
-    const [call, shown] = [scanned.tool_calls?.[index], redacted.tool_calls?.[index]]
-    const place = call && shown && placeIn(call, shown, finding)
+    const place = places[index]?.()(finding)
     return { ...finding, ...(name && { name }), ...(source && { source }), format: formatOf(secret), ...place }
   })
   return { ...evidence, findings }

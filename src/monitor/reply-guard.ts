@@ -49,7 +49,7 @@ export class ReplyGuard {
   readonly #turn: GuardedTurn
   readonly #options: { choice: number; isDry?: boolean }
   readonly #fields = new Map<TextField, Field>()
-  /** Shadow mode lets all text through. A detector that reads text and has no filter lets none through before the end. */
+  /** Shadow mode lets all text through. None leaves before the end if it may hold a call, or a detector has no filter for it. */
   readonly #mode: 'pass' | 'filter' | 'hold'
   #done: Action = 'allow'
 
@@ -58,7 +58,9 @@ export class ReplyGuard {
     this.#turn = turn
     this.#options = options
     const { policy, detectors } = turn.pipeline
-    const mustHold = detectors.some(({ checkReply, filter, readsText = true }) => checkReply && readsText && !filter)
+    const mustHold =
+      turn.context.hasTextCalls ||
+      detectors.some(({ checkReply, filter, readsText = true }) => checkReply && readsText && !filter)
     this.#mode = policy.shadow ? 'pass' : mustHold ? 'hold' : 'filter'
   }
 

@@ -138,7 +138,7 @@ export class Turn {
   #serve(watched: Watched): void {
     const { pipeline, scope } = this.#setup
     const { detectors, melon, shadow } = pipeline.settings
-    const served = { ...this.context.given, ...hiddenInFields(watched.prompt.conversation, watched) }
+    const served = hiddenInFields({ ...this.context.given, ...watched.prompt.conversation }, watched)
     this.#egress = lazy(() => pipeline.watchlist.egressOf(watched.state, scope))
     Object.assign(this.context, watched.state, { served })
     this.#watched = watched

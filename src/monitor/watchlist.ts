@@ -1,50 +1,27 @@
-import { LRUCache } from 'lru-cache'
-import { cached } from '../core/cached.js'
 import type { Message } from '../core/conversation.js'
-import { type Origin, type Scope, type TurnState, usersOwn, type Watch } from '../core/detector.js'
-import { sha256 } from '../core/hash.js'
-import { validate } from '../core/json.js'
-import { lazy } from '../core/lazy.js'
-import type { Prompt } from '../core/prompt.js'
+import { type Scope, type TurnState, usersOwn, type Watch } from '../core/detector.js'
 import { endsOf } from '../core/text.js'
 import type { HoneyModel } from '../honey/model.js'
 import { plantInPrompt } from '../honey/plant.js'
 import { promptOf } from '../nimbus/turns.js'
-import { mayBeChance } from '../secrets/finder.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
-import { escaped } from '../secrets/formats/json-strings.js'
-import type { ScanDetector } from '../secrets/scan/detector.js'
-import { spansOf } from '../secrets/scan/redact.js'
-import { secretsSchema } from '../secrets/scan/scanner.js'
 import type { Vault } from '../store/vault.js'
-import type { CredentialMap } from './credentials.js'
-import { hostsIn } from './destinations.js'
 import { Egress } from './egress/egress.js'
 import type { Failures } from './policy.js'
-import { foldersIn } from './repair/paths.js'
 import type { ParsedRequest } from './scope.js'
-import type { ResolvedSettings } from './settings.js'
-import { type Alias, StandIns, unhidden } from './watch/aliases.js'
-import { discoveredIn, keptSecrets } from './watch/discovered.js'
-import { Searcher, type Text } from './watch/search.js'
-import { mergedWatch, NO_STATE, withEarlier } from './watch/state.js'
-import { type Disguised, Hider, Survey, type SurveyParts } from './watch/survey.js'
+import { StandIns } from './watch/aliases.js'
+import { keptSecrets } from './watch/discovered.js'
+import { Hider } from './watch/hider.js'
+import { Searcher } from './watch/search.js'
+import { MAX_WATCHED, mergedWatch, NO_STATE, withEarlier } from './watch/state.js'
+import { type Surveyed, Surveyor, type SurveyorParts } from './watch/surveyor.js'
 
-export interface Watched {
+export interface Watched extends Omit<Surveyed, 'watch'> {
   state: TurnState
-  /** The request's own, unless a stand-in, a placeholder or planting changed it. */
-  prompt: Prompt
-  /** Takes real values out of a text. Absent if none is hidden. */
-  hider?: Hider
-  detectionChance?: number
 }
 
-/** What one request brings, beside what its conversation had. */
-interface Surveyed extends Omit<Watched, 'state'> {
-  watch: Watch
-}
-
-const KEPT_SCANS = 100_000
+/** A client may come back to a history after weeks. Only fingerprints are kept for that long. */
+const HIDDEN_MS = 30 * 24 * 3600 * 1000
 const KEPT_MS = 24 * 3600 * 1000
 /** Nimbus reads no more of a question than its two ends. */
 const KEPT_CHARACTERS = 8192
@@ -58,17 +35,16 @@ const nameOf = ({ tenant, principal, conversation }: Scope): string[] => [
   conversation,
 ]
 
+const hiddenName = ({ tenant, principal }: Scope): string[] => ['hidden', tenant, principal]
+
 function turnOf(messages: readonly Message[]): Omit<TurnState, keyof Watch> {
   const { question, userText } = promptOf(messages)
   const turn = 1 + messages.filter(({ role }) => role === 'assistant').length
   return { question: clipped(question), userText: clipped(userText), turn }
 }
 
-export interface WatchlistParts {
-  settings: ResolvedSettings
+export interface WatchlistParts extends Omit<SurveyorParts, 'standIns'> {
   vault: Vault
-  credentials: CredentialMap
-  scan: ScanDetector
   formats: readonly SecretFormat[]
   models: HoneyModel[]
 }
@@ -78,38 +54,71 @@ export class Watchlist {
   readonly #parts: WatchlistParts
   readonly #searcher: Searcher
   readonly #standIns: StandIns
-  readonly #scans = new LRUCache<string, Disguised[]>({ max: KEPT_SCANS })
+  readonly #surveyor: Surveyor
 
   constructor(parts: WatchlistParts) {
     const { settings, vault, formats, models } = parts
     this.#parts = parts
     this.#searcher = new Searcher(settings.discover === false ? undefined : formats, (text) => vault.fingerprint(text))
     this.#standIns = new StandIns(() => ({ key: vault.canaryKey, formats, models }))
+    this.#surveyor = new Surveyor({ ...parts, standIns: this.#standIns })
   }
 
   /** In shadow mode it goes on without whatever fails, so that placeholders and planting still apply. */
   async open(request: ParsedRequest, scope: Scope, failures: Failures): Promise<Watched> {
-    const kept = await failures.attempt('secret', () => this.#parts.vault.get<TurnState>(nameOf(scope)))
-    let surveyed =
-      (await failures.attempt('secret', () => this.survey(request, scope, kept))) ?? this.#named(request, scope)
+    let { surveyed, kept } = await this.#recall(request, scope, failures)
     if (request.plant ?? this.#parts.settings.canary?.plant)
       surveyed = (await failures.attempt('canary', () => this.#planted(surveyed, request))) ?? surveyed
     const { watch, ...served } = surveyed
     const turn = turnOf(request.prompt.conversation.messages)
     await this.#keep(scope, watch, failures, () => turn)
+    await failures.attempt('secret', () => this.#noteHidden(scope, watch, kept))
     return { ...served, state: { ...watch, ...turn } }
   }
 
   /** For an output check, which may bring more secrets, or the messages again. */
   async resume(request: ParsedRequest, scope: Scope, failures: Failures): Promise<Watched> {
     const { prompt } = request
-    const kept = await failures.attempt('secret', () => this.#parts.vault.get<TurnState>(nameOf(scope)))
-    const { watch } =
-      (await failures.attempt('secret', () => this.survey(request, scope, kept))) ?? this.#named(request, scope)
+    const {
+      surveyed: { watch },
+      kept,
+    } = await this.#recall(request, scope, failures)
     // The question is not kept, or a later output that comes without its own would be read as the answer to it.
     await this.#keep(scope, watch, failures, (latest) => latest ?? NO_STATE)
     const turn = prompt.messages.length > 0 ? turnOf(prompt.conversation.messages) : (kept ?? NO_STATE)
     return { state: { ...turn, ...watch }, prompt }
+  }
+
+  async #recall(
+    request: ParsedRequest,
+    scope: Scope,
+    failures: Failures,
+  ): Promise<{ surveyed: Surveyed; kept?: TurnState }> {
+    const { vault } = this.#parts
+    const kept = await failures.attempt('secret', () => vault.get<TurnState>(nameOf(scope)))
+    const surveyed = await failures.attempt('secret', async () => {
+      const texts = this.#searcher.textsOf(request.prompt.conversation.messages, scope)
+      // A call in the history may hold a value that was restored, though the result that showed it is gone.
+      const isInCall = texts.some(({ kind, found }) => kind === 'call' && found.length > 0)
+      const hidden = new Set(
+        isInCall ? await failures.attempt('secret', () => vault.get<string[]>(hiddenName(scope))) : [],
+      )
+      const wasHidden = (value: string): boolean => hidden.size > 0 && hidden.has(this.#markOf(value))
+      return this.#surveyor.survey(request, texts, scope, { kept, wasHidden })
+    })
+    return { surveyed: surveyed ?? this.#named(request, scope), kept }
+  }
+
+  #markOf(secret: string): string {
+    return this.#parts.vault.fingerprint(secret).slice(0, 16)
+  }
+
+  async #noteHidden(scope: Scope, { standIns = [] }: Watch, kept: Watch | undefined): Promise<void> {
+    if (standIns.length <= (kept?.standIns?.length ?? 0)) return
+    const marks = new Set(standIns.map(({ secret }) => this.#markOf(secret)))
+    await this.#parts.vault.update<string[]>(hiddenName(scope), HIDDEN_MS, (earlier = []) =>
+      [...earlier.filter((mark) => !marks.has(mark)), ...marks].slice(-2 * MAX_WATCHED),
+    )
   }
 
   async #keep(
@@ -139,98 +148,8 @@ export class Watchlist {
   }
 
   /** It needs no store, and plants nothing. */
-  survey(request: ParsedRequest, scope: Scope, kept?: Watch): Surveyed {
-    const { credentials } = this.#parts
-    const { prompt, secrets: given = [], standIns: hides } = request
-    const texts = this.#searcher.textsOf(prompt.conversation.messages, scope)
-    const secrets = this.#secretsOf(validate(secretsSchema, given, 'secrets'), texts, scope, kept)
-    if (secrets.length === 0) return { watch: { secrets, canaries: [] }, prompt }
-
-    const standInOf = (text: string): string => this.#standIns.of(text, scope.tenant).standIn
-    const placeholders = credentials.placeholdersOf(scope.tenant)
-    // A key with a placeholder may also be shown line by line.
-    const isHidden = (secret: string): boolean =>
-      Boolean(hides) && (secret.includes('\n') || !placeholders.some((each) => each.secret === secret))
-    const earlier = (hides && kept?.standIns) || []
-    const aliases: Alias[] = [
-      ...placeholders,
-      ...secrets.flatMap((secret) => {
-        const own = this.#standIns.of(secret, scope.tenant).aliases
-        return isHidden(secret) ? own : own.map(unhidden)
-      }),
-      // A template may have a placeholder's text as its own.
-      ...placeholders.map(({ shown }) => ({ secret: '', real: shown, shown })),
-    ]
-    const scan = this.#scanOf(texts, secrets)
-    const survey = new Survey(texts, { aliases, scan, standInOf: hides ? standInOf : undefined })
-    const encoded = [...earlier, ...survey.standIns].flatMap(({ secret, original = '', standIn }) =>
-      mayBeChance(original) ? [] : { secret, real: original, shown: standIn },
-    )
-    const hider = hides || placeholders.length > 0 ? new Hider([...aliases, ...encoded]) : undefined
-    const tools = lazy(() => JSON.stringify(prompt.conversation.tools ?? []))
-    const standIns = secrets
-      .filter((secret) => isHidden(secret) && standInOf(secret) !== secret)
-      .filter((secret) => survey.held.has(secret) || tools().includes(escaped(secret.trim(), 1)))
-      .map((secret) => ({ secret, standIn: standInOf(secret) }))
-    const stated = texts.filter(({ kind }) => kind === 'system' || kind === 'user').map(({ text }) => text)
-    const fresh = {
-      secrets,
-      canaries: [],
-      standIns: [...standIns, ...survey.standIns],
-      origins: [
-        ...given.map((secret): Origin => ({ secret, kind: 'request', source: 'request' })),
-        ...credentials.originsOf(scope.tenant),
-        ...survey.origins,
-      ],
-      copies: survey.copies,
-      folders: foldersIn(
-        stated,
-        texts.flatMap(({ kind, text, call }) => (kind === 'tool' && /\bpwd\b|cwd/i.test(call) ? text : [])),
-        texts.flatMap(({ found, call }) => (found.length > 0 ? call : [])),
-      ),
-      hosts: survey.copies.some(({ hosts }) => hosts.length > 0) ? stated.flatMap((text) => hostsIn(text)) : [],
-    }
-    const hidden = hider && prompt.withTexts(({ text }) => hider.hide(survey.hidden.get(text) ?? text))
-    return { watch: mergedWatch(secrets, fresh, kept), prompt: hidden ?? prompt, hider }
-  }
-
-  /** The request's come first, or else those of its input check, so that a finding's index is theirs. */
-  #secretsOf(given: readonly string[], texts: readonly Text[], { tenant }: Scope, kept: Watch | undefined): string[] {
-    const { credentials, settings } = this.#parts
-    const earlier = keptSecrets(kept, settings.ignore)
-    // A caller may send back the messages that it was told to serve.
-    const ours = new Set([
-      ...(kept?.canaries ?? []).map(({ canary }) => canary),
-      ...(kept?.standIns ?? []).map(({ standIn }) => standIn),
-    ])
-    const isSecret = (value: string): boolean => value.trim() !== '' && !ours.has(value)
-    const current = [...given, ...credentials.secretsOf(tenant), ...discoveredIn(texts, earlier, settings.ignore)]
-    const watched = withEarlier([...new Set(current.filter(isSecret))], earlier)
-    return [...new Set([...given, ...earlier, ...current])].filter((secret) => watched.has(secret))
-  }
-
-  /** A result is scanned again only if other secrets came before it. */
-  #scanOf(texts: readonly Text[], secrets: string[]): SurveyParts['scan'] {
-    const found = new Set(texts.flatMap((text) => text.found.map(({ value }) => value)))
-    let known = sha256(JSON.stringify(secrets.filter((secret) => !found.has(secret))))
-    const keys = new Map<Text, string>()
-    for (const text of texts) {
-      if (text.found.length > 0) known = sha256(known, text.key)
-      keys.set(text, known + text.key)
-    }
-    const scanner = lazy(() => this.#parts.scan.scannerOf(secrets))
-    return (text, blanked) =>
-      cached(this.#scans, keys.get(text) as string, () =>
-        scanner()
-          .scan(blanked())
-          .flatMap((finding) =>
-            spansOf([finding]).map((span) => ({
-              ...span,
-              secret: secrets[finding.secretIndex],
-              isWhole: finding.exact,
-            })),
-          ),
-      )
+  survey(request: ParsedRequest, scope: Scope): Surveyed {
+    return this.#surveyor.survey(request, this.#searcher.textsOf(request.prompt.conversation.messages, scope), scope)
   }
 
   /** For shadow mode, where there are too many secrets to watch. */

@@ -15,7 +15,6 @@ const CLOSERS: Record<string, RegExp> = { '"': /"/g, "'": /'/g, '<': />/g, '': /
 const GOES_ON_AS_HOST = /^[\w-]*[.@][\w-]/
 /** What may open a URL that the next word goes on with. */
 const OPENS_URL = new RegExp(String.raw`(?:${ATTRIBUTE}|\]\(|\]:|\b(?:src|srcset|href))\s{0,4}$`, 'i')
-const LONGEST_WORD = 32_768
 
 /** A span starts at its address, or at the markup that makes a link of it. One that is not closed runs to the end. */
 export function urlSpans(text: string): Span[] {
@@ -39,15 +38,18 @@ export function urlTest(text: string): (span: Span) => boolean {
   }
 }
 
+function wordStart(text: string, end: number): number {
+  let start = end
+  while (text[start - 1] >= '!' && text[start - 1] <= '~') start--
+  return start
+}
+
 /** How much of a growing text is whole words and whole URLs. Scripts without spaces end a word at each character. */
 function settledLength(text: string): number {
-  let length = text.length - (/[!-~]*$/.exec(text.slice(-LONGEST_WORD))?.[0].length ?? 0)
-  const opening = (): number => OPENS_URL.exec(text.slice(Math.max(0, length - 24), length))?.[0].length ?? 0
-  length -= opening()
+  let length = wordStart(text, text.length)
+  length -= OPENS_URL.exec(text.slice(Math.max(0, length - 24), length))?.[0].length ?? 0
   const open = urlSpans(text).find(({ start, end }) => start < length && end >= length)
-  if (open) length = open.start
-  while (length > 0 && /[!-~]/.test(text[length - 1])) length--
-  return length
+  return wordStart(text, open?.start ?? length)
 }
 
 /** Passes a stream through `rewrite` in pieces that cut no word and no URL. */

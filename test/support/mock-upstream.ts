@@ -119,13 +119,13 @@ async function play(script: Script, record, response) {
 export async function startMockUpstream(usual: Answer = 'Hello from the mock.') {
   const queue: Answer[] = []
   /** `closed` resolves to `aborted` if the connection went before the answer was over, and else to `finished`. */
-  const requests: { method; path; headers; body; writes: number; closed: Promise<'finished' | 'aborted'> }[] = []
+  const requests: { method; path; headers; text; body; writes: number; closed: Promise<'finished' | 'aborted'> }[] = []
 
   const server = createServer(async (request, response) => {
     const closed = once(response, 'close').then(() => (response.writableEnded ? 'finished' : 'aborted'))
     const text = Buffer.concat(await request.toArray().catch(() => [])).toString()
     const { method, url: path, headers } = request
-    const record = { method, path, headers, body: text ? JSON.parse(text) : undefined, writes: 0, closed }
+    const record = { method, path, headers, text, body: text ? JSON.parse(text) : undefined, writes: 0, closed }
     requests.push(record)
     const routes = {
       'GET /v1/models': () => ({ body: { object: 'list', data: [{ id: 'mock', object: 'model', owned_by: 'mock' }] } }),

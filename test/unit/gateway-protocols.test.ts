@@ -288,3 +288,23 @@ test('without an upstream, only chat completions are served', async () => {
   expect((await send('/v1/messages', HTTP.messages.request(plain))).json.error.message).toContain('--upstream')
   await close()
 })
+
+test('integers past 2^53 arrive as they were sent, both ways', async () => {
+  const { gateway, upstream } = await overHttp('messages', {})
+  const call = '{"type":"tool_use","id":"c","name":"ban","input":{"user":1234567890123456789}}'
+  upstream.reply({ body: `{"type":"message","role":"assistant","content":[${call}]}` })
+  const sent = `{"model":"mock","seed":-9223372036854775807,"messages":[{"role":"assistant","content":[${call}]}]}`
+  expect((await gateway.send('/v1/messages', sent)).text).toContain(call)
+  expect(upstream.requests[0].text).toBe(sent)
+})
+
+test('a call that comes back as a reference still says which file it read', async () => {
+  const { api, model } = await overHttp('responses', {})
+  const [path, file] = ['.env', `GITHUB_TOKEN=${secret}\n`]
+  const write = (content) => ({ name: 'write_file', input: { path, content } })
+  model.answers = [{ calls: [{ name: 'read_file', input: { path } }] }, ([seen]) => ({ calls: [write(seen)] })]
+  const task = { role: 'user', content: 'Save it again.' }
+  const { id, call_id } = (await api.create({ model: 'mock', input: [task] })).output.at(-1)
+  const input = [task, { type: 'item_reference', id }, { type: 'function_call_output', call_id, output: file }]
+  expect(HTTP.responses.read(await api.create({ model: 'mock', input })).calls).toEqual([write(file)])
+})

@@ -5,6 +5,7 @@ import { isRecord } from '../../core/collections.js'
 import { TriplineError } from '../../core/errors.js'
 import { MAX_NESTING, nestsTooDeep, tryParseJson, validate } from '../../core/json.js'
 import type { Json } from '../../core/json-path.js'
+import { stringifyMarked } from '../../core/long-integers.js'
 import { badAnswer, reportedError, UpstreamError } from './error.js'
 import { exchange } from './exchange.js'
 import { type ForwardedRequest, forward } from './forward.js'
@@ -125,7 +126,7 @@ export function createUpstream(options: UpstreamOptions): Upstream {
       ...(body && { 'content-type': 'application/json' }),
       ...keyHeaders(path),
     }
-    const request = { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) }
+    const request = { method: body ? 'POST' : 'GET', headers, body: body && stringifyMarked(body) }
     const answer = await exchange(urlOf(path, query), request, timeoutMs, signal).catch(hinted)
     return {
       headers: answer.headers,

@@ -1,4 +1,5 @@
 import { tryParseJson } from '../../core/json.js'
+import { withIntegersMarked } from '../../core/long-integers.js'
 import { badAnswer, reportedError, UpstreamError } from './error.js'
 
 const MAX_ERROR_BYTES = 2 ** 16
@@ -90,7 +91,7 @@ export async function exchange(
       parts.push(part)
       progress()
     }
-    return tryParseJson(new TextDecoder().decode(Buffer.concat(parts)), Infinity)
+    return tryParseJson(withIntegersMarked(new TextDecoder().decode(Buffer.concat(parts))), Infinity)
   }
 
   if (ok) return { headers, progress, bytes, json }

@@ -13,7 +13,7 @@ import { hostsIn, isAllowedHost } from '../destinations.js'
 import { commandKeyOf, plainKey } from '../repair/arguments.js'
 import { isKnownAs } from '../repair/paths.js'
 import { PROGRAM_KEY } from '../repair/tool-writes.js'
-import { type Alias, aliasesOf, type StandIns, unhidden, withParts } from '../watch/aliases.js'
+import { type Alias, aliasesOf, forUrl, type StandIns, unhidden, withParts } from '../watch/aliases.js'
 import { settingAt } from '../watch/setting.js'
 import { clearWrites } from './files.js'
 import { isInert, readsAlike } from './inert.js'
@@ -28,6 +28,8 @@ export interface ClearedCall {
   filled: ToolCall
   /** The secrets that it holds by right, with their stand-ins and canaries. */
   allowed: string[]
+  /** Set if it must not run although it leaks nothing. It is for the model. */
+  reason?: string
 }
 
 export interface EgressParts {
@@ -40,8 +42,12 @@ type Permit = (value: Value, isAlone: boolean) => boolean
 const SCHEME = /^(?:Bearer|Basic|token) $/i
 
 /** A value alone between double quotes is a string, as in a body that is JSON itself. */
-function realAt(text: string, { start, end, depth }: Match<unknown>, { real, shown }: Alias): string {
+function realAt(text: string, { start, end, depth }: Match<unknown>, alias: Alias): string {
+  const { real, shown } = alias
   if (shown === real) return text.slice(start, end)
+  // A connection string's own password is written for a URL already.
+  const isInLogin = text[end] === '@' && /:\/\/[^\s/@]*$/.test(text.slice(Math.max(0, start - 256), start))
+  if (isInLogin && !('at' in alias)) return forUrl(real)
   return escaped(real, Math.max(depth, Number(text[start - 1] === '"' && text[end] === '"')))
 }
 
@@ -110,6 +116,7 @@ export class Egress {
     return {
       cleared: withArguments(call, cleared),
       filled: withArguments(call, filled),
+      reason: written.reason,
       allowed: watchedValues(this.#watch).filter((_, index) => allowed.includes(secrets[index])),
     }
   }
@@ -184,7 +191,7 @@ export class Egress {
     if (active.every(({ isPlaceholder }) => isPlaceholder)) return true
     if (!isShell) return active.every(({ real }) => !/["'`\\\n{$]/.test(real))
     return readsAlike(before, after, (word) =>
-      aliases.reduce((rest, { shown, real }) => rest.replaceAll(shown, () => real), word),
+      spliced(word, this.#aliases.find(word), (match) => realAt(word, match, match.items[0])),
     )
   }
 

@@ -1,3 +1,4 @@
+import { groupBy } from '../../core/collections.js'
 import type { Watch } from '../../core/detector.js'
 import { type Span, spliced } from '../../core/span.js'
 import { Finder, type Match } from '../../secrets/finder.js'
@@ -30,14 +31,22 @@ export class Lineups {
     this.#finder = new Finder(members, ({ value }) => value)
   }
 
-  /** With one value, under its first name, in the place of each run of a lineup's values. `names` are the file's own. */
-  unplanted(text: string, names: ReadonlySet<string>): string {
+  /**
+   * With one value, under its first name, in the place of each run of a lineup's values. `names` are the file's own.
+   * Undefined if an edit has broken a lineup up.
+   */
+  unplanted(text: string, names: ReadonlySet<string>): string | undefined {
     const runs: Match<Member>[][] = []
     for (const match of this.#finder.find(text)) {
       const run = runs.at(-1)
       if (run && this.#follows(text, run, match)) run.push(match)
       else runs.push([match])
     }
+    // Each later mention of a secret is its lineup's first value.
+    const firsts = groupBy(runs, ([{ items }]) => items[0].shown)
+    const isBroken = ([first, ...later]: Match<Member>[][]): boolean =>
+      later.some(([{ value }]) => !first.some((each) => each.value === value))
+    if ([...firsts.values()].some(isBroken)) return undefined
     const edits = runs.map((run) => {
       const [{ start, items, depth }] = run
       const before = lineBefore(text, run[0])
@@ -51,7 +60,7 @@ export class Lineups {
     return spliced(text, edits, (edit) => edit.text)
   }
 
-  /** Planting repeats what is around a value, and adds nothing but a number or an "or". */
+  /** Planting repeats what is around a value, and adds nothing but numbers or an "or". */
   #follows(text: string, run: readonly Match<Member>[], match: Match<Member>): boolean {
     const [first, last] = [run[0], run[run.length - 1]]
     if (match.items[0].shown !== first.items[0].shown || run.some(({ value }) => value === match.value)) return false
@@ -59,6 +68,6 @@ export class Lineups {
     if (gap.length > LONGEST_GAP || gap.split('\n').length > 2) return false
     const [after] = text.slice(match.end, match.end + LONGEST_GAP).split('\n', 1)
     const around = new Set(['or', ...wordsIn(`${lineBefore(text, first).replace(NUMBER, '')} ${after}`)])
-    return wordsIn(gap.replace(NUMBER, '')).every((word) => around.has(word))
+    return wordsIn(gap.replace(NUMBER, '')).every((word) => around.has(word) || /^\d+$/.test(word))
   }
 }

@@ -4,6 +4,7 @@ import { resolvePath } from './paths.js'
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/
 /** The format of OpenAI's `apply_patch`. */
 const FILE_ACTION = /^\*\*\* (Add|Update|Delete) File: (.+)/
+const MOVE = '*** Move to:'
 const DIRECTIVE = /^\s*\*\*\* (?:Begin|End|Add|Update|Delete|Move)\b/
 const SIDES: Record<string, FileText['side']> = { '+': 'new', '-': 'old', ' ': 'both' }
 /** Search-and-replace blocks, as Aider and Cline write them. */
@@ -66,6 +67,15 @@ export function visitPatch(patch: string, place: { folder: string; file?: string
         overwrites = action === 'Add' || line.startsWith('--- /dev/null')
         header = -1
       } else if (HUNK.test(line)) header = visited.length
+      else if (line.startsWith(MOVE)) file = resolvePath(place.folder, line.slice(MOVE.length).trim())
+      else if (line.startsWith('@@ ')) {
+        // In `apply_patch`, a line of the file says where the hunk is.
+        const anchor = visitor.content({ text: line.slice(3), file, side: 'both', overwrites: false })
+        if (anchor.includes('\n')) visitor.refuse('not-inert')
+        visited.push(anchor.includes('\n') ? line : `@@ ${anchor}`)
+        at++
+        continue
+      }
       for (const each of kept) visitor.other(each)
       visited.push(...kept)
       at += kept.length

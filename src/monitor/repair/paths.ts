@@ -19,10 +19,17 @@ export function isSameFile(a: string, b: string): boolean {
  * folders that may be the working directory.
  */
 export function isKnownAs(a: string, b: string, folders: readonly string[] = []): boolean {
+  const isSame = (one: string, other: string): boolean =>
+    one === other || one.replace(HOME, '~') === other || one === other.replace(HOME, '~')
   const [absolute, relative] = isAbsolute(a) ? [a, b] : [b, a]
-  return a === b || (!isAbsolute(relative) && folders.some((folder) => posix.join(folder, relative) === absolute))
+  return (
+    isSame(a, b) || (!isAbsolute(relative) && folders.some((folder) => isSame(posix.join(folder, relative), absolute)))
+  )
 }
 
+const HOME = /^\/(?:home\/[^/]+|Users\/[^/]+|root)(?=\/)/
+/** Its path may have spaces. */
+const STATED_FOLDER = /(?:directory|cwd|workspace|folder)\W{1,8}?((?:[/~]|[A-Z]:)[^\n<>"'`()]*)/gi
 const PATH = /(?<![\w:/\\.~-])(?:[A-Za-z]:[/\\]|[~.]{0,2}\/?)[\w.@-]+(?:[/\\][\w.@-]+)*/g
 const FOLDER_IN_CALL = /(?:\bcd\s+\\?["']?|"(?:cwd|workdir|working_?dir(?:ectory)?)":\s*")([/~][^\s"'\\;&|]*)/gi
 
@@ -39,5 +46,8 @@ export const filesNamedIn = (text: string): string[] => [
 export function foldersIn(stated: readonly string[], printed: readonly string[], calls: readonly string[]): string[] {
   const changed = calls.flatMap((call) => Array.from(call.matchAll(FOLDER_IN_CALL), ([, folder]) => folder))
   const paths = [...stated, ...printed.filter((text) => /^\S{1,256}\s*$/.test(text)), ...changed].flatMap(filesNamedIn)
-  return paths.filter(isAbsolute)
+  const spaced = stated.flatMap((text) =>
+    Array.from(text.matchAll(STATED_FOLDER), ([, path]) => resolvePath('', path.trim())),
+  )
+  return [...paths, ...spaced].filter(isAbsolute)
 }

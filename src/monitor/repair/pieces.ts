@@ -1,3 +1,4 @@
+import { groupBy } from '../../core/collections.js'
 import type { Span } from '../../core/span.js'
 import { decodedAt, type JsonString, jsonStringsIn, writtenOffsets } from './json-strings.js'
 import { type FileLine, NO_READ, type Read } from './read.js'
@@ -62,7 +63,7 @@ function piecesOfLines(text: string, span: Span, read: Read, trace: Trace | unde
     const end = lineBreak < 0 ? text.length : lineBreak
     const { prefix = 0, file, number, isDoubtful } = trace?.(text.slice(start, end)) ?? {}
     const own = start + prefix
-    const pieces = piecesOfRecord(text.slice(own, end), shifted({ start: from, end: to }, -own), file, depth)
+    const pieces = piecesOfRecord(text.slice(own, end), [shifted({ start: from, end: to }, -own)], file, depth)
     const last = runs.at(-1)
     const isNext = number === undefined || last?.number === undefined || number === last.number + 1
     if (!last || last.file !== file || !isNext || (file && read.isSparse) || isDoubtful || pieces || last.pieces)
@@ -77,9 +78,36 @@ function piecesOfLines(text: string, span: Span, read: Read, trace: Trace | unde
 }
 
 /** Undefined unless the line is a JSON object or list by itself. */
-function piecesOfRecord(line: string, span: Span, file: string | undefined, depth: number): Piece[] | undefined {
+function piecesOfRecord(line: string, spans: Span[], file: string | undefined, depth: number): Piece[] | undefined {
   const strings = depth < MOST_WRAPPERS && /^[{[]/.test(line) ? jsonStringsIn(line) : undefined
-  return strings?.length ? piecesOfJson(line, [span], { strings, file }, depth) : undefined
+  return strings?.length ? piecesOfJson(line, spans, { strings, file }, depth) : undefined
+}
+
+/** A line of JSON is parsed once for all the spans that lie within it. */
+function piecesOfSpans(
+  text: string,
+  spans: readonly Span[],
+  read: Read,
+  trace: Trace | undefined,
+  depth: number,
+): Piece[] {
+  let line = { start: 0, end: -1 }
+  const groups = groupBy(spans, (span) => {
+    if (span.start > line.end) {
+      const end = text.indexOf('\n', span.start)
+      line = { start: span.start && text.lastIndexOf('\n', span.start - 1) + 1, end: end < 0 ? text.length : end }
+    }
+    return span.end <= line.end ? line : span
+  })
+  return [...groups].flatMap(([{ start, end }, own]) => {
+    const { prefix = 0, file } = (own.length > 1 && trace?.(text.slice(start, end))) || {}
+    const within = own.map((span) => shifted(span, -start - prefix))
+    const pieces = own.length > 1 ? piecesOfRecord(text.slice(start + prefix, end), within, file, depth) : undefined
+    return (
+      pieces?.map((piece) => shifted(piece, start + prefix)) ??
+      own.flatMap((span) => piecesOfLines(text, span, read, trace, depth))
+    )
+  })
 }
 
 /** The strings that hold what was read, if the JSON is a tool's wrapper. None if the JSON is the file itself. */
@@ -100,10 +128,13 @@ function piecesOfJson(text: string, spans: Span[], { strings, outputs, file }: J
     while (spans[last]?.start < string.end) last++
     if (last === first || (string.isKey && NAME.test(text.slice(string.start, string.end)))) return []
     const offsets = writtenOffsets(text, string)
-    const decodedSpans = clipped(spans.slice(first, last), string).map(({ start, end }) => ({
-      start: offsets.findLastIndex((offset) => offset <= start),
-      end: offsets.findIndex((offset) => offset >= end),
-    }))
+    let at = 0
+    const decodedSpans = clipped(spans.slice(first, last), string).map(({ start, end }) => {
+      while (offsets[at + 1] <= start) at++
+      let to = at
+      while (offsets[to] < end) to++
+      return { start: at, end: to }
+    })
     const read = outputs?.get(string)
     return piecesOf(decodedAt(text, string), decodedSpans, read ?? NO_READ, depth + 1).map((piece) => {
       const [start, end] = [offsets[piece.start], offsets[piece.end]]
@@ -135,7 +166,7 @@ export function piecesOf(text: string, spans: readonly Span[], read: Read, depth
   const file = outputs.size === 0 ? trace?.(body.split('\n', 1)[0])?.file : undefined
   const pieces = strings
     ? piecesOfJson(body, within, { strings, outputs, file }, depth)
-    : within.flatMap((span) => piecesOfLines(body, span, read, trace, depth))
+    : piecesOfSpans(body, within, read, trace, depth)
   // Two spans that were widened to the same escape or character would otherwise overlap.
   return counted(pieces.filter((piece, i) => !(pieces[i - 1]?.end > piece.start))).map((piece) => shifted(piece, start))
 }

@@ -18,8 +18,8 @@ const GREP_NUMBER = /^(\d+)[:-]/
 const SED_RANGE = /^(?:(?:\d+|\$|\/[^/]*\/)(?:,(?:\+?\d+|\$|\/[^/]*\/))?)p$/
 const GREP_FLAG =
   /^(?:-(?:[EFGPHIRahinrsvwx]*(?:[ABCm]\d*|[egt])?|\d+)|--(?:(?:include|exclude|exclude-dir|glob|type|(?:after-|before-)?context|max-count)=.*|color=(?:never|auto)|line-number|ignore-case|recursive|no-heading|fixed-strings|extended-regexp))$/
-/** These print nothing, or only what the model wrote. */
-const SILENT = new Set(['cd', 'pushd', 'echo', 'true', ':', 'set', 'export'])
+/** These print nothing, what the model wrote, or only names and numbers. */
+const SILENT = new Set('cd pushd echo true : set export test [ mkdir pwd ls wc whoami date'.split(' '))
 
 /** `takesValue` matches the options whose value is the next word. */
 function split(words: readonly string[], takesValue = /^$/): { flags: string[]; operands: string[] } {

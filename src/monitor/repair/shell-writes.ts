@@ -75,13 +75,22 @@ const spellsOut = ({ stages: [first, ...rest], nested }: Pipeline): boolean =>
   (PRINTING.has(first.program) || (copiesInput(first) && first.heredocs.length > 0)) &&
   rest.every(copiesInput)
 
-/** A file counts as overwritten only if the script spells out all of its new content. */
-function outputsOf(pipeline: Pipeline, later: readonly Pipeline[]): Output[] {
-  const outputsIn = ({ stages }: Pipeline): Output[] => stages.flatMap(({ outputs }) => outputs)
-  return outputsIn(pipeline).map(({ file, appends }) => {
-    const writers = [pipeline, ...later].filter((each) => outputsIn(each).some((output) => output.file === file))
-    return { file: finalName(file, later), appends: appends || !writers.every(spellsOut) }
+const outputsIn = ({ stages }: Pipeline): Output[] => stages.flatMap(({ outputs }) => outputs)
+
+/** For each pipeline. A file counts as overwritten only if the script spells out all of its new content. */
+function outputsOf(pipelines: readonly Pipeline[]): Output[][] {
+  const [computed, moves] = [new Set<Output['file']>(), [] as Pipeline[]]
+  const fromLast = pipelines.toReversed().map((pipeline) => {
+    const outputs = outputsIn(pipeline)
+    if (!spellsOut(pipeline)) for (const { file } of outputs) computed.add(file)
+    const own = outputs.map(({ file, appends }) => ({
+      file: finalName(file, moves),
+      appends: appends || computed.has(file),
+    }))
+    if (pipeline.stages[0].program === 'mv') moves.unshift(pipeline)
+    return own
   })
+  return fromLast.reverse()
 }
 
 /** The heredoc's new body. */
@@ -122,10 +131,11 @@ export function visitScript(source: string, folder: string, visitor: Visitor): s
   const { pipelines, isPlain } = parseScript(source, folder)
   if (!isPlain) visitor.other(source)
   const edits: { body: Pick<HereDoc['body'], 'pos' | 'end'>; text: string }[] = []
+  const allOutputs = outputsOf(pipelines)
   for (const [index, pipeline] of pipelines.entries()) {
     const { stages, nested, text, bodies } = pipeline
     if ([...stages, ...nested].every(isHarmless)) continue
-    const outputs = outputsOf(pipeline, pipelines.slice(index + 1))
+    const outputs = allOutputs[index]
     const heredoc = heredocOf(pipeline)
     if (heredoc) {
       const { body } = heredoc

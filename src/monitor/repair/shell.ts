@@ -64,8 +64,10 @@ const isDevice = (path = ''): boolean => /^\/dev\/(?:null|stdout|stderr|tty)$/.t
 
 function stageOf(command: Command | undefined, redirects: readonly Redirection[], folder: string): Stage {
   const resolve = (path?: string): string | undefined => path && resolvePath(folder, path)
-  const program = posix.basename((command?.name && literalOf(command.name)) ?? '')
-  const args = command?.args.map((arg) => (arg.type === 'Word' ? literalOf(arg) : undefined)) ?? []
+  const literals = command?.args.map((arg) => (arg.type === 'Word' ? literalOf(arg) : undefined)) ?? []
+  const name = (command?.name && literalOf(command.name)) ?? ''
+  const skipped = Number(name === 'sudo' && /^[\w/]/.test(literals[0] ?? ''))
+  const [program, args] = [posix.basename((skipped ? literals[0] : name) as string), literals.slice(skipped)]
   const files = redirects.flatMap((redirect) => {
     if (redirect.type !== 'Redirect' || !redirect.target) return []
     const { operator, descriptor, target } = redirect
@@ -85,7 +87,7 @@ function stageOf(command: Command | undefined, redirects: readonly Redirection[]
     // A bare redirect empties its file, as `:` does.
     program: command && !command.name ? ':' : program,
     args,
-    words: command?.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text)) ?? [],
+    words: command?.args.slice(skipped).map((arg) => (arg.type === 'Word' ? arg.value : arg.text)) ?? [],
     outputs,
     writes: written.length + teed.length > 0,
     input: files.find(({ operator }) => operator === '<')?.file,

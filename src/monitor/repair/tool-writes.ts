@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { isRecord } from '../../core/collections.js'
 import { argumentText, type ToolCall, withArguments } from '../../core/conversation.js'
 import { nestsTooDeep, tryParseJson } from '../../core/json.js'
+import { stringifyMarked, withIntegersMarked } from '../../core/long-integers.js'
 import { type Arguments, commandKeyOf, fileOf, folderOf, plainKey, runsScript, scriptOf, wordsOf } from './arguments.js'
 import type { Visitor } from './file-text.js'
 import { isPatch, visitPatch } from './patch.js'
@@ -87,11 +88,14 @@ export function isFileTool(call: ToolCall): boolean {
  */
 export function visitCall(call: ToolCall, visitor: Visitor): ToolCall {
   const given = argumentText(call)
-  const args = tryParseJson(given)
+  const marked = withIntegersMarked(given)
+  const args = tryParseJson(marked)
   const tool = wordsOf(call.function.name)
   if (isRecord(args) && !nestsTooDeep(args)) {
     const visited = visitArguments(args, { tool, writes: false }, visitor)
-    return isDeepStrictEqual(visited, args) ? call : withArguments(call, JSON.stringify(visited))
+    return isDeepStrictEqual(visited, args)
+      ? call
+      : withArguments(call, marked === given ? JSON.stringify(visited) : stringifyMarked(visited))
   }
   if (args === undefined && isPatch(given)) return withArguments(call, visitPatch(given, { folder: '' }, visitor))
   // A lenient client may yet make a write of arguments that cannot be read here.

@@ -7,7 +7,7 @@ import type { Pipeline } from '../pipeline.js'
 import { Failures } from '../policy.js'
 import { type Caller, DEFAULT_TENANT, type ParsedRequest, scopeOf } from '../scope.js'
 import type { CredentialSetting } from '../settings.js'
-import { Hider } from '../watch/survey.js'
+import { Hider } from '../watch/hider.js'
 
 /** Planting stores its canaries. If the store hangs for this long, the request goes on without them. */
 const PLANTING_MS = 1000

@@ -42,6 +42,9 @@ export function aliasesOf(secret: string, lookAlike: string): Alias[] {
   return differing.length > 0 ? differing : [{ secret, real, shown }]
 }
 
+/** As a password is written before a URL's `@`. */
+export const forUrl = (text: string): string => text.replace(/[#%/:?@[\]\s"<>\\]/g, encodeURIComponent)
+
 export const withParts = (aliases: readonly Alias[]): Alias[] =>
   aliases.flatMap((alias) => (alias.part ? [alias, alias.part] : alias))
 

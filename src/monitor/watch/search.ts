@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import { cached } from '../../core/cached.js'
-import { argumentText, isInstruction, isToolResult, type Message } from '../../core/conversation.js'
+import { argumentText, contentText, isInstruction, isToolResult, type Message } from '../../core/conversation.js'
 import type { Scope } from '../../core/detector.js'
 import type { Span } from '../../core/span.js'
 import { discoverSecrets } from '../../secrets/discover.js'
@@ -8,6 +8,7 @@ import type { SecretFormat } from '../../secrets/formats/format.js'
 import { remoteOf } from '../repair/arguments.js'
 import { piecesOf } from '../repair/pieces.js'
 import { NO_READ, type Read } from '../repair/read.js'
+import { isTextResult, textCallsIn } from '../repair/text-calls.js'
 import { callAnsweredBy, readOfCall } from '../repair/tool-reads.js'
 
 export interface Found extends Span {
@@ -34,6 +35,8 @@ export interface Text extends Searched {
   key: string
   /** For a tool's result: the name and the arguments of its call. */
   call: string
+  /** That call was written as text, and the result came as a user's message. */
+  isInText: boolean
   /** What that call read, and on which other machine or service. */
   source(): { read: Read; remote: string }
 }
@@ -59,35 +62,24 @@ export class Searcher {
 
   textsOf(messages: readonly Message[], { tenant, principal }: Pick<Scope, 'tenant' | 'principal'>): Text[] {
     return messages.flatMap((message, index): Text[] => {
-      if (message.role === 'assistant') {
-        const own = (kind: Text['kind'], text: string): Text => ({
-          ...NOTHING,
-          text,
-          kind,
-          key: '',
-          call: '',
-          source: NO_SOURCE,
-        })
-        const calls = message.tool_calls?.map((call) => own('call', argumentText(call))) ?? []
-        return [...textsIn(message).map((text) => own('assistant', text)), ...calls]
-      }
-      const kind = isInstruction(message) ? 'system' : isToolResult(message) ? 'tool' : 'user'
-      const call = kind === 'tool' ? callAnsweredBy(messages, index) : undefined
+      const isInText = isTextResult(messages, index)
+      const call = isInText
+        ? textCallsIn(contentText(messages[index - 1])).at(-1)
+        : isToolResult(message)
+          ? callAnsweredBy(messages, index)
+          : undefined
       const source = call ? () => ({ read: readOfCall(call), remote: remoteOf(call) }) : NO_SOURCE
-      // Kept apart by principal, or a check's speed would tell what others have read.
       const written = call ? `${call.function.name} ${argumentText(call)}` : ''
+      // Kept apart by principal, or a check's speed would tell what others have read.
       const owner = JSON.stringify([tenant, principal, written])
-      return textsIn(message).map((text) => {
-        const key = this.#fingerprint(owner + text)
-        return {
-          ...cached(this.#searched, key, () => this.#search(text, source().read)),
-          text,
-          kind,
-          key,
-          call: written,
-          source,
-        }
-      })
+      const textOf = (kind: Text['kind'], text: string): Text => {
+        const key = kind === 'assistant' ? '' : this.#fingerprint(kind + owner + text)
+        const searched = key ? cached(this.#searched, key, () => this.#search(text, source().read)) : NOTHING
+        return { ...searched, text, kind, key, call: written, source, isInText }
+      }
+      const kind = isInText || isToolResult(message) ? 'tool' : isInstruction(message) ? 'system' : message.role
+      const calls = message.tool_calls?.map((each) => textOf('call', argumentText(each))) ?? []
+      return [...textsIn(message).map((text) => textOf(kind as Text['kind'], text)), ...calls]
     })
   }
 

@@ -48,5 +48,6 @@ export function mergedWatch(secrets: string[], fresh: Watch, kept: Watch | undef
     copies: newest(whole, MOST_COPIES, kept?.copies, fresh.copies),
     folders: newest(whole, MOST_NAMED, kept?.folders, fresh.folders),
     hosts: newest(whole, MOST_NAMED, kept?.hosts, fresh.hosts),
+    hasTextCalls: fresh.hasTextCalls || kept?.hasTextCalls,
   }
 }

@@ -1,20 +1,22 @@
 // One pass over a conversation: where each secret is, and what the model is to see in its place.
 
+import type { LRUCache } from 'lru-cache'
+import { cached } from '../../core/cached.js'
 import type { FileCopy, Origin, StandIn } from '../../core/detector.js'
 import { sha256 } from '../../core/hash.js'
 import { overlaps, type Span, spliced } from '../../core/span.js'
 import { merged } from '../../secrets/discovery/found.js'
-import { Finder, type Match, mayBeChance } from '../../secrets/finder.js'
-import { escaped } from '../../secrets/formats/json-strings.js'
-import { isStockPassword } from '../../secrets/ordinary.js'
+import type { Match } from '../../secrets/finder.js'
 import { destinationsIn, hostsIn } from '../destinations.js'
 import { filesNamedIn } from '../repair/paths.js'
 import { type Piece, piecesOf } from '../repair/pieces.js'
 import type { Alias } from './aliases.js'
+import { Hider } from './hider.js'
 import type { Text } from './search.js'
-import { REACH, settingAt } from './setting.js'
+import { masked, REACH, settingAt } from './setting.js'
 
 const MOST_NAMED = 64
+const LOOPBACK = ['localhost', '127.0.0.1']
 
 /** A copy of a secret that is not verbatim: in Base64, a hex dump or the like. */
 export interface Disguised extends Span {
@@ -23,7 +25,15 @@ export interface Disguised extends Span {
   isWhole: boolean
 }
 
+/** What one text says of the secrets in it. */
+export interface Traced extends Required<Pick<Origin, 'files' | 'hosts'>> {
+  copies: FileCopy[]
+  /** The copies that only their place in the text tells apart. */
+  hidden: (Span & StandIn)[]
+}
+
 export interface SurveyParts {
+  traces: LRUCache<string, Traced>
   aliases: readonly Alias[]
   /** Absent if the model sees secrets as they are. */
   standInOf?(text: string): string
@@ -35,37 +45,6 @@ type Mark = Match<Alias> | Disguised
 
 const isVerbatim = (mark: Mark): mark is Match<Alias> => 'items' in mark
 const secretsOf = (mark: Mark): string[] => (isVerbatim(mark) ? mark.items.map(({ secret }) => secret) : [mark.secret])
-
-/** A password that harmless text could hold is hidden only inside its connection string. */
-const isSought = ({ real }: Alias): boolean => !mayBeChance(real) && !isStockPassword(real)
-
-/** Where it can, it takes a connection string's password alone, so that the rest of the string can be edited. */
-function narrowed(match: Match<Alias>): Match<Alias> {
-  const [{ part, real }] = match.items
-  if (!part || match.end - match.start !== real.length) return match
-  const start = match.start + part.at
-  return { ...match, start, end: start + part.real.length, items: match.items.map((each) => each.part ?? each) }
-}
-
-/** Takes real values out of any text. */
-export class Hider {
-  readonly #finder: Finder<Alias>
-
-  constructor(aliases: readonly Alias[]) {
-    const parts = aliases.flatMap(({ part }) => (part && isSought(part) ? part : []))
-    this.#finder = new Finder([...aliases, ...parts], ({ real }) => real)
-  }
-
-  find(text: string): Match<Alias>[] {
-    return this.#finder.find(text).map(narrowed)
-  }
-
-  hide(text: string, matches = this.find(text)): string {
-    return spliced(text, matches, ({ items: [{ real, shown }], depth }) =>
-      shown === real ? undefined : escaped(shown, depth),
-    )
-  }
-}
 
 export class Survey {
   readonly origins: Origin[] = []
@@ -95,11 +74,29 @@ export class Survey {
     const secrets = new Set(marks.flatMap((mark) => (isVerbatim(mark) || mark.isWhole ? secretsOf(mark) : [])))
     secrets.delete('')
     for (const secret of secrets) this.held.add(secret)
-    if (text.kind === 'call')
+    if (text.kind === 'call' || text.kind === 'assistant')
       for (const secret of secrets) if (this.#givenByUser.has(secret)) this.#passedOn.add(secret)
     if (marks.length === 0 || text.kind === 'call' || text.kind === 'assistant') return
-    this.#noteOrigins(text, text.kind, secrets)
-    if (text.isTraced || !marks.every(isVerbatim)) this.#trace(text, marks)
+    const shown = marks.map((mark) => [mark.start, mark.end, isVerbatim(mark) ? mark.items[0].shown : mark.secret])
+    const key = sha256(text.key, JSON.stringify([shown, Boolean(this.#parts.standInOf)]))
+    const { copies, hidden, files, hosts } = cached(this.#parts.traces, key, () =>
+      structuredClone(this.#trace(text, marks)),
+    )
+    for (const copy of copies) this.copies.push(copy)
+    for (const { start, end, ...standIn } of hidden) this.standIns.push(standIn)
+    if (hidden.length > 0)
+      this.hidden.set(
+        text.text,
+        spliced(text.text, hidden, ({ standIn }) => standIn),
+      )
+    const discovered = new Map(text.found.map((each) => [each.value, each]))
+    for (const secret of secrets) {
+      const { kind } = text
+      if (kind === 'user') this.#givenByUser.add(secret)
+      if (kind === 'tool' && this.#passedOn.has(secret)) continue
+      const { name, file } = discovered.get(secret) ?? {}
+      this.origins.push({ secret, name, source: file ?? kind, kind, files, hosts })
+    }
   }
 
   #marksIn(text: Text): Mark[] {
@@ -121,41 +118,28 @@ export class Survey {
     )
   }
 
-  #noteOrigins({ text, found, files }: Text, kind: Origin['kind'], secrets: ReadonlySet<string>): void {
-    const isUsers = kind === 'user'
-    const named = isUsers ? destinationsIn(text) : hostsIn(text)
-    const place = {
-      kind,
-      files: (isUsers ? filesNamedIn(text) : files).slice(0, MOST_NAMED),
-      hosts: [...new Set(named)].slice(0, MOST_NAMED),
+  #trace({ text, kind, source, files, isTraced }: Text, marks: readonly Mark[]): Traced {
+    const local = /\blocal(?:host)?\b|127\.0\.0\.1/i.test(text) ? LOOPBACK : []
+    const hosts = kind === 'user' ? [...destinationsIn(text), ...local] : hostsIn(text)
+    const traced: Traced = {
+      files: (kind === 'user' ? filesNamedIn(text) : files).slice(0, MOST_NAMED),
+      hosts: [...new Set(hosts)].slice(0, MOST_NAMED),
+      copies: [],
+      hidden: [],
     }
-    const discovered = new Map(found.map((each) => [each.value, each]))
-    for (const secret of secrets) {
-      if (isUsers) this.#givenByUser.add(secret)
-      if (kind === 'tool' && this.#passedOn.has(secret)) continue
-      const { name, file } = discovered.get(secret) ?? {}
-      this.origins.push({ secret, name, source: file ?? kind, ...place })
-    }
-  }
-
-  /** Notes how its file holds each copy, and hides those that only their place in this text tells apart. */
-  #trace({ text, source }: Text, marks: readonly Mark[]): void {
-    const { read, remote } = source()
-    const hidden: (Span & { shown: string })[] = []
+    if (!isTraced && marks.every(isVerbatim)) return traced
+    const [{ read, remote }, around] = [source(), masked(text, marks)]
     let next = 0
     for (const piece of piecesOf(text, marks, read)) {
       while (marks[next].end <= piece.start) next++
-      const shown = this.#shownFor(marks[next], piece)
-      const { file, text: original } = piece
-      if (!isVerbatim(marks[next]) && shown !== original) hidden.push({ ...piece, shown })
+      const [mark, { start, end, file, text: original }] = [marks[next], piece]
+      const shown = this.#shownFor(mark, piece)
+      if (!isVerbatim(mark) && shown !== original)
+        traced.hidden.push({ start, end, secret: mark.secret, standIn: shown, original })
       // An edit moves what is within reach on a long line, so more of the line is noted than is compared.
-      if (file) this.copies.push({ shown, original, file, remote, ...settingAt(text, piece, file, 8 * REACH) })
+      if (file) traced.copies.push({ shown, original, file, remote, ...settingAt(around, piece, file, 8 * REACH) })
     }
-    if (hidden.length > 0)
-      this.hidden.set(
-        text,
-        spliced(text, hidden, ({ shown }) => shown),
-      )
+    return traced
   }
 
   #shownFor(mark: Mark, { text }: Piece): string {
@@ -163,8 +147,6 @@ export class Survey {
     const { standInOf } = this.#parts
     if (!standInOf || !mark.isWhole || standInOf(mark.secret) === mark.secret) return text
     // Base64 gets that of the stand-in. Other forms would show in a look-alike of them.
-    const standIn = standInOf(/^[\w+/=-]{12,}$/.test(text) ? text : sha256(text).slice(0, 24))
-    this.standIns.push({ standIn, secret: mark.secret, original: text })
-    return standIn
+    return standInOf(/^[\w+/=-]{12,}$/.test(text) ? text : sha256(text).slice(0, 24))
   }
 }

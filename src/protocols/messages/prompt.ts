@@ -1,6 +1,6 @@
 import { messageList, partList, readFlatTool, userMessage } from '../../core/chat-format.js'
 import { JsonCursor } from '../../core/json-cursor.js'
-import type { Json } from '../../core/json-path.js'
+import type { Json, JsonPath } from '../../core/json-path.js'
 import { callPart, opaquePart, type Part, type PartedMessage, textPart } from '../../core/parts.js'
 import { Prompt } from '../../core/prompt.js'
 
@@ -42,11 +42,18 @@ function readMessage(at: JsonCursor, index: number): PartedMessage[] {
     }
     if (kind.endsWith('tool_use'))
       return add(callPart(block.at('name').string(), block.at('input'), { id: block.at('id').id(), type: 'function' }))
-    if (kind === 'thinking') return add(textPart('reasoning', block.at('thinking')))
+    if (kind === 'thinking') {
+      const part = textPart('reasoning', block.at('thinking'))
+      return add(block.at('signature').value ? { ...part, path: undefined } : part)
+    }
     return kind === 'redacted_thinking' || add(...readBlock(block, 'text'))
   }, 'a string or a list of blocks')
   return messages.length > 0 ? messages : [{ role, parts: [], index }]
 }
+
+/** The provider wrote its signed thinking, and refuses it if it is changed. */
+const isForProvider = (path: JsonPath): boolean =>
+  path[0] === 'mcp_servers' || (path.length === 5 && path[4] === 'thinking')
 
 export function readMessagesPrompt(body: Json): Prompt {
   const root = new JsonCursor(body)
@@ -56,7 +63,7 @@ export function readMessagesPrompt(body: Json): Prompt {
     ...list.flatMap(readMessage),
   ]
   return new Prompt(
-    { body, path: list.path, userMessage, isForProvider: ([key]) => key === 'mcp_servers' },
+    { body, path: list.path, userMessage, isForProvider },
     messages,
     tools.exists ? partList(tools).map((tool) => readFlatTool(tool, 'input_schema')) : undefined,
   )

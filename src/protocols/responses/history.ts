@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import { readChatMessage } from '../../core/chat-format.js'
-import { isRecord } from '../../core/collections.js'
-import { type Message, withoutAttachments } from '../../core/conversation.js'
+import { isRecord, mapAtOnce } from '../../core/collections.js'
+import { type Message, type ToolCall, withoutAttachments } from '../../core/conversation.js'
 import type { Scope } from '../../core/detector.js'
 import { JsonCursor } from '../../core/json-cursor.js'
 import type { Json } from '../../core/json-path.js'
@@ -68,6 +68,7 @@ export class ResponseHistory {
 
   async continue(given: Json, { tenant, principal }: Owner): Promise<Continued> {
     const nameOf = (id: unknown): string[] => ['response', tenant, principal, String(id)]
+    const callName = (id: unknown): string[] => ['call', tenant, principal, String(id)]
     const thread = isRecord(given.conversation) ? given.conversation.id : given.conversation
     const earlier = given.previous_response_id ?? thread
     const stored = earlier ? await this.#vault.get<StoredResponse>(nameOf(earlier)) : undefined
@@ -89,13 +90,22 @@ export class ResponseHistory {
       } else {
         const output = readItems(new JsonCursor(response).at('output')).map(chatMessageOf)
         const added = [...prompt.conversation.messages.slice(start), ...output]
+        for (const call of output.flatMap(({ tool_calls = [] }) => tool_calls))
+          await this.#vault.update(callName(call.id), KEPT_MS, () => call)
         record.head = await this.#store(added, stored?.head, JSON.stringify([tenant, principal]))
       }
       for (const id of thread && !record.resend ? [response.id, thread] : [response.id])
         await this.#vault.update(nameOf(id), KEPT_MS, () => record)
     }
     const history = (await this.#load(stored?.head)).map(withoutPlaces)
-    return { prompt: prompt.withHistory(history, start), conversation: stored?.conversation, remember }
+    const whole = prompt.withHistory(history, start)
+    // A call that comes back as an `item_reference` still says which file its result is from.
+    const made = new Set(whole.conversation.messages.flatMap(({ tool_calls = [] }) => tool_calls.map(({ id }) => id)))
+    const referred = whole.messages.flatMap(({ callId }) => (callId && !made.has(callId) ? callId : []))
+    const calls = await mapAtOnce(referred, 16, (id) => this.#vault.get<ToolCall>(callName(id)))
+    const tool_calls = calls.filter((call) => call !== undefined)
+    const recalled = tool_calls.length > 0 ? [withoutPlaces({ role: 'assistant', tool_calls })] : []
+    return { prompt: whole.withHistory(recalled, start), conversation: stored?.conversation, remember }
   }
 
   async #store(messages: readonly Message[], head: string | undefined, owner: string): Promise<string | undefined> {

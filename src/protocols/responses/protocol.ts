@@ -39,7 +39,11 @@ function withResults(request: Json, { answer, guidance }: Withheld): Json {
     .filter((item) => readCall(new JsonCursor(item)))
     .map((call) => RESULTS.get(call.type)?.(call, guidance))
   const added = results.length > 0 && results.every(Boolean) ? [...output, ...results] : [userMessage(guidance)]
-  return edited(request, [{ path: new JsonCursor(request).at('input').path, value: [...itemsOf(request), ...added] }])
+  // A conversation that the upstream keeps has the input and the output already.
+  const value = request.conversation
+    ? added.filter((item) => !output.includes(item as Json))
+    : [...itemsOf(request), ...added]
+  return edited(request, [{ path: new JsonCursor(request).at('input').path, value }])
 }
 
 /** OpenAI's Responses. */

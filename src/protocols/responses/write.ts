@@ -61,7 +61,9 @@ export function writeResponsesStream(request: Json): StreamWriter {
     if (isRecord(item) && at <= items.length) items[at] = { item, text: '', isOpen: isAdded }
     if (type === 'response.output_text.delta' && items[at]) items[at].text += event.delta
     if (FINAL_EVENT.test(type) && isRecord(response) && verdict) {
-      const output = earlier.length > 0 && { output: [...earlier, ...((response.output as Json[]) ?? [])] }
+      // OpenAI refuses a reasoning item that comes back without what it led to.
+      const kept = earlier.slice(0, earlier.findLastIndex((each) => each.type !== 'reasoning') + 1)
+      const output = earlier.length > 0 && { output: [...kept, ...((response.output as Json[]) ?? [])] }
       event.response = withVerdictUnlessAllowed({ ...response, ...output }, verdict)
     }
     return [numbered(event)]

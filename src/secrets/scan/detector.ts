@@ -7,9 +7,9 @@ import {
   type DetectorReport,
   harmlessIn,
   type ReplyContext,
+  readersOwn,
   type TextFilter,
   type TurnContext,
-  usersOwn,
   type Watch,
   watchedSecrets,
   watchedValues,
@@ -80,7 +80,7 @@ function leakTest(
   { calls, signed }: ReplyContext,
   turn: TurnContext,
 ): (finding: MessageFinding) => boolean {
-  const [values, own] = [lazy(() => watchedValues(turn)), lazy(() => usersOwn(turn))]
+  const [values, own] = [lazy(() => watchedValues(turn)), lazy(() => readersOwn(turn))]
   const inUrl = new Map(fields.map(({ field, text }) => [field, lazy(() => inUrlTest(text, values()))]))
   return (finding) => {
     const { field, secretIndex, exact } = finding
@@ -183,7 +183,7 @@ export class ScanDetector implements Detector {
   filter(turn: TurnContext, { field }: { field: string }): TextFilter[] {
     const redacted = this.#names.filter((name) => turn.actionFor(flagOf(name)) !== 'warn')
     const scanner = this.scannerFor(turn, redacted, harmlessIn(field, turn))
-    const own = redacted.includes('secret') ? usersOwn(turn) : []
+    const own = redacted.includes('secret') ? readersOwn(turn) : []
     const inUrls = (text: string): Chunk => {
       const findings =
         urlSpans(text).length > 0 || /[.@]\w/.test(text)

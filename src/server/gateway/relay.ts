@@ -3,6 +3,7 @@
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import { isRecord } from '../../core/collections.js'
 import { type Json, mapStrings } from '../../core/json-path.js'
+import { stringifyMarked } from '../../core/long-integers.js'
 import type { Prompt } from '../../core/prompt.js'
 import { type Upstream, type UpstreamAnswer, UpstreamError } from '../../model/upstream/client.js'
 import type { TurnVerdict } from '../../monitor/policy.js'
@@ -11,13 +12,12 @@ import { redactJson } from '../../monitor/relay/unknown-text.js'
 import type { Turn } from '../../monitor/turn.js'
 import type { Protocol } from '../../protocols/protocol.js'
 import { responses } from '../../protocols/responses/protocol.js'
-import { readJson } from '../body.js'
 import { shownTo } from '../disclosure.js'
 import { failureOf } from '../errors.js'
 import { type Call, callerOf, checking, identityOf, probing, queueReply } from '../service.js'
 import { eventStream } from './event-stream.js'
 import { forwardedQuery, relayedRequestHeaders, relayedResponseHeaders } from './headers.js'
-import { gatewayPrincipal, isStreamed, parsedRequest, splitSecrets } from './request.js'
+import { gatewayPrincipal, isStreamed, parsedRequest, readRelayed } from './request.js'
 
 /** One client's way to the upstream. It keeps the headers of the latest answer, and redacts what the upstream says. */
 class Connection {
@@ -63,7 +63,7 @@ class Connection {
 
 export async function relayCompletion(c: Call, protocol: Protocol, upstream: Upstream): Promise<Response> {
   const service = c.get('service')
-  const { body, secrets } = splitSecrets(await readJson(c))
+  const { body, secrets } = await readRelayed(c)
   const [caller, isStream] = [callerOf(c), isStreamed(body)]
   const principal = gatewayPrincipal(c, protocol, body)
   const continued = protocol === responses ? await service.history.continue(body, { ...caller, principal }) : undefined
@@ -99,7 +99,7 @@ export async function relayCompletion(c: Call, protocol: Protocol, upstream: Ups
     const relay = await begin(signal)
     const answer = await relayWhole(relay, async (sent) => (await connection.send(protocol.path, sent, signal)).json())
     await continued?.remember(answer, relay.turn.context.scope.conversation)
-    return c.json(answer, 200, headers())
+    return c.body(stringifyMarked(answer), 200, { ...headers(), 'content-type': 'application/json' })
   }
 
   function streamed(): Promise<Response> {
@@ -114,10 +114,14 @@ export async function relayCompletion(c: Call, protocol: Protocol, upstream: Ups
           // Leaving the loop closes the upstream's connection.
           for await (const event of protocol.events(answer.events())) if (!(await onEvent(event))) return
         }
-        await relayStream(relay, ask, async (event) => {
-          await continued?.remember(event, relay.turn.context.scope.conversation)
-          send(event)
-        })
+        await relayStream(
+          relay,
+          (sent, onEvent) => keepOpen(ask(sent, onEvent)),
+          async (event) => {
+            await continued?.remember(event, relay.turn.context.scope.conversation)
+            send(event)
+          },
+        )
       },
       describe(error) {
         const { status, body } = failureOf(error)
@@ -138,7 +142,7 @@ export async function relayHidden(
   reader: Pick<Protocol, 'userOf'> & { readPrompt(body: Json): Prompt },
   upstream: Upstream,
 ): Promise<Response> {
-  const { body, secrets } = splitSecrets(await readJson(c))
+  const { body, secrets } = await readRelayed(c)
   const request = parsedRequest(c, reader.readPrompt(body), gatewayPrincipal(c, reader, body), secrets)
   const options = { ...callerOf(c), repair: true, isRelayed: true }
   const connection = new Connection(c, upstream)

@@ -2,9 +2,12 @@ import { z } from 'zod'
 import { sha256 } from '../../core/hash.js'
 import { validate } from '../../core/json.js'
 import type { Json } from '../../core/json-path.js'
+import { withIntegersMarked } from '../../core/long-integers.js'
 import type { Prompt } from '../../core/prompt.js'
+import { decodeText } from '../../core/text.js'
 import type { ParsedRequest } from '../../monitor/scope.js'
 import type { Protocol } from '../../protocols/protocol.js'
+import { parseBody, readBytes } from '../body.js'
 import { type Call, principalOf } from '../service.js'
 
 const LONGEST_PRINCIPAL = 256
@@ -16,6 +19,13 @@ export function splitSecrets(given: Json): { body: Json; secrets: unknown } {
   if (keys.length === 0) return { body: given, secrets: undefined }
   const body = Object.fromEntries(Object.entries(given).filter(([key]) => !keys.includes(key)))
   return { body, secrets: keys.flatMap((key) => given[key] ?? []) }
+}
+
+/** The same for a body that is read to be sent on, with its long integers whole. */
+export async function readRelayed(c: Call): Promise<{ body: Json; secrets: unknown }> {
+  const text = decodeText(await readBytes(c, c.get('service').limits.bodyBytes), 'the body')
+  const [given, marked] = [splitSecrets(parseBody(c, text)), withIntegersMarked(text)]
+  return marked === text ? given : { ...given, body: splitSecrets(JSON.parse(marked)).body }
 }
 
 export const isStreamed = (body: Json): boolean => validate(streaming, body, '').stream === true
