@@ -145,7 +145,7 @@ function isPasswordOfLetters(value: string, syntax: ValueSyntax): boolean {
 /** Words with digits or symbols. */
 function isMixedPassword(value: string, syntax: ValueSyntax, isDoubtful: boolean): boolean {
   if (syntax === 'variable' || syntax === 'prose') return !STANDARD_OR_RANGE.test(value)
-  if (value.replace(/%[\dA-F]{2}/g, '%').length < 6) return false
+  if (value.length < 6) return false
   // `Password2031!` is a password, and `password2` a variable.
   if ((isNamedLikeCode(value) && !DECORATED.test(value)) || NOT_CHOSEN.test(value)) return false
   return isDoubtful ? TYPICAL.test(value) && /[a-z]{3}/.test(value) : /\d/.test(value) || /^[!-~]+$/.test(value)
@@ -153,6 +153,8 @@ function isMixedPassword(value: string, syntax: ValueSyntax, isDoubtful: boolean
 
 function isPassword(value: string, label: NameMeaning, syntax: ValueSyntax): boolean {
   if (value.length > LONGEST_PASSWORD) return TOKEN_CHARACTERS.test(value) && looksRandom(value)
+  // A URL's escapes make a short sample look long and random.
+  if (/^(?=.*%[\dA-F]{2})(?:%[\dA-F]{2}|[^%]){1,5}$/.test(value)) return false
   const isSure = label.strength === 'sure'
   if (/\s/.test(value)) return isSure && isPhrase(value, label, syntax)
   if (/^\d+$/.test(value)) {
