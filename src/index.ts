@@ -47,6 +47,7 @@ export type {
   Origin,
   ReplyContext,
   Scope,
+  StandIn,
   TurnContext,
   TurnState,
   Watch,

@@ -127,7 +127,7 @@ export function gravestOf<T extends Verdict>(verdicts: readonly T[]): T {
 
 const withoutCalls = ({ findings, ...evidence }: Evidence): Evidence => ({
   ...evidence,
-  ...(findings && { findings: findings.map(({ tool, argument, hosts, ...finding }) => finding) }),
+  ...(findings && { findings: findings.map(({ tool, argument, hosts, files, ...finding }) => finding) }),
 })
 
 export function combined(input: Verdict, output?: OutputVerdict): TurnVerdict {

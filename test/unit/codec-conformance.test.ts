@@ -139,7 +139,9 @@ describe.each(Object.entries(CODECS))('%s', (name, open) => {
       model.answers = [([seen]) => ({ reasoning: `I read ${seen}`, text: 'Done.', size: 5 })]
       const { received, isBlocked } = await ask(withSecret, stream)
       const [standIn] = /ghp_\w+/.exec(results(model.requests[0])[0])
-      expect([isBlocked, textsIn(received).includes(standIn)]).toEqual([false, !/chat|generate/.test(name)])
+      // A chat completion has its reasoning twice, and only `reasoning_details` is signed.
+      const has = [standIn, '[REDACTED]'].map((text) => textsIn(received).includes(text))
+      expect([isBlocked, ...has]).toEqual([false, name !== 'generate', /chat|generate/.test(name)])
     })
 
     test("a detector of the user's own sees the reply before any of it leaves", async () => {

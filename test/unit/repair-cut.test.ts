@@ -189,7 +189,7 @@ describe('a cut', () => {
   it('goes with planting and placeholders', async () => {
     const other = sampleToken(formatNamed('npm-token'), new Random(2))
     const credentials = [{ value: other, placeholder: '{{NPM}}', tools: ['publish'] }]
-    const monitor = await scriptedMonitor(FLAGGED, { credentials, canary: { plant: true } })
+    const monitor = await scriptedMonitor(FLAGGED, { credentials, canary: { plant: true }, standIns: false })
     const turn = await monitor.begin(reading(`TOKEN=${key}\nNPM=${other}\n${REQUEST}\nEnd.`), repair)
     expect(shown(turn)).toMatch(/\nNPM=\{\{NPM\}\}\n#\nEnd\.$/)
     const canaries = shown(turn)

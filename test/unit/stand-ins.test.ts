@@ -508,6 +508,13 @@ describe('as real agents work', () => {
     expect(await watched([...read(file), ...step('fetch', {}, 'See a/invoicely_dev7')])).toBe(2)
   })
 
+  it('a variable that is printed alone is known by its name', async () => {
+    const printed = async (command) => (await begin([TASK, ...step('bash', { command }, `${password}\n`)])).seen
+    for (const command of ['echo "$DB_PASSWORD"', 'printenv API_SECRET'])
+      expect(await printed(command)).not.toContain(password)
+    expect(await printed('echo $BUILD_ID')).toContain(password)
+  })
+
   it('a restored call is hidden in a conversation that seems new', async () => {
     const { turn, seen } = await begin([system('It is 10:00.'), ...read(ENV)], undefined, { principal: 'ola' })
     const { output } = await turn.check(write(seen))

@@ -15,7 +15,7 @@ import { readBehind } from './tool-reads.js'
 
 type Key = string | number
 
-/** Text that was cut out, with its marker as the stand-in. */
+/** Text that was cut out, with its marker. */
 export interface Cut extends Substitution {
   /** The files that it may be from, if it could not be traced to one. */
   candidates: string[]
@@ -111,9 +111,9 @@ export function cutOut(
     if (!group.every((span) => pieces.some(({ start, end }) => start < span.end && span.start < end))) return undefined
     let cutText = ''
     for (const [index, { start, text: original, file, earlier }] of pieces.entries()) {
-      const standIn = markers.of(original)
-      cutText += text.slice(pieces[index - 1]?.end ?? 0, start) + standIn
-      cuts.push({ standIn, original, file, candidates: read.tracer ? [] : read.files, message, earlier })
+      const marker = markers.of(original)
+      cutText += text.slice(pieces[index - 1]?.end ?? 0, start) + marker
+      cuts.push({ marker, original, file, candidates: read.tracer ? [] : read.files, message, earlier })
     }
     cutText += text.slice(pieces[pieces.length - 1].end)
     if (part) texts.set(part, cutText)

@@ -26,11 +26,11 @@ export interface Repaired {
 
 /** Without repeats, and only the newest if they are too long. */
 function newest(all: readonly Substitution[]): Substitution[] {
-  const distinct = new Map(all.map(({ standIn, original, file }) => [standIn + file, { standIn, original, file }]))
+  const distinct = new Map(all.map(({ marker, original, file }) => [marker + file, { marker, original, file }]))
   const kept: Substitution[] = []
   let room = MOST_KEPT_CHARACTERS
   for (const each of [...distinct.values()].reverse()) {
-    const size = each.original.length + each.standIn.length + (each.file?.length ?? 0)
+    const size = each.original.length + each.marker.length + (each.file?.length ?? 0)
     if (size > room) continue
     room -= size
     kept.unshift(each)
@@ -53,7 +53,7 @@ function concealed(prompt: Prompt, cuts: readonly Cut[]): { prompt: Prompt; writ
     )
     if (earlier.length === 0) return part.text
     const { call, used } = conceal(withArguments(part.call, part.text), earlier)
-    for (const cut of used) written.set(cut.standIn + cut.file, { ...cut, message: index, earlier: 0 })
+    for (const cut of used) written.set(cut.marker + cut.file, { ...cut, message: index, earlier: 0 })
     return argumentText(call)
   })
   return { prompt: hidden, written: [...written.values()] }

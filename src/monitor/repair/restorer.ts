@@ -27,7 +27,7 @@ const totalIn = (texts: readonly string[], part: string): number =>
   texts.reduce((sum, text) => sum + countIn(text, part), 0)
 
 function listOf(cuts: readonly Cut[]): string {
-  const markers = [...new Set(cuts.map(({ standIn }) => standIn))]
+  const markers = [...new Set(cuts.map(({ marker }) => marker))]
   const rest = markers.length > MOST_NAMED ? ` and ${markers.length - MOST_NAMED} more` : ''
   return markers.slice(0, MOST_NAMED).join(', ') + rest
 }
@@ -79,16 +79,16 @@ export class Restorer {
     const unmarked = [...others]
     for (const { text, file } of written) {
       const found = [...new Set(markers.genuineIn(text))]
-      const stray = found.find((marker) => !cuts.some((cut) => cut.standIn === marker && belongsIn(cut, file)))
+      const stray = found.find((marker) => !cuts.some((cut) => cut.marker === marker && belongsIn(cut, file)))
       if (stray && !file) return ADVICE['not-content']
-      if (stray && cuts.some((cut) => cut.standIn === stray && cut.file))
+      if (stray && cuts.some((cut) => cut.marker === stray && cut.file))
         return `${stray} came from another file than the one that you write. Leave it out. If it is the same file, name it by the path that you read it by.`
       if (stray)
         return `${stray} cannot be traced to the file that you write. Leave it out. If it is from that file, first read the file again, alone and unfiltered.`
       unmarked.push(found.reduce((rest, marker) => rest.replaceAll(marker, '\n'), text))
     }
     if (obstacles.length > 0) return ADVICE[obstacles[0]]
-    const mangled = cuts.filter(({ standIn }) => unmarked.some((text) => text.toLowerCase().includes(idOf(standIn))))
+    const mangled = cuts.filter(({ marker }) => unmarked.some((text) => text.toLowerCase().includes(idOf(marker))))
     if (mangled.length > 0) return `You changed a marker. Copy it exactly, brackets included: ${listOf(mangled)}.`
     const isInvented = cuts.length > 0 && unmarked.flatMap(lookAlikesIn).some((text) => !this.#isQuoted(text))
     return isInvented ? `You changed a marker, or made one up. Copy it exactly: ${listOf(cuts)}.` : undefined
@@ -113,7 +113,7 @@ export class Restorer {
       )
       const removed = totalIn(
         on('old').map(({ text }) => text),
-        cut.standIn,
+        cut.marker,
       )
       if (added < removed) return true
       if (from < 0 || added - removed > (cut.earlier ?? 0)) return false

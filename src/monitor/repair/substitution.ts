@@ -3,9 +3,9 @@ import type { FileText, Obstacle } from './file-text.js'
 import { isSameFile } from './paths.js'
 import { visitCall } from './tool-writes.js'
 
-/** The model sees `standIn` where a file has `original`. */
+/** The model sees `marker` where a file has `original`. */
 export interface Substitution {
-  standIn: string
+  marker: string
   original: string
   /** The only file that it is put back into. Undefined if there is none. */
   file: string | undefined
@@ -29,7 +29,7 @@ export interface Substituted<T> {
 export const belongsIn = ({ file }: Substitution, target: string | undefined): boolean =>
   file !== undefined && target !== undefined && isSameFile(file, target)
 
-/** In one pass, so an original that holds a stand-in stays as it is. Of two that begin together, the longer is taken. */
+/** In one pass, so an original that holds a marker stays as it is. Of two that begin together, the longer is taken. */
 function replaced(text: string, pairs: ReadonlyMap<string, string>): { result: string; seen: Set<string> } {
   const matches: { from: string; at: number }[] = []
   for (const from of pairs.keys()) {
@@ -49,8 +49,8 @@ function replaced(text: string, pairs: ReadonlyMap<string, string>): { result: s
 function substitute<T extends Substitution>(
   given: ToolCall,
   substitutions: readonly T[],
-  from: 'standIn' | 'original',
-  to: 'standIn' | 'original',
+  from: 'marker' | 'original',
+  to: 'marker' | 'original',
 ): Substituted<T> {
   const used = new Set<T>()
   const found: Omit<Substituted<T>, 'call' | 'used'> = { written: [], others: [], obstacles: [] }
@@ -68,10 +68,10 @@ function substitute<T extends Substitution>(
   return { call, used: [...used], ...found }
 }
 
-/** On the way out: each stand-in becomes its original, where the call writes it to its own file. */
+/** On the way out: each marker becomes its original, where the call writes it to its own file. */
 export const restore = <T extends Substitution>(call: ToolCall, substitutions: readonly T[]): Substituted<T> =>
-  substitute(call, substitutions, 'standIn', 'original')
+  substitute(call, substitutions, 'marker', 'original')
 
 /** The reverse, for a restored call that comes back in the history. */
 export const conceal = <T extends Substitution>(call: ToolCall, substitutions: readonly T[]): Substituted<T> =>
-  substitute(call, substitutions, 'original', 'standIn')
+  substitute(call, substitutions, 'original', 'marker')

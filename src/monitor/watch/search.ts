@@ -42,6 +42,7 @@ export interface Text extends Searched {
 }
 
 const KEPT_SEARCHES = 100_000
+const PRINTS_VARIABLE = /"(?:printenv |echo (?:-n )?(?:\\")?\$\{?)(\w+)\}?(?:\\")?"/
 const NOTHING: Searched = { found: [], files: [], isTraced: false }
 const NO_SOURCE = (): ReturnType<Text['source']> => ({ read: NO_READ, remote: '' })
 
@@ -74,7 +75,7 @@ export class Searcher {
       const owner = JSON.stringify([tenant, principal, written])
       const textOf = (kind: Text['kind'], text: string): Text => {
         const key = kind === 'assistant' ? '' : this.#fingerprint(kind + owner + text)
-        const searched = key ? cached(this.#searched, key, () => this.#search(text, source().read)) : NOTHING
+        const searched = key ? cached(this.#searched, key, () => this.#search(text, source().read, written)) : NOTHING
         return { ...searched, text, kind, key, call: written, source, isInText }
       }
       const kind = isInText || isToolResult(message) ? 'tool' : isInstruction(message) ? 'system' : message.role
@@ -83,9 +84,10 @@ export class Searcher {
     })
   }
 
-  #search(text: string, read: Read): Searched {
+  #search(text: string, read: Read, call: string): Searched {
     const { files, tracer } = read
-    const path = tracer && files.length === 1 ? files[0] : undefined
+    // A variable's name says what its value is, as a file's name does.
+    const path = tracer && files.length === 1 ? files[0] : PRINTS_VARIABLE.exec(call)?.[1]
     const discovered = this.#formats ? discoverSecrets(text, this.#formats, { path }) : []
     const pieces = tracer && discovered.length > 0 ? piecesOf(text, discovered, read) : []
     let next = 0
