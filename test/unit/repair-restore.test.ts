@@ -120,7 +120,7 @@ describe('text that was read', () => {
     'cat -A docs/notes.md',
     'cat docs/notes.md other.md',
     'cat docs/notes.md | tr a b',
-    'ls; cat docs/notes.md',
+    'git log -1; cat docs/notes.md',
   ])('by `%s` must be read again before its file is overwritten', async (command) => {
     const mixed = step('bash', { command }, FILE)
     const { turn, seen } = await begin(mixed)
