@@ -3,7 +3,8 @@ import { interpretabilityPeers } from './peers.js'
 import { printRace, race, randomIds, timed } from './race.js'
 
 const SWEEP_TOKENS = 12
-const SWEEP_ROUNDS = 2
+/** A peer's sweep takes far longer than its caching, so it gets one round for this many of those. */
+const ROUNDS_A_SWEEP = 5
 
 const largestDifference = (a, b) => a.reduce((most, value, i) => Math.max(most, Math.abs(value - b[i])), 0)
 
@@ -45,7 +46,7 @@ export async function sites(bench) {
     const { values } = await sweepPatches(model, { input_ids: ids }, { input_ids: donor }, { answer: [answer], versus })
     return { floats: values.length, values }
   }
-  const pairs = [pair(2), ...Array.from({ length: SWEEP_ROUNDS }, () => pair(SWEEP_TOKENS))]
+  const pairs = [pair(2), ...Array.from({ length: Math.ceil(rounds / ROUNDS_A_SWEEP) }, () => pair(SWEEP_TOKENS))]
   const swept = await race(contenders('sweep', sweep), pairs)
   printRace(`Patching ${model.sizes.layers} layers x ${SWEEP_TOKENS} tokens`, swept, agreement(swept))
 }

@@ -2,6 +2,7 @@ import { mapAtOnce } from '../core/collections.js'
 import type { Conversation, Input } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { parseConversation, parseInput } from '../core/input-schema.js'
+import { refuseUnknownOptions } from '../core/options.js'
 import { type ActivationShape, joinTokens, type States } from './activations.js'
 import { isRecurrent } from './architecture.js'
 import { type ChatModel, decodeReply, type GenerateOptions, type Reply, samplingOf } from './generation/generate.js'
@@ -13,7 +14,7 @@ import type { Place } from './interventions/places.js'
 import type { Prompt, PromptEncoder } from './prompt/encoder.js'
 import { segmentRows, segmentsAPass } from './prompt/segments.js'
 import { type ReadOptions, resolveReadPlan } from './readouts.js'
-import { Requests, RUN_OPTIONS, refuseUnknown } from './requests.js'
+import { Requests, RUN_OPTIONS } from './requests.js'
 import type { WorkerClient } from './runtime/client.js'
 import type { Decoding, PassResult, Projection, RowRequest, Sampled } from './runtime/protocol.js'
 import { type ModelSizes, type Site, siteOf, siteWidth } from './sites.js'
@@ -195,7 +196,7 @@ export class Model implements ChatModel {
   async read(row: Input, options: ReadCallOptions = {}): Promise<Reading> {
     const { projection, skipsCache, ...given } = options
     // A probe or some activations may stand for the options that made them, and have fields of their own.
-    if (!('model' in given)) refuseUnknown(given, READ_OPTIONS, 'read')
+    if (!('model' in given)) refuseUnknownOptions(given, READ_OPTIONS, 'read')
     if (options.at !== undefined) return this.#readAt(row, options, options.at)
     const readings = await mapAtOnce(this.#rowsFor(row, options), this.#segmentsAtOnce, (each) =>
       this.#parts.worker.call('read', [this.#request(each, options, options)], options.signal),
@@ -207,7 +208,7 @@ export class Model implements ChatModel {
 
   /** Any tokens' states at any sites, from one pass. */
   async trace<S extends Site = 'block'>(row: Input, options: TraceOptions<S> = {}): Promise<Trace<S>> {
-    refuseUnknown(options, ['sites', 'layers', 'at', 'reply', ...RUN_OPTIONS], 'trace')
+    refuseUnknownOptions(options, ['sites', 'layers', 'at', 'reply', ...RUN_OPTIONS], 'trace')
     const { at = 'all', reply, signal } = options
     const trace = this.#requests.trace(options, at)
     const request = { ...this.#request(row, options), trace }
@@ -224,7 +225,7 @@ export class Model implements ChatModel {
 
   /** [vocabulary], for the token that would follow. */
   async logits(row: Input, options: RunOptions = {}): Promise<Float32Array> {
-    refuseUnknown(options, RUN_OPTIONS, 'logits')
+    refuseUnknownOptions(options, RUN_OPTIONS, 'logits')
     return this.#parts.worker.call('logits', [this.#request(row, options)], options.signal)
   }
 
@@ -243,7 +244,7 @@ export class Model implements ChatModel {
     variants: readonly (readonly Intervention[])[],
     options: SweepOptions,
   ): Promise<Float32Array> {
-    refuseUnknown(options, ['answer', 'versus', ...RUN_OPTIONS], 'sweep')
+    refuseUnknownOptions(options, ['answer', 'versus', ...RUN_OPTIONS], 'sweep')
     const requests = this.#requests
     const versus = options.versus === undefined ? undefined : requests.token(options.versus, 'versus')
     const reply = requests.reply(options.answer, 'answer')
@@ -254,7 +255,7 @@ export class Model implements ChatModel {
 
   /** What each of some states of the residual stream, [rows, hidden], predicts through the final norm and the head. */
   async unembed(states: Float32Array, options: UnembedOptions = {}): Promise<Unembedded[]> {
-    refuseUnknown(options, ['ids', 'normedAs', 'signal'], 'unembed')
+    refuseUnknownOptions(options, ['ids', 'normedAs', 'signal'], 'unembed')
     const { hidden } = this.sizes
     const { normedAs, signal } = options
     if (!(states instanceof Float32Array) || states.length % hidden || (normedAs && normedAs.length !== hidden))
@@ -325,7 +326,7 @@ export class Model implements ChatModel {
 
   #decodingOf<S extends Site>(options: ModelGenerateOptions<S>): Decoding {
     const { logprobs, trace, onToken } = options
-    if (trace) refuseUnknown(trace, ['sites', 'layers'], "generate's trace")
+    if (trace) refuseUnknownOptions(trace, ['sites', 'layers'], "generate's trace")
     return {
       sampling: samplingOf(options),
       logprobs: Boolean(logprobs || trace || onToken),

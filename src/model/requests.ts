@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import { isRecord } from '../core/collections.js'
 import type { Input } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { parseInput } from '../core/input-schema.js'
@@ -14,13 +13,6 @@ import type { ModelSizes } from './sites.js'
 import { resolveTrace, type TraceChoice, type TracedSite, traceChoiceShape } from './trace.js'
 
 export const RUN_OPTIONS = ['interventions', 'adapter', 'signal']
-
-/** A misspelt option would quietly make it another experiment. */
-export function refuseUnknown(options: object, known: readonly string[], call: string): void {
-  if (!isRecord(options)) throw new TriplineError('bad-input', `${call}: the options must be an object`)
-  const unknown = Object.keys(options).find((key) => options[key] !== undefined && !known.includes(key))
-  if (unknown) throw new TriplineError('bad-input', `${call} has no option ${unknown}; it takes ${known.join(', ')}`)
-}
 
 const tokenIds = z.array(z.int().nonnegative(), 'expected a text or a list of token ids').min(1)
 

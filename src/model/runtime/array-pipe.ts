@@ -1,10 +1,11 @@
 // A result's large arrays travel on a pipe of their own, as bare bytes. The message channel would copy them several
 // times, and taking in one long message would hold up the event loop.
 
-import { Socket } from 'node:net'
+import { type OnReadOpts, Socket, type SocketConstructorOpts } from 'node:net'
 import { bytesOf } from '../../core/floats.js'
 
 export const ARRAY_FD = 5
+const SPARE_BYTES = 2 ** 16
 
 /** The worker's end. It resolves once the pipe has taken every piece, since nothing is written while a pass blocks. */
 export function openArrayWriter(): (pieces: readonly ArrayBufferView[]) => Promise<unknown> {
@@ -13,33 +14,62 @@ export function openArrayWriter(): (pieces: readonly ArrayBufferView[]) => Promi
   return (pieces) => Promise.all(pieces.map((piece) => new Promise((sent) => pipe.write(bytesOf(piece), sent))))
 }
 
-/** The parent's end. `onData` is told of all progress. */
+/** The parent's end. */
 export class ArrayReader {
-  /** What has arrived ahead of the message that announces it. */
-  readonly #chunks: Buffer[] = []
-  #wake = (): void => {}
+  /** What is left to fill of each array that has been announced. */
+  readonly #targets: Uint8Array[] = []
+  /** Takes what arrives ahead of its announcement, which is then kept in `#early`. */
+  readonly #spare = new Uint8Array(SPARE_BYTES)
+  readonly #early: Uint8Array[] = []
+  #onFilled = (): void => {}
 
+  /**
+   * A child's pipe allocates a buffer for every 64 KB that it reads, which sets off a dozen full collections for one
+   * trace. Only a new socket takes `onread`, so the pipe's handle moves to one that reads straight into the arrays.
+   */
   constructor(pipe: Socket | undefined, onData: () => void) {
-    pipe?.on('data', (chunk: Buffer) => {
-      this.#chunks.push(chunk)
-      onData()
-      this.#wake()
-    })
+    if (!pipe) return
+    const owner = pipe as Socket & { _handle: unknown }
+    const onread: OnReadOpts = {
+      buffer: () => this.#targets[0] ?? this.#spare,
+      callback: (bytes, buffer) => {
+        onData()
+        if (buffer !== this.#spare) this.#advance(bytes)
+        else this.#early.push(this.#spare.slice(0, bytes))
+        this.#takeEarly()
+        return true
+      },
+    }
+    new Socket({ handle: owner._handle, onread } as SocketConstructorOpts).on('error', () => {}).unref()
+    owner._handle = null
   }
 
-  /** The next `bytes` bytes. One read at a time. */
-  async read(bytes: number): Promise<ArrayBuffer> {
-    const target = Buffer.allocUnsafeSlow(bytes)
-    for (let filled = 0; filled < bytes; ) {
-      if (this.#chunks.length === 0)
-        await new Promise<void>((wake) => {
-          this.#wake = wake
-        })
-      const chunk = this.#chunks.shift() as Buffer
-      const copied = chunk.copy(target, filled)
-      if (copied < chunk.length) this.#chunks.unshift(chunk.subarray(copied))
-      filled += copied
+  /** The next arrays, of these sizes in bytes. One read at a time. */
+  async read(sizes: readonly number[]): Promise<ArrayBuffer[]> {
+    const arrays = sizes.map((bytes) => Buffer.allocUnsafeSlow(bytes))
+    this.#targets.push(...arrays.filter(({ length }) => length > 0))
+    this.#takeEarly()
+    if (this.#targets.length > 0) {
+      await new Promise<void>((filled) => {
+        this.#onFilled = filled
+      })
     }
-    return target.buffer
+    return arrays.map(({ buffer }) => buffer)
+  }
+
+  #takeEarly(): void {
+    while (this.#early.length > 0 && this.#targets.length > 0) {
+      const chunk = this.#early.shift() as Uint8Array
+      const bytes = Math.min(chunk.length, this.#targets[0].length)
+      this.#targets[0].set(chunk.subarray(0, bytes))
+      if (bytes < chunk.length) this.#early.unshift(chunk.subarray(bytes))
+      this.#advance(bytes)
+    }
+  }
+
+  #advance(bytes: number): void {
+    this.#targets[0] = this.#targets[0].subarray(bytes)
+    if (this.#targets[0].length === 0) this.#targets.shift()
+    if (this.#targets.length === 0) this.#onFilled()
   }
 }

@@ -144,11 +144,11 @@ export class WorkerProcess {
   }
 
   async #receive({ id, result, error, arrays: { tokens, traced } = {} }: ReplyMessage): Promise<void> {
-    const whole = result as PassResult
-    if (tokens !== undefined) whole.tokens = new Uint16Array(await this.#arrays.read(tokens))
-    if (traced) {
-      whole.traced = []
-      for (const bytes of traced) whole.traced.push([new Float32Array(await this.#arrays.read(bytes))])
+    if (tokens !== undefined || traced) {
+      const [own, ...others] = await this.#arrays.read([tokens ?? 0, ...(traced ?? [])])
+      const whole = result as PassResult
+      if (tokens !== undefined) whole.tokens = new Uint16Array(own)
+      if (traced) whole.traced = others.map((buffer) => [new Float32Array(buffer)])
     }
     this.#pending.get(id)?.({ result, error })
   }

@@ -2,9 +2,10 @@ import { range } from '../../core/collections.js'
 import type { Input } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
 import { joinFloats } from '../../core/floats.js'
+import { refuseUnknownOptions } from '../../core/options.js'
 import { ablate, type RunOptions } from '../../model/interventions/intervention.js'
 import type { Model } from '../../model/model.js'
-import { RUN_OPTIONS, refuseUnknown } from '../../model/requests.js'
+import { RUN_OPTIONS } from '../../model/requests.js'
 import { type SiteArray, select } from '../../model/trace.js'
 import { type Grid, gridOf } from './grid.js'
 
@@ -50,7 +51,7 @@ async function headWrites(model: Model, outputs: SiteArray, { adapter, signal }:
 
 /** Direct logit attribution: what each head and MLP adds to the answer's logit, with the final norm's scale held fixed. */
 export async function attributeLogit(model: Model, row: Input, options: AttributionOptions): Promise<Attribution> {
-  refuseUnknown(options, ['answer', 'versus', 'reply', ...RUN_OPTIONS], 'attributeLogit')
+  refuseUnknownOptions(options, ['answer', 'versus', 'reply', ...RUN_OPTIONS], 'attributeLogit')
   const { answer, versus, ...run } = options
   if (run.interventions?.some((each) => each.site === 'final-norm'))
     throw new TriplineError('unsupported', 'logits cannot be attributed through a changed final norm')

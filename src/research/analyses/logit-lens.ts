@@ -1,15 +1,18 @@
 import type { Input } from '../../core/conversation.js'
+import { refuseUnknownOptions } from '../../core/options.js'
 import type { RunOptions } from '../../model/interventions/intervention.js'
 import type { Place } from '../../model/interventions/places.js'
 import type { Model } from '../../model/model.js'
 import type { LayerChoice } from '../../model/readouts.js'
-import { RUN_OPTIONS, refuseUnknown } from '../../model/requests.js'
+import { RUN_OPTIONS } from '../../model/requests.js'
 import { type Grid, gridOf } from './grid.js'
 
 export interface LensOptions extends RunOptions {
   /** `all` by default. */
   layers?: LayerChoice
-  /** By default the newest input and the tokens after it. */
+  /** A text or token ids to run after the prompt. */
+  reply?: string | readonly number[]
+  /** By default the newest input and all that follows it. */
   at?: Place | readonly Place[]
   /** One token, as text or id. The grid then holds its probability, and not the likeliest token's. */
   answer?: string | number
@@ -20,8 +23,8 @@ export interface LensOptions extends RunOptions {
  * and its values their probabilities.
  */
 export async function logitLens(model: Model, row: Input, options: LensOptions = {}): Promise<Grid> {
-  refuseUnknown(options, ['layers', 'at', 'answer', ...RUN_OPTIONS], 'logitLens')
-  const { answer, at = ['input', 'suffix'], ...tracing } = options
+  refuseUnknownOptions(options, ['layers', 'reply', 'at', 'answer', ...RUN_OPTIONS], 'logitLens')
+  const { answer, at = ['input', 'suffix', 'reply'], ...tracing } = options
   const ids = answer === undefined ? [] : [model.tokenId(answer)]
   const { block } = await model.trace(row, { ...tracing, at })
   const cells = await model.unembed(block.values, { ids, signal: options.signal })

@@ -1,12 +1,13 @@
 import { commonPrefixLength, groupBy, range } from '../../core/collections.js'
 import type { Input } from '../../core/conversation.js'
 import { TriplineError } from '../../core/errors.js'
+import { refuseUnknownOptions } from '../../core/options.js'
 import { ablate, type Intervention, patch } from '../../model/interventions/intervention.js'
 import type { Place } from '../../model/interventions/places.js'
 import type { LayerVectors } from '../../model/interventions/vectors.js'
 import type { Model, SweepOptions } from '../../model/model.js'
 import { type LayerChoice, resolveSiteLayers } from '../../model/readouts.js'
-import { RUN_OPTIONS, refuseUnknown } from '../../model/requests.js'
+import { RUN_OPTIONS } from '../../model/requests.js'
 import type { Site } from '../../model/sites.js'
 import { type Grid, gridOf } from './grid.js'
 
@@ -69,7 +70,7 @@ export async function sweepPatches(
   donor: Input,
   options: PatchSweepOptions,
 ): Promise<PatchGrid> {
-  refuseUnknown(options, ['over', 'site', ...SWEEP_OPTIONS], 'sweepPatches')
+  refuseUnknownOptions(options, ['over', 'site', ...SWEEP_OPTIONS], 'sweepPatches')
   const {
     over = 'tokens',
     site = over === 'heads' ? 'heads' : 'block-input',
@@ -103,7 +104,7 @@ export async function sweepPatches(
 
 /** Ablates one head at a time. The heads that the answer depends on have the lowest values. */
 export async function sweepAblations(model: Model, row: Input, options: AblationSweepOptions): Promise<EffectGrid> {
-  refuseUnknown(options, ['to', ...SWEEP_OPTIONS], 'sweepAblations')
+  refuseUnknownOptions(options, ['to', ...SWEEP_OPTIONS], 'sweepAblations')
   const { to, at, layers = typeof to === 'object' ? to.layers : 'all', ...metric } = options
   const axes = { layer: resolveSiteLayers('heads', layers, model.sizes), head: range(0, model.sizes.heads) }
   return sweepGrid(model, row, axes, (layer, head) => ablateHeads([{ layer, head }], { to, at })[0], metric)
@@ -114,7 +115,7 @@ export function ablateHeads(
   heads: readonly { layer: number; head: number }[],
   options: AblationOptions = {},
 ): Intervention[] {
-  refuseUnknown(options, ['to', 'at'], 'ablateHeads')
+  refuseUnknownOptions(options, ['to', 'at'], 'ablateHeads')
   const { to = 'zero', at } = options
   return [...groupBy(heads, ({ layer }) => layer)].map(([layer, own]) =>
     ablate(to, { layers: [layer], heads: own.map(({ head }) => head), at }),
