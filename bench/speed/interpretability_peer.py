@@ -44,6 +44,19 @@ class Lens:
         metric = lambda logits: logits[0, -1, answer] - logits[0, -1, versus]
         return [patching.get_act_patch_resid_pre(self.model, torch.tensor([ids]), cache, metric)]
 
+    def tuned_sweep(self, ids, donor, answer, versus):
+        """By hand: a layer's positions go in one batch, which skips the blocks below that layer."""
+        is_input = lambda hook: hook.endswith("hook_resid_pre")
+        own, clean = (self.model.run_with_cache(torch.tensor([each]), names_filter=is_input)[1] for each in (ids, donor))
+        each, scores = torch.arange(len(ids)), []
+        for layer in range(blocks):
+            hook = f"blocks.{layer}.hook_resid_pre"
+            batch = own[hook].repeat(len(ids), 1, 1)
+            batch[each, each] = clean[hook][0]
+            logits = self.model(batch, start_at_layer=layer, logits_to_keep=1)[:, -1]
+            scores.append(logits[:, answer] - logits[:, versus])
+        return scores
+
 
 class Nnsight:
     def __init__(self):
@@ -85,7 +98,7 @@ for line in sys.stdin:
     tensors = getattr(peer, way)(**request)
     milliseconds = 1000 * (time.perf_counter() - start)
     # What the result is checked by: every score of a sweep, or the last token's final norm.
-    values = torch.cat([each.flatten() for each in tensors]) if way == "sweep" else tensors[-1][0, -1]
+    values = torch.cat([each.flatten() for each in tensors]) if way.endswith("sweep") else tensors[-1][0, -1]
     floats = sum(each.numel() for each in tensors)
     del tensors
     print(json.dumps({"milliseconds": milliseconds, "floats": floats, "values": values.tolist()}), file=replies, flush=True)

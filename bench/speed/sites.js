@@ -47,6 +47,9 @@ export async function sites(bench) {
     return { floats: values.length, values }
   }
   const pairs = [pair(2), ...Array.from({ length: Math.ceil(rounds / ROUNDS_A_SWEEP) }, () => pair(SWEEP_TOKENS))]
-  const swept = await race(contenders('sweep', sweep), pairs)
+  const tuned = peers
+    .filter(({ name }) => name === 'TransformerLens')
+    .map(({ name, ask }) => ({ name: `${name}, tuned by hand`, run: (job) => ask({ way: 'tuned_sweep', ...job }) }))
+  const swept = await race([...contenders('sweep', sweep), ...tuned], pairs)
   printRace(`Patching ${model.sizes.layers} layers x ${SWEEP_TOKENS} tokens`, swept, agreement(swept))
 }

@@ -231,6 +231,7 @@ export class Model implements ChatModel {
 
   /** The log-probability of each token of `reply`, were the model to answer with it. */
   async likelihood(row: Input, reply: string | readonly number[], options: RunOptions = {}): Promise<Float32Array> {
+    refuseUnknownOptions(options, RUN_OPTIONS, 'likelihood')
     const given = this.#requests.reply(reply, 'reply')
     return this.#parts.worker.call('likelihood', [this.#request(row, options), given], options.signal)
   }

@@ -48,6 +48,7 @@ export class Requests {
 
   /** A donor that many patches share stays one object, which the worker then runs once. */
   variants(lists: readonly (readonly Intervention[])[]): ResolvedIntervention[][] {
+    if (!Array.isArray(lists)) throw new TriplineError('bad-input', 'the variants must be a list of lists')
     const donors = new Map<Input, Input>()
     const checkDonor = (donor: Input): Input =>
       donors.get(donor) ?? (donors.set(donor, this.row(donor)).get(donor) as Input)

@@ -60,7 +60,7 @@ export class Passes {
       read: read.map(hookedSite),
       edited: all.map(({ site }) => site),
     })
-    const [edits, ...others] = await placeEdits([interventions, ...variants], prompt, this.#donors)
+    const [edits, ...others] = await placeEdits([interventions, ...variants], prompt, this.#donors(request.adapter))
     return { ...plain, ids, edits, variants: others, trace: trace && positions && { sites: trace.sites, positions } }
   }
 
@@ -83,13 +83,15 @@ export class Passes {
     return { positions, ids: positions.map((at) => ids[at]), tokens: positions.map((at) => keys[at]), keys }
   }
 
-  readonly #donors: Donors = {
-    promptOf: (row) => this.#promptOf(row, this.encoder.encode(row)),
-    statesOf: async (row, site, layers, positions) => {
-      const pass = this.plain({ row, plan: { layers: [], readouts: [], tokenLayers: [] } })
-      const { traced = [] } = await this.engine.read({ ...pass, trace: { sites: [{ site, layers }], positions } })
-      return joinFloats(traced[0])
-    },
+  #donors(adapter: string | undefined): Donors {
+    return {
+      promptOf: (row) => this.#promptOf(row, this.encoder.encode(row)),
+      statesOf: async (row, site, layers, positions) => {
+        const pass = this.plain({ row, adapter, plan: { layers: [], readouts: [], tokenLayers: [] } })
+        const { traced = [] } = await this.engine.read({ ...pass, trace: { sites: [{ site, layers }], positions } })
+        return joinFloats(traced[0])
+      },
+    }
   }
 
   /** Without a tokenizer, a token's id stands for its text. */

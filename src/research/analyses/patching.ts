@@ -93,12 +93,12 @@ export async function sweepPatches(
     }
     const { positions, tokens } = await model.tokensAt(row, at)
     // Until the prompts part, the donor's states are the row's own.
-    const equal = metric.interventions?.length || metric.adapter ? 0 : commonPrefixLength(own, other)
+    const equal = metric.interventions?.length ? 0 : commonPrefixLength(own, other)
     const changeAt = (each: number, column: number): Intervention | undefined =>
       positions[column] < equal ? undefined : patch(donor, { site, layers: [each], at: positions[column] })
     grid = await sweepGrid(model, row, { layer, token: tokens }, changeAt, metric)
   }
-  const [score] = await model.sweep(donor, [[]], { ...metric, interventions: undefined, adapter: undefined })
+  const [score] = await model.sweep(donor, [[]], { ...metric, interventions: undefined })
   return { ...grid, donor: score }
 }
 
