@@ -103,5 +103,6 @@ def induction(model, revision, search, check, ablations):
 
 TASKS = {task.__name__: task for task in (sites, induction)}
 
+torch.set_num_threads(1)  # other test files run meanwhile, and threads that share a core spin
 with torch.no_grad():
     print(json.dumps([TASKS[job.pop("task")](**job) for job in json.load(sys.stdin)]))

@@ -33,7 +33,7 @@ test.each([...FAMILIES, SMALL_MODEL.model])(
     const stored = (file) => new Float32Array(Uint8Array.from(readFileSync(join(jobs[name].out, file))).buffer)
     const source = VARIANTS[name] ? path() : name
     if (VARIANTS[name]) await exportModel(jobs[name].model, { out: source, precision: 'fp32' })
-    const model = await loadModel(source, { device: 'cpu', precision: 'fp32', chunkTokens: 24 })
+    const model = await loadModel(source, { device: 'cpu', precision: 'fp32', chunkTokens: 24, threads: 1 })
     const row = { input_ids: ids }
     const patchOf = (site, strength) =>
       patch({ input_ids: donor }, { site, layers: [patched[site]], at: positions, strength })

@@ -21,6 +21,7 @@ import {
   sweepAblations,
   sweepPatches,
 } from '../../src/index.js'
+import { FAMILIES } from '../support/families.js'
 import { plainForward } from '../support/plain-forward.js'
 import { relativeError, scratch } from '../support/scratch.js'
 import { labelledRows, writeTinyModel } from '../support/tiny-model.js'
@@ -98,6 +99,22 @@ test('an ablation sweep ranks the heads', async () => {
   const ranked = rankHeads(grid, 'lowest')
   expect(ranked.map(({ value }) => value)).toEqual([...grid.values].sort((a, b) => a - b))
   expect(ranked[0].value).toBeCloseTo((await differenceOf(row, ablateHeads([ranked[0]]))) - grid.baseline, 4)
+})
+
+test.each([
+  ['Qwen3 with experts', [0, 1, 2, 3]],
+  ['Qwen3.5', [1]],
+])('the analyses of heads cover the blocks that have them in %s', async (name, layers) => {
+  const { folder } = writeTinyModel(path(), { config: FAMILIES[name] })
+  const other = await loadModel(folder, { device: 'cpu', threads: 1, precision: 'fp32' })
+  const [written, ablated] = [await attributeLogit(other, row, metric), await sweepAblations(other, row, metric)]
+  const alone = await other.logits(row, { interventions: ablateHeads([{ layer: 1, head: 2 }]) })
+  await other.close()
+  expect([written.rows, ablated.rows]).toEqual([layers, layers])
+  expect(select(ablated, { layer: 1, head: 2 }).values[0]).toBeCloseTo(alone[yes] - alone[no] - ablated.baseline, 4)
+  expect(written.total).toBeCloseTo(ablated.baseline, 4)
+  // Linear attention's share is in the rest.
+  expect(Math.abs(written.rest) < 1e-4).toBe(layers.length === 4)
 })
 
 test('attention is mapped for a head, and summed for all', async () => {

@@ -24,7 +24,7 @@ export interface Attribution extends Grid {
   embedding: number
   /** By layer. */
   mlps: number[]
-  /** What no part accounts for: linear attention, the output projections' biases, interventions, and rounding below fp32. */
+  /** What no part accounts for: the output projections' biases, linear attention, interventions, and rounding below fp32. */
   rest: number
 }
 
