@@ -13,6 +13,8 @@ const LONGEST_LABEL = 14
 const LONGEST_NOTE = 8
 /** A browser draws this many in a second or two. */
 const MOST_CELLS = 2 ** 18
+/** Nobody points at smaller cells, and their tooltips would double the file's size. */
+const SMALLEST_TIPPED_CELL = 8
 const SCALE = { steps: 20, width: 160 }
 
 const clamp = (value: number, least: number, most: number): number => Math.min(most, Math.max(least, value))
@@ -74,7 +76,10 @@ export function plotGrid(grid: Grid, { title = grid?.measure }: { title?: string
 
   const cells = Array.from(values, (value, cell) => {
     const [row, column] = [Math.floor(cell / columns.length), cell % columns.length]
-    const tip = `${axes[0]} ${rows[row]}, ${axes[1]} ${columns[column]}: ${rounded(value)}`
+    const tip =
+      cellWidth < SMALLEST_TIPPED_CELL
+        ? ''
+        : `${axes[0]} ${rows[row]}, ${axes[1]} ${columns[column]}: ${rounded(value)}`
     const note = notes ? text(notes[cell], xOf(column + 0.5), yOf(row) + cellHeight / 2) : ''
     return box(value, xOf(column), yOf(row), [cellWidth, cellHeight], tip) + note
   })
