@@ -1,5 +1,6 @@
 // Large products on ONNX Runtime in this process, which does them many times as fast as WebAssembly.
 
+import { createRequire } from 'node:module'
 import { availableParallelism } from 'node:os'
 import type { States } from '../model/activations.js'
 import type { Projection } from '../model/runtime/protocol.js'
@@ -21,7 +22,7 @@ export interface Products {
 
 async function loadRuntime(): Promise<typeof import('onnxruntime-node')> {
   process.env.ORT_DISABLE_TELEMETRY = '1' // read once, as the runtime loads
-  return (await import('onnxruntime-node')).default
+  return createRequire(import.meta.url)('onnxruntime-node') // a dynamic import has no default under tsx
 }
 
 /** Scores as the model's worker does, for many stored tokens of the probe's own layers. Await each before the next. */
