@@ -5,8 +5,8 @@ import { faultsIn, NOTEBOOKS } from '../../scripts/notebook.js'
 import { generateTokens } from '../../src/honey/generate.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
 
-test('the four notebooks are committed with sound outputs', () => {
-  expect(NOTEBOOKS.map((path) => faultsIn(readFileSync(path, 'utf8')))).toEqual([[], [], [], []])
+test('the five notebooks are committed with sound outputs', () => {
+  expect(NOTEBOOKS.map((path) => faultsIn(readFileSync(path, 'utf8')))).toEqual([[], [], [], [], []])
 })
 
 const plot = { output_type: 'display_data', data: { 'image/svg+xml': ['<svg>\n', '<circle/></svg>'] } }
