@@ -8,7 +8,11 @@ import { printRace, race } from './race.js'
 
 const ROWS = 2000
 const CLASSES = 8
-const SOLVERS = { ridge: ['cholesky', 'sparse_cg'], logistic: ['lbfgs', 'newton-cg'] }
+/** At its default tolerance, logistic regression stops far from the minimum, so it also runs at one that gets there. */
+const SOLVERS = {
+  ridge: [{ solver: 'cholesky' }, { solver: 'sparse_cg' }],
+  logistic: [{ solver: 'lbfgs' }, { solver: 'lbfgs', tol: 1e-6 }, { solver: 'newton-cg', tol: 1e-6 }],
+}
 
 const lengthOf = ({ messages, tools }) => JSON.stringify([messages, tools]).length
 
@@ -46,9 +50,9 @@ async function raceOne({ rounds }, ask, activations, { task, labels, method, fol
   }
   const job = { method, labels, folds: foldOf }
   const exact = await ask({ ...job, solver: method === 'ridge' ? 'cholesky' : 'newton-cg', exact: true })
-  const peers = SOLVERS[method].map((solver) => ({
-    name: `scikit-learn, ${solver}`,
-    run: () => ask({ ...job, solver }),
+  const peers = SOLVERS[method].map((settings) => ({
+    name: `scikit-learn, ${Object.values(settings).join(', tol ')}`,
+    run: () => ask({ ...job, ...settings }),
   }))
   const measured = await race([{ name: 'Tripline', run: ours }, ...peers], range(0, rounds + 1))
   printRace(`${method}, ${task}${folds ? ', 5 folds' : ''}`, measured, {

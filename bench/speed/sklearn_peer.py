@@ -17,10 +17,10 @@ states = np.load(settings["file"])
 states = states.reshape(len(states), -1)
 
 
-def fit(method, labels, solver, folds=None, exact=False):
+def fit(method, labels, solver, tol=1e-4, folds=None, exact=False):
     is_number = any(isinstance(label, float) for label in labels)
     if method == "logistic":
-        model = LogisticRegression(solver=solver, max_iter=10_000, tol=1e-8 if exact else 1e-4)
+        model = LogisticRegression(solver=solver, max_iter=10_000, tol=1e-9 if exact else tol)
     else:
         model = (Ridge if is_number else RidgeClassifier)(alpha=0.3 * states.shape[1], solver=solver)
     pipeline, scoring = make_pipeline(StandardScaler(), model), "predict" if is_number else "decision_function"

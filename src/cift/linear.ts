@@ -96,15 +96,9 @@ async function fitPenalized({ rows, classes, targets }: LinearData, settings: Li
     return lossesOf(method, classes, own).map((loss) => ({ loss, penalties }))
   })
 
-  const matrix = standardized(rows, shared)
+  const features = { values: standardized(rows, shared), rows: rows.length, width }
   const products = await loadProducts()
-  const features = {
-    rows: rows.length,
-    width,
-    times: (weights: Float32Array) => products.rowsByRows(weights, matrix, width),
-    transposeTimes: (residuals: Float32Array) => products.rowsByColumns(residuals, matrix, rows.length),
-  }
-  const fits = await fitLinearModels(features, problems.flat()).finally(products.release)
+  const fits = await fitLinearModels(features, problems.flat(), products).finally(products.release)
   if (!fits.every(({ isConverged }) => isConverged))
     onWarning(`training stopped short of the best weights after ${MOST_STEPS} steps; raise the penalty`)
 

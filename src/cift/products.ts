@@ -5,20 +5,10 @@ import { availableParallelism } from 'node:os'
 import type { States } from '../model/activations.js'
 import type { Projection } from '../model/runtime/protocol.js'
 import { finish } from '../model/steps.js'
+import type { Products } from '../stats/matrix.js'
 import type { Probe } from './probe.js'
 import { readingOf } from './projection.js'
 import { scoringSteps } from './score.js'
-
-/** Products of row-major matrices. `shared` is the length of the axis that is summed over. */
-export interface Products {
-  /** [m, shared] and [n, shared] to [m, n] */
-  rowsByRows(a: Float32Array, b: Float32Array, shared: number): Promise<Float32Array>
-  /** [m, shared] and [shared, n] to [m, n] */
-  rowsByColumns(a: Float32Array, b: Float32Array, shared: number): Promise<Float32Array>
-  /** [shared, m] and [shared, n] to [m, n] */
-  columnsByColumns(a: Float32Array, b: Float32Array, shared: number): Promise<Float32Array>
-  release(): Promise<void>
-}
 
 async function loadRuntime(): Promise<typeof import('onnxruntime-node')> {
   process.env.ORT_DISABLE_TELEMETRY = '1' // read once, as the runtime loads
@@ -39,7 +29,7 @@ export async function bulkScorer(probe: Probe): Promise<(states: States) => Prom
     )
 }
 
-export async function loadProducts(): Promise<Products> {
+export async function loadProducts(): Promise<Products & { release(): Promise<void> }> {
   const ort = await loadRuntime()
   const { GraphBuilder } = await import('../model/graph/builder.js')
   const { createSession } = await import('../model/runtime/sessions.js')
