@@ -170,7 +170,7 @@ function requireSameScores(probe: Probe, activations: Activations, expected: num
   if (wrong < 0) return
   throw new TriplineError(
     'mismatch',
-    `row ${activations.rows[Math.floor(wrong / outputs)].id} scores ${actual[wrong].toPrecision(4)}, but you had ${expected[wrong].toPrecision(4)}; give the scaler's mean and scale, order features as [readouts, layers, hidden], and give logits, not probabilities`,
+    `row ${activations.rows[Math.floor(wrong / outputs)].id} scores ${actual[wrong].toPrecision(4)}, but you had ${expected[wrong].toPrecision(4)}; give the scaler's mean and scale, order features as [readouts, layers, hidden], save arrays in C order, and give logits, not probabilities`,
   )
 }
 
