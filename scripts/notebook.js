@@ -18,7 +18,7 @@ export const NOTEBOOKS = readdirSync(FOLDER)
 export async function execute(path, env = {}) {
   const python = join(REFERENCE_HOME, 'jupyter', 'bin', 'python')
   if (!existsSync(python)) throw new Error('Jupyter is missing; run `npm run setup:notebooks` first')
-  const options = { cwd: FOLDER, env: { ...process.env, NO_COLOR: '1', ...env }, maxBuffer: 2 ** 26 }
+  const options = { cwd: dirname(path), env: { ...process.env, NO_COLOR: '1', ...env }, maxBuffer: 2 ** 26 }
   const args = [join(ROOT, 'scripts', 'execute-notebook.py'), path]
   return (await promisify(execFile)(python, args, options)).stdout
 }

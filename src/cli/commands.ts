@@ -43,6 +43,7 @@ export const COMMANDS: Record<string, [description: string, load: Load]> = {
     'write a Qwen, Llama or Mistral checkpoint as ONNX with hidden-state outputs',
     () => import('./export.js').then((m) => m.addExport),
   ],
+  notebooks: ['copy the notebooks into your project', () => import('./notebooks.js').then((m) => m.addNotebooks)],
   corpus: ['generate labelled conversations to train a probe on', () => import('./corpus.js').then((m) => m.addCorpus)],
   honey: [
     'credential formats, and honeytokens that pass for real ones',

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { basename, resolve } from 'node:path'
 import { expect, test } from 'vitest'
 import { faultsIn, NOTEBOOKS } from '../../scripts/notebook.js'
 import { generateTokens } from '../../src/honey/generate.js'
 import { formatNamed } from '../../src/secrets/formats/builtin.js'
 
-test('the five notebooks are committed with sound outputs', () => {
-  expect(NOTEBOOKS.map((path) => faultsIn(readFileSync(path, 'utf8')))).toEqual([[], [], [], [], []])
+test.each(NOTEBOOKS.map((path) => [basename(path), path]))('%s is committed with sound outputs', (_, path) => {
+  expect(faultsIn(readFileSync(path, 'utf8'))).toEqual([])
 })
 
 const plot = { output_type: 'display_data', data: { 'image/svg+xml': ['<svg>\n', '<circle/></svg>'] } }
