@@ -46,12 +46,12 @@ export async function firstToken(bench) {
   })
   printRace(`The first token after ${model.tokenize(jobs[0]).ids.length}`, whole, columnsFor(whole))
 
-  const gate = gateOf(lowered(probe))
-  const plain = { layers: [gate.tokenLayers.length - 1], readouts: ['last'] }
+  const { admit, ...reading } = gateOf(lowered(probe))
+  const plain = { layers: [reading.tokenLayers.length - 1], readouts: ['last'] }
   const short = await race(
     [
       { name: 'No probe', run: (row) => timed(() => model.read(row, plain)) },
-      { name: 'The shipped probe', run: (row) => timed(async () => gate.admit(await model.read(row, gate))) },
+      { name: 'The shipped probe', run: (row) => timed(async () => admit(await model.read(row, reading))) },
     ],
     jobsOf(10 * bench.rounds),
   )

@@ -3,9 +3,9 @@ import { emitWarning, locate, TriplineError, type Warn } from '../core/errors.js
 import { tidyLabel } from '../core/labels.js'
 import { refuseUnknownOptions } from '../core/options.js'
 import { type ActivationShape, type Activations, requireUsableStates } from '../model/activations.js'
-import { READ_OPTIONS } from '../model/extraction/extract.js'
 import {
   LINEAR_READING,
+  READ_OPTIONS,
   type ReadOptions,
   type Readout,
   type ReadPlan,

@@ -13,7 +13,7 @@ import type { Intervention, RunOptions } from './interventions/intervention.js'
 import type { Place } from './interventions/places.js'
 import type { Prompt, PromptEncoder } from './prompt/encoder.js'
 import { segmentRows, segmentsAPass } from './prompt/segments.js'
-import { type ReadOptions, resolveReadPlan } from './readouts.js'
+import { type ReadOptions, refuseUnknownReadOptions, resolveReadPlan } from './readouts.js'
 import { Requests, RUN_OPTIONS } from './requests.js'
 import type { WorkerClient } from './runtime/client.js'
 import type { Decoding, PassResult, Projection, RowRequest, Sampled } from './runtime/protocol.js'
@@ -106,7 +106,10 @@ interface ModelParts {
 
 const PASSES_AT_ONCE = 4
 
-const READ_OPTIONS = ['site', 'layers', 'readouts', 'tokenLayers', 'segments', 'at', ...RUN_OPTIONS]
+const GENERATE_OPTIONS = [
+  ...['maxTokens', 'stop', 'temperature', 'topK', 'topP', 'seed', 'onText', 'onReasoning'],
+  ...['logprobs', 'trace', 'onToken', 'gate', ...RUN_OPTIONS],
+]
 
 /** Tokens that end a turn, which some checkpoints' configs leave out. */
 const TURN_ENDS = ['<|im_end|>', '<|eot_id|>', '<|eom_id|>', '<|eot|>', '<|eom|>']
@@ -195,8 +198,7 @@ export class Model implements ChatModel {
   /** States of one row at one site. Runs no block above the deepest one read, and no logits. */
   async read(row: Input, options: ReadCallOptions = {}): Promise<Reading> {
     const { projection, skipsCache, ...given } = options
-    // A probe or some activations may stand for the options that made them, and have fields of their own.
-    if (!('model' in given)) refuseUnknownOptions(given, READ_OPTIONS, 'read')
+    refuseUnknownReadOptions(given, ['at', ...RUN_OPTIONS], 'read')
     if (options.at !== undefined) return this.#readAt(row, options, options.at)
     const readings = await mapAtOnce(this.#rowsFor(row, options), this.#segmentsAtOnce, (each) =>
       this.#parts.worker.call('read', [this.#request(each, options, options)], options.signal),
@@ -326,6 +328,7 @@ export class Model implements ChatModel {
   }
 
   #decodingOf<S extends Site>(options: ModelGenerateOptions<S>): Decoding {
+    refuseUnknownOptions(options, GENERATE_OPTIONS, 'generate')
     const { logprobs, trace, onToken } = options
     if (trace) refuseUnknownOptions(trace, ['sites', 'layers'], "generate's trace")
     return {

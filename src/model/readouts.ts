@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { range } from '../core/collections.js'
 import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
+import { refuseUnknownOptions } from '../core/options.js'
 import { type Segmenting, segmentingFor, segmentingSchema } from './prompt/segments.js'
 import { layersWith, type ModelSizes, onlyLayerOf, requireSiteIn, type Site, siteSchema } from './sites.js'
 
@@ -126,6 +127,16 @@ export interface ReadOptions {
   tokenLayers?: LayerChoice
   /** Reads the newest input alone, in segments, so that it may have any length. Their tokens come one after another. */
   segments?: Segmenting | boolean
+}
+
+export const READ_OPTIONS = ['site', 'layers', 'readouts', 'tokenLayers', 'segments']
+const PROBE_OR_ACTIVATION_FIELDS = ['model', 'width', 'target', 'training', 'calibrations', 'heads', 'runtime', 'rows']
+
+/** A probe or some activations may stand for the options that made them, so their own fields pass. */
+export function refuseUnknownReadOptions(options: ReadOptions, others: readonly string[], caller: string): void {
+  const theirs = 'model' in options && 'readouts' in options ? PROBE_OR_ACTIVATION_FIELDS : []
+  const own = Object.entries(options).filter(([name]) => !theirs.includes(name))
+  refuseUnknownOptions(Object.fromEntries(own), [...READ_OPTIONS, ...others], caller)
 }
 
 const layerList = z.array(z.int().nonnegative())

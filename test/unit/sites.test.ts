@@ -216,6 +216,9 @@ test("bare text is continued, with each token's id, log-probability and states a
 
 test.each([
   [() => whole.read(row, { layer: 3 }), 'read has no option layer'],
+  [() => whole.read(row, { ...whole.shapeOf({}), intervention: [] }), 'read has no option intervention'],
+  [() => whole.generate(row, { intervention: [] }), 'generate has no option intervention'],
+  [() => whole.batched.generate(row, { max_tokens: 1 }), 'generate has no option max_tokens'],
   [() => whole.read(row, { site: 'resid' }), 'site: expected one of embedding'],
   [() => whole.read(row, { site: 'pattern' }), 'use model.trace'],
   [() => whole.read(row, { site: 'embedding', layers: [2] }), 'belongs to layer 0'],

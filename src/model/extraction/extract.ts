@@ -5,18 +5,15 @@ import { fingerprintOf } from '../../core/fingerprint.js'
 import { checkedRow, parseInput, secretList } from '../../core/input-schema.js'
 import { validate } from '../../core/json.js'
 import { isStandardLabel } from '../../core/labels.js'
-import { refuseUnknownOptions } from '../../core/options.js'
 import type { OnProgress } from '../../core/progress.js'
 import { extraOf } from '../../core/row-fields.js'
 import type { ActivationRow, ActivationShape, Activations, States } from '../activations.js'
 import type { Intervention } from '../interventions/intervention.js'
 import type { Model } from '../model.js'
-import type { ReadOptions } from '../readouts.js'
+import { type ReadOptions, refuseUnknownReadOptions } from '../readouts.js'
+import { RUN_OPTIONS } from '../requests.js'
 import { inPrefixOrder, readEach } from './read-each.js'
 
-export const READ_OPTIONS = ['site', 'layers', 'readouts', 'tokenLayers', 'segments']
-const PROBE_FIELDS = ['model', 'width', 'target', 'training', 'calibrations', 'heads']
-const ACTIVATION_FIELDS = ['model', 'width', 'runtime', 'rows']
 /** The linear probe's reading, less its question about credentials, which says nothing of any other concept. */
 export const CONCEPT_READING = { layers: 'middle', readouts: ['mean', 'max'] } as const
 
@@ -71,23 +68,13 @@ export function describeRow(row: Input, fallbackId: RowId): Omit<ActivationRow, 
 export const hasOwnLabels = (rows: readonly RowInfo[]): boolean =>
   rows.some(({ label }) => label !== undefined && !isStandardLabel(label))
 
-/** A probe or activations may be given as the options, to read what they hold. */
-function requireKnownOptions(options: ExtractOptions): void {
-  const theirs = 'heads' in options ? PROBE_FIELDS : 'rows' in options && 'runtime' in options ? ACTIVATION_FIELDS : []
-  refuseUnknownOptions(
-    options,
-    [...READ_OPTIONS, 'interventions', 'adapter', 'signal', 'onProgress', ...theirs],
-    'extract',
-  )
-}
-
 /** Every row's activations, in memory and in the rows' order. Throws on a row that cannot be read, naming it. */
 export async function extract(
   model: Model,
   rows: readonly Input[],
   options: ExtractOptions = {},
 ): Promise<Activations> {
-  requireKnownOptions(options)
+  refuseUnknownReadOptions(options, [...RUN_OPTIONS, 'onProgress'], 'extract')
   const placeOf = (index: number): string => `row ${rows[index]?.id ?? index + 1}`
   const described = rows.map((row, index) => {
     try {

@@ -11,9 +11,9 @@ import type { ActivationShape, Activations } from '../activations.js'
 import type { ModelIdentity } from '../identity.js'
 import type { Model } from '../model.js'
 import type { Precision } from '../precision.js'
-import { type ReadOptions, resolveReadPlan } from '../readouts.js'
+import { READ_OPTIONS, type ReadOptions, resolveReadPlan } from '../readouts.js'
 import { activationsIn, readWhole } from './activation-file.js'
-import { describeRow, READ_OPTIONS } from './extract.js'
+import { describeRow } from './extract.js'
 
 /** `layers` and `readouts`, or `tokenLayers`, say where the states were read, so that the monitor can read the same. */
 export interface ImportActivationsOptions extends ReadOptions, RowOptions {
