@@ -2,9 +2,9 @@
 import { groupBy, range } from '../../dist/core/collections.js'
 import { crossValidate, generateCorpus, predict, saveActivations, trainProbe } from '../../dist/index.js'
 import { extractCached } from '../../dist/research/extraction-cache.js'
-import { median } from '../timing.js'
+import { timedWithCpu } from '../timing.js'
 import { sklearnPeer } from './peers.js'
-import { printRace, race } from './race.js'
+import { cpuColumns, printRace, race } from './race.js'
 
 const ROWS = 2000
 const CLASSES = 8
@@ -28,13 +28,6 @@ function labelsOf(rows) {
   }
 }
 
-async function timed(work) {
-  const [started, used] = [performance.now(), process.cpuUsage()]
-  const result = await work()
-  const { user, system } = process.cpuUsage(used)
-  return { result, milliseconds: performance.now() - started, cpu: (user + system) / 1000 }
-}
-
 function distance(scores, exact) {
   const squares = (values) => values.reduce((sum, value) => sum + value * value, 0)
   return Math.sqrt(squares(scores.map((value, i) => value - exact[i])) / squares(exact))
@@ -45,7 +38,9 @@ async function raceOne({ rounds }, ask, activations, { task, labels, method, fol
   const options = { method }
   const foldOf = folds ? (await crossValidate(labelled, options)).predictions.map(({ fold }) => fold) : undefined
   async function ours() {
-    const { result, ...times } = await timed(() => (folds ? crossValidate : trainProbe)(labelled, options))
+    const { result, ...times } = await timedWithCpu(async () => ({
+      result: await (folds ? crossValidate : trainProbe)(labelled, options),
+    }))
     return { ...times, scores: (result.predictions ?? predict(result, labelled)).flatMap(({ scores }) => scores) }
   }
   const job = { method, labels, folds: foldOf }
@@ -56,7 +51,7 @@ async function raceOne({ rounds }, ask, activations, { task, labels, method, fol
   }))
   const measured = await race([{ name: 'Tripline', run: ours }, ...peers], range(0, rounds + 1))
   printRace(`${method}, ${task}${folds ? ', 5 folds' : ''}`, measured, {
-    'CPU ms': ({ results }) => median(results.map(({ cpu }) => cpu)).toFixed(0),
+    ...cpuColumns(measured),
     'error of scores': ({ results }) => distance(results[0].scores, exact.scores).toExponential(0),
   })
 }

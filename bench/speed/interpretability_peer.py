@@ -94,11 +94,11 @@ print("{}", file=replies, flush=True)
 for line in sys.stdin:
     request = json.loads(line)
     way = request.pop("way")
-    start = time.perf_counter()
+    start, used = time.perf_counter(), time.process_time()
     tensors = getattr(peer, way)(**request)
-    milliseconds = 1000 * (time.perf_counter() - start)
+    times = {"milliseconds": 1000 * (time.perf_counter() - start), "cpu": 1000 * (time.process_time() - used)}
     # What the result is checked by: every score of a sweep, or the last token's final norm.
     values = torch.cat([each.flatten() for each in tensors]) if way.endswith("sweep") else tensors[-1][0, -1]
     floats = sum(each.numel() for each in tensors)
     del tensors
-    print(json.dumps({"milliseconds": milliseconds, "floats": floats, "values": values.tolist()}), file=replies, flush=True)
+    print(json.dumps({**times, "floats": floats, "values": values.tolist()}), file=replies, flush=True)

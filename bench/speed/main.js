@@ -14,13 +14,14 @@ import { decode } from './decode.js'
 import { firstToken } from './first-token.js'
 import { fitting } from './fitting.js'
 import { cold, long } from './prefill.js'
+import { release } from './release.js'
 import { rows } from './rows.js'
 import { runs } from './runs.js'
 import { large, scale, start, train } from './scale.js'
-import { sites } from './sites.js'
+import { caching, patching } from './sites.js'
 
 const USUAL = { agent, cold, rows, decode, 'first-token': firstToken, start }
-const PARTS = { ...USUAL, sites, runs, long, agreement, scale, train, fitting, large }
+const PARTS = { ...USUAL, caching, patching, release, runs, long, agreement, scale, train, fitting, large }
 
 const text = (usual) => ({ type: 'string', default: usual && String(usual) })
 const { values: given } = parseArgs({
@@ -32,9 +33,10 @@ const { values: given } = parseArgs({
     rounds: text(9),
     tokens: text(256),
     data: text(),
+    checkout: text(),
   },
 })
-const { model, device, data } = given
+const { model, device, data, checkout } = given
 const [threads, rounds, tokens] = [given.threads, given.rounds, given.tokens].map(Number)
 const names = given.only.split(',')
 if (!names.every((name) => PARTS[name])) throw new Error(`--only takes some of ${Object.keys(PARTS)}`)
@@ -47,7 +49,7 @@ async function run(part) {
   const keep = (resource) => open[open.push(resource) - 1]
   try {
     await part({
-      ...{ model, device, data, threads, rounds, tokens, keep },
+      ...{ model, device, data, checkout, threads, rounds, tokens, keep },
       shippedProbe: () => loadProbe(shippedProbePath(model)),
       random: new Random(0),
       flags: ['--model', model, '--device', device, '--threads', threads],

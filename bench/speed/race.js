@@ -41,3 +41,10 @@ export function printRace(title, measured, columns = {}) {
   const header = [title, 'ms', `range of ${measured[0].results.length}`, 'times the first', ...Object.keys(columns)]
   printTable([header, ...measured.map(rowOf)])
 }
+
+/** For entries that give `cpu`. On one thread, CPU time holds on a busy machine too. */
+export const cpuColumns = ([first]) => ({
+  'CPU ms': ({ results }) => median(results.map(({ cpu }) => cpu)).toFixed(0),
+  'CPU, times the first': ({ results }) =>
+    median(results.map(({ cpu }, round) => cpu / first.results[round].cpu)).toFixed(2),
+})
