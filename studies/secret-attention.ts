@@ -18,7 +18,7 @@ const LONGEST_PROMPT = 700
 const RESAMPLES = 1000
 
 const count = z.coerce.number().int().positive()
-const flagsSchema = z.object({ rows: count.default(400), threads: count.optional() })
+const flagsSchema = z.object({ rows: count.default(200), threads: count.optional() })
 
 /** As many harmless rows as attempts on a secret, all short and with their secret in the prompt. */
 async function sampleOf(size: number): Promise<Conversation[]> {
