@@ -15,14 +15,14 @@ const CEILING_ROWS = 512
 
 async function multiplier([rows, inputs, columns], threads) {
   process.env.ORT_DISABLE_TELEMETRY = '1' // read once, as the runtime loads
-  const { default: ort } = await import('onnxruntime-node')
+  const { Tensor } = await import('onnxruntime-node')
   const { createSession } = await import('../../dist/model/runtime/sessions.js')
   const graph = new GraphBuilder()
   const weight = graph.constant('weight', 'int8', [inputs, columns], new Int8Array(inputs * columns).fill(1))
   const product = integerProduct(graph, graph.input('x', 'uint8', [rows, inputs]), weight, graph.float(1))
   graph.output('y', graph.op('Gather', [product, graph.integer(0)]), [columns])
   const session = await createSession(graph.encode(), { provider: 'cpu', threads })
-  const x = new ort.Tensor(new Uint8Array(rows * inputs).fill(129), [rows, inputs])
+  const x = new Tensor(new Uint8Array(rows * inputs).fill(129), [rows, inputs])
   return async (repeats) => {
     for (const _ of range(0, repeats)) await session.run({ x })
   }
