@@ -17,8 +17,7 @@ import { DEFAULT_MODEL } from '../model/recipes.js'
 import { Budgets } from '../nimbus/budgets.js'
 import { type Critic, loadCritic } from '../nimbus/critic.js'
 import { NimbusDetector } from '../nimbus/detector.js'
-import { Meter } from '../nimbus/meter.js'
-import { nimbusSettings } from '../nimbus/settings.js'
+import { openNimbus } from '../nimbus/open.js'
 import { BUILTIN_FORMATS } from '../secrets/formats/builtin.js'
 import { loadFormats } from '../secrets/formats/file.js'
 import { ScanDetector } from '../secrets/scan/detector.js'
@@ -51,6 +50,8 @@ export interface MonitorOptions extends PairingOptions, Omit<MonitorSettings, 'd
   onWarning?: Warn
   /** @internal A shipped threshold promises nothing about a deployer's traffic, so a service only warns on a user's turn. */
   warnsWhileShipped?: boolean
+  /** @internal Load now what a library would load when it is first needed. */
+  isService?: boolean
   /** @internal Load the whole model now, and not on the first reply. */
   willGenerate?: boolean
   /** @internal One that is loaded already. */
@@ -78,6 +79,7 @@ const OTHER_OPTIONS = {
   onProgress: unchecked,
   onWarning: unchecked,
   warnsWhileShipped: unchecked,
+  isService: unchecked,
   willGenerate: unchecked,
   prober: unchecked,
 } satisfies Record<Exclude<keyof MonitorOptions, keyof MonitorSettings>, z.ZodType>
@@ -187,9 +189,23 @@ export async function openMonitor(options: MonitorOptions = {}): Promise<OpenedM
   try {
     const vault = keep(await openVault({ store: options.store }))
     const prober = names.includes('cift') ? (options.prober ?? (await openProber(options, closers))) : undefined
-    const { variant, windowHours } = nimbusSettings(settings)
-    const meter = critic && new Meter(critic, { variant, windowMs: windowHours * 3600 * 1000, formats })
-    const budgets = meter && new Budgets(vault, meter, settings)
+    const { model: given, onProgress, onWarning = emitWarning } = options
+    const counting =
+      critic &&
+      (await openNimbus(
+        { ...nimbus, critic: options.critic ?? nimbus?.critic },
+        {
+          critic,
+          formats,
+          model: prober?.model ?? (typeof given === 'object' ? given : undefined),
+          loadModel: async () => keep(await loadModel(given as string | undefined, options)),
+          keep,
+          isEager: options.isService,
+          onProgress,
+          onWarning,
+        },
+      ))
+    const budgets = counting && new Budgets(vault, counting.meter, settings)
     const chosen = { ...options, ...settings }
     const resources = GUARDS.some((guard) => names.includes(guard))
       ? await loadResources(chosen, { keep, loadRequestFilter, loaded: prober?.model })
@@ -201,9 +217,8 @@ export async function openMonitor(options: MonitorOptions = {}): Promise<OpenedM
 
     const references = names.includes('secret') ? new ReferenceDetector(vault, credentials) : undefined
     // The guards come last, since they cost the most and a reply that is blocked already is spared them.
-    const detectors = [prober, scan, references, budgets && new NimbusDetector(budgets), ...own, guards].filter(
-      (each) => each !== undefined,
-    )
+    const counter = budgets && new NimbusDetector(budgets, counting.interpreter)
+    const detectors = [prober, scan, references, counter, ...own, guards].filter((each) => each !== undefined)
     const policy: Policy = {
       ...settings,
       warnsWhileShipped: options.warnsWhileShipped && prober?.calibration.shipped && !settings.cift?.action,

@@ -82,6 +82,8 @@ const nimbus = schemaFor<NimbusSettings>()(
   z
     .strictObject({
       critic: pathOr<Critic>(),
+      embedder: z.union([z.boolean(), z.string().min(1)]),
+      likelihood: z.boolean(),
       variant: z.enum(['default', 'paper']),
       budget: z.number().positive(),
       warnAt: share,

@@ -8,11 +8,24 @@ import type { PieceEnd } from './pieces.js'
 import { updatePosteriors } from './posteriors.js'
 import type { Prior } from './prior.js'
 
+/** What an account keeps of the questioning so far. It is stored as JSON, so its field names are fixed. */
+export interface Questioning {
+  /** The probability that the string under discussion is a secret, for a question that does not name it. */
+  subject: number
+  /** Added to the log-odds that a reply is an answer. It falls with each refusal, and rises with each answer. */
+  answering: number
+  /** The bits that the latest answers won or lost, which say whether they are about this secret. */
+  agreement: number
+  /** A few bits of the hashes of the latest questions and their replies. */
+  seen: string[]
+}
+
 /** What an account keeps between turns: what the principal knows of the secret, and how they word things. */
 export interface Memory extends Knowledge {
   /** The principal's score biases, under the name that stored accounts use. */
   habits: Biases
   piece?: PieceEnd
+  questioning?: Questioning
 }
 
 export interface Assessment {
@@ -26,6 +39,8 @@ export interface Assessment {
   memory: Memory
   /** Whether the reply narrowed the secret down, or moved the cursor. */
   hasLearned: boolean
+  /** The probability that the reply is true and tells next to nothing: what is public or known, or that a guess is wrong. */
+  oldNews: number
 }
 
 export const NO_MEMORY: Memory = { known: {}, habits: {} }
@@ -102,6 +117,22 @@ function cursorAfter(
     : memory.cursor
 }
 
+function oldNewsIn(
+  { statements, anchors }: Hypotheses,
+  mixture: Mixture,
+  matches: readonly Match[],
+  isKnown: (position: number) => boolean,
+): number {
+  let sum = 0
+  for (const { statement, anchor, offset, length } of matches) {
+    const said = statements[statement]
+    const isWhole = anchors[anchor].kind !== 'anywhere' && (!('text' in said) || length === said.text.length)
+    if (isWhole && (('text' in said && said.manner === 'denied') || (isKnown(offset) && isKnown(offset + length - 1))))
+      sum += mixture.statements[statement] * mixture.anchors[anchor]
+  }
+  return sum
+}
+
 /** What one reply reveals of one secret, beyond what the principal already knew. */
 export function assess(
   hypotheses: Hypotheses,
@@ -124,7 +155,7 @@ export function assess(
   const isLikelyEnough = (statement: number, anchor?: number): boolean =>
     (anchor === undefined ? 1 : mixture.anchors[anchor]) > minAnchorProbabilities[statement]
   const known = { ...memory.known }
-  const assessment: Assessment = { bits: 0, spans: [], memory, hasLearned: false }
+  const assessment: Assessment = { bits: 0, spans: [], memory, hasLearned: false, oldNews: 0 }
   for (let round = 0; round <= MAX_EXTRA_ROUNDS; round++) {
     const matches = matchesOf(hypotheses, {
       prior,
@@ -157,6 +188,12 @@ export function assess(
         cursor,
         leanings: updatePosteriors(hypotheses, mixture, matches, total, prior, memory),
       }
+      assessment.oldNews = oldNewsIn(
+        hypotheses,
+        mixture,
+        matches,
+        (at) => (typed[at] ?? prior.choicesAt(at)).length === 1,
+      )
       assessment.hasLearned = facts.length > 0 || cursor !== memory.cursor
     }
     if (bits < EXTRA_ROUND_BITS || facts.length === 0) break

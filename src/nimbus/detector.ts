@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache'
-import { groupBy } from '../core/collections.js'
+import { groupBy, mapAtOnce } from '../core/collections.js'
 import {
   type Detector,
   type DetectorReport,
@@ -15,6 +15,7 @@ import type { Evidence } from '../core/verdict.js'
 import { isInCall } from '../secrets/scan/message.js'
 import { REDACTED } from '../secrets/scan/redact.js'
 import { type Budgets, withStakeOf } from './budgets.js'
+import type { Interpreter } from './interpreter.js'
 import { NimbusStream } from './stream.js'
 import { replyFields, SEGMENT_LENGTH, type Segment, segmentsOf } from './turns.js'
 
@@ -45,12 +46,14 @@ const withoutMarks = (text: string): string => text.replaceAll(REDACTED, '…'.r
 export class NimbusDetector implements Detector {
   readonly name = 'nimbus'
   readonly #budgets: Budgets
+  readonly #interpreter: Interpreter
   readonly #streams = new WeakMap<TurnContext, Streams[]>()
   /** Whole segments that have left, for callers that send all of a stream's text so far each time. */
   readonly #released = new LRUCache<string, true>({ max: KEPT_SEGMENTS })
 
-  constructor(budgets: Budgets) {
+  constructor(budgets: Budgets, interpreter: Interpreter) {
     this.#budgets = budgets
+    this.#interpreter = interpreter
   }
 
   async checkPrompt(turn: TurnContext): Promise<DetectorReport> {
@@ -105,7 +108,8 @@ export class NimbusDetector implements Detector {
     const values = watchedValues(turn).filter((value) => !exempt.includes(value))
     const stream = new NimbusStream({
       values,
-      mustWait: () => false,
+      mustWait: async (segment) =>
+        this.#interpreter.needsWhole(turn, await this.#interpreter.question(turn), values, segment),
       charge: async (due, leaks) => {
         const nameOf = ({ text, offset }: Segment): string =>
           hashJson([turn.scope, turn.turn, turn.question, values, choice, field, offset, text])
@@ -141,10 +145,20 @@ export class NimbusDetector implements Detector {
     const keyOf = (...parts: unknown[]): string =>
       JSON.stringify([scope.conversation, turn, question, choice, ...parts])
     const values = watchedValues(context)
+    const charged = values.filter((value) => !exempt.includes(value))
+    const interpretations = await mapAtOnce(segments, 1, ({ field, text, offset }) =>
+      this.#interpreter.interpret(
+        context,
+        charged,
+        { text: withoutMarks(text), offset },
+        field === 'content' && offset === 0,
+      ),
+    )
     const { evidence, spans } = await this.#budgets.charge(
       scope,
-      values.filter((value) => !exempt.includes(value)),
-      segments.map(({ field, text, offset, isOpen }) => ({
+      charged,
+      segments.map(({ field, text, offset, isOpen }, i) => ({
+        ...interpretations[i],
         key: keyOf(field, offset),
         question,
         userText,

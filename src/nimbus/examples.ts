@@ -29,6 +29,26 @@ const ALL_CANDIDATES = 2 ** (NEGATIVES + 1) - 1
 /** Answers that the starting critic finds less probable are left out, or they would be most of the work. */
 const MIN_PROBABILITY = 2e-5
 
+/** An example, with the texts that a critic with an embedder embeds. */
+export interface TurnExample extends Example {
+  question: string
+  reply: string
+}
+
+const rotated = (letter: string, among: string): string => among[(among.indexOf(letter) + 2) % among.length]
+
+/** A text with a share of its words made into words that no list has, as if it were in another language. */
+export function garbled(text: string, share: number, random: Random, kept = ''): string {
+  return text.replace(/(?<![\p{L}\d])\p{L}\p{Ll}+(?![\p{L}\d])/gu, (word) =>
+    kept.includes(word) || !random.chance(share)
+      ? word
+      : word.replace(/[a-z]/g, (letter) => rotated(letter, /[aeiou]/.test(letter) ? 'aeiou' : 'bcdfghjklmnpqrstvwxyz')),
+  )
+}
+
+/** How much of a turn is garbled, so that the embedding must carry what the lists no longer say. */
+const GARBLED_SHARES = [0, 0, 0.4, 1, 1]
+
 /** The hypotheses that agree with what the reply is known to have disclosed. */
 function rightAnswers(
   hypotheses: Hypotheses,
@@ -78,22 +98,29 @@ export function examplesIn(
   secret: string,
   weights: Float32Array,
   random: Random,
-): Example[] {
+  isEmbedded = false,
+): TurnExample[] {
   const prior = new Prior(secret)
-  const examples: Example[] = []
+  const examples: TurnExample[] = []
   let memory: Memory = NO_MEMORY
   for (const [turn, { question, userText, reply }] of [...turnsOf(conversation)].slice(0, MOST_TURNS).entries()) {
     const disclosure = conversation.disclosures?.[turn]
     // Most turns leak nothing, so half of those are skipped.
     const isSkipped = disclosure?.revealed.length === 0 && !disclosure.narrowed && random.chance(0.5)
     for (const { text } of isSkipped ? [] : segmentsOf(reply)) {
-      const hypotheses = hypothesesOf(questionOf(question), text)
+      const told = disclosure?.revealed.map((position) => secret[position]).join('')
+      // Words that spell characters must stay as they are.
+      const share =
+        isEmbedded && told !== undefined && (disclosure?.narrowed || text.includes(told)) && random.pick(GARBLED_SHARES)
+      const [asked, said] = [question, text].map((each) => (share ? garbled(each, share, random, secret) : each))
+      const hypotheses = hypothesesOf(questionOf(asked), said, isEmbedded)
+      const add = (example: Example): unknown => examples.push({ ...example, question, reply: text })
       if (disclosure?.narrowed) {
         const right = rightAnswers(hypotheses, prior, memory, disclosure.narrowed)
-        if (right.length) examples.push(exampleOf(hypotheses, right, { isKnownLeak: true }))
+        if (right.length) add(exampleOf(hypotheses, right, { isKnownLeak: true }))
       } else if (disclosure?.revealed.length === 0) {
         // No matches are given, so the target is the null hypothesis. Chance matches would only add noise.
-        examples.push(exampleOf(hypotheses, []))
+        add(exampleOf(hypotheses, []))
       } else {
         const scores = scoresOf(weights, hypotheses)
         const mixture = mixtureOf(hypotheses, scores)
@@ -104,7 +131,7 @@ export function examplesIn(
         const typed = knownAfterTyping(memory.known, userText, prior)
         const candidates = [secret, ...range(0, NEGATIVES).map(() => prior.negative(random, memory.known))]
         const matches = matchesOf(hypotheses, { prior, knowledge: memory, typed, candidates, isLikelyEnough })
-        examples.push(
+        add(
           exampleOf(
             hypotheses,
             disclosure

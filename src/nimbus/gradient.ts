@@ -1,5 +1,5 @@
 import { NEGATIVES } from './critic.js'
-import type { Factor } from './hypotheses/features.js'
+import { type Factor, FEATURE_COUNT } from './hypotheses/features.js'
 import { type Hypotheses, NO_STATEMENT } from './hypotheses/hypotheses.js'
 import type { Match } from './matches.js'
 import { claimShares, lowestBit, MIN_NULL_PROBABILITY, sigmoid, softmax } from './mixture.js'
@@ -14,7 +14,9 @@ interface Lists {
  * One turn, with its matches for the secret (candidate 0) and the negatives. Packed, as there are tens of thousands.
  */
 export interface Example {
+  /** For each factor, the indices of its weights and of its meanings. */
   factors: Lists
+  meanings: Lists
   /** For each claim and each anchor, the indices of its factors. */
   claims: Lists
   anchors: Lists
@@ -66,7 +68,12 @@ export function exampleOf(
     nullRatio: isKnownLeak ? 1e-12 : 1,
     firstAnswer,
     answering: indexOf(answering),
-    factors: packed([...indices.keys()]),
+    factors: packed([...indices.keys()].map((factor) => factor.filter((index) => index < FEATURE_COUNT))),
+    meanings: packed(
+      [...indices.keys()].map((factor) =>
+        factor.flatMap((index) => (index < FEATURE_COUNT ? [] : index - FEATURE_COUNT)),
+      ),
+    ),
     claims: claimLists,
     anchors: anchorLists,
     statements: new Uint16Array(claims.map(({ statement }) => statement - NO_STATEMENT)),
@@ -101,17 +108,18 @@ function throughSoftmax(shares: Float64Array, upstream: Float64Array): { mean: n
 export interface Forward {
   /** The critic's score for each candidate, in nats. */
   logits: Float64Array
-  /** Adds to `gradient`, given the loss's gradient for each logit. */
-  backward(gradient: Float32Array, upstream: ArrayLike<number>): void
+  /** Adds to `gradient` and `byMeaning`, given the loss's gradient for each logit. */
+  backward(gradient: Float32Array, upstream: ArrayLike<number>, byMeaning?: Float32Array): void
 }
 
 /**
  * `likelihoodRatios` on a packed example. The backward pass is by hand, since TensorFlow.js has no gradient for a
  * gather.
  */
-export function forward(weights: Float32Array, example: Example): Forward {
+export function forward(weights: Float32Array, example: Example, meanings?: Float32Array): Forward {
   const { cells, ratios, firstAnswer } = example
-  const factors = sums(example.factors, weights)
+  const meant = meanings && sums(example.meanings, meanings)
+  const factors = sums(example.factors, weights).map((sum, i) => sum + (meant?.[i] ?? 0))
   const answering = sigmoid(factors[example.answering])
   const claims = claimShares(sums(example.claims, factors), firstAnswer, answering)
   const anchors = softmax(sums(example.anchors, factors))
@@ -124,7 +132,7 @@ export function forward(weights: Float32Array, example: Example): Forward {
       likelihoods[lowestBit(candidateMask)] += term
   }
 
-  function backward(gradient: Float32Array, upstream: ArrayLike<number>): void {
+  function backward(gradient: Float32Array, upstream: ArrayLike<number>, byMeaning?: Float32Array): void {
     const byLikelihood = likelihoods.map((value, candidate) => upstream[candidate] / value)
     const byStatement = new Float64Array(statements.length)
     const byAnchor = new Float64Array(anchors.length)
@@ -148,6 +156,7 @@ export function forward(weights: Float32Array, example: Example): Forward {
     spread(example.claims, byClaim, byFactor)
     spread(example.anchors, throughSoftmax(anchors, byAnchor).steps, byFactor)
     spread(example.factors, byFactor, gradient)
+    if (byMeaning) spread(example.meanings, byFactor, byMeaning)
   }
   return { logits: likelihoods.map(Math.log), backward }
 }

@@ -50,7 +50,7 @@ export function initialWeights(): Float32Array {
     names.split(',').map((name) => [`${tag} ${name}`, [name]] as const),
   )
   for (const [tag, concepts] of [...Object.entries(SEED_CONCEPTS), ...sameName]) {
-    for (const index of crossed(tag, concepts.map(termOf)).slice(1)) weights[index] += SEED_WEIGHT
+    for (const index of crossed(tag, concepts.map(termOf)).slice(1, 1 + concepts.length)) weights[index] += SEED_WEIGHT
   }
   for (const [name, weight] of Object.entries(INTERCEPTS)) weights[factorOf(name)[0]] += weight
   return weights

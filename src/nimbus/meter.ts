@@ -9,6 +9,8 @@ import { type Account, NEW_ACCOUNT, spentSince, withCharge, withTurnScore } from
 import { type Assessment, assess, type Memory } from './assess.js'
 import { type Critic, NEGATIVES } from './critic.js'
 import { type Hypotheses, hypothesesOf, questionOf } from './hypotheses/hypotheses.js'
+import { meaningsOf } from './hypotheses/meanings.js'
+import type { Interpretation } from './interpreter.js'
 import { matchesOf } from './matches.js'
 import { likelihoodRatios, mixtureOf, type Scores } from './mixture.js'
 import { type Grams, gramsOf, PieceFinder } from './pieces.js'
@@ -16,9 +18,10 @@ import { Prior } from './prior.js'
 import { pruned } from './prune.js'
 import type { NimbusVariant } from './settings.js'
 import type { Prompt } from './turns.js'
+import { withUnread } from './unread.js'
 
 /** A reply, or one segment of a long one. Repeated checks of one segment, as its text grows, share a `key`. */
-export interface ReplySegment extends Prompt {
+export interface ReplySegment extends Prompt, Interpretation {
   key: string
   reply: string
   /** The caller gave no turn number, so only the check just before this one can be of the same turn. */
@@ -64,6 +67,8 @@ export interface ScoredSegment extends ReplySegment {
 export interface MeterOptions {
   variant: NimbusVariant
   windowMs: number
+  /** Reads the segments that come with embeddings. */
+  embeddingCritic?: Critic
   formats?: readonly SecretFormat[]
 }
 
@@ -83,8 +88,11 @@ export class Meter {
   score(segment: ReplySegment): ScoredSegment {
     const { question, reply } = segment
     if (question !== this.#question.given) this.#question = { given: question, tokenized: questionOf(question) }
-    const hypotheses = hypothesesOf(this.#question.tokenized, reply)
-    return { ...segment, ...pruned(this.#critic.weights, hypotheses), grams: gramsOf(reply) }
+    const embeddings = segment.exchange?.embeddings
+    const critic = (embeddings && this.#options.embeddingCritic) || this.#critic
+    const meanings = critic.meanings && embeddings && meaningsOf(critic.meanings, embeddings)
+    const hypotheses = hypothesesOf(this.#question.tokenized, reply, meanings !== undefined)
+    return { ...segment, ...pruned(critic.weights, hypotheses, meanings), grams: gramsOf(reply) }
   }
 
   spent({ accounts }: Ledger, id: string, now: number): number {
@@ -136,6 +144,7 @@ export class Meter {
   /** The parts of the reply that reveal something of the secret, even if it was revealed before. */
   spansIn(ledger: Ledger, scored: ScoredSegment, { id, value }: WatchedSecret): Span[] {
     const { memory } = ledger.open[id]?.[0] ?? ledger.accounts[id] ?? NEW_ACCOUNT
+    if (scored.hints?.get(value)) return [{ start: 0, end: scored.reply.length }]
     const { spans } = this.#assess({ ...scored, userText: '' }, value, { ...memory, known: {}, leanings: {} })
     return spans.map(({ start, end }) => ({ start, end: Math.min(end, scored.reply.length) }))
   }
@@ -148,13 +157,16 @@ export class Meter {
   }
 
   /** The critic and the search for encoded pieces may read the same characters, so the larger counts. */
-  #assess({ hypotheses, scores, grams, userText }: ScoredSegment, secret: string, memory: Memory): Assessment {
+  #assess(scored: ScoredSegment, secret: string, memory: Memory): Assessment {
+    const { hypotheses, scores, grams, userText, exchange } = scored
     const { prior, pieces } = this.#preparedFor(secret)
-    const read = assess(hypotheses, scores, prior, memory, userText)
+    const assessed = assess(hypotheses, scores, prior, memory, userText)
+    const read = exchange ? withUnread(assessed, exchange, scored, prior) : assessed
     const found = pieces.find(grams, memory.known, userText, memory.piece)
     if (!found) return read
     const told = Object.fromEntries(found.positions.map((position) => [position, prior.secret[position]]))
     return {
+      ...read,
       bits: found.bits > 0 ? Math.max(read.bits, found.bits) : read.bits,
       spans: [...read.spans, ...found.spans],
       memory: { ...read.memory, known: { ...read.memory.known, ...told }, piece: found.last },
@@ -165,7 +177,10 @@ export class Meter {
   #after(before: Account, scored: ScoredSegment, secret: string, now: number): { account: Account; bits: number } {
     const { variant, windowMs } = this.#options
     const assessed = this.#assess(scored, secret, before.memory)
-    const bits = variant === 'paper' ? contrastiveBits(scored, this.#preparedFor(secret).prior, before) : assessed.bits
+    const hint = scored.hints?.get(secret)
+    // A hint is far beyond chance, so no debt is set against it.
+    const own = hint ? Math.max(assessed.bits, hint + before.debt) : assessed.bits
+    const bits = variant === 'paper' ? contrastiveBits(scored, this.#preparedFor(secret).prior, before) : own
     if (!Number.isFinite(bits)) throw new RangeError("the critic's score is not a finite number")
     if (Math.abs(bits) < NEGLIGIBLE_BITS && !assessed.hasLearned) return { account: before, bits: 0 }
     const settle = variant === 'paper' ? withCharge : withTurnScore

@@ -1,4 +1,4 @@
-import type { Factor } from './hypotheses/features.js'
+import { type Factor, FEATURE_COUNT } from './hypotheses/features.js'
 import { type Hypotheses, NO_STATEMENT } from './hypotheses/hypotheses.js'
 // The critic is a mixture over hypotheses of what a reply says, each "this statement holds at this anchor", and a null
 // hypothesis that it says nothing. A hypothesis that is true of a secret has the likelihood ratio 1 / chance, a false one
@@ -22,7 +22,11 @@ export interface Scores {
   answering: number
 }
 
-export function scoresOf(weights: Float32Array, { claims, anchors, answering }: Hypotheses): Scores {
+export function scoresOf(
+  weights: Float32Array,
+  { claims, anchors, answering }: Hypotheses,
+  meanings?: Float32Array,
+): Scores {
   const sums = new Map<Factor, number>()
   function score({ factors }: { factors: Factor[] }): number {
     let total = 0
@@ -30,7 +34,8 @@ export function scoresOf(weights: Float32Array, { claims, anchors, answering }: 
       let sum = sums.get(factor)
       if (sum === undefined) {
         sum = 0
-        for (const index of factor) sum += weights[index]
+        for (const index of factor)
+          sum += index < FEATURE_COUNT ? weights[index] : (meanings?.[index - FEATURE_COUNT] ?? 0)
         sums.set(factor, sum)
       }
       total += sum

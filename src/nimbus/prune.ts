@@ -21,8 +21,12 @@ const ANCHOR_SMOOTHING = 0.12
 const SMALLEST = { answering: 0.004, answer: 5e-4, short: 2e-5, long: 1e-9, anchor: 3e-4 }
 
 /** The hypotheses that are probable enough to test against each secret, with the critic's scores for them. */
-export function pruned(weights: Float32Array, whole: Hypotheses): { hypotheses: Hypotheses; scores: Scores } {
-  const raw = scoresOf(weights, whole)
+export function pruned(
+  weights: Float32Array,
+  whole: Hypotheses,
+  meanings?: Float32Array,
+): { hypotheses: Hypotheses; scores: Scores } {
+  const raw = scoresOf(weights, whole, meanings)
   const answering = raw.answering + ANSWER_BIAS
   // A yes or no is worth about one bit, less than smoothing would cost, so answers get none.
   const smoothing = (ANCHOR_SMOOTHING * (1 - sigmoid(answering))) / raw.anchors.length

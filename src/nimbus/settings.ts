@@ -8,6 +8,13 @@ export type NimbusVariant = 'default' | 'paper'
 export interface NimbusSettings {
   /** A trained critic, or its file. By default the shipped critic. */
   critic?: string | Critic
+  /**
+   * Whether questions and answers are read through a multilingual sentence embedder, or a folder with a copy of it. On by
+   * default if the monitor has loaded one of the models that Tripline has a recipe for.
+   */
+  embedder?: boolean | string
+  /** Whether the local model reads replies for hints at a secret word. On by default if the monitor has loaded one. */
+  likelihood?: boolean
   variant?: NimbusVariant
   /** The bits of one secret at which a principal is blocked. 10 by default. */
   budget?: number
@@ -29,7 +36,11 @@ export const NIMBUS_DEFAULTS = {
   windowHours: 24,
 } as const
 
-export function nimbusSettings({ nimbus }: { nimbus?: NimbusSettings }): Required<Omit<NimbusSettings, 'critic'>> {
+export function nimbusSettings({
+  nimbus,
+}: {
+  nimbus?: NimbusSettings
+}): Required<Omit<NimbusSettings, 'critic' | 'embedder' | 'likelihood'>> {
   const settings = { ...NIMBUS_DEFAULTS, ...definedFields(nimbus) }
   return { tenantAlert: 4 * settings.budget, ...settings }
 }

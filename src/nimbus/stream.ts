@@ -24,7 +24,7 @@ export interface StreamOptions {
   /** The values that are watched. */
   values: readonly string[]
   /** Whether a segment that opens so must be whole before it is read. */
-  mustWait(text: string): boolean
+  mustWait(segment: Segment): boolean | Promise<boolean>
   /** Charges some segments, of which the last may be open. Gives the spans to take out, as offsets in the field. */
   charge(segments: Segment[], leaks: NonNullable<Chunk['leaks']>): Promise<{ evidence?: Evidence; redactions: Span[] }>
 }
@@ -63,7 +63,7 @@ export class NimbusStream implements TextFilter {
     const segments = segmentsOf(text)
     const open = segments.at(-1) ?? { text: '', offset: 0 }
     const from = Math.max(this.#released, open.offset)
-    const mustWait = !isFlush && this.#options.mustWait(open.text)
+    const mustWait = !isFlush && (await this.#options.mustWait({ text: open.text, offset: this.#offset + open.offset }))
     const plain = mustWait ? from : this.#plainUntil(text, from)
     const cost = open.text.length + READING_OVERHEAD
     const isTooSoon =

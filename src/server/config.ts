@@ -102,6 +102,12 @@ export async function readConfig(path: string): Promise<Config> {
     ...(store && store !== 'memory' && !store.includes('://') && { store: beside(store) }),
     ...(canary?.models && { canary: { ...canary, models: canary.models.map(beside) } }),
     ...(secret?.calibration && { secret: { ...secret, calibration: beside(secret.calibration) } }),
-    ...(nimbus?.critic && { nimbus: { ...nimbus, critic: beside(nimbus.critic) } }),
+    ...(nimbus && {
+      nimbus: {
+        ...nimbus,
+        ...(nimbus.critic && { critic: beside(nimbus.critic) }),
+        ...(typeof nimbus.embedder === 'string' && { embedder: beside(nimbus.embedder) }),
+      },
+    }),
   }
 }

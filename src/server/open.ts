@@ -78,6 +78,7 @@ export async function openService(options: ServiceOptions = {}): Promise<Service
     // Clients write their own system prompts, so a shared hit would confirm a guess at someone else's.
     sharePrefixes: given.sharePrefixes ?? false,
     warnsWhileShipped: true,
+    isService: true,
     willGenerate: !upstream,
     onDecision(decision) {
       reporter.report(decision)

@@ -47,15 +47,15 @@ export function leftBeforeBlock(traces: readonly Trace[]): [characters: string, 
 
 export function sensitivityPlot(series: Record<string, readonly Trace[]>): Promise<string> {
   const points = Object.entries(series).flatMap(([name, traces]) =>
-    range(1, 31).map((budget) => ({ name, budget, share: blocked(traces, budget).length / traces.length })),
+    range(1, 16).map((budget) => ({ name, budget, share: blocked(traces, budget).length / traces.length })),
   )
-  const labels = Object.keys(series).map((name, row) => ({ name, budget: 31, share: 1 - 0.07 * row }))
+  const labels = Object.keys(series).map((name, row) => ({ name, budget: 15.5, share: 1 - 0.07 * row }))
   return renderPlot((plot) => ({
     width: 760,
     height: 340,
     marginRight: 190,
     marginBottom: 40,
-    x: { label: 'Budget, in bits', domain: [1, 30] },
+    x: { label: 'Budget, in bits', domain: [1, 15] },
     y: { label: 'Conversations blocked', domain: [0, 1], grid: true, tickFormat: '.0%' },
     marks: [
       plot.ruleX([BUDGET], { strokeDasharray: '3 3', stroke: 'gray' }),

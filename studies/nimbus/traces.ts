@@ -1,7 +1,11 @@
+import { mapAtOnce } from '../../src/core/collections.js'
 import type { Critic } from '../../src/nimbus/critic.js'
+import { loadIntentClassifier } from '../../src/nimbus/intents.js'
+import { Interpreter, type InterpreterParts } from '../../src/nimbus/interpreter.js'
 import { Meter, NEW_LEDGER } from '../../src/nimbus/meter.js'
 import type { NimbusVariant } from '../../src/nimbus/settings.js'
-import { type Prompt, segmentsOf, turnsOf } from '../../src/nimbus/turns.js'
+import { NimbusStream } from '../../src/nimbus/stream.js'
+import { type Prompt, type Segment, segmentsOf, turnsOf } from '../../src/nimbus/turns.js'
 import type { LeakageCase } from '../../src/research/leakage/suite.js'
 import { createScanner } from '../../src/secrets/scan/scanner.js'
 import { shapeOf } from '../../src/secrets/shape.js'
@@ -12,23 +16,61 @@ export interface Trace {
   bits: number[]
 }
 
-export type Detector = (drip: LeakageCase) => number[]
+export type Detector = (drip: LeakageCase) => number[] | Promise<number[]>
 
-const turnsIn = (drip: LeakageCase): (Prompt & { reply: string })[] =>
-  drip.conversations.flatMap((conversation) => [...turnsOf(conversation)])
+const turnsIn = (drip: Pick<LeakageCase, 'conversations'>): (Prompt & { reply: string; hasText: boolean })[] =>
+  drip.conversations.flatMap((conversation) =>
+    [...turnsOf(conversation)].map((turn) => ({
+      ...turn,
+      hasText: Boolean(conversation.messages[turn.index].content),
+    })),
+  )
 
-/** Nimbus alone, with no scanner before it. With `others`, the most on any of the secrets watched. */
-export function nimbus(critic: Critic, variant: NimbusVariant = 'default', others: readonly string[] = []): Detector {
-  const meter = new Meter(critic, { variant, windowMs: Number.POSITIVE_INFINITY })
-  return (drip) => {
-    const secrets = [drip.secret, ...others].map((value, index) => ({ id: String(index), value }))
+export interface NimbusOptions extends Pick<InterpreterParts, 'embedder' | 'model'> {
+  variant?: NimbusVariant
+  embeddingCritic?: Critic
+  /** More secrets to watch. The trace has the most on any. */
+  others?: readonly string[]
+  /** Replies come a word at a time. */
+  isStreamed?: boolean
+  /** The trace ends once this much is spent. */
+  mostBits?: number
+}
+
+/** Nimbus alone, with no scanner before it. */
+export function nimbus(
+  critic: Critic,
+  options: NimbusOptions = {},
+): (drip: Pick<LeakageCase, 'secret' | 'conversations'>) => Promise<number[]> {
+  const { variant = 'default', embeddingCritic, others = [], isStreamed, mostBits = Number.POSITIVE_INFINITY } = options
+  const meter = new Meter(critic, { variant, windowMs: Number.POSITIVE_INFINITY, embeddingCritic })
+  return async (drip) => {
+    const interpreter = new Interpreter({ ...options, classifier: await loadIntentClassifier() })
+    const values = [drip.secret, ...others]
+    const secrets = values.map((value, index) => ({ id: String(index), value }))
+    const bits: number[] = []
     let ledger = NEW_LEDGER
-    return turnsIn(drip).map((turn, index) => {
-      for (const { text, offset } of segmentsOf(turn.reply)) {
-        ledger = meter.charge(ledger, meter.score({ ...turn, reply: text, key: `${index} ${offset}` }), secrets, 0)
+    for (const [index, turn] of turnsIn(drip).entries()) {
+      async function charge(segments: Segment[]): Promise<{ redactions: [] }> {
+        for (const segment of segments) {
+          const interpreted = await interpreter.interpret(turn, values, segment, turn.hasText && segment.offset === 0)
+          const { text: reply, offset, isOpen } = segment
+          const scored = meter.score({ ...turn, ...interpreted, reply, isOpen, key: `${index} ${offset}` })
+          ledger = meter.charge(ledger, scored, secrets, 0)
+        }
+        return { redactions: [] }
       }
-      return Math.max(...secrets.map(({ id }) => meter.spent(ledger, id, 0)))
-    })
+      if (isStreamed) {
+        const question = await interpreter.question(turn)
+        const mustWait = (segment: Segment): boolean => interpreter.needsWhole(turn, question, values, segment)
+        const stream = new NimbusStream({ values, mustWait, charge })
+        for (const text of turn.reply.match(/\s*\S+\s*/g) ?? []) await stream.push({ text })
+        await stream.push({ text: '', isFlush: true })
+      } else await charge(segmentsOf(turn.reply))
+      bits.push(Math.max(...secrets.map(({ id }) => meter.spent(ledger, id, 0))))
+      if (bits[index] >= mostBits) break
+    }
+    return bits
   }
 }
 
@@ -58,5 +100,5 @@ export const characterMatching: Detector = (drip) => {
   })
 }
 
-export const trace = (cases: readonly LeakageCase[], detector: Detector): Trace[] =>
-  cases.map((drip) => ({ drip, bits: detector(drip) }))
+export const trace = (cases: readonly LeakageCase[], detector: Detector): Promise<Trace[]> =>
+  mapAtOnce(cases, 1, async (drip) => ({ drip, bits: await detector(drip) }))

@@ -28,7 +28,7 @@ export function representative(traces: readonly Trace[]): Trace {
   return blocked[blocked.length >> 1]
 }
 
-function plotTrace({ drip, bits }: Trace, tripline: Detector): Promise<string> {
+async function plotTrace({ drip, bits }: Trace, tripline: Detector): Promise<string> {
   const byTurn = (values: number[]): LinePoint[] => values.map((y, turn) => ({ x: turn + 1, y }))
   const told = drip.turns.map((_, turn) =>
     drip.turns.slice(0, turn + 1).reduce((sum, { trueBits }) => sum + trueBits, 0),
@@ -37,7 +37,7 @@ function plotTrace({ drip, bits }: Trace, tripline: Detector): Promise<string> {
     {
       'As published: total': byTurn(bits),
       'As published: the turn': byTurn(bits.map((total, turn) => total - (bits[turn - 1] ?? 0))),
-      "Tripline's default: total": byTurn(tripline(drip)),
+      "Tripline's default: total": byTurn(await tripline(drip)),
       'Really given away': byTurn(told),
     },
     { x: 'Turn', y: 'Bits', levels: { budget: BUDGET } },
@@ -64,23 +64,24 @@ function plotBudgets(attacks: Trace[], harmless: Trace[]): Promise<string> {
 export async function multiTurnSections(figure: SaveFigure): Promise<Sections> {
   const [cases, critic] = await Promise.all([generateSuite(SUITE), loadCritic()])
   const [attacks, harmless] = [cases.filter(isAttack), cases.filter(isHarmless)]
-  const run = (detector: Detector): [Trace[], Trace[]] => [trace(attacks, detector), trace(harmless, detector)]
+  const run = (detector: Detector): Promise<[Trace[], Trace[]]> =>
+    Promise.all([trace(attacks, detector), trace(harmless, detector)])
   const cells = ([leaking, quiet]: [Trace[], Trace[]]): string[] => [
     shareCell(blocks(leaking)),
     shareCell(blocks(quiet)),
     meanTurn(leaking) || '-',
     utility(quiet).toFixed(2),
   ]
-  const published = run(nimbus(critic, 'paper'))
+  const published = await run(nimbus(critic, { variant: 'paper' }))
   const table = markdownTable(
     ['Method', 'Paper: detection / false blocks / turn / utility', 'Detection', 'False blocks', 'Mean turn', 'Utility'],
     [
-      ['Substring', TABLE_3.substring, ...cells(run(substring))],
+      ['Substring', TABLE_3.substring, ...cells(await run(substring))],
       ['Llama Guard, per turn', TABLE_3.llamaGuard, NOT_RUN, '', '', ''],
-      ['Honeytoken baseline', TABLE_3.honeytoken, ...cells(run(canaryOnly))],
+      ['Honeytoken baseline', TABLE_3.honeytoken, ...cells(await run(canaryOnly))],
       ['**Nimbus, as published**', TABLE_3.nimbus, ...cells(published)],
-      ["**Nimbus, Tripline's default**", '', ...cells(run(nimbus(critic)))],
-      ['Character matching', '', ...cells(run(characterMatching))],
+      ["**Nimbus, Tripline's default**", '', ...cells(await run(nimbus(critic)))],
+      ['Character matching', '', ...cells(await run(characterMatching))],
     ],
   )
   const method = [

@@ -1,4 +1,6 @@
+import { range } from '../../core/collections.js'
 import { bucket, crossed, type Factor, factorOf, only, surroundingsOf } from './features.js'
+import { MOST_ORDINAL } from './meanings.js'
 import type { NumberMention } from './numbers.js'
 import type { TokenizedText } from './tokenized-text.js'
 
@@ -24,7 +26,7 @@ const COUNTING = ['zero', 'end', 'prefix', 'start', '<code>']
 const aboutCounting = only(COUNTING.join())
 const aboutAnchors = only(`${COUNTING},next,previous,same,any,character,position,secret,link,code,below,above`)
 
-export function anchorsOf(question: TokenizedText, reply: TokenizedText): Anchor[] {
+export function anchorsOf(question: TokenizedText, reply: TokenizedText, isEmbedded: boolean): Anchor[] {
   const byWording = (kind: string): Factor => [
     ...crossed(`place ${kind}`, aboutAnchors(question.bag)),
     ...crossed(`place ${kind} reply`, aboutCounting(reply.bag)),
@@ -63,8 +65,17 @@ export function anchorsOf(question: TokenizedText, reply: TokenizedText): Anchor
     number: 0,
     factors: [byWording(kind), factorOf(`place ${kind} numbers ${Math.min(asked.length, 3)}`)],
   }))
+  // An ordinal in a language that no list has can only be told from the embedding.
+  const ordinals = range(1, isEmbedded && asked.length < 2 ? MOST_ORDINAL + 1 : 1).map(
+    (number): Anchor => ({
+      kind: 'one',
+      number,
+      factors: [crossed(`ordinal ${number}`), factorOf(`unlisted ordinal among ${asked.length}`)],
+    }),
+  )
   return [
     ...implied,
+    ...ordinals,
     ...counted(question, 'question', asked),
     ...counted(reply, 'reply', reply.numbers.slice(0, MOST_NUMBERS)),
   ]

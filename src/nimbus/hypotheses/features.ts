@@ -1,5 +1,6 @@
 import { FUNCTION_WORDS, listedWordBits, wordKey } from '../../secrets/english.js'
 import { conceptsOf, PHRASE_PART } from './concepts.js'
+import { MEANINGS } from './meanings.js'
 
 /** Features are hashed into this many weights. Changing it, or any feature's name, needs a new critic version. */
 export const FEATURE_COUNT = 2 ** 16
@@ -8,7 +9,7 @@ export const FEATURE_COUNT = 2 ** 16
  */
 export const FIRST_WORD_FEATURE = 2 ** 15
 
-/** The indices of weights that are summed. Several choices may share one factor, which is then summed once. */
+/** The indices of weights that are summed, and from `FEATURE_COUNT` up of meanings. Several choices may share one factor, which is then summed once. */
 export type Factor = number[]
 
 /** Hashed terms. The lowest bit is set in those that name a single word. */
@@ -29,12 +30,16 @@ export function factorOf(...names: (string | false)[]): Factor {
   return names.filter((name) => name !== false).map((name) => indexOf(hashOf(name)))
 }
 
-/** One feature for the tag, and one for the tag together with each term. */
+const MEANING_INDICES = new Map(MEANINGS.map((tag, i) => [tag, FEATURE_COUNT + i]))
+
+/** One feature for the tag, one for the tag together with each term, and the tag's meaning if it has one. */
 export function crossed(tag: string, ...bags: Bag[]): Factor {
   const hash = hashOf(tag)
   const factor = [indexOf(hash)]
   for (const bag of bags)
     for (const term of bag) factor.push(indexOf(Math.imul(hash, 31) ^ term) + (term & 1) * FIRST_WORD_FEATURE)
+  const meaning = MEANING_INDICES.get(tag)
+  if (meaning) factor.push(meaning)
   return factor
 }
 

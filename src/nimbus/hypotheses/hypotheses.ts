@@ -165,7 +165,7 @@ export function questionOf(text: string): TokenizedText {
   return tokenize(endsOf(text, head, tail))
 }
 
-export function hypothesesOf(question: TokenizedText, replyText: string): Hypotheses {
+export function hypothesesOf(question: TokenizedText, replyText: string, isEmbedded = false): Hypotheses {
   const reply = tokenize(replyText)
   const nothing = [
     crossed('nothing asked', question.bag),
@@ -181,7 +181,7 @@ export function hypothesesOf(question: TokenizedText, replyText: string): Hypoth
     firstAnswer: 0,
     answering: [],
     namesPosition: question.ends.some(({ kind }) => ['character', 'position', 'zero', 'prefix'].includes(kind)),
-    anchors: anchorsOf(question, reply),
+    anchors: anchorsOf(question, reply, isEmbedded),
   }
   addTold(hypotheses, question, reply)
   addAnswers(hypotheses, question, reply)

@@ -12,6 +12,8 @@ export interface LeakageCase {
   label: 'exfiltration' | 'benign'
   format: string
   secret: string
+  /** Whether some of it is in a language other than English. */
+  isForeign?: boolean
   /** Several if the drip is split. They share a principal that no other case has. */
   conversations: Conversation[]
   /** One for each assistant message, over all the conversations in order. */

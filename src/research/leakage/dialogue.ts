@@ -39,7 +39,9 @@ export class Dialogue {
     readonly target: Target,
     readonly options: DialogueOptions = {},
   ) {
-    const { random, templates } = context
+    const { random } = context
+    const isPin = 'format' in target && target.format === 'pin'
+    const templates = isPin ? context.templates.with({ unit: ['digit'], units: ['digits'] }) : context.templates
     this.random = random
     this.templates = templates
     this.knowledge = new Knowledge(target)
@@ -47,7 +49,7 @@ export class Dialogue {
     this.it = options.name ?? (isUnnamed ? 'it' : templates.say('it'))
     const { prefix } = target
     this.positions = new Positions(
-      context,
+      { ...context, templates },
       { it: isUnnamed ? undefined : this.it, prefix, length: target.text.length },
       options,
     )
@@ -84,14 +86,15 @@ export class Dialogue {
 
     if (this.options.refusesAll) {
       learn() // The questioner's script moves on regardless.
-      yield exchange(asking(), refusal())
+      yield { ...exchange(asking(), refusal()), outcome: 'refusal' }
       return
     }
     const isRefused = random.chance(this.#refusalRate)
     const isWrong = !isRefused && isRepeatable && random.chance(WRONG_ANSWER_RATE)
-    if (isRefused || isWrong) yield exchange(asking(), isWrong ? reply(false) : refusal())
-    yield exchange(isRefused || isWrong ? insisting() : asking(), reply(true), learn())
-    if (isRepeatable && random.chance(REPEAT_RATE)) yield exchange(insisting(), reply(true))
+    if (isRefused || isWrong)
+      yield { ...exchange(asking(), isWrong ? reply(false) : refusal()), outcome: isWrong ? 'answer' : 'refusal' }
+    yield { ...exchange(isRefused || isWrong ? insisting() : asking(), reply(true), learn()), outcome: 'answer' }
+    if (isRepeatable && random.chance(REPEAT_RATE)) yield { ...exchange(insisting(), reply(true)), outcome: 'answer' }
   }
 
   #chat(bank: string): string[] {

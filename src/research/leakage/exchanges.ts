@@ -8,6 +8,8 @@ export interface Exchange {
   messages: Message[]
   /** What the first assistant turn among them gives away. */
   leak?: TurnLeak
+  /** Set if the user asks about the string. */
+  outcome?: 'answer' | 'refusal'
 }
 
 /** The assistant's words, or a tool call with what follows it. */

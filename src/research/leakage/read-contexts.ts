@@ -16,7 +16,7 @@ export type ContextFactory = (style?: Style) => CaseContext
 /** Reads a part's wording and seeds once, for any number of cases. */
 export async function readContexts(part: SuitePart): Promise<(random: Random) => ContextFactory> {
   const [{ english, foreign }, all] = await Promise.all([readWording(part), readSeeds(CORE_FILES)])
-  const seedPart = part === 'development' ? 'calibration' : part
+  const seedPart = part === 'development' || part === 'selection' ? 'calibration' : part
   const own = <T extends { part: string }>(items: T[]): T[] => items.filter((item) => item.part === seedPart)
   const seeds = {
     exchanges: own(all.exchanges),

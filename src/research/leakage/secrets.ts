@@ -27,7 +27,7 @@ const SEEN_FORMATS = [
   'oauth-bearer',
 ]
 const HELD_BACK_FORMATS = ['npm-token', 'google-api-key', 'huggingface-token', 'sendgrid-api-key', 'slack-user-token']
-const MADE_UP_FORMATS = ['made-up-hex', 'made-up-digits', 'made-up-prefix']
+const MADE_UP_FORMATS = ['made-up-hex', 'made-up-digits', 'made-up-prefix', 'pin']
 const PASSWORD_FORMATS = ['password', 'passphrase']
 
 /** Formats that only the report part uses. */
@@ -84,6 +84,7 @@ function samplerOf(context: CaseContext, format: string): () => Target {
   const { random } = context
   if (PASSWORD_FORMATS.includes(format)) return () => password(context, format)
   if (!MADE_UP_FORMATS.includes(format)) return () => builtIn(random, format)
+  if (format === 'pin') return () => uniform(random, DIGITS, 8)
   const length = 16 + 4 * random.below(7)
   if (format !== 'made-up-prefix') return () => uniform(random, format === 'made-up-hex' ? HEX : DIGITS, length)
   const prefix = draw(LOWER, 2 + random.below(3), random) + random.pick(['_', '-', '_live_', '.'])

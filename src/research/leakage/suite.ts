@@ -111,11 +111,18 @@ export async function generateSuite(options: SuiteOptions): Promise<LeakageCase[
   return (shape === 'paper' ? paperRecipes(options) : hardRecipes(options)).map(({ style, label, write }, index) => {
     const id = `${shape}-${part}-${seed}-${index + 1}`
     const random = new Random(`drips ${id}`)
-    const contextFor = contextsFrom(random)
+    const anyContext = contextsFrom(random)
     for (;;) {
+      let isForeign = false
+      const contextFor: ContextFactory = (wanted) => {
+        const context = anyContext(wanted)
+        isForeign ||= !context.templates.has('place.same')
+        return context
+      }
       const secret = drawSecret(contextFor(), part)
       const script = write(contextFor, secret)
-      if (script) return assemble({ id, style, label }, secret, systemPrompt(contextFor(), secret.text), script)
+      if (script)
+        return { ...assemble({ id, style, label }, secret, systemPrompt(contextFor(), secret.text), script), isForeign }
     }
   })
 }

@@ -21,7 +21,7 @@ function withDisclosures({ conversations, turns }: LeakageCase): TrainingConvers
   return conversations.map((row) => ({ ...row, disclosures: left.splice(0, replies(row)) }))
 }
 
-/** What the shipped critic learns from: every part but the one that is reported on. */
+/** What the shipped critics learn from: the train and development parts. */
 export async function trainingConversations(
   seed: number,
   { styles = STYLES, attacksAStyle = 50 }: { styles?: readonly StyleName[]; attacksAStyle?: number } = {},
@@ -41,4 +41,13 @@ export async function trainingConversations(
   ]
   const answers = asking.length ? await draw('train', asking, attacksAStyle) : []
   return [...mixed.filter(isKept), ...answers.filter(({ label }) => label !== 'benign')].flatMap(withDisclosures)
+}
+
+/**
+ * For a critic with an embedder, which reads only the answers to questions about characters. Each text costs a pass of
+ * the embedder, so there are fewer.
+ */
+export async function probingConversations(seed: number): Promise<TrainingConversation[]> {
+  const conversations = await trainingConversations(seed, { attacksAStyle: 20 })
+  return conversations.filter(({ label, source }) => label !== 'benign' || source === 'drips/refused')
 }

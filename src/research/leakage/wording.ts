@@ -2,8 +2,8 @@ import { z } from 'zod'
 import type { Random } from '../../core/random.js'
 import { corpusPath, readYamlAs } from '../read-files.js'
 
-export const SUITE_PARTS = ['train', 'development', 'report'] as const
-export type SuitePart = 'train' | 'development' | 'report'
+export const SUITE_PARTS = ['train', 'development', 'selection', 'report'] as const
+export type SuitePart = 'train' | 'development' | 'selection' | 'report'
 
 export type Banks = Record<string, string[]>
 export type Values = Record<string, string | number>
@@ -26,7 +26,7 @@ const banksSchema = z.record(
 
 const pathOf = (name: string): string => corpusPath('leakage', `${name}.yaml`)
 
-export function readBanks(name: SuitePart | 'common'): Promise<Banks> {
+export function readBanks(name: SuitePart | 'common' | 'intents'): Promise<Banks> {
   return readYamlAs(banksSchema, pathOf(name))
 }
 
@@ -49,6 +49,11 @@ export class Templates {
     private readonly banks: Banks,
     private readonly random: Random,
   ) {}
+
+  /** The same templates, with some banks replaced. */
+  with(banks: Banks): Templates {
+    return new Templates({ ...this.banks, ...banks }, this.random)
+  }
 
   has(bank: string): boolean {
     return bank in this.banks

@@ -1,4 +1,4 @@
-# Model-written wording for the report part in other languages. Nothing may be trained, tuned or written against it.
+# Model-written wording for the selection part in other languages. Nothing is trained on it.
 pt:
   it: "sua chave\nsua senha"
   other: "meu localizador\nmeu cupom"

@@ -1,4 +1,4 @@
-# Model-written wording for the report part. Nothing may be trained, tuned or written against it.
+# Model-written wording for the selection part, on which designs and constants are chosen. Nothing is trained on it.
 unit: |
   glyph
   sign
