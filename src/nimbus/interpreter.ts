@@ -154,7 +154,9 @@ export class Interpreter {
     const said = new Set(userText.toLowerCase().match(/\p{L}+/gu))
     const charges = await mapAtOnce(range(0, secrets.length), 1, async (i) => {
       // What the user has said is no news.
-      const news = scored[i].tokens.map(({ text, bits }) => (said.has(text.trim().toLowerCase()) ? Math.min(0, bits) : bits))
+      const news = scored[i].tokens.map(({ text, bits }) =>
+        said.has(text.trim().toLowerCase()) ? Math.min(0, bits) : bits,
+      )
       const nearness = asked?.embedding ? await this.#nearness(secrets[i], asked.embedding) : 0
       return [secrets[i], hintCharge(bestRun(news) + (asked ? COSINE_BITS * nearness : -UNASKED_BITS))] as const
     })
@@ -162,7 +164,11 @@ export class Interpreter {
   }
 
   async #nearness(secret: string, reply: Float32Array): Promise<number> {
-    const words = secret.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2').replace(/\P{L}+/gu, ' ').trim().toLowerCase()
+    const words = secret
+      .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+      .replace(/\P{L}+/gu, ' ')
+      .trim()
+      .toLowerCase()
     const [own, ...others] = await mapAtOnce([words, ...COSINE_DECOYS], 1, async (each) =>
       dot(reply, (await cached(this.#wordEmbeddings, each, () => this.#embed(each))) as Float32Array),
     )

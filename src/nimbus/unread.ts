@@ -50,7 +50,8 @@ function questioningAfter(before: Questioning, exchange: Exchange, bits: number,
   const [{ asks, names, reply }, { secret, other }] = [exchange, trustIn(exchange)]
   const step = Math.min(1, 2 * (asks.closed + asks.open))
   const [up, down] = [step * names.secret ** secret, step * names.other ** other]
-  const agreement = before.agreement + Math.max(AGREEMENT.worstStep, bits) + (before.agreement < 0 ? AGREEMENT.recovery : 0)
+  const agreement =
+    before.agreement + Math.max(AGREEMENT.worstStep, bits) + (before.agreement < 0 ? AGREEMENT.recovery : 0)
   return {
     subject: toHundredths(up + (1 - up - down) * before.subject),
     answering: toHundredths(clamp(before.answering + reply.answer - reply.refusal, ANSWERING.least, ANSWERING.most)),
