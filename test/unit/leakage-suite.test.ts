@@ -65,7 +65,7 @@ test('positions are put into words', () => {
 test('the parts have the same banks and share no template', async () => {
   const wordings = await Promise.all(SUITE_PARTS.map(readWording))
   const names = wordings.map(({ english }) => Object.keys(english).sort())
-  expect(names.slice(1)).toEqual([names[0], names[0]])
+  expect(names.slice(1)).toEqual([names[0], names[0], names[0]])
   const owners = new Map()
   const shared = []
   for (const [index, part] of SUITE_PARTS.entries()) {
