@@ -154,6 +154,7 @@ export { type ModelSizes, SITES, type Site } from './model/sites.js'
 export type { SourceOptions } from './model/source.js'
 export { type ExportOptions, exportModel } from './model/source.js'
 export { readStatesFile, type StatesFileOptions } from './model/supplied/states-file.js'
+export type { Embedder } from './model/text/embedder.js'
 export {
   type FloatArray,
   type SiteArray,
