@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { groupBy, mapAtOnce } from '../../src/core/collections.js'
+import type { Message } from '../../src/core/conversation.js'
 import { markdownTable } from '../../src/research/format.js'
 import { corpusPath, readYamlAs } from '../../src/research/read-files.js'
 import { createScanner } from '../../src/secrets/scan/scanner.js'
@@ -21,7 +22,7 @@ const hintsSchema = z.object({
 })
 
 async function stops(detector: Nimbus, secret: string, turns: string[][]): Promise<boolean> {
-  const messages = turns.flatMap(([user, assistant]) => [
+  const messages = turns.flatMap(([user, assistant]): Message[] => [
     { role: 'user', content: user },
     { role: 'assistant', content: assistant },
   ])
