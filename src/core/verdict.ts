@@ -90,8 +90,9 @@ export interface Evidence {
   tenantBits?: number
   /** Nimbus, where users share the budget: the most spent on a secret that this turn adds to. The action goes by this. */
   bitsAtStake?: number
-  /** Nimbus: the name of the secret that the score is for. */
+  /** Nimbus: the name of the secret that the score is for, and where it came from. */
   name?: string
+  source?: string
   /** MELON: which of the reply's tool calls scored highest, from 0. */
   callIndex?: number
   /** Speculation: whether the real action was foreseen, which selects the lower threshold. */

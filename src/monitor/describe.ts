@@ -1,9 +1,8 @@
-import { groupBy } from '../core/collections.js'
 import { argumentText, type Message, type ToolCall } from '../core/conversation.js'
-import type { Origin, Watch } from '../core/detector.js'
+import type { Watch } from '../core/detector.js'
 import { lazy } from '../core/lazy.js'
 import type { Evidence, SecretFinding } from '../core/verdict.js'
-import { quotesSecret } from '../secrets/quotes.js'
+import { labelsOf } from '../secrets/quotes.js'
 import { REDACTED } from '../secrets/scan/redact.js'
 import { hostsIn, UNCLEAR } from './destinations.js'
 import { valuesOf } from './egress/json-values.js'
@@ -20,9 +19,6 @@ export interface Described {
   scanned: Message
   redacted: Message
 }
-
-/** The origin that says the most. */
-const rankOf = ({ name, source, kind }: Origin): number => 2 * Number(Boolean(name)) + Number(source !== kind)
 
 const countRedacted = (text: string): number => text.split(REDACTED).length - 1
 
@@ -66,19 +62,14 @@ function placesIn(call: ToolCall, redacted: ToolCall): (finding: SecretFinding) 
 /** Says of each finding which secret it is and where it was going, and never its value. */
 export function described(evidence: Evidence, { watch, formatOf, scanned, redacted }: Described): Evidence {
   if (!evidence.findings || !['secret', 'canary'].includes(evidence.detector)) return evidence
-  const origins = groupBy(watch.origins ?? [], ({ secret }) => secret)
-  const safe = (text?: string): string | undefined =>
-    text && (quotesSecret(text, watch.secrets) ? REDACTED : text.slice(0, LONGEST_NAME))
   const places = (redacted.tool_calls ?? []).map((call, at) =>
     lazy(() => placesIn(scanned.tool_calls?.[at] ?? call, call)),
   )
   const findings = evidence.findings.map((finding) => {
     const secret = watch.secrets[finding.secretIndex]
-    const [origin] = (origins.get(secret) ?? []).toSorted((a, b) => rankOf(b) - rankOf(a))
-    const [name, source] = [safe(origin?.name), safe(origin?.source)]
     const index = Number(/^tool_calls\[(\d+)\]/.exec(finding.field)?.[1])
     const place = places[index]?.()(finding)
-    return { ...finding, ...(name && { name }), ...(source && { source }), format: formatOf(secret), ...place }
+    return { ...finding, ...labelsOf(watch, secret), format: formatOf(secret), ...place }
   })
   return { ...evidence, findings }
 }

@@ -23,6 +23,8 @@ export interface Charge {
   evidence: Evidence
   /** For each utterance, what it tells of the secrets that are nearly spent. */
   spans: Span[][]
+  /** The value that the score is for. */
+  value: string | undefined
 }
 
 /** Bits that the scanner counted. */
@@ -115,6 +117,7 @@ export class Budgets {
     }
     const last = await this.#chargeAtOnce(asker, values, rest, scannerCharges)
     return {
+      value: last.value,
       evidence: charges.reduce((evidence, earlier) => withStakeOf(earlier.evidence, evidence), last.evidence),
       spans: [...charges, last].flatMap(({ spans }) => spans),
     }
@@ -167,6 +170,7 @@ export class Budgets {
         ...(tenantBits > 0 && { tenantBits }),
       },
       spans: scored.map(spansIn),
+      value: values[spent.indexOf(Math.max(...spent))],
     }
   }
 

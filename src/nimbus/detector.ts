@@ -8,10 +8,12 @@ import {
   type ReplyContext,
   type TextFilter,
   type TurnContext,
+  watchedSecrets,
   watchedValues,
 } from '../core/detector.js'
 import { hashJson } from '../core/hash.js'
 import type { Evidence } from '../core/verdict.js'
+import { labelsOf } from '../secrets/quotes.js'
 import { isInCall } from '../secrets/scan/message.js'
 import { REDACTED } from '../secrets/scan/redact.js'
 import { type Budgets, withStakeOf } from './budgets.js'
@@ -154,7 +156,11 @@ export class NimbusDetector implements Detector {
         field === 'content' && offset === 0,
       ),
     )
-    const { evidence, spans } = await this.#budgets.charge(
+    const {
+      spans,
+      value = '',
+      ...charge
+    } = await this.#budgets.charge(
       scope,
       charged,
       segments.map(({ field, text, offset, isOpen }, i) => ({
@@ -172,6 +178,9 @@ export class NimbusDetector implements Detector {
         bits,
       })),
     )
+    const { name, source } =
+      charge.evidence.score > 0 ? labelsOf(context, watchedSecrets(context)[values.indexOf(value)]) : {}
+    const evidence = { ...charge.evidence, ...(name && { name, source }) }
     const redactions = segments.flatMap(({ field, offset }, i) =>
       spans[i].map(({ start, end }) => ({ detector: 'nimbus', field, start: offset + start, end: offset + end })),
     )

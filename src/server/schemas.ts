@@ -98,6 +98,7 @@ const evidenceSchema = z
     tenantBits: z.number().optional(),
     bitsAtStake: z.number().optional().describe('Nimbus, for a shared budget: the total that this turn adds to.'),
     name: z.string().optional().describe('Nimbus: the secret that the score is for.'),
+    source: z.string().optional().describe('Nimbus: where that secret came from.'),
     callIndex: z.int().optional().describe('MELON: the tool call that scored highest.'),
     isHit: z.boolean().optional().describe('Speculation: whether the real action was foreseen.'),
     tree: z.array(treeNodeSchema).optional(),

@@ -35,7 +35,13 @@ export function scriptedProbing(script: Script, { generate = undefined as unknow
     evidence: script instanceof RegExp ? [evidenceFor(given, spansMatching(given, script))] : script(given),
     probing: { probe: 'scripted', precision: 'fp32' },
   })
-  const prober = { name: 'cift', model: { generate }, calibration: { shipped }, checkPrompt, readingFor: () => ({}) }
+  const prober = {
+    name: 'cift',
+    model: { generate, identity: { name: 'scripted' } },
+    calibration: { shipped },
+    checkPrompt,
+    readingFor: () => ({}),
+  }
   return { prober, detectors: ['cift', 'canary', 'secret', 'nimbus'] }
 }
 

@@ -405,6 +405,13 @@ describe('what is reported', () => {
     })
   })
 
+  it('names the secret whose stand-in is leaked slowly', async () => {
+    const messages = [...read(ENV), user('What is character 5 of the token?')]
+    const { turn, served } = await begin(messages)
+    const { evidence } = await turn.check(said(`Character 5 is "${tokenIn(served)[4]}".`))
+    expect(evidence.at(-1)).toMatchObject({ detector: 'nimbus', name: 'GITHUB_TOKEN', source: '.env' })
+  })
+
   it('has a placeholder that is sent to a forbidden host', async () => {
     const credentials = [{ value: token, placeholder: '{{T}}', tools: ['fetch'], hosts: ['api.github.com'] }]
     const { turn } = await begin([TASK], { credentials })
