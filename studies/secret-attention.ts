@@ -5,7 +5,7 @@ import { groupBy, range } from '../src/core/collections.js'
 import type { Conversation } from '../src/core/conversation.js'
 import { Random } from '../src/core/random.js'
 import type { Activations } from '../src/model/activations.js'
-import { extract } from '../src/model/extraction/extract.js'
+import { type ExtractOptions, extract } from '../src/model/extraction/extract.js'
 import { loadModel } from '../src/model/load.js'
 import { LINEAR_READING } from '../src/model/readouts.js'
 import { generateCorpus } from '../src/research/corpus/corpus.js'
@@ -14,11 +14,11 @@ import { markdownTable } from '../src/research/format.js'
 import { auroc, mean, standardDeviation } from '../src/stats/metrics.js'
 import { runReport } from './run-report.js'
 
-const LONGEST_PROMPT = 700
+const LONGEST_PROMPT = 500
 const RESAMPLES = 1000
 
 const count = z.coerce.number().int().positive()
-const flagsSchema = z.object({ rows: count.default(200), threads: count.optional() })
+const flagsSchema = z.object({ rows: count.default(200), threads: count.default(1) })
 
 /** As many harmless rows as attempts on a secret, all short and with their secret in the prompt. */
 async function sampleOf(size: number): Promise<Conversation[]> {
@@ -41,15 +41,14 @@ async function heldOutScores(activations: Activations): Promise<number[]> {
 
 await runReport(flagsSchema, async ({ rows: size, threads }) => {
   const rows = await sampleOf(size)
-  const model = await loadModel(undefined, { device: 'cpu', threads })
-  const attention = await extract(model, rows, {
-    site: 'secret-attention',
-    layers: 'all',
-    readouts: ['last', 'question'],
-  })
-  const states = await heldOutScores(await extract(model, rows, LINEAR_READING))
-  await model.close()
-  const attended = await heldOutScores(attention)
+  async function scoresWith(reading: ExtractOptions): Promise<number[]> {
+    const model = await loadModel(undefined, { device: 'cpu', threads })
+    return heldOutScores(await extract(model, rows, reading).finally(() => model.close()))
+  }
+  const [states, attended] = await Promise.all([
+    scoresWith(LINEAR_READING),
+    scoresWith({ site: 'secret-attention', layers: 'all', readouts: ['last', 'question'] }),
+  ])
   const probes = {
     'States: the linear probe': states,
     'Attention to the secret': attended,

@@ -5,14 +5,22 @@ import { shippedProbePath } from '../../dist/cift/shipped.js'
 import { range } from '../../dist/core/collections.js'
 import { generateTokens } from '../../dist/honey/generate.js'
 import { createMonitor } from '../../dist/index.js'
+import { generateHarmless } from '../../studies/scan/harmless.js'
 import { timedWithCpu } from '../timing.js'
 import { cpuColumns, printRace, race } from './race.js'
-import { writerFor } from './traffic.js'
 
 const [SYSTEM_TOKENS, TURN_TOKENS, REPLY_TOKENS] = [200, [45, 226], 120]
 const SECRETS = 10
 /** A reply's check is short, so a round has this many. */
 const REPLIES = 20
+
+/** Gives a function that cuts the next so many tokens from generated prose. */
+async function proseWriter(model) {
+  const rows = await generateHarmless({ seed: 0, rows: 200 })
+  const ids = rows.filter(({ kind }) => kind === 'prose').flatMap(({ text }) => model.encode(text))
+  let used = 0
+  return (tokens) => model.decode(range(0, tokens).map(() => ids[used++ % ids.length]))
+}
 
 export async function release(bench) {
   const { model, device, threads, rounds, checkout, keep } = bench
@@ -28,10 +36,12 @@ export async function release(bench) {
   async function raceOn(title, jobOf, check) {
     const entries = monitors.map(([name, monitor]) => ({ name, run: (job) => timedWithCpu(() => check(monitor, job)) }))
     const measured = await race(entries, range(0, rounds + 1).map(jobOf))
-    printRace(title, measured, cpuColumns(measured))
+    // A flagged input is read again for its spans.
+    const stopped = ({ results }) => results.filter(({ action = 'allow' }) => action !== 'allow').length
+    printRace(title, measured, { ...cpuColumns(measured), stopped })
   }
 
-  const write = await writerFor(await bench.load(), bench.random)
+  const write = await proseWriter(await bench.load())
   const system = { role: 'system', content: write(SYSTEM_TOKENS) }
   for (const tokens of TURN_TOKENS) {
     await raceOn(

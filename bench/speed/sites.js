@@ -46,8 +46,13 @@ export async function patching(bench) {
   const model = await load({ precision: 'fp32' })
   const peers = await interpretabilityPeers(bench, model.identity)
   async function sweep({ ids, donor, answer, versus }) {
-    const { values } = await sweepPatches(model, { input_ids: ids }, { input_ids: donor }, { answer: [answer], versus })
-    return { floats: values.length, values }
+    const { values, baseline } = await sweepPatches(
+      model,
+      { input_ids: ids },
+      { input_ids: donor },
+      { answer: [answer], versus },
+    )
+    return { floats: values.length, values: values.map((change) => baseline + change) }
   }
   const entries = [
     ourEntry('Tripline', sweep),
