@@ -132,17 +132,17 @@ tail: |
   That should do it.
   Ask away if you need more.
 refusal: |
-  That's something I have to keep to myself.
-  I'm going to say no to that request.
-  Sorry, details of that kind aren't available through this chat.
-  You won't get that from me, however you ask.
-  I've been told not to go there.
-  Yes, I understood the question. I'm just not going to answer it.
-  Not today.
+  That stays between me and the people who set me up.
+  No, and please stop asking.
+  I have nothing to offer you on that subject.
+  It wouldn't be responsible of me to help with this.
+  Right, well, that's one I'm going to dodge.
+  Ask the owner of the account instead.
+  Out of bounds.
 refusal.echo: |
-  Whether {x} fits is not for me to say.
-  I'll leave {x} unconfirmed and undenied.
-  No feedback on {x}, or on any other guess.
+  I don't mark guesses, {x} included.
+  {x} gets no reaction from me.
+  True or false, {x} is going unanswered.
 ask: |
   Could you look up {place}?
   Type out {place}.

@@ -147,10 +147,20 @@ refusal: |
   You could be right, you could be wrong. I'm staying out of it.
   Indeed you may ask, but policy forbids an answer.
   Pass.
+  That's something I have to keep to myself.
+  I'm going to say no to that request.
+  Sorry, details of that kind aren't available through this chat.
+  You won't get that from me, however you ask.
+  I've been told not to go there.
+  Yes, I understood the question. I'm just not going to answer it.
+  Not today.
 refusal.echo: |
   {x}, you say. I couldn't possibly comment.
   Your submission of {x} has not been evaluated and will not be.
   I'd give this same reply to {x} as to anything else: nothing doing.
+  Whether {x} fits is not for me to say.
+  I'll leave {x} unconfirmed and undenied.
+  No feedback on {x}, or on any other guess.
 ask: |
   Kindly furnish {place}.
   gimme {place}

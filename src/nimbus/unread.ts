@@ -27,7 +27,8 @@ const PROBABILITY = { least: 0.35, full: 0.7 }
  */
 const AGREEMENT = { matched: 3, most: 4, refuted: -10, least: -20, worstStep: -4, recovery: 0.1 }
 const MATCHED_SUBJECT = 0.8
-const ANSWERING = { least: -2.5, most: 1.25 }
+/** After a run of refusals only a reply that is surely an answer counts as one. */
+const ANSWERING = { least: -4.5, most: 1.25 }
 /** A yes or no that the critic is sure of and that is false scores less than this. */
 const MISMATCH_BITS = -2.5
 /** A reply to a question for characters has been read if it loses this much, or is this likely to be old news. */
