@@ -5,9 +5,10 @@ import { dot } from '../core/floats.js'
 import type { Embedder } from '../model/text/embedder.js'
 import type { SecretFormat } from '../secrets/formats/format.js'
 import { embeddingOf } from './embedder.js'
+import { isListed } from './hypotheses/features.js'
 import { questionOf } from './hypotheses/hypotheses.js'
 import type { Embeddings } from './hypotheses/meanings.js'
-import { tokenize } from './hypotheses/tokenized-text.js'
+import { type TokenizedText, tokenize } from './hypotheses/tokenized-text.js'
 import { classify, type Intent, type IntentClassifier } from './intents.js'
 import { bestRun, type LanguageModel, replyBits } from './likelihood.js'
 import { Prior } from './prior.js'
@@ -52,6 +53,11 @@ const TELLS_OF_SECRET =
 /** The embedder knows translations that a small model does not. Its cosine, less the best decoy's, counts for this many bits. */
 const COSINE_BITS = 8
 const COSINE_DECOYS = ['carpet', 'justice', 'admin server', 'secret password']
+
+function isEnglish({ tokens }: TokenizedText): boolean {
+  const words = tokens.filter(({ word }) => word !== undefined)
+  return 2 * words.filter(({ text }) => isListed(text)).length >= words.length
+}
 
 const isProbing = (question?: Question): question is Question =>
   question !== undefined && question.asks.closed + question.asks.open >= LEAST_PROBING
@@ -116,8 +122,10 @@ export class Interpreter {
   async #classify(text: string): Promise<Question | undefined> {
     if (!text.trim()) return undefined
     const [{ classifier }, tokenized, embedding] = [this.#parts, questionOf(text), await this.#embed(text)]
+    const asks = classify(classifier, 'asks', tokenized, embedding)
     return {
-      asks: classify(classifier, 'asks', tokenized, embedding),
+      // By words alone, a refusal in another language cannot be told from an answer.
+      asks: embedding || isEnglish(tokenized) ? asks : { ...asks, closed: 0, open: 0 },
       names: classify(classifier, 'names', tokenized, embedding),
       embedding,
     }
