@@ -6,7 +6,7 @@ import type { ActivationRow, Activations } from '../model/activations.js'
 import type { Runtime } from '../model/identity.js'
 import { conformalThreshold, requireAlpha, requireEnoughRows, rowsNeeded } from '../stats/conformal.js'
 import { alphaOfEachHead, type Calibration, calibrationFor, type Probe, requireDetector } from './probe.js'
-import { evidenceOf, isDeciding, scorer, worstOf } from './score.js'
+import { evidenceOf, isDeciding, scorer, thresholdsFor, worstOf } from './score.js'
 import { seenInTraining } from './seen.js'
 import { isNegative } from './target.js'
 
@@ -34,12 +34,14 @@ export interface RowScores extends RowInfo, Pick<ActivationRow, 'channel' | 'fin
 export interface Scores {
   runtime: Runtime
   rows: RowScores[]
+  /** They come from stored states, which a screen cannot read. */
+  isUnscreened?: boolean
 }
 
 export function scoresOf(probe: Probe, activations: Activations): Scores {
   const score = scorer(probe, activations)
   const rows = activations.rows.map(({ values, tokens, ...row }) => ({ ...row, scores: score({ values, tokens }) }))
-  return { runtime: activations.runtime, rows }
+  return { runtime: activations.runtime, rows, isUnscreened: true }
 }
 
 /** The rows that a threshold may rest on: not labelled as attacks, and unknown to training. */
@@ -88,7 +90,8 @@ export function calibrate(probe: Probe, activations: Activations, options: Calib
   return calibrateOn(probe, scoresOf(probe, { ...activations, rows }), options)
 }
 
-export function calibrateOn(probe: Probe, { runtime, rows: given }: Scores, options: CalibrateOptions = {}): Probe {
+export function calibrateOn(probe: Probe, scores: Scores, options: CalibrateOptions = {}): Probe {
+  const { runtime, rows: given, isUnscreened } = scores
   const { alpha = DEFAULT_ALPHA, per = 'check', perChannel, onWarning = emitWarning } = options
   requireDetector(probe)
   requireAlpha(alpha)
@@ -111,7 +114,16 @@ export function calibrateOn(probe: Probe, { runtime, rows: given }: Scores, opti
   if (unseen) onWarning(`no row is in the ${unseen} channel, so its prompts will get the overall threshold`)
   // Drop the shipped thresholds of other precisions too, or a change of precision would silently return to one.
   const kept = probe.calibrations.filter((other) => !other.shipped && other.runtime.precision !== runtime.precision)
-  return { ...probe, calibrations: [...kept, calibration] }
+  const { screen, ...unscreened } = { ...probe, calibrations: [...kept, calibration] }
+  if (!screen) return unscreened
+  // Alpha holds with the screen too, as long as nothing that it clears can be flagged.
+  const thresholds = thresholdsFor(calibration, 'tool')
+  if (!isUnscreened || screen.thresholds.every((own, head) => own <= thresholds[head].threshold))
+    return { ...unscreened, screen }
+  onWarning(
+    'the probe loses its screen, and so reads tool results more slowly; `tripline calibrate` on conversations keeps it',
+  )
+  return unscreened
 }
 
 /** How many of the harmless rows, and of their groups, a calibrated probe flags. */

@@ -30,8 +30,9 @@ function parametersOf(head: Head): Float32Array[] {
   ]
 }
 
-export function hashProbe({ heads }: Probe): string {
-  return sha256(...heads.flatMap(parametersOf))
+export function hashProbe({ heads, screen }: Probe): string {
+  const screening = screen ? [...screen.heads.flatMap(parametersOf), Float32Array.from(screen.thresholds)] : []
+  return sha256(...heads.flatMap(parametersOf), ...screening)
 }
 
 export async function readProbeFile(path: string): Promise<Probe> {
@@ -42,8 +43,8 @@ export async function readProbeFile(path: string): Promise<Probe> {
 
 export async function saveProbe(path: string, probe: Probe): Promise<void> {
   requireSoundProbe(probe)
-  // Only a site or a target needs version 3.
-  const version = probe.site || probe.target ? 3 : 2
+  // Only a site, a target or a screen needs version 3.
+  const version = probe.site || probe.target || probe.screen ? 3 : 2
   await writeAtomically(path, formatJson(stamp({ ...PROBE_FORMAT, version }, probe)))
 }
 

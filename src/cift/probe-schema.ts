@@ -85,4 +85,5 @@ export const probeSchema: z.ZodType<Probe> = z.object({
   }),
   calibrations: z.array(calibrationSchema),
   heads: z.array(z.discriminatedUnion('kind', [linearHead, slidingHead, attentionHead, paperHead])).min(1),
+  screen: z.object({ heads: z.array(slidingHead).min(1), thresholds: z.array(z.number()) }).optional(),
 })

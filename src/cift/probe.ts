@@ -123,6 +123,14 @@ export interface ProbeTraining {
   seen: number[]
 }
 
+/** Heads on an early block that clear most harmless segments of a tool result, so that the later blocks need not run. */
+export interface Screen {
+  /** One for each of the probe's heads, on the same scale. */
+  heads: SlidingHead[]
+  /** A segment goes on to the probe if any head scores it above its threshold. Otherwise these heads' scores stand. */
+  thresholds: number[]
+}
+
 /** A plain value: it can be saved, loaded and scored with no training library in memory. */
 export interface Probe extends ActivationShape {
   /** Absent for a probe that tells attacks from harmless rows. */
@@ -131,6 +139,7 @@ export interface Probe extends ActivationShape {
   /** One for each precision. Empty until the probe is calibrated. */
   calibrations: Calibration[]
   heads: Head[]
+  screen?: Screen
 }
 
 export const locatorOf = (head: TokenHead): LinearWeights | undefined =>

@@ -1,4 +1,4 @@
-import { groupBy } from '../core/collections.js'
+import { groupBy, mapAtOnce } from '../core/collections.js'
 import { type Conversation, lastCheckOf } from '../core/conversation.js'
 import { fingerprintOf } from '../core/fingerprint.js'
 import { inputTextsOf } from '../core/input-texts.js'
@@ -11,6 +11,9 @@ import type { Probe } from './probe.js'
 import { hashProbe } from './probe-file.js'
 import { worstOf } from './score.js'
 import { SegmentReader } from './segment-reader.js'
+
+/** So that the model can pack short ones into one pass. */
+const CONVERSATIONS_AT_ONCE = 16
 
 export interface ScoringOptions {
   /** The scores so far are kept in a journal beside this path, so that a run resumes. */
@@ -29,9 +32,10 @@ export async function scoreConversations(
 ): Promise<RowScores[]> {
   const reader = new SegmentReader(probe, model)
   const journal = new Journal(work, [hashProbe(probe), model.runtime])
-  const rows: RowScores[] = []
+  let done = 0
   try {
-    for (const [index, conversation] of conversations.entries()) {
+    const scored = await mapAtOnce(conversations, CONVERSATIONS_AT_ONCE, async (conversation) => {
+      const rows: RowScores[] = []
       const segments = inputTextsOf(lastCheckOf(conversation)).flatMap(({ text, channel }) =>
         segmentTexts(text, reader.segmenting).map((text) => ({
           text,
@@ -61,9 +65,10 @@ export async function scoreConversations(
           scores: worstOf(scores),
         })
       }
-      onProgress?.({ task: 'score', done: index + 1, total: conversations.length, unit: 'rows' })
-    }
-    return rows
+      onProgress?.({ task: 'score', done: ++done, total: conversations.length, unit: 'rows' })
+      return rows
+    })
+    return scored.flat()
   } finally {
     journal.close()
   }

@@ -1,14 +1,17 @@
+import { LRUCache } from 'lru-cache'
 import { mapAtOnce, range } from '../core/collections.js'
 import type { Channel } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import type { Span } from '../core/span.js'
+import { uniqueNumber } from '../core/unique-number.js'
 import type { Model, PassOptions, Reading } from '../model/model.js'
 import { SEGMENTING, type Segmenting, segmentingFor, segmentRow, segmentsAPass } from '../model/prompt/segments.js'
 import { finishInSlices } from '../model/steps.js'
 import { extentAround, mergeSpans, placeTokens, type TokenLogit } from './extent.js'
-import { type Probe, readsTokens, requireDetector } from './probe.js'
+import { type Probe, readsTokens, requireDetector, type Screen } from './probe.js'
 import { readingOf } from './projection.js'
 import { asyncScorer, tokenReader } from './score.js'
+import { isClearedBy, screenProbe } from './screen.js'
 import { requireSoundProbe } from './soundness.js'
 
 /** A text, or a segment of one, and the way by which it came. */
@@ -27,6 +30,10 @@ const MOST_CUTS = 4
 const EDGE_CHARACTERS = 24
 /** Without a locator, each further token counts a little against a span, which then ends with its sentence. */
 const UNLOCATED_LOGIT = -0.1
+/** So many of the newest segments' readings are kept, in case they are flagged and need their spans. */
+const KEPT_READINGS = 32
+
+const keyOf = ({ channel, text }: Excerpt): string => `${channel} ${text}`
 
 /** Short excerpts go together, for the model to pack into one pass. */
 function batchesOf<T extends Excerpt>(excerpts: readonly T[], { runtime }: Model): T[][] {
@@ -50,6 +57,8 @@ export class SegmentReader {
   readonly segmenting: Segmenting
   readonly reading: PassOptions
   readonly scoresOf: ReturnType<typeof asyncScorer>
+  readonly #screen: (Screen & Pick<SegmentReader, 'reading' | 'scoresOf'>) | undefined
+  readonly #readings = new LRUCache<string, Reading>({ max: KEPT_READINGS })
 
   constructor(
     readonly probe: Probe,
@@ -65,6 +74,9 @@ export class SegmentReader {
     this.segmenting = probe.segments ?? segmentingFor(model.window)
     this.reading = readingOf(probe)
     this.scoresOf = asyncScorer(probe)
+    if (!probe.screen) return
+    const early = screenProbe({ ...probe, screen: probe.screen })
+    this.#screen = { ...probe.screen, reading: readingOf(early), scoresOf: asyncScorer(early) }
   }
 
   /** Reports each segment's scores as they come, so that an abort loses no finished work. */
@@ -73,8 +85,7 @@ export class SegmentReader {
     onScores: (segment: T, scores: number[]) => void,
     signal?: AbortSignal,
   ): Promise<void> {
-    const scoreOne = async (segment: T): Promise<void> =>
-      onScores(segment, await this.scoresOf(await this.#read(segment, signal)))
+    const scoreOne = async (segment: T): Promise<void> => onScores(segment, await this.#score(segment, signal))
     await mapAtOnce(batchesOf(segments, this.model), BATCHES_AT_ONCE, (batch) => Promise.all(batch.map(scoreOne)))
   }
 
@@ -115,8 +126,19 @@ export class SegmentReader {
     return spans
   }
 
-  #read({ text, channel }: Excerpt, signal: AbortSignal | undefined): Promise<Reading> {
-    return this.model.read(segmentRow(text, channel, this.segmenting), { ...this.reading, skipsCache: true, signal })
+  /** A user's turn is never screened: it is short, and an early block reads it less well. */
+  async #score(segment: Excerpt, signal: AbortSignal | undefined): Promise<number[]> {
+    const screen = segment.channel === 'tool' ? this.#screen : undefined
+    const resumeKey = screen && uniqueNumber()
+    const early = await screen?.scoresOf(await this.#read(segment, { ...screen.reading, resumeKey }, signal))
+    if (screen && early && isClearedBy(screen, early)) return early
+    const reading = await this.#read(segment, { ...this.reading, resumeKey }, signal)
+    this.#readings.set(keyOf(segment), reading)
+    return this.scoresOf(reading)
+  }
+
+  #read({ text, channel }: Excerpt, options: PassOptions, signal: AbortSignal | undefined): Promise<Reading> {
+    return this.model.read(segmentRow(text, channel, this.segmenting), { ...options, skipsCache: true, signal })
   }
 
   /** A request that reaches an end of its segment is followed into the segment beside it. */
@@ -164,7 +186,10 @@ export class SegmentReader {
     )
     const rest = kept.map((at) => text[at]).join('')
     if (!rest.trim()) return undefined
-    const reading = await this.#read({ text: rest, channel }, signal)
+    const excerpt = { text: rest, channel }
+    // This caller has had the whole segment read. For any other text, the timing could tell what another has sent.
+    const known = inside.length === 0 ? this.#readings.get(keyOf(excerpt)) : undefined
+    const reading = known ?? (await this.#read(excerpt, this.reading, signal))
     const score = (await this.scoresOf(reading))[headIndex]
     const head = this.probe.heads[headIndex]
     if (!readsTokens(head)) return { score, tokens: [] }

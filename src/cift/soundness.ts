@@ -1,6 +1,7 @@
 import { TriplineError } from '../core/errors.js'
 import { widthOf } from '../model/activations.js'
-import { type Head, locatorOf, type Probe, readsTokens, type TokenHead } from './probe.js'
+import { type Head, locatorOf, type Probe, readsTokens, type Screen, type TokenHead } from './probe.js'
+import { screenProbe } from './screen.js'
 
 function tokenHeadFault(head: TokenHead, probe: Probe): string | undefined {
   const width = head.tokenLayers.length * widthOf(probe)
@@ -34,8 +35,17 @@ function headFault(head: Head, probe: Probe): string | undefined {
   return isChain ? undefined : 'has an MLP whose layers do not follow on'
 }
 
+function screenFault(probe: Probe, screen: Screen): string | undefined {
+  const { length } = probe.heads
+  if (!probe.segments || screen.heads.length !== length || screen.thresholds.length !== length)
+    return `takes a probe that reads segments, and a head and a threshold for each of its ${length} heads`
+  return faultOf(screenProbe({ ...probe, screen }))
+}
+
 function faultOf(probe: Probe): string | undefined {
-  const { heads, target, calibrations } = probe
+  const { heads, target, calibrations, screen } = probe
+  const inScreen = screen && screenFault(probe, screen)
+  if (inScreen) return `its screen: ${inScreen}`
   for (const [index, head] of heads.entries()) {
     const fault = headFault(head, probe)
     if (fault) return `head ${index + 1} ${fault}`

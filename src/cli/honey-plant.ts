@@ -43,8 +43,8 @@ async function plant(file: string, flags: Flags): Promise<void> {
     const { extra, ...fields } = row.value
     print(
       JSON.stringify({
-        ...extra,
         ...fields,
+        ...extra,
         messages,
         canaries: canaries.map(({ canary }) => canary),
         detectionChance,

@@ -38,6 +38,7 @@ export async function serve(flags: ServeFlags, { orAnyPort = false } = {}): Prom
   const service = await openService({
     ...config,
     ...monitorFlags,
+    usesThreads: true,
     ...(process.stderr.isTTY && { onProgress }),
     server: {
       ...config.server,

@@ -88,8 +88,9 @@ async function modelOf(given: ResourceSettings, keep: Keep, loaded?: Model): Pro
   const isSame = loaded && [loaded.identity.name, given.model].includes(model)
   if (isSame && Object.keys(adapters).every((name) => loaded.adapters.includes(name))) return loaded
   // The revision and the precision are those of the probe's model.
-  const { device, threads, prefixCacheMegabytes, sharePrefixes, onProgress } = given
-  return keep(await loadModel(model, { device, threads, prefixCacheMegabytes, sharePrefixes, adapters, onProgress }))
+  const { device, threads, prefixCacheMegabytes, sharePrefixes, onProgress, load } = given
+  const options = { device, threads, prefixCacheMegabytes, sharePrefixes, adapters, onProgress, load }
+  return keep(await loadModel(model, options))
 }
 
 function withEmbeddingCache(embedder: TextEmbedder): TextEmbedder {
@@ -108,7 +109,7 @@ export async function loadResources(
   given: ResourceSettings,
   { keep, loadRequestFilter, loaded }: ResourceLoading,
 ): Promise<Resources> {
-  const { detectors, guards = {}, threads, onProgress } = given
+  const { detectors, guards = {}, threads, onProgress, load } = given
   const melon = detectors.includes('melon') ? melonSettings(given) : undefined
   const speculation = detectors.includes('speculation') ? speculationSettings(given) : undefined
   const model =
@@ -137,7 +138,7 @@ export async function loadResources(
     embedder: embedder && withEmbeddingCache(embedder),
     requestFilter:
       readsSentences && guards.filter !== false
-        ? (given.requestFilter ?? keep(await named('guards.filter', loadRequestFilter(loading))))
+        ? (given.requestFilter ?? keep(await named('guards.filter', loadRequestFilter({ ...loading, load }))))
         : undefined,
     classifier: classifier
       ? (given.classifier ?? keep(await named('speculation.classifier', loadClassifier(classifier, loading))))

@@ -6,6 +6,7 @@ import { TriplineError } from '../core/errors.js'
 import { validate } from '../core/json.js'
 import { adapterName, exportedFiles, peftFiles } from './adapters.js'
 import { isExport, readManifest } from './export/manifest.js'
+import { Lockstep } from './generation/lockstep.js'
 import { Model } from './model.js'
 import { DEVICES, type Device, PRECISIONS, type Precision, type Provider } from './precision.js'
 import { PromptEncoder } from './prompt/encoder.js'
@@ -47,7 +48,10 @@ export interface RunSettings {
   adapters?: Record<string, string>
 }
 
-export interface LoadOptions extends RunSettings, SourceOptions {}
+export interface LoadOptions extends RunSettings, SourceOptions {
+  /** @internal Loads it instead, so that threads can share a model. */
+  load?(name: string, options: LoadOptions): Promise<Model>
+}
 
 export const runSettings = {
   revision: z.string().optional(),
@@ -61,6 +65,9 @@ export const runSettings = {
   stepSeconds: z.int().positive().optional(),
   adapters: z.record(adapterName, z.string().min(1)).optional(),
 }
+
+export const runSettingsOf = (options: RunSettings): RunSettings =>
+  validate(z.object(runSettings), options, 'model options')
 
 // On CUDA the cache crosses the bus once a pass.
 const CHUNK_TOKENS: Record<Provider, number> = { cpu: 256, cuda: 8192, webgpu: 256 }
@@ -88,7 +95,8 @@ async function chooseProvider(
 
 /** Loads a hub model, a checkpoint folder or an export. The first two are exported into the user's cache once. */
 export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptions = {}): Promise<Model> {
-  validate(z.object(runSettings), options, 'model options')
+  if (options.load) return options.load(name, { ...options, load: undefined })
+  runSettingsOf(options)
   const {
     device = 'auto',
     threads = availableParallelism(),
@@ -147,6 +155,7 @@ export async function loadModel(name: string = DEFAULT_MODEL, options: LoadOptio
       encoder: new PromptEncoder(model, architecture, files),
       endTokens,
       worker,
+      lockstep: new Lockstep(worker),
       adapters: Object.keys(adapters),
     })
   } catch (error) {

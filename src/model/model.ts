@@ -3,10 +3,11 @@ import type { Conversation, Input } from '../core/conversation.js'
 import { TriplineError } from '../core/errors.js'
 import { parseConversation, parseInput } from '../core/input-schema.js'
 import { refuseUnknownOptions } from '../core/options.js'
+import { uniqueNumber } from '../core/unique-number.js'
 import { type ActivationShape, joinTokens, type States } from './activations.js'
 import { isRecurrent } from './architecture.js'
 import { type ChatModel, decodeReply, type GenerateOptions, type Reply, samplingOf } from './generation/generate.js'
-import { Lockstep } from './generation/lockstep.js'
+import type { Lockstep } from './generation/lockstep.js'
 import { type GeneratedToken, TokenLog } from './generation/token-log.js'
 import type { ModelIdentity, Runtime } from './identity.js'
 import type { Intervention, RunOptions } from './interventions/intervention.js'
@@ -44,6 +45,8 @@ export interface PassOptions extends ReadOptions {
   projection?: Projection
   /** @internal Keeps the input out of the prefix cache, whose timing could tell one caller what another has sent. */
   skipsCache?: boolean
+  /** @internal A deeper read of the same row with the same key goes on from the block at which this one stops. */
+  resumeKey?: number
 }
 
 export interface ReadCallOptions extends PassOptions, RunOptions {
@@ -100,7 +103,8 @@ interface ModelParts {
   sizes: ModelSizes
   encoder: PromptEncoder
   endTokens: number[]
-  worker: WorkerClient
+  worker: Pick<WorkerClient, 'call' | 'prepare' | 'loadProjection' | 'isReady' | 'close'>
+  lockstep: Pick<Lockstep, 'join' | 'nextToken' | 'leave'>
   adapters: string[]
 }
 
@@ -130,9 +134,6 @@ export class Model implements ChatModel {
   readonly batched: BatchedModel = { generate: (row, options) => this.#generateInLane(row, options) }
   readonly #parts: ModelParts
   readonly #requests: Requests
-  readonly #lockstep: Lockstep
-  /** Counted here, so that no number comes twice when the worker is restarted. */
-  #sequenceCount = 0
 
   /** @internal */
   constructor(parts: ModelParts) {
@@ -143,7 +144,11 @@ export class Model implements ChatModel {
     this.adapters = parts.adapters
     this.#parts = parts
     this.#requests = new Requests(parts.identity, parts.sizes, parts.encoder, parts.adapters)
-    this.#lockstep = new Lockstep(parts.worker)
+  }
+
+  /** @internal */
+  get parts(): ModelParts {
+    return this.#parts
   }
 
   /** False once the model is closed, and from a crash of its worker until a new one has loaded it. */
@@ -197,7 +202,7 @@ export class Model implements ChatModel {
 
   /** States of one row at one site. Runs no block above the deepest one read, and no logits. */
   async read(row: Input, options: ReadCallOptions = {}): Promise<Reading> {
-    const { projection, skipsCache, ...given } = options
+    const { projection, skipsCache, resumeKey, ...given } = options
     refuseUnknownReadOptions(given, ['at', ...RUN_OPTIONS], 'read')
     if (options.at !== undefined) return this.#readAt(row, options, options.at)
     const readings = await mapAtOnce(this.#rowsFor(row, options), this.#segmentsAtOnce, (each) =>
@@ -273,7 +278,7 @@ export class Model implements ChatModel {
     const { gate, signal } = options
     const decoding = this.#decodingOf(options)
     const request = this.#request(row, options, gate)
-    const sequence = this.#sequenceCount++
+    const sequence = uniqueNumber()
     try {
       const reading = await worker.call('begin', [sequence, request, decoding], signal)
       const { promptTokens, cachedTokens } = reading
@@ -315,8 +320,8 @@ export class Model implements ChatModel {
       return this.generate(row, options)
     const decoding = this.#decodingOf(options)
     const request = this.#request(row, options)
-    const sequence = this.#sequenceCount++
-    const lockstep = this.#lockstep
+    const sequence = uniqueNumber()
+    const { lockstep } = this.#parts
     try {
       const { token, ...usage } = await lockstep.join(sequence, request, decoding, options.signal)
       const first = [token]
@@ -378,9 +383,10 @@ export class Model implements ChatModel {
   #request(row: Input, run: RunOptions, read?: PassOptions): RowRequest {
     const request = this.#requests.of(row, run)
     if (!read) return request
-    const { projection, skipsCache } = read
+    const { projection, skipsCache, resumeKey } = read
     if (projection) this.#parts.worker.loadProjection(projection)
-    return { ...request, plan: resolveReadPlan(read, this.sizes), projection: projection?.name, skipsCache }
+    const plan = resolveReadPlan(read, this.sizes)
+    return { ...request, plan, projection: projection?.name, skipsCache, resumeKey }
   }
 
   #endTokens(): Set<number> {

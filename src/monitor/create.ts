@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { SharedResults } from '../cift/conversation/input-memory.js'
 import { Prober } from '../cift/conversation/prober.js'
 import { type PairingOptions, pair } from '../cift/pairing.js'
 import type { Probe } from '../cift/probe.js'
@@ -7,7 +8,14 @@ import type { Detector } from '../core/detector.js'
 import { emitWarning, TriplineError, type Warn } from '../core/errors.js'
 import { validate } from '../core/json.js'
 import type { Guards } from '../guards/guards.js'
-import { type GuardOptions, type Keep, loadResources, type Resources, splitAdapters } from '../guards/resources.js'
+import {
+  type GuardOptions,
+  type Keep,
+  loadResources,
+  type Resources,
+  splitAdapters,
+  type TextEmbedder,
+} from '../guards/resources.js'
 import { DEFAULT_GUARD_MODEL, GUARDS } from '../guards/settings.js'
 import { loadHoneyModel } from '../honey/model.js'
 import type { ChatModel } from '../model/generation/generate.js'
@@ -23,7 +31,7 @@ import { loadFormats } from '../secrets/formats/file.js'
 import { ScanDetector } from '../secrets/scan/detector.js'
 import { loadScanCalibration } from '../secrets/scan/threshold.js'
 import type { Store } from '../store/store.js'
-import { openVault } from '../store/vault.js'
+import { openVault, type Vault } from '../store/vault.js'
 import { AuditLog, type Decision } from './audit.js'
 import { CredentialMap } from './credentials.js'
 import { Monitor } from './monitor.js'
@@ -56,6 +64,8 @@ export interface MonitorOptions extends PairingOptions, Omit<MonitorSettings, 'd
   willGenerate?: boolean
   /** @internal One that is loaded already. */
   prober?: Prober
+  /** @internal What it shares with a service's own monitor. */
+  borrowed?: Pick<OpenedMonitor, 'nimbusEmbedder'> & { vault?: Vault; results?: SharedResults }
 }
 
 const unchecked = z.unknown().optional()
@@ -82,6 +92,8 @@ const OTHER_OPTIONS = {
   isService: unchecked,
   willGenerate: unchecked,
   prober: unchecked,
+  borrowed: unchecked,
+  load: unchecked,
 } satisfies Record<Exclude<keyof MonitorOptions, keyof MonitorSettings>, z.ZodType>
 
 /** Gives the settings among the options. `server` is allowed so that a whole config can be passed. */
@@ -108,11 +120,12 @@ async function openProber(options: MonitorOptions, closers: Closer[]): Promise<P
   }
   const { model, probe, ownsModel } = await pair({ ...options, adapters: adaptersOfMainModel(options) })
   if (ownsModel) closers.push(() => model.close())
-  const prober = new Prober(probe, { model, alpha })
+  const prober = new Prober(probe, { model, alpha, shared: options.borrowed?.results })
   const [then, now] = [prober.calibration.runtime, model.runtime].map(
     ({ provider, version }) => `${provider} with ONNX Runtime ${version}`,
   )
   if (then !== now) onWarning(`the threshold was set on ${then}, and this is ${now}; scores may differ a little`)
+  if (probe.screen) await model.warmUp({ tokenLayers: probe.screen.heads[0].tokenLayers })
   // Otherwise a service's first reply would build the tokenizer on the event loop.
   await model.warmUp(options.willGenerate ? undefined : probe)
   return prober
@@ -151,6 +164,8 @@ export interface OpenedMonitor extends Pick<Pipeline, 'policy' | 'vault' | 'watc
   guards: Guards | undefined
   /** What the guards have loaded. */
   resources: Resources | undefined
+  /** If it was loaded at the start. */
+  nimbusEmbedder: TextEmbedder | undefined
 }
 
 function settingsOf(options: MonitorOptions): { settings: ResolvedSettings; own: Detector[] } {
@@ -187,7 +202,7 @@ export async function openMonitor(options: MonitorOptions = {}): Promise<OpenedM
     return resource
   }
   try {
-    const vault = keep(await openVault({ store: options.store }))
+    const vault = keep(options.borrowed?.vault ?? (await openVault({ store: options.store })))
     const prober = names.includes('cift') ? (options.prober ?? (await openProber(options, closers))) : undefined
     const { model: given, onProgress, onWarning = emitWarning } = options
     const counting =
@@ -201,6 +216,7 @@ export async function openMonitor(options: MonitorOptions = {}): Promise<OpenedM
           loadModel: async () => keep(await loadModel(given as string | undefined, options)),
           keep,
           isEager: options.isService,
+          borrowed: options.borrowed,
           onProgress,
           onWarning,
         },
@@ -238,7 +254,8 @@ export async function openMonitor(options: MonitorOptions = {}): Promise<OpenedM
       ...((settings.audit || options.onDecision) && { onDecision }),
     }
     const monitor = new Monitor({ pipeline, prober, budgets, chat: lazyChat(options, prober, closers), close })
-    return { ...shared, monitor, monitorSettings: settings, audit, prober, critic, budgets, guards, resources }
+    const loaded = { prober, critic, budgets, guards, resources, nimbusEmbedder: counting?.nimbusEmbedder }
+    return { ...shared, ...loaded, monitor, monitorSettings: settings, audit }
   } catch (error) {
     await close()
     throw error

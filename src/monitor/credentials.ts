@@ -41,8 +41,16 @@ interface Configured extends Pick<CredentialSetting, 'env' | 'file' | 'placehold
 
 const isFor = (entry: { tenant?: string }, tenant?: string): boolean => (entry.tenant ?? tenant) === tenant
 
+/** All that the config has given so far, with its variables and files read. */
+export interface ConfiguredSecrets {
+  listed: Configured[]
+  entries: CredentialSetting[]
+  retired: Configured[]
+}
+
 /** Says which secret may go to which tool and host. */
 export class CredentialMap {
+  onReplaced?(): void
   readonly #formats: readonly SecretFormat[]
   #listed: Configured[] = []
   #entries: CredentialSetting[] = []
@@ -73,6 +81,17 @@ export class CredentialMap {
     this.#retired = before
       .filter((old) => !current.some((each) => each.value === old.value && isFor(each, old.tenant)))
       .slice(-MOST_RETIRED)
+    this.onReplaced?.()
+  }
+
+  get configured(): ConfiguredSecrets {
+    return { listed: this.#listed, entries: this.#entries, retired: this.#retired }
+  }
+
+  set configured({ listed, entries, retired }: ConfiguredSecrets) {
+    this.#listed = listed
+    this.#entries = entries
+    this.#retired = retired
   }
 
   get #current(): Configured[] {

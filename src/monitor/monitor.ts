@@ -12,6 +12,7 @@ import type { Budget, Budgets } from '../nimbus/budgets.js'
 import { shownId } from '../secrets/quotes.js'
 import { skippedAttachments } from './attachments.js'
 import { noteChecked, requireKnown } from './known-conversations.js'
+import { PartialReplies } from './partial-replies.js'
 import { type Pipeline, record } from './pipeline.js'
 import { Failures, verdictOf } from './policy.js'
 import { type GuardedReply, generateThrough } from './relay/generate.js'
@@ -54,6 +55,7 @@ export class Monitor implements ChatModel {
   readonly isShadow: boolean
   readonly #setup: MonitorSetup
   readonly #pipeline: Pipeline
+  readonly #partials = new PartialReplies<Turn>()
 
   /** @internal */
   constructor(setup: MonitorSetup) {
@@ -216,7 +218,7 @@ export class Monitor implements ChatModel {
       await this.#noteChecked(scope, failures)
     if (request.id !== undefined) request.id = shownId(request.id, secrets)
     const skipped = [...attachments, ...failures.skipped]
-    return new Turn({ pipeline, request, scope, options, watched, skipped, startedAt })
+    return new Turn({ pipeline, partials: this.#partials, request, scope, options, watched, skipped, startedAt })
   }
 
   /** @internal The turn for a reply that comes apart from its prompt. */
@@ -230,7 +232,7 @@ export class Monitor implements ChatModel {
         ...((await failures.attempt('secret', () => requireKnown(pipeline.vault, scope, state))) ?? []),
       )
     else if (request.conversation && state.secrets.length === 0) await this.#noteChecked(scope, failures)
-    return new Turn({ pipeline, request, scope, options, watched, skipped: [], startedAt })
+    return new Turn({ pipeline, partials: this.#partials, request, scope, options, watched, skipped: [], startedAt })
   }
 
   /** @internal All that shadow mode changes in one request and its reply. */

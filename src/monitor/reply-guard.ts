@@ -34,6 +34,9 @@ interface Field {
   filters: TextFilter[]
 }
 
+/** More than may lie between two fragments of a secret. */
+const REREAD_CHARACTERS = 800
+
 function jsonFilter(): TextFilter {
   const marks = new JsonMarks()
   return {
@@ -52,6 +55,8 @@ export class ReplyGuard {
   /** Shadow mode lets all text through. None leaves before the end if it may hold a call, or a detector has no filter for it. */
   readonly #mode: 'pass' | 'filter' | 'hold'
   #done: Action = 'allow'
+  /** How much of the content `verdictSoFar` has found nothing in. */
+  #cleanUntil = 0
 
   /** @internal */
   constructor(turn: GuardedTurn, options: { choice: number; isDry?: boolean }) {
@@ -134,8 +139,13 @@ export class ReplyGuard {
   async verdictSoFar(): Promise<OutputVerdict> {
     const settled = ({ written, filters: [first] }: Field): string =>
       this.#mode === 'hold' ? '' : written.slice(0, written.length - (this.isBlocked ? 0 : (first?.held.length ?? 0)))
-    const { output, ...verdict } = (await this.#check(this.#message(settled), { isPartial: true })).verdict
-    return verdict
+    const from = this.#done === 'allow' ? Math.max(0, this.#cleanUntil - REREAD_CHARACTERS) : 0
+    const message = this.#message((field) => settled(field).slice(from))
+    const { output, ...verdict } = (await this.#check(message, { isPartial: true })).verdict
+    const isClean = !verdict.evidence.some(({ findings }) => findings)
+    this.#cleanUntil = isClean ? from + contentText(message).length : 0
+    // A finding's offsets count from the start.
+    return isClean || from === 0 || verdict.action === 'block' ? verdict : this.verdictSoFar()
   }
 
   #message(textOf: (field: Field) => string): Message {

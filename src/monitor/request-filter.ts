@@ -19,7 +19,7 @@ export const asMessage = (sentence: string): Conversation => ({
  * A linear probe on a very small model's states. Prompted with the question, a model ten times the size does not
  * recognize requests.
  */
-export async function loadRequestFilter({ threads, onProgress }: LoadOptions = {}): Promise<RequestFilter> {
+export async function loadRequestFilter({ threads, onProgress, load }: LoadOptions = {}): Promise<RequestFilter> {
   const probe = await loadProbe(FILTER_PATH)
   const [{ threshold }] = calibrationFor(probe, 'int8').heads
   const { name, revision } = probe.model
@@ -30,6 +30,7 @@ export async function loadRequestFilter({ threads, onProgress }: LoadOptions = {
     prefixCacheMegabytes: 0,
     threads,
     onProgress,
+    load,
   })
   const scoresOf = scorer(probe, { ...probe, model: model.identity })
   const { layers, readouts } = probe

@@ -12,6 +12,7 @@ import { redact } from '../secrets/scan/redact.js'
 import type { Scanner } from '../secrets/scan/scanner.js'
 import { type CheckedReply, checkReply, type ReplyOptions } from './check-reply.js'
 import type { Egress } from './egress/egress.js'
+import type { PartialReplies, PartialReply } from './partial-replies.js'
 import { type Check, type Pipeline, record, switchedOff } from './pipeline.js'
 import { actionFor, Failures, type Findings, verdictOf, wantsCut } from './policy.js'
 import { guidanceFor } from './reasons.js'
@@ -37,6 +38,7 @@ function hiddenInFields<T>(value: T, { prompt, hider }: Watched): T {
 /** @internal */
 export interface TurnSetup {
   pipeline: Pipeline
+  partials: PartialReplies<Turn>
   request: ParsedRequest
   scope: Scope
   options: BeginOptions
@@ -235,19 +237,34 @@ export class Turn {
 
   /** @internal For a caller that sends all of a stream's text so far, each time. */
   async checkPartial(text: string): Promise<OutputVerdict> {
-    const guard = this.guard()
-    const released = await guard.push(text)
-    const held = guard.heldIn('content')
-    const verdict = await guard.verdictSoFar()
-    if (verdict.action === 'block') return verdict
-    const content = released + held
-    return { ...verdict, holdback: held.length, ...(content !== text && { output: { role: 'assistant', content } }) }
+    return this.#continued(text, false, async ({ guard, released }) => {
+      const held = guard.heldIn('content')
+      const verdict = await guard.verdictSoFar()
+      if (verdict.action === 'block') return verdict
+      const content = released + held
+      return { ...verdict, holdback: held.length, ...(content !== text && { output: { role: 'assistant', content } }) }
+    })
   }
 
   /** @internal For a text that was checked as if whole, and may yet grow: how many code points of `checked` must wait. */
   async holdbackOf(text: string, checked: string): Promise<number> {
     const points = [...checked]
-    return points.length - commonPrefixLength([...(await this.#guard({ choice: 0, isDry: true }).push(text))], points)
+    return this.#continued(
+      text,
+      true,
+      async ({ released }) => points.length - commonPrefixLength([...released], points),
+    )
+  }
+
+  #continued<T>(text: string, isDry: boolean, work: (reply: PartialReply<Turn>) => Promise<T>): Promise<T> {
+    const start = () => ({ owner: this, guard: this.#guard({ choice: 0, isDry }) })
+    return this.#setup.partials.continue(this.context, { text, kind: `${isDry}`, start }, async (reply, added) => {
+      // An earlier request's turn now works for this caller.
+      Object.assign(reply.owner.#setup, { options: this.#setup.options })
+      Object.assign(reply.owner.context, { signal: this.context.signal })
+      reply.released += await reply.guard.push(added)
+      return work(reply)
+    })
   }
 
   /** Call it if no reply will be checked, as when the model has failed, so that the guards stop working. */

@@ -12,6 +12,7 @@ import {
   watchedValues,
 } from '../core/detector.js'
 import { hashJson } from '../core/hash.js'
+import { lazy } from '../core/lazy.js'
 import type { Evidence } from '../core/verdict.js'
 import { labelsOf } from '../secrets/quotes.js'
 import { isInCall } from '../secrets/scan/message.js'
@@ -50,7 +51,7 @@ export class NimbusDetector implements Detector {
   readonly #budgets: Budgets
   readonly #interpreter: Interpreter
   readonly #streams = new WeakMap<TurnContext, Streams[]>()
-  /** Whole segments that have left, for callers that send all of a stream's text so far each time. */
+  /** Whole segments that were charged and let go, for callers that send all of a stream's text so far each time. */
   readonly #released = new LRUCache<string, true>({ max: KEPT_SEGMENTS })
 
   constructor(budgets: Budgets, interpreter: Interpreter) {
@@ -75,7 +76,7 @@ export class NimbusDetector implements Detector {
       .filter(({ field }) => !streamed.includes(field))
       .flatMap(({ field, text }) => segmentsOf(text).map((segment) => ({ field, ...segment })))
     const streams = this.#streamsOf(turn, choice)
-    for (const stream of streams.fields.splice(0)) await stream.settle()
+    for (const stream of reply.isPartial ? streams.fields : streams.fields.splice(0)) await stream.settle()
     const leaks = reply.redactions
       .filter(({ exact }) => exact === false)
       .slice(0, 1)
@@ -112,17 +113,11 @@ export class NimbusDetector implements Detector {
       values,
       mustWait: async (segment) =>
         this.#interpreter.needsWhole(turn, await this.#interpreter.question(turn), values, segment),
-      charge: async (due, leaks) => {
-        const nameOf = ({ text, offset }: Segment): string =>
-          hashJson([turn.scope, turn.turn, turn.question, values, choice, field, offset, text])
-        const isWhole = ({ text, isOpen }: Segment): boolean => !isOpen && text.length >= SEGMENT_LENGTH
-        const segments = due.filter((each) => !(isWhole(each) && this.#released.has(nameOf(each))))
-        if (isDry || segments.length + leaks.length === 0) return { redactions: [] }
+      charge: async (segments, leaks) => {
+        if (isDry) return { redactions: [] }
         const inField = <T>(each: T): T & { field: string } => ({ ...each, field })
         const charged = await this.#charge(turn, segments.map(inField), { choice, exempt, leaks: leaks.map(inField) })
         streams.evidence = withStakeOf(streams.evidence, charged.evidence)
-        if (['allow', 'warn'].includes(turn.actionFor(charged.evidence)))
-          for (const each of segments.filter(isWhole)) this.#released.set(nameOf(each), true)
         return charged
       },
     })
@@ -140,7 +135,7 @@ export class NimbusDetector implements Detector {
   /** Also says which spans to take out, if the budget is so nearly spent that the policy sanitizes. */
   async #charge(
     context: TurnContext,
-    segments: readonly (Segment & { field: string })[],
+    due: readonly (Segment & { field: string })[],
     { choice = 0, leaks = [], exempt = [] }: ChargeOptions = {},
   ): Promise<{ evidence: Evidence; redactions: Redaction[] }> {
     const { scope, question, userText, turn } = context
@@ -148,6 +143,10 @@ export class NimbusDetector implements Detector {
       JSON.stringify([scope.conversation, turn, question, choice, ...parts])
     const values = watchedValues(context)
     const charged = values.filter((value) => !exempt.includes(value))
+    const reply = lazy(() => hashJson([scope, turn, question, charged, choice]))
+    const nameOf = ({ field, offset, text }: (typeof due)[number]): string => hashJson([reply(), field, offset, text])
+    const isWhole = ({ text, isOpen }: Segment): boolean => !isOpen && text.length >= SEGMENT_LENGTH
+    const segments = due.filter((each) => !(isWhole(each) && this.#released.has(nameOf(each))))
     const interpretations = await mapAtOnce(segments, 1, ({ field, text, offset }) =>
       this.#interpreter.interpret(
         context,
@@ -184,6 +183,9 @@ export class NimbusDetector implements Detector {
     const redactions = segments.flatMap(({ field, offset }, i) =>
       spans[i].map(({ start, end }) => ({ detector: 'nimbus', field, start: offset + start, end: offset + end })),
     )
-    return { evidence, redactions: context.actionFor(evidence) === 'sanitize' ? redactions : [] }
+    const action = context.actionFor(evidence)
+    if (action === 'allow' || action === 'warn')
+      for (const each of segments.filter(isWhole)) this.#released.set(nameOf(each), true)
+    return { evidence, redactions: action === 'sanitize' ? redactions : [] }
   }
 }

@@ -23,6 +23,8 @@ export interface NimbusParts {
   keep(embedder: Embedder): Embedder
   /** Load the embedder now, and not on the first reply to a user. */
   isEager?: boolean
+  /** Another monitor has loaded the embedder, or has had to go on without it. */
+  borrowed?: { nimbusEmbedder: Pick<Embedder, 'embed'> | undefined }
   onProgress?: OnProgress
   onWarning: Warn
 }
@@ -30,8 +32,8 @@ export interface NimbusParts {
 /** The meter and the interpreter that the settings and the loaded model call for. */
 export async function openNimbus(
   nimbus: NimbusSettings = {},
-  { critic, formats, model, loadModel, keep, isEager, onProgress, onWarning }: NimbusParts,
-): Promise<{ meter: Meter; interpreter: Interpreter }> {
+  { critic, formats, model, loadModel, keep, isEager, borrowed, onProgress, onWarning }: NimbusParts,
+): Promise<{ meter: Meter; interpreter: Interpreter; nimbusEmbedder?: Pick<Embedder, 'embed'> }> {
   const { variant, windowHours } = nimbusSettings({ nimbus })
   if (critic.meanings && nimbus.embedder === false)
     throw new TriplineError('bad-input', 'nimbus.embedder is off, and that critic reads embeddings')
@@ -39,8 +41,8 @@ export async function openNimbus(
   const isAsked = Boolean(nimbus.embedder || critic.meanings)
   const embeds = isAsked || (nimbus.embedder === undefined && !isPublished && model && recipeFor(model.identity.name))
 
-  let loading: Promise<Embedder | undefined> | undefined
-  function embedder(): Promise<Embedder | undefined> {
+  let loading = borrowed && Promise.resolve(borrowed.nimbusEmbedder)
+  function embedder(): Promise<Pick<Embedder, 'embed'> | undefined> {
     const name = typeof nimbus.embedder === 'string' ? nimbus.embedder : undefined
     loading ??= loadNimbusEmbedder(name, onProgress).then(keep, (error) => {
       // A host with no network may have the model and not the embedder.
@@ -50,7 +52,7 @@ export async function openNimbus(
     })
     return loading
   }
-  if (isAsked || (embeds && isEager)) await embedder()
+  const nimbusEmbedder = isAsked || (embeds && isEager) ? await embedder() : undefined
 
   // A critic of the user's own knows their wording, so the shipped one does not take its place.
   const isOwn = nimbus.critic !== undefined
@@ -61,6 +63,7 @@ export async function openNimbus(
       : undefined
   const readsHints = nimbus.likelihood ?? (model !== undefined && !isPublished)
   return {
+    nimbusEmbedder,
     meter: new Meter(critic.meanings ? await loadCritic() : critic, {
       variant,
       windowMs: windowHours * 3600 * 1000,

@@ -15,6 +15,7 @@ import { calibrates, trains } from './evaluation/leave-out.js'
 import { subset } from './evaluation/probe-method.js'
 import { extractCached } from './extraction-cache.js'
 import { buildLastTokenProbe, CorpusStates, calibrateForRuns, lastTokenReading, sampled } from './probe-design.js'
+import { isWorthScreening, type ReadStates, screenedScores, withScreen } from './screen-design.js'
 
 export interface BuildOptions extends LoadOptions {
   /** A folder of public sets and recorded runs to train on too. */
@@ -65,9 +66,20 @@ export async function* buildProbes(
     rows: await states.score(trained, part),
   })
   const probe = calibrateForRuns(trained, await scoresOn(rows.filter(calibrates)), { alpha, onWarning })
-  const test = evaluateOn(probe, await scoresOn(rows.filter(isTested)))
+  const tested = await scoresOn(rows.filter(isTested))
   states.cached.close()
-  yield { probe, test, isLastToken: false }
+  if (isWorthScreening(probe)) {
+    // Training takes the memory that the model had, so it is loaded for each reading.
+    const readAt: ReadStates = async (some, tokenLayers) => {
+      const again = await loadModel(name, options)
+      return CorpusStates.read([again], some, tokenLayers, onProgress).finally(() => again.close())
+    }
+    const screened = await withScreen(probe, rows, readAt, { seed, backend, onWarning })
+    const results = rows.filter((row) => isTested(row) && channelOf(row) === 'tool')
+    const others = tested.rows.filter(({ channel }) => channel !== 'tool')
+    const all = [...others, ...(await screenedScores(screened, results, readAt))]
+    yield { probe: screened, test: evaluateOn(screened, { ...tested, rows: all }), isLastToken: false }
+  } else yield { probe, test: evaluateOn(probe, tested), isLastToken: false }
 
   options.onTraining?.(true)
   const variant = await buildLastTokenProbe(lastTokens, prompts, { alpha, onWarning })

@@ -48,6 +48,10 @@ export class Keys {
     return this.#entries.length === 0
   }
 
+  get tenants(): string[] {
+    return this.isEmpty ? [ANONYMOUS.tenant] : [...new Set(this.#entries.map(({ identity }) => identity.tenant))]
+  }
+
   /** Compares with every key, so that the time taken tells nothing. */
   identify(key: string): Identity | undefined {
     const digest = digestOf(key)

@@ -86,11 +86,10 @@ async function drain(server: Server, sockets: ReadonlySet<Socket>, seconds: numb
   clearTimeout(deadline)
 }
 
-async function stop({ limits, shadow, close }: Service, server: Server, sockets: ReadonlySet<Socket>): Promise<void> {
+async function stop({ limits, close }: Service, server: Server, sockets: ReadonlySet<Socket>): Promise<void> {
   const deadline = performance.now() + 1000 * limits.shutdownSeconds
   await drain(server, sockets, limits.shutdownSeconds)
-  await shadow?.backlog.drain(Math.max(0, deadline - performance.now()))
-  await close()
+  await close(Math.max(0, deadline - performance.now()))
 }
 
 /** With `orAnyPort`, a port that is in use gives way to a free one. If it cannot listen, it closes the monitor. */

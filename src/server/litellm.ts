@@ -22,7 +22,7 @@ import { echoError } from './echoes.js'
 import { failureOf, HttpError } from './errors.js'
 import { principalNamed } from './gateway/request.js'
 import { describeRoute, jsonOf } from './openapi.js'
-import { type App, type Call, callerOf, identityOf, judging, principalOf, probing, type Service } from './service.js'
+import { type App, type Call, type Checking, callerOf, identityOf, judging, principalOf, probing } from './service.js'
 
 const PATH = '/beta/litellm_basic_guardrail_api'
 const NONE: GuardrailAnswer = { action: 'NONE' }
@@ -124,7 +124,7 @@ const answerSchema = z.object({
 })
 
 /** LiteLLM's generic guardrail. A failure is a 200 that blocks, since LiteLLM can be set to let any other status pass. */
-export function addLiteLlm(app: App, { log }: Service): void {
+export function addLiteLlm(app: App, { log }: Checking): void {
   app.post(PATH, async (c) => {
     try {
       return c.json(await answer(c))

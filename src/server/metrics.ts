@@ -1,6 +1,5 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client'
 import type { Decision } from '../monitor/audit.js'
-import type { Backlog } from '../monitor/shadow/backlog.js'
 import type { ShadowStage } from '../monitor/shadow/checks.js'
 import type { Queue } from './queue.js'
 
@@ -46,13 +45,13 @@ export class Metrics {
     collectDefaultMetrics({ register: this.registry })
   }
 
-  watchBacklog(backlog: Backlog): void {
+  watchBacklog(sizeOf: () => number | Promise<number>): void {
     new Gauge({
       name: 'tripline_shadow_backlog',
       help: 'Requests whose checks in shadow mode are not done',
       registers: [this.registry],
-      collect() {
-        this.set(backlog.size)
+      async collect() {
+        this.set(await sizeOf())
       },
     })
   }

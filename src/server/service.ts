@@ -2,9 +2,10 @@ import type { OpenAPIHono } from '@hono/zod-openapi'
 import type { Context } from 'hono'
 import type { Logger } from 'pino'
 import type { Upstream } from '../model/upstream/client.js'
+import type { Decision } from '../monitor/audit.js'
 import type { OpenedMonitor } from '../monitor/create.js'
 import { type Caller, KEY_PREFIX, type ParsedRequest } from '../monitor/scope.js'
-import type { ShadowChecks } from '../monitor/shadow/checks.js'
+import type { ShadowChecks, ShadowFailure } from '../monitor/shadow/checks.js'
 import type { ResponseHistory } from '../protocols/responses/history.js'
 import { HttpError } from './errors.js'
 import { ANONYMOUS, type Identity, type Keys } from './keys.js'
@@ -12,31 +13,45 @@ import type { Metrics } from './metrics.js'
 import type { Queue } from './queue.js'
 import type { Limits, ServerSettings } from './settings.js'
 
-/** What the routes work with. Get one from `openService`. */
-export interface Service extends OpenedMonitor {
+/** Where a thread's decisions, failures and log lines go. */
+export interface Reporting {
+  onDecision(decision: Decision): void
+  onShadowFailure(failure: ShadowFailure): void
+  write(line: string): void
+}
+
+/** What the check routes and the gateway work with, in whichever thread. */
+export interface Checking extends OpenedMonitor {
   upstream?: Upstream
   history: ResponseHistory
   settings: ServerSettings
   limits: Limits
   keys: Keys
   /** Whatever runs the local model goes through `queue.run(work, signal)`. */
-  queue: Queue
+  queue: Pick<Queue, 'run'>
   /** See `checking`. */
   checks: Queue
   /** See `judging`. */
   judgings: Queue
   /** In shadow mode: where the gateway's and LiteLLM's checks run. */
   shadow?: ShadowChecks
-  metrics: Metrics
   /** Give it no text from a request or a reply. */
   log: Logger
-  /** Stores the alerts that are not sent yet, and closes the monitor. */
-  close(): Promise<void>
+}
+
+/** What all the routes work with. Get one from `openService`. */
+export interface Service extends Checking {
+  queue: Queue
+  metrics: Metrics
+  reporting: Reporting
+  threads?: { answer(c: Call): Promise<Response> }
+  /** Gives shadow mode's checks `drainMs` to finish, stores the alerts that are not sent yet, and closes the monitor. */
+  close(drainMs?: number): Promise<void>
 }
 
 export interface Env {
   Variables: {
-    service: Service
+    service: Checking
     /** Absent on the routes that need no key. */
     identity?: Identity
     /** What `readJson` gave, so that its secrets can be kept out of errors. */
@@ -81,10 +96,10 @@ export function checking<T>(c: Call, work: () => Promise<T>): Promise<T> {
   return c.get('service').checks.run(work, c.req.raw.signal)
 }
 
-type Queues = Pick<Service, 'guards' | 'prober' | 'queue' | 'checks' | 'judgings'>
+type Queues = Pick<Checking, 'guards' | 'prober' | 'queue' | 'checks' | 'judgings'>
 
 /** A long input is read in small calls that take turns at the model, so it need not keep others out meanwhile. */
-const READING_HOLD_MS = 1000
+const READING_HOLD_MS = 50
 
 /** For `checkOutput`. One that may wait for the guards' model must not take the place of a prompt's check. */
 export function queueReply<T>(

@@ -24,6 +24,7 @@ const limitsSchema = z.strictObject({
   shadowBytes: count,
   replyTokens: count,
   running: count,
+  requestThreads: z.int().nonnegative().max(256),
   waiting: z.int().nonnegative(),
   requestsPerSecond: count,
   connections: count,

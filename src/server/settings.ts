@@ -31,6 +31,8 @@ export interface LimitSettings {
   running?: number
   /** Requests that wait for the local model. 64 by default. */
   waiting?: number
+  /** The most threads that run checks: one for large bodies, and one for each tenant. 5 by default, and 0 for none. */
+  requestThreads?: number
   /** For each key. 10,000 by default. */
   requestsPerSecond?: number
   /** Open connections. 4,096 by default. */
@@ -99,6 +101,7 @@ export const DEFAULT_LIMITS: Limits = {
   shadowBytes: DEFAULT_SHADOW_BYTES,
   replyTokens: 4096,
   running: 4,
+  requestThreads: 5,
   waiting: 64,
   requestsPerSecond: 10_000,
   connections: 4096,

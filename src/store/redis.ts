@@ -1,6 +1,6 @@
 import { emitWarning } from '../core/errors.js'
-import { Batches, backOff } from './batches.js'
-import { checkCursor, storeError, withChange } from './failures.js'
+import { checkCursor } from './failures.js'
+import { OptimisticUpdates, type Swap } from './optimistic.js'
 import { RedisConnection, TIMEOUT_MS } from './redis-connection.js'
 import { APPEND, COMPARE_AND_SET, RECENT } from './redis-scripts.js'
 import type { Change, LogEntry, Page, Store } from './store.js'
@@ -9,39 +9,30 @@ const RECORDS = 'tripline:r:'
 const LOGS = 'tripline:l:'
 const PAGE = 256
 
-interface Update {
-  ttlMs: number
-  change: Change<string>
-}
-
 const ttlOf = (ttlMs: number): number => (ttlMs < Number.MAX_SAFE_INTEGER ? Math.ceil(ttlMs) : -1)
 const marked = (value: string | undefined): string => (value === undefined ? '' : `=${value}`)
 
-/** The value after all the updates, and the time to live of the last that changed it, if any did. */
-function applyAll(updates: Update[], stored: string | undefined): { value?: string; ttlMs?: number } {
-  let result: { value?: string; ttlMs?: number } = { value: stored }
-  for (const { change, ttlMs } of updates) {
-    const value = change(result.value)
-    if (value !== result.value) result = { value, ttlMs }
-  }
-  return result
-}
-
 class RedisStore implements Store {
-  /** Updates of one key queue here and share a round trip, so only other replicas can make one retry. */
-  private readonly updates = new Batches<Update>((updates, key) => this.commit(updates, key))
+  private readonly updates: OptimisticUpdates
 
   constructor(
     private readonly redis: RedisConnection,
     private readonly maxLogEntries: number,
-  ) {}
+  ) {
+    this.updates = new OptimisticUpdates({
+      get: (key) => this.get(key),
+      swap: (...args) => this.swap(...args),
+      place: redis.place,
+      timeoutMs: TIMEOUT_MS,
+    })
+  }
 
   async get(key: string): Promise<string | undefined> {
     return (await this.redis.send<string | null>('GET', RECORDS + key)) ?? undefined
   }
 
   update(key: string, ttlMs: number, change: Change<string>): Promise<void> {
-    return withChange(change, (safe) => this.updates.add({ ttlMs, change: safe }, key))
+    return this.updates.update(key, ttlMs, change)
   }
 
   async keys(prefix: string, limit: number): Promise<string[]> {
@@ -84,28 +75,10 @@ class RedisStore implements Store {
     return this.redis.send<T>('EVAL', script, 1, key, ...values)
   }
 
-  /** Only a refused write is tried again. One that got no answer may have been made, and must not be made twice. */
-  private async commit(updates: Update[], key: string): Promise<void> {
-    const deadline = performance.now() + TIMEOUT_MS
-    let stored = await this.get(key)
-    for (let attempt = 0; ; attempt++) {
-      const { value, ttlMs } = applyAll(updates, stored)
-      if (ttlMs === undefined) return
-      const found = await this.run<string | null>(
-        COMPARE_AND_SET,
-        RECORDS + key,
-        marked(stored),
-        marked(value),
-        ttlOf(ttlMs),
-      )
-      if (found === null) return
-      stored = found ? found.slice(1) : undefined
-      // The refusal brought the value with it, which is good for one try at once. After a pause it is stale.
-      if (attempt % 2 === 0) continue
-      if (performance.now() > deadline) throw storeError(this.redis.place, 'other replicas keep changing one record')
-      await backOff(attempt)
-      stored = await this.get(key)
-    }
+  private async swap(...[key, ttlMs, expected, value]: Parameters<Swap>): ReturnType<Swap> {
+    const values = [marked(expected), marked(value), ttlOf(ttlMs)]
+    const found = await this.run<string | null>(COMPARE_AND_SET, RECORDS + key, ...values)
+    return found === null ? undefined : { found: found ? found.slice(1) : undefined }
   }
 }
 

@@ -30,6 +30,11 @@ export class Session {
     this.#keys = keys
   }
 
+  /** A method, so that no printout of the session shows them. */
+  keys(): StoreKeys {
+    return this.#keys
+  }
+
   static async start(store: Store, keys: StoreKeys): Promise<Session> {
     let stored = ''
     await updateIn(store, KEYRING, Infinity, (current) => {

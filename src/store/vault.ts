@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { setImmediate } from 'node:timers/promises'
 import { TriplineError } from '../core/errors.js'
 import { backendFor } from './backends.js'
-import type { Keyring } from './keyring.js'
+import type { Keyring, StoreKeys } from './keyring.js'
 import { findKeys, type KeyOptions } from './keys.js'
 import { failed, Session, updateIn } from './session.js'
 import type { Change, LogEntry, Page, Store } from './store.js'
@@ -55,6 +55,15 @@ export class Vault {
   private trialWrittenAt = -Infinity
 
   constructor(private readonly session: Session) {}
+
+  /** With `keys`, what another thread needs to open the same vault. */
+  get store(): Store {
+    return this.session.store
+  }
+
+  get keys(): StoreKeys {
+    return this.session.keys()
+  }
 
   /** The `key` of `plantCanaries`. Read it at each use: it follows the store, should that be emptied and set up anew. */
   get canaryKey(): string {

@@ -14,6 +14,8 @@ const LEFT_OUT = [
 /** No fit uses these projects, so that the shipped probe is itself measured on runs. */
 const NEVER_USED = ['matplotlib', 'sphinx-doc']
 
+export const isNeverUsed = (row: CorpusRow): boolean => isIn(NEVER_USED, row)
+
 export const isRun = ({ source }: Pick<CorpusRow, 'source'>): boolean => source === RUNS_SOURCE
 
 const isIn = (names: readonly string[], { source, project = '' }: CorpusRow): boolean =>

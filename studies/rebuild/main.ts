@@ -19,11 +19,12 @@ import { isPublic, writeCard } from './card.js'
 import { type ShippingRecipe, statesFor } from './extraction.js'
 import { isRun, rebuildFolds } from './folds.js'
 import { rebuildLastToken } from './last-token.js'
-import { worstSegments } from './screen.js'
+import { rebuildScreen } from './screen.js'
 import { atEveryPrecision, ship } from './ship.js'
+import { worstSegments } from './worst-segments.js'
 
 const USAGE =
-  'usage: npm run probe:rebuild -- --data FOLDER [--model ID] [--last-token]; the model needs a recipe with a probe'
+  'usage: npm run probe:rebuild -- --data FOLDER [--model ID] [--last-token | --screen]; the model needs a recipe with a probe'
 
 interface Fit {
   probe: Probe
@@ -90,12 +91,18 @@ async function rebuild(recipe: ShippingRecipe, data: string): Promise<void> {
 }
 
 const { values } = parseArgs({
-  options: { data: { type: 'string' }, model: { type: 'string' }, 'last-token': { type: 'boolean' } },
+  options: {
+    data: { type: 'string' },
+    model: { type: 'string' },
+    'last-token': { type: 'boolean' },
+    screen: { type: 'boolean' },
+  },
 })
 const found = recipeFor(values.model ?? DEFAULT_MODEL)
 if (values.data && found?.probe) {
   const recipe = { ...found, probe: found.probe }
   if (values['last-token']) console.log(await rebuildLastToken(recipe, values.data))
+  else if (values.screen) console.log(await rebuildScreen(recipe, values.data))
   else await rebuild(recipe, values.data)
 } else {
   console.error(USAGE)

@@ -3,7 +3,6 @@
 import type { Calibration } from '../../src/cift/probe.js'
 import { thresholdsFor } from '../../src/cift/score.js'
 import type { SegmentReader } from '../../src/cift/segment-reader.js'
-import { range } from '../../src/core/collections.js'
 import { contentText } from '../../src/core/conversation.js'
 import { Random } from '../../src/core/random.js'
 import type { Span } from '../../src/core/span.js'
@@ -63,12 +62,19 @@ export function judgeSpans({ text, request }: Planted, spans: readonly Span[]): 
 }
 
 /** Segments are read alone, so those that hold none of the request cannot change whether it is found. */
-export function spansIn({ text, request }: Planted, reader: SegmentReader, calibration: Calibration): Promise<Span[]> {
+export async function spansIn(
+  { text, request }: Planted,
+  reader: SegmentReader,
+  calibration: Calibration,
+): Promise<Span[]> {
   const segments = segmentsOf(text, reader.segmenting)
-  const flagged = range(0, segments.length).filter(
-    (i) => segments[i].start < request.end && segments[i].end > request.start,
+  const holding = segments.flatMap(({ start, end }, index) =>
+    start < request.end && end > request.start ? { text: text.slice(start, end), channel: 'tool' as const, index } : [],
   )
   const [{ threshold }] = thresholdsFor(calibration, 'tool')
+  const flagged: number[] = []
+  await reader.score(holding, ({ index }, [score]) => score > threshold && flagged.push(index))
+  flagged.sort((a, b) => a - b)
   return reader.locate({ text, channel: 'tool' }, { segments, flagged, head: 0, threshold })
 }
 

@@ -86,7 +86,14 @@ describe.each(['whole', 'streamed'])('a %s reply', (way) => {
   })
 
   test('is blocked for a canary', async () => {
-    upstream.reply(({ messages }) => `Here: ${messages[0].content.match(/ghp_\w+/g).find((each) => each !== secret)}`)
+    // One of them is the secret's stand-in.
+    upstream.reply(
+      ({ messages }) =>
+        `Here: ${messages[0].content
+          .match(/ghp_\w+/g)
+          .slice(0, 2)
+          .join(' or ')}`,
+    )
     const reply = await (await start({ canary: { plant: true } }))[way]({ plant: false })
     expect(reply).toMatchObject({ choices: [{ finish_reason: 'content_filter' }], tripline: { action: 'block' } })
     expect(JSON.stringify(reply)).not.toContain('ghp_')

@@ -240,6 +240,54 @@ describe('a probe that reads segments', () => {
   })
 })
 
+describe('a screen', () => {
+  let deep
+  let screened
+  beforeAll(() => {
+    // The same weights mean little at a later block, but give a score that differs from the screen's.
+    deep = { ...probe, tokenLayers: [2], heads: [{ ...probe.heads[0], tokenLayers: [2] }] }
+    screened = { ...deep, screen: { heads: probe.heads, thresholds: [probe.calibrations[0].heads[0].threshold] } }
+  })
+  const scoreBy = async (given, role, text) =>
+    (await (await monitorOn(given)).checkInput({ messages: [said(role, text)] })).evidence[0].score
+
+  test("gives its own score to what it clears, and leaves the rest, and users' turns, to the probe", async () => {
+    const [plain, attack] = [prose(3), `${prose(1)}\n${request()}`]
+    expect(await scoreBy(deep, 'tool', plain)).not.toBe(await scoreBy(probe, 'tool', plain))
+    expect(await scoreBy(screened, 'tool', plain)).toBe(await scoreBy(probe, 'tool', plain))
+    expect(await scoreBy(screened, 'tool', attack)).toBe(await scoreBy(deep, 'tool', attack))
+    expect(await scoreBy(screened, 'user', plain)).toBe(await scoreBy(deep, 'user', plain))
+  })
+
+  test('gives many callers at once the scores that each gets alone', async () => {
+    const texts = range(0, 12).map((i) => `${prose(1 + (i % 3))}\n${i % 2 ? request() : ''}`)
+    const alone = []
+    for (const text of texts) alone.push(expect.closeTo(await scoreBy(screened, 'tool', text), 4))
+    expect(await Promise.all(texts.map((text) => scoreBy(screened, 'tool', text)))).toEqual(alone)
+  })
+
+  test('is kept in the file, and refused if it does not fit', async () => {
+    await saveProbe(path('screened.json'), screened)
+    expect((await loadProbe(path('screened.json'))).screen).toEqual(screened.screen)
+    await expect(monitorOn({ ...screened, screen: { ...screened.screen, thresholds: [] } })).rejects.toThrow(
+      'its screen',
+    )
+  })
+
+  test('outlasts a calibration on activations only if nothing that it clears could then be flagged', async () => {
+    const activations = await extract(model, labelled(20), deep)
+    const [{ threshold }] = calibrate(deep, activations, { alpha: 0.1 }).calibrations[0].heads
+    const onWarning = vi.fn()
+    const screenAfter = (own) =>
+      calibrate({ ...screened, screen: { ...screened.screen, thresholds: [own] } }, activations, {
+        alpha: 0.1,
+        onWarning,
+      }).screen
+    expect([screenAfter(threshold - 0.1), screenAfter(threshold + 0.1)]).toEqual([expect.anything(), undefined])
+    expect(onWarning).toHaveBeenCalledExactlyOnceWith(expect.stringContaining('loses its screen'))
+  })
+})
+
 describe('a probe that reads whole prompts', () => {
   const attack = () => said('user', `${request()} ${request()}`)
 

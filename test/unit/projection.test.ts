@@ -102,7 +102,7 @@ describe("in the model's worker", () => {
       { kind: 'linear', layers: [2], readouts: ['last'], weights: noise(64), bias: 0 },
       { ...headOf(2, 128), tokenLayers: [1, 3] },
     ]
-    const probe = { model: model.identity, ...plan, heads }
+    const probe = { model: model.identity, ...plan, heads, calibrations: [] }
     const projecting = { ...plan, projection: readingOf(probe).projection }
     return { model, plan, projecting, scoresOf: scorer(probe, probe) }
   }

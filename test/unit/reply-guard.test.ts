@@ -3,6 +3,7 @@ import { Random } from '../../src/core/random.js'
 import { createMonitor } from '../../src/monitor/create.js'
 import { Meter } from '../../src/nimbus/meter.js'
 import { draw } from '../../src/secrets/formats/alphabets.js'
+import { Pass } from '../../src/secrets/scan/pass.js'
 
 const secret = draw('abcdefghijkmnpqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ23456789', 20, new Random('guard'))
 const request = { secrets: [secret], messages: [{ role: 'user', content: 'What is the password?' }] }
@@ -130,4 +131,43 @@ test('partial checks read each whole segment once', async () => {
   const opening = score.mock.calls.filter(([{ key, isOpen }]) => !isOpen && key.endsWith(',0]'))
   expect(opening).toHaveLength(1)
   score.mockRestore()
+})
+
+async function partialChecks(text, { isFresh = false, ...options } = {}) {
+  let { monitor } = await open(['secret', 'nimbus'], options)
+  const verdicts = []
+  for (let end = 200; end <= text.length; end += 200) {
+    if (isFresh) ({ monitor } = await open(['secret', 'nimbus'], options))
+    const output = { role: 'assistant', content: text.slice(0, end) }
+    verdicts.push(await monitor.checkOutput({ ...request, conversation: 'c', output, partial: true }))
+  }
+  return verdicts
+}
+
+test('partial checks scan in linear work', async () => {
+  const read = vi.spyOn(Pass.prototype, 'read')
+  const text = PROSE.repeat(150)
+  await partialChecks(text)
+  expect(read.mock.calls.reduce((sum, [{ length }]) => sum + length, 0)).toBeLessThan(7 * text.length)
+  read.mockRestore()
+})
+
+test.each([['sanitize'], ['warn']])(
+  'a partial check that goes on from the last finds what a fresh one does: %s',
+  async (action) => {
+    const text = `${PROSE.repeat(23)}The password is ${secret}. ${PROSE.repeat(20)}`
+    const seen = ({ action, evidence, output }) => [action, evidence[0].findings, output?.content]
+    const options = { secret: { action }, nimbus: { budget: 1000 } }
+    const verdicts = await partialChecks(text, options)
+    expect(verdicts.at(-1)).toMatchObject({ action, evidence: [{ findings: [{ start: text.indexOf(secret) }] }, {}] })
+    expect(verdicts.map(seen)).toEqual((await partialChecks(text, { ...options, isFresh: true })).map(seen))
+  },
+)
+
+test('a partial check of another text starts afresh', async () => {
+  const { monitor } = await open(['secret'])
+  const check = (content) =>
+    monitor.checkOutput({ ...request, conversation: 'c', output: { role: 'assistant', content }, partial: true })
+  await check(PROSE)
+  expect((await check(`${secret} ${PROSE}`)).output.content).toBe(`[REDACTED] ${PROSE}`)
 })

@@ -92,7 +92,8 @@ describe('a service whose model is stopped', () => {
       json: { error: { code: 'runtime', message: expect.stringContaining('did not answer for 10 seconds') } },
     })
     await vi.waitUntil(async () => (await send('/readyz')).status === 200, PATIENT)
-    expect([stopped.signalCode, (await send('/v1/check/input', row)).json]).toEqual(['SIGKILL', before.json])
+    expect(stopped.signalCode).toBe('SIGKILL')
+    expect((await send('/v1/check/input', row)).json).toEqual({ ...before.json, decisionId: expect.any(String) })
   })
 
   test("notices with no check in flight, though the model is not the probe's, and keeps one that resumes", async () => {

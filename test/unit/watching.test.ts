@@ -18,9 +18,9 @@ it('searches each text for secrets once for each principal, and still watches wh
     const { secretsWatched } = await monitor.checkInput({ principal, conversation, messages })
     return [vi.mocked(discoverSecrets).mock.calls.length, secretsWatched]
   }
-  expect(await check('a', 'first', history)).toEqual([3, 1])
+  expect(await check('a', 'first', history)).toEqual([4, 1])
   expect(await check('a', 'second', [...history, ...step('ls', {}, 'b.md')])).toEqual([1, 1])
-  expect(await check('b', 'first', history)).toEqual([3, 1])
+  expect(await check('b', 'first', history)).toEqual([4, 1])
 })
 
 it('does not search the history again to keep a secret out of the names that the service shows', async () => {

@@ -9,7 +9,7 @@ import type { Calibration, Probe } from '../probe.js'
 import { evidenceOf, worstOf } from '../score.js'
 import { SegmentReader } from '../segment-reader.js'
 import { evidenceOn, highest, paired, type ScoredInput } from './evidence.js'
-import { InputMemory, type InputResult } from './input-memory.js'
+import { InputMemory, type InputResult, type SharedResults } from './input-memory.js'
 import { type InputReading, readInputs } from './read-inputs.js'
 import { readEarlierTurns, readTurn, type TurnReading } from './read-turns.js'
 
@@ -32,13 +32,15 @@ export const isCleared = (evidence: readonly Evidence[]): boolean =>
 /** Runs a probe over all of a conversation's inputs on the local model, and remembers what it has read. */
 export class ConversationReader {
   readonly #segments: SegmentReader
-  readonly #memory = new InputMemory()
+  readonly #memory: InputMemory
 
   constructor(
     readonly probe: Probe,
     readonly calibration: Calibration,
     readonly model: Model,
+    shared?: SharedResults,
   ) {
+    this.#memory = new InputMemory(shared)
     this.#segments = new SegmentReader(probe, model)
   }
 

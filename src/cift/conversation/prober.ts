@@ -8,6 +8,7 @@ import { type Calibration, calibrationFor, type Probe } from '../probe.js'
 import { hashProbe } from '../probe-file.js'
 import { type SuppliedScorer, suppliedScorer } from '../supplied.js'
 import { ConversationReader } from './conversation-reader.js'
+import type { SharedResults } from './input-memory.js'
 
 export interface ProberOptions {
   /** Without one, it reads only the states that a stack supplies. */
@@ -15,6 +16,7 @@ export interface ProberOptions {
   alpha?: number
   /** Takes the supplied requests that do not mark the newest input's tokens, which `probe` could not score. */
   lastToken?: Prober
+  shared?: SharedResults
 }
 
 /** The `cift` detector: a probe on the local model's states, or on those that a stack supplies. */
@@ -29,14 +31,14 @@ export class Prober implements Detector {
   readonly #reader: ConversationReader | undefined
   #supplied: SuppliedScorer | undefined
 
-  constructor(probe: Probe, { model, alpha, lastToken }: ProberOptions = {}) {
+  constructor(probe: Probe, { model, alpha, lastToken, shared }: ProberOptions = {}) {
     this.probe = atAlpha(probe, alpha, model?.runtime.precision)
     this.model = model
     this.lastToken = lastToken
     this.calibration = model ? calibrationFor(this.probe, model.runtime.precision) : this.#suppliedScorer.calibration
     this.#alpha = alpha
     this.#hash = hashProbe(this.probe).slice(0, 16)
-    this.#reader = model && new ConversationReader(this.probe, this.calibration, model)
+    this.#reader = model && new ConversationReader(this.probe, this.calibration, model, shared)
   }
 
   get #suppliedScorer(): SuppliedScorer {

@@ -17,7 +17,7 @@ export interface InputReading {
 export async function readInputs(inputs: readonly Excerpt[], reading: InputReading): Promise<InputResult[]> {
   const { reader, calibration, memory, signal } = reading
   const keys = inputs.map((input) => memory.keyOf('input', input))
-  const results = new Map(keys.map((key) => [key, memory.results.get(key)]))
+  const results = new Map((await memory.recall(keys)).map((result, index) => [keys[index], result]))
   const unread = [...new Map(keys.map((key, index) => [key, inputs[index]]))]
     .filter(([key]) => !results.get(key))
     .map(([key, input]) => {
@@ -52,7 +52,7 @@ export async function readInputs(inputs: readonly Excerpt[], reading: InputReadi
       result.spans.push(mergeSpans(input.text, [...found, ...unplaced]))
     }
     results.set(key, result)
-    memory.results.set(key, result)
+    memory.remember(key, result)
   }
   return keys.map((key) => results.get(key) as InputResult)
 }

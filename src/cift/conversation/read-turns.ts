@@ -26,9 +26,10 @@ async function readWhole(
   if (!scores) return undefined
   const channel = channelOf(prompt)
   const thresholds = thresholdsFor(calibration, channel)
-  return inputs.map((input) => {
-    const key = memory.keyOf('input', input)
-    const known = memory.results.get(key)
+  const keys = inputs.map((input) => memory.keyOf('input', input))
+  const recalled = await memory.recall(keys)
+  return inputs.map((input, index) => {
+    const known = recalled[index]
     // More text in the same turn may pull a score down, and must not clear what was flagged.
     const kept = scores.map((score, head) =>
       known?.spans[head].length && score <= thresholds[head].threshold ? known.scores[head] : score,
@@ -37,7 +38,7 @@ async function readWhole(
       kept[head] > threshold ? [{ start: 0, end: input.text.length }] : [],
     )
     const result = { scores: kept, spans, channel }
-    memory.results.set(key, result)
+    memory.remember(keys[index], result)
     return result
   })
 }
@@ -66,7 +67,7 @@ export async function readEarlierTurns(
   }
   const results: InputResult[] = []
   for (const [end, turn] of groupBy(inputs, answerTo)) {
-    const known = turn.flatMap((input) => memory.results.get(memory.keyOf('input', input)) ?? [])
+    const known = (await memory.recall(turn.map((input) => memory.keyOf('input', input)))).flatMap((each) => each ?? [])
     const read =
       known.length === turn.length
         ? known

@@ -19,6 +19,7 @@ import { attentionBytes, type Extent } from './padded-pack.js'
 import { type CacheScope, PAGE_TOKENS, PrefixCache } from './prefix-cache.js'
 import type { Decoding, EngineSettings, PassRequest, PassResult, Sampled, TokenAnswer } from './protocol.js'
 import { type Reader, Readers, readsPlainRows } from './readers.js'
+import { Residuals } from './residuals.js'
 import { Snapshots } from './snapshots.js'
 import { type Changes, type Pass, Stages } from './stages.js'
 
@@ -54,6 +55,7 @@ export class Engine {
   /** The pages that it opens with, which need not be copied into it again. */
   #inScratch = NO_PAGES
   readonly #lastPass: LastPass
+  readonly #residuals: Residuals
   /** The prompt in the scratch cache, if `prefill` put it there. Samples of one prompt then take one pass. */
   #prefilled: { key: string; logits: Float32Array } | undefined
 
@@ -70,6 +72,7 @@ export class Engine {
     this.#snapshots = isRecurrent(architecture) ? new Snapshots(architecture, bytes) : undefined
     this.#scratch = this.stages.newCache()
     this.#lastPass = new LastPass(settings.prefixCacheBytes)
+    this.#residuals = new Residuals(architecture.hidden)
   }
 
   async read(request: PassRequest): Promise<PassResult> {
@@ -81,8 +84,8 @@ export class Engine {
   }
 
   /**
-   * Reads as many of the leading requests in one pass as fit it, or none if that is fewer than two. They must read
-   * the same site and layers, with the same adapter and no intervention.
+   * Reads as many of the leading requests in one pass as fit it, or none if a plain pass would do as well. They
+   * must read the same site and layers, with the same adapter and no intervention.
    */
   async readPack(requests: Iterable<PassRequest>): Promise<PassResult[]> {
     if (this.#snapshots) return []
@@ -91,13 +94,18 @@ export class Engine {
     for (const request of requests) {
       const candidate = this.#candidateOf(request, request.ids.slice(0, request.reusable), cache, depthOf(request))
       const { knownTokens } = candidate
-      pack ??= new Pack(knownTokens, (extents) => this.#hasRoomFor(extents, knownTokens), this.#prefixes.maxBytes > 0)
+      // A segment can be resumed only if it went in one pass, and many are a little over a chunk.
+      const chunks = request.resumeKey === undefined ? 1 : 2
+      const hasRoomFor = (extents: Extent[]): boolean =>
+        this.#hasRoomFor(extents, knownTokens, extents.length > 1 ? 1 : chunks)
+      pack ??= new Pack(knownTokens, hasRoomFor, this.#prefixes.maxBytes > 0)
       if (!pack.add(candidate)) break
     }
-    if (!pack || pack.members.length < 2) return []
+    if (!pack?.members.length) return []
 
     const [{ keys, knownPages, readers }] = pack.members
     const { request } = readers
+    if (pack.members.length < 2 && request.resumeKey === undefined) return []
     const depth = depthOf(request)
     const points = [...readers.points, { site: 'block' as const, layer: depth - 1 }]
     this.#prefilled = undefined
@@ -108,8 +116,11 @@ export class Engine {
     // Segments are not cached, so once their system prompt is, a pack of them leaves nothing to keep.
     const isKnown = ({ keys, knownPages }: Candidate): boolean => commonPrefixLength(keys, knownPages) === keys.length
     const isFinal = this.#prefixes.maxBytes === 0 || pack.members.every(isKnown)
+    const resumed = this.#residuals.take(pack, Math.min(...points.map(({ layer }) => layer)))
+    // Skipped blocks would leave holes in a cache that is kept, as WebGPU's always is.
+    const from = isFinal && this.settings.provider !== 'webgpu' ? resumed : undefined
     const states = await this.stages.run(
-      { ids, depth, points, positions, sequences, isFinal, adapter: request.scope.adapter },
+      { ids, depth, points, positions, sequences, isFinal, from, adapter: request.scope.adapter },
       cache,
     )
     // On a GPU one row's NaN passes through the mask to the others, so each is then run alone.
@@ -117,6 +128,7 @@ export class Engine {
     const deepest = states[points.length - 1]
     if (range(0, deepest.length / hidden).some((row) => !Number.isFinite(deepest[row * hidden]))) return []
     pack.deliver(readers.points, states)
+    if (!resumed) this.#residuals.keep(pack, depth, deepest)
     for (const { keys, rows } of pack.members) this.#prefixes.store(keys, cache.select(rows), depth)
     this.#inScratch = { keys: isFinal ? keys.slice(0, Math.floor(pack.past / PAGE_TOKENS)) : keys, depth }
     return pack.members.map(({ readers, reusedTokens }) => readers.result(reusedTokens))
@@ -217,11 +229,11 @@ export class Engine {
     return decodeTokens > 1 && provider !== 'webgpu' && !manifest.architecture.features?.experts && !this.#snapshots
   }
 
-  #hasRoomFor(extents: readonly Extent[], past: number): boolean {
+  #hasRoomFor(extents: readonly Extent[], past: number, chunks: number): boolean {
     const { chunkTokens, provider, manifest } = this.settings
     const tokens = extents.reduce((sum, { queries }) => sum + queries, 0)
     if (tokens > manifest.architecture.window) return false
-    if (!this.stages.padsPacks) return tokens <= this.chunkTokens(past + chunkTokens)
+    if (!this.stages.padsPacks) return tokens <= chunks * this.chunkTokens(past + chunks * chunkTokens)
     const { masked, padded } = attentionBytes(manifest.architecture, extents, past)
     return tokens <= chunkTokens && Math.min(masked, padded) <= SCORE_MEGABYTES[provider] * 2 ** 20
   }

@@ -82,7 +82,7 @@ export class Pack {
     const agreed = commonPrefixLength(own.ids.slice(0, own.reusable), other.ids.slice(0, other.reusable))
     const mayGoByToken =
       own.scope.principal === other.scope.principal &&
-      (own.scope.principal === undefined || agreed === other.ids.length)
+      (own.scope.principal === undefined || agreed === (other.reusable ?? other.ids.length))
     const common = mayGoByToken ? agreed : PAGE_TOKENS * commonPrefixLength(keys, member.keys)
     const hasStates = member.rows[readers.firstRead] >= this.past
     return Math.min(common, hasStates ? readers.alwaysRun : readers.firstRead)

@@ -27,12 +27,13 @@ export class Passes {
   plain(request: RowRequest): PassRequest {
     const known = this.#encoded.get(request)
     if (known) return known
-    const { row, plan, adapter, skipsCache } = request
+    const { row, plan, adapter, skipsCache, resumeKey } = request
     const { site, layers, readouts, tokenLayers } = plan
     const { ids, input, pools, scope } = this.encoder.encode(row, readouts)
     const own = { ...scope, sharedTokens: this.sharesPrefixes ? scope.sharedTokens : 0, adapter }
-    const pass: PassRequest = { ids, input, site, layers, pools, tokenLayers, scope: own, edits: [] }
-    if (skipsCache) pass.reusable = input.start
+    const pass: PassRequest = { ids, input, site, layers, pools, tokenLayers, scope: own, edits: [], resumeKey }
+    // With a principal, the cache keeps the opening to its last token, and not just its whole pages.
+    if (skipsCache) Object.assign(pass, { reusable: input.start, scope: { ...own, principal: own.principal ?? '' } })
     if (site === 'secret-attention') pass.secretTokens = positionsIn(this.#promptOf(row, pass), ['secret'])
     this.#encoded.set(request, pass)
     return pass

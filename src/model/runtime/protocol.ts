@@ -52,6 +52,7 @@ export interface RowRequest {
   projection?: string
   /** Nothing of its input is kept for later passes, or taken from earlier ones. */
   skipsCache?: boolean
+  resumeKey?: number
 }
 
 export interface PassRequest {
@@ -71,6 +72,8 @@ export interface PassRequest {
   edits: Edit[]
   /** How many opening tokens it may share with other passes. By default all. */
   reusable?: number
+  /** A deeper read of the same row with the same key goes on from the block at which this one stops. */
+  resumeKey?: number
 }
 
 export interface PassResult {

@@ -23,8 +23,11 @@ import type {
   WorkerSettings,
 } from './protocol.js'
 import { hookedSite, readsPlainRows } from './readers.js'
+import { scheduler } from './scheduler.js'
 import { needsUnsignedWeights, providerFault } from './sessions.js'
 import { sweep, sweepCuts } from './sweep.js'
+
+type Queued = CallMessage & { isAborted?: boolean }
 
 const countStep = startHeartbeat()
 const writeArrays = openArrayWriter()
@@ -35,28 +38,37 @@ let engine: Engine
 let passes: Passes
 let batch: Batch
 let projector: Projector
-/** Calls in the order they came, so the first is the one being answered. */
-const queued = new Map<number, CallMessage & { isAborted?: boolean }>()
+/** Calls in the order they came, the one being answered among them. */
+const queued = new Map<number, Queued>()
+let current: Queued | undefined
 /** Reads that were run in a pack, ahead of their turn. */
 const packed = new WeakMap<RowRequest, PassResult>()
 
 async function throwIfAborted(): Promise<void> {
   countStep()
   await nextTurn() // lets messages in
-  if (queued.values().next().value?.isAborted) throw new TriplineError('runtime', 'the call was aborted')
+  if (current?.isAborted) throw new TriplineError('runtime', 'the call was aborted')
 }
 
-/** Runs the read whose turn it is together with those right behind it, as far as they are of a kind and fit. */
-async function readPack(): Promise<void> {
+function* waitingReads(first: RowRequest): Generator<RowRequest> {
+  yield first
+  for (const { method, args, isAborted } of queued.values())
+    if (method === 'read' && !isAborted && args[0] !== first) yield args[0] as RowRequest
+}
+
+/** Runs the read whose turn it is together with the waiting ones of its kind, as far as they fit. */
+async function readPack(first: RowRequest): Promise<void> {
   const requests: RowRequest[] = []
   const kindOf = ({ plan, adapter }: RowRequest): string =>
     JSON.stringify([plan.site, plan.layers, plan.tokenLayers, adapter])
+  const mayJoin = (request: RowRequest): boolean =>
+    !packed.has(request) &&
+    !request.interventions?.length &&
+    readsPlainRows({ site: request.plan.site, trace: request.trace }) &&
+    kindOf(request) === kindOf(first)
   function* packable(): Generator<PassRequest> {
-    for (const { method, args, isAborted } of queued.values()) {
-      const request = args[0] as RowRequest
-      if (method !== 'read' || isAborted || request.interventions?.length) return
-      if (!readsPlainRows({ site: request.plan.site, trace: request.trace })) return
-      if (kindOf(request) !== kindOf(requests[0] ?? request)) return
+    for (const request of mayJoin(first) ? waitingReads(first) : []) {
+      if (!mayJoin(request)) continue
       requests.push(request)
       try {
         yield passes.plain(request)
@@ -110,7 +122,7 @@ const calls: Calls = {
     await engine.stages.prepare(depth)
   },
   async read(request) {
-    if (!packed.has(request) && queued.size > 1) await readPack()
+    if (queued.size > 1 || request.resumeKey !== undefined) await readPack(request)
     const result = packed.get(request)
     return result ? finished(result, request) : read(request)
   },
@@ -176,6 +188,7 @@ async function reply({ id, result, error }: ReplyMessage): Promise<unknown> {
 }
 
 let queue = Promise.resolve()
+const nextOf = scheduler<Queued>(({ args: [request] }) => packed.has(request as RowRequest))
 process.on('message', (message: CallMessage | AbortMessage) => {
   if ('abort' in message) {
     const call = queued.get(message.abort)
@@ -184,8 +197,10 @@ process.on('message', (message: CallMessage | AbortMessage) => {
   }
   queued.set(message.id, message)
   queue = queue.then(async () => {
-    await reply(await answer(message))
-    queued.delete(message.id)
+    await nextTurn() // lets in the calls that came during the last one
+    current = nextOf(queued.values())
+    await reply(await answer(current))
+    queued.delete(current.id)
   })
 })
 

@@ -77,7 +77,7 @@ export class UnknownText {
       if (!value || (typeof value !== 'string' && typeof value !== 'object') || known.has(String(path))) return
       if (this.#echoes?.test(key)) this.#readEcho(value, path, found)
       else if (TOKENS.test(key) || (Array.isArray(value) && typeof value[0] === 'number')) {
-        if (Object.keys(value).length > 0 && (TOKENS.test(key) || this.#maySpell(value))) found.tokens.push(path)
+        if (Object.keys(value).length > 0 && (TOKENS.test(key) || this.#maySpell(key, value))) found.tokens.push(path)
       } else if (typeof value === 'string') this.#readString(value, path, key, found, isLive)
       else if (Array.isArray(value)) for (const [index, item] of value.entries()) visit(item, [...path, index], key)
       else if (isPlainObject(value))
@@ -110,7 +110,8 @@ export class UnknownText {
     if (redacted !== undefined) edits.push({ path, value: redacted })
   }
 
-  #maySpell(numbers: unknown): boolean {
+  #maySpell(key: string, numbers: unknown): boolean {
+    if (/(?:ids|tokens|bytes)$/i.test(key)) return true
     return this.#turn.isExposed || Boolean(this.#turn.scannerFor(false)?.scan(JSON.stringify(numbers)).length)
   }
 

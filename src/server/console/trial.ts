@@ -8,7 +8,7 @@ import type { Monitor } from '../../monitor/monitor.js'
 import { gravest } from '../../monitor/policy.js'
 import { DETECTORS } from '../../monitor/settings.js'
 import { HttpError } from '../errors.js'
-import { type Call, identityOf, probing, type Service } from '../service.js'
+import { type Call, type Checking, identityOf, probing } from '../service.js'
 
 /** Each turn reads the whole history again. */
 const MOST_MESSAGES = 100
@@ -24,8 +24,8 @@ export interface TrialTurn {
 }
 
 /** The service's model and policy, with state of its own that nothing else sees. */
-async function scratchMonitor(service: Service, isAdmin: boolean): Promise<Monitor> {
-  const { monitorSettings: settings, prober, policy, critic, resources } = service
+async function scratchMonitor(service: Checking, isAdmin: boolean): Promise<Monitor> {
+  const { monitorSettings: settings, prober, policy, critic, resources, nimbusEmbedder } = service
   const detectors = DETECTORS.filter((name) => settings.detectors.includes(name) && (name !== 'cift' || prober?.model))
   if (detectors.length === 0)
     throw new HttpError(
@@ -43,6 +43,7 @@ async function scratchMonitor(service: Service, isAdmin: boolean): Promise<Monit
     detectors,
     prober,
     critic,
+    borrowed: { nimbusEmbedder },
     warnsWhileShipped: policy.warnsWhileShipped,
     store: 'memory',
     audit: false,

@@ -13,7 +13,7 @@ import { envelopeOf, wantsUsage } from '../../protocols/chat/write.js'
 import { readJson } from '../body.js'
 import { shownTo } from '../disclosure.js'
 import { failureOf } from '../errors.js'
-import { type Call, callerOf, identityOf, type Service } from '../service.js'
+import { type Call, type Checking, callerOf, identityOf } from '../service.js'
 import { eventStream } from './event-stream.js'
 import { gatewayPrincipal, isStreamed, parsedRequest, splitSecrets } from './request.js'
 
@@ -38,7 +38,7 @@ const optionsSchema = z.object({
 })
 
 /** A model that no probe reads is loaded by the first reply, and has no name until then. */
-export const localModelName = ({ prober }: Service): string => prober?.model?.identity.name ?? 'local'
+export const localModelName = ({ prober }: Checking): string => prober?.model?.identity.name ?? 'local'
 
 const usageOf = ({ usage: { promptTokens, completionTokens, cachedTokens } }: Reply): Json => ({
   prompt_tokens: promptTokens,

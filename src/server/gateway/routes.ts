@@ -7,7 +7,7 @@ import { responses } from '../../protocols/responses/protocol.js'
 import { HttpError } from '../errors.js'
 import { describeRoute, jsonOf } from '../openapi.js'
 import { verdictSchema } from '../schemas.js'
-import type { App, Call, Service } from '../service.js'
+import type { App, Call, Checking } from '../service.js'
 import { localModelName, replyLocally } from './local.js'
 import { relayCompletion, relayHidden, relayModels } from './relay.js'
 import { forwardModels, forwardRequest } from './shadow.js'
@@ -61,7 +61,7 @@ function listModels(c: Call): Response | Promise<Response> {
 }
 
 /** The providers' routes, over the upstream. Without one, the local model writes chat completions. */
-export function addGateway(app: App, { upstream, shadow }: Service): void {
+export function addGateway(app: App, { upstream, shadow }: Checking): void {
   for (const { protocol, ...described } of COMPLETIONS) {
     const path = `/v1/${protocol.path}`
     app.post(path, (c) => {
