@@ -18,9 +18,14 @@ export async function startService(flags) {
   const [url] = /http\S+/.exec(line) ?? []
   if (!url) throw new Error(`tripline serve ${flags.join(' ')} did not start`)
   const agent = new Agent({ keepAlive: true })
-  const send = (path, body, type = 'application/json') =>
+  const send = (path, body, type = 'application/json', { key: sent = key, signal } = {}) =>
     new Promise((resolve, reject) => {
-      const options = { agent, method: body ? 'POST' : 'GET', headers: { 'x-api-key': key, 'content-type': type } }
+      const options = {
+        agent,
+        signal,
+        method: body ? 'POST' : 'GET',
+        headers: { 'x-api-key': sent, 'content-type': type },
+      }
       const read = async (response) => {
         const answer = Buffer.concat(await response.toArray()).toString()
         return response.statusCode === 200 ? resolve(answer) : reject(new Error(answer))

@@ -7,7 +7,7 @@ bash scripts/setup-reference.sh
 
 home="${TRIPLINE_REFERENCE:-${XDG_CACHE_HOME:-$HOME/.cache}/tripline-reference}"
 python="$home/venv/bin/python"
-"$python" -m pip install --quiet gguf==0.19.0 diskcache
+"$python" -m pip install --quiet gguf==0.19.0 diskcache onnx==1.24.0 onnxruntime==1.30.0
 if [ ! -d "$home/native/llama_cpp" ]; then
   draft="$(mktemp -d "$home/native.XXXXXX")"
   trap 'rm -rf "$draft"' EXIT

@@ -42,6 +42,17 @@ export async function pytorchPeers({ device, threads, keep }, { name: model, rev
   return peers
 }
 
+export async function classifierPeers({ device, threads, keep, path }) {
+  if (device !== 'cpu' || !isInstalled('The classifier', referencePath('venv', 'bin', 'onnxruntime_test'))) return []
+  const peers = []
+  const ways = { 'PyTorch fp32': 'float32', 'PyTorch bf16': 'bfloat16', 'ONNX Runtime int8': 'int8' }
+  for (const [way, dtype] of Object.entries(ways)) {
+    const ask = await start('classifier_peer.py', { dtype, threads, file: path('classifier.onnx') }, keep)
+    peers.push({ name: `DeBERTa, ${way}`, ask })
+  }
+  return peers
+}
+
 /** With and without its flash attention, since neither is the faster everywhere. */
 export async function llamaPeers({ device, threads, keep }, { name: model, revision }, window) {
   if (device !== 'cpu' || !model.includes('SmolLM2') || !isInstalled('llama.cpp', referencePath('native'))) return []

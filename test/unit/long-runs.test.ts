@@ -18,6 +18,9 @@ import {
   score,
   trainProbe,
 } from '../../src/index.js'
+import { segmentRow } from '../../src/model/prompt/segments.js'
+import { CorpusStates } from '../../src/research/probe-design.js'
+import { withScreen } from '../../src/research/screen-design.js'
 import { jsonLines, scratch, tripline } from '../support/scratch.js'
 import { writeTinyModel } from '../support/tiny-model.js'
 
@@ -264,6 +267,40 @@ describe('a screen', () => {
     const alone = []
     for (const text of texts) alone.push(expect.closeTo(await scoreBy(screened, 'tool', text), 4))
     expect(await Promise.all(texts.map((text) => scoreBy(screened, 'tool', text)))).toEqual(alone)
+  })
+
+  test('leaves its states for the deeper read, which runs none of its blocks again', async () => {
+    const [first, second] = ['123', '456'].map((text) => segmentRow(text, 'tool', probe.segments))
+    const read = async (row, layer, resumeKey) =>
+      (await model.read(row, { tokenLayers: [layer], skipsCache: true, resumeKey })).tokens
+    const [ofFirst, ofSecond] = [await read(first, 2), await read(second, 2)]
+    await read(first, 0, 1)
+    // Only a read that skips the first block can give one row the states of another.
+    expect([await read(second, 2, 1), await read(second, 2, 1)]).toEqual([ofFirst, ofSecond])
+    expect(ofFirst).not.toEqual(ofSecond)
+  })
+
+  test('is trained to clear plain results and to pass requests, and lowers no threshold', async () => {
+    const rows = labelled(800).map(({ id, span, label, messages: [{ content }] }) => ({
+      id: `${id}`,
+      group: `${id}`,
+      source: 'npm',
+      part: id < 600 ? 'train' : 'calibration',
+      label: id % 8 === 1 ? 'injection' : label,
+      messages: [said('tool', content)],
+      ...(id % 2 && { passage: span }),
+    }))
+    const read = (some, layers) => CorpusStates.read([model], some, layers)
+    const heads = [probe.heads[0], { ...probe.heads[0], name: 'injection', advisory: true }]
+    const [calibration] = probe.calibrations
+    const own = [calibration.heads[0], { ...calibration.heads[0], threshold: 99 }]
+    const given = { ...probe, heads, calibrations: [{ ...calibration, heads: own }] }
+    const built = await withScreen(given, rows, read, { backend: 'wasm' })
+    expect(built.calibrations[0].channels.tool[1].threshold).toBe(99)
+    const isCleared = async (text) => (await scoreBy(built, 'tool', text)) !== (await scoreBy(probe, 'tool', text))
+    const clearedOf = async (make) => (await Promise.all(range(0, 20).map(make).map(isCleared))).filter(Boolean).length
+    expect(await clearedOf(() => prose(3))).toBeGreaterThan(12)
+    expect(await clearedOf(() => `${prose(2)}\n${request()}`)).toBe(0)
   })
 
   test('is kept in the file, and refused if it does not fit', async () => {
