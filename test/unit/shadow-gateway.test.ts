@@ -58,6 +58,15 @@ async function start(answer = (response) => response.end(wholeOf('Fine.')), opti
   return { ...service, received, open, post }
 }
 
+test('a request thread relays bytes as they are, and records what it would have done', async () => {
+  const { post, logs } = await start((response) => response.end(wholeOf(secret)), {
+    usesThreads: true,
+    onDecision: undefined,
+  })
+  expect((await post()).text).toBe(wholeOf(secret))
+  await vi.waitUntil(() => logs.some((line) => line.includes('sanitize')), { timeout: 30_000 })
+})
+
 describe('the upstream', () => {
   test.each([
     ['odd spacing and a long number', `{ "seed": 18446744073709551615,\n"messages": ${JSON.stringify(messages)} }`, 0],
