@@ -1,13 +1,17 @@
 """A text classifier of Prompt Guard 2 86M's shape, with random weights. Reads its settings, then times one request a line."""
 
+import copy
 import json
 import sys
 import time
+import timeit
+import warnings
 
 import torch
 from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
 
 WINDOW = 512
+warnings.simplefilter("ignore")
 
 settings = json.loads(sys.stdin.readline())
 torch.set_num_threads(settings["threads"])
@@ -28,8 +32,12 @@ model = DebertaV2ForSequenceClassification(config).eval()
 
 
 def in_pytorch():
-    model.to(getattr(torch, settings["dtype"]))
-    return torch.inference_mode()(lambda ids: model(ids).logits)
+    """At the precision that is faster here. Without its instructions, bf16 takes many times as long."""
+    models = {"fp32": model, "bf16": copy.deepcopy(model).to(torch.bfloat16)}
+    ways = {name: torch.inference_mode()(each) for name, each in models.items()}
+    trial = torch.ones(1, 128, dtype=torch.int64)
+    faster = min(ways, key=lambda name: min(timeit.repeat(lambda: ways[name](trial), number=1, repeat=3)))
+    return f"PyTorch {faster}", ways[faster]
 
 
 def in_onnx_runtime():
@@ -43,10 +51,10 @@ def in_onnx_runtime():
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = settings["threads"]
     session = onnxruntime.InferenceSession(quantized, options)
-    return lambda ids: session.run(None, {"ids": ids.numpy()})
+    return "ONNX Runtime int8", lambda ids: session.run(None, {"ids": ids.numpy()})
 
 
-classify = in_onnx_runtime() if settings["dtype"] == "int8" else in_pytorch()
+name, classify = in_onnx_runtime() if "file" in settings else in_pytorch()
 print(json.dumps({}), flush=True)
 for line in sys.stdin:
     texts = [torch.tensor([ids]) for ids in json.loads(line)["texts"]]
@@ -54,4 +62,4 @@ for line in sys.stdin:
     for ids in texts:
         for window in ids.split(WINDOW, dim=1):
             classify(window)
-    print(json.dumps({"milliseconds": 1000 * (time.perf_counter() - start)}), flush=True)
+    print(json.dumps({"name": name, "milliseconds": 1000 * (time.perf_counter() - start)}), flush=True)

@@ -45,10 +45,9 @@ export async function pytorchPeers({ device, threads, keep }, { name: model, rev
 export async function classifierPeers({ device, threads, keep, path }) {
   if (device !== 'cpu' || !isInstalled('The classifier', referencePath('venv', 'bin', 'onnxruntime_test'))) return []
   const peers = []
-  const ways = { 'PyTorch fp32': 'float32', 'PyTorch bf16': 'bfloat16', 'ONNX Runtime int8': 'int8' }
-  for (const [way, dtype] of Object.entries(ways)) {
-    const ask = await start('classifier_peer.py', { dtype, threads, file: path('classifier.onnx') }, keep)
-    peers.push({ name: `DeBERTa, ${way}`, ask })
+  for (const settings of [{ threads }, { threads, file: path('classifier.onnx') }]) {
+    const ask = await start('classifier_peer.py', settings, keep)
+    peers.push({ name: `DeBERTa, ${(await ask({ texts: [] })).name}`, ask })
   }
   return peers
 }

@@ -51,7 +51,8 @@ export async function reading(bench) {
     AgentDojo: (await readAgentDojo(join(data, 'agentdojo'))).filter(({ label }) => label === 'benign'),
   }
   for (const [title, conversations] of Object.entries(sets)) {
-    const waiting = random.shuffled(resultsIn(conversations)).map((text) => ({ text, ...model.tokenize({ text }) }))
+    const texts = random.shuffled(resultsIn(conversations)).filter((text) => text.trim())
+    const waiting = texts.map((text) => ({ text, ...model.tokenize({ text }) }))
     const tokensOf = (results) => results.reduce((sum, { ids }) => sum + ids.length, 0)
     const size = Math.min(ROUND_TOKENS, tokensOf(waiting) / (rounds + 2))
     const jobs = range(0, rounds + 1).map(() => {
