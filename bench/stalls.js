@@ -34,21 +34,23 @@ const COSTLY = {
   'The same in 16 MiB': ['output', () => alike(16 * MIB - 1)],
   'A tool argument of 400 KB': ['output', () => ({ secrets, output: calling(JSON.stringify({ text: words(4e5) })) })],
   'A reply of 16 MiB': ['output', () => ({ secrets, output: said(filled(words(1e5), 16 * MIB)) })],
-  '99,000 messages': ['input', () => ({ messages: results(range(0, 49_500).map(() => words(60))) })],
+  '60,000 messages': ['input', () => ({ messages: results(range(0, 30_000).map(() => words(60))) })],
+  'A tool result of 1 MiB, which the probe reads': ['input', () => ({ messages: results([words(MIB)]) })],
   '63 tool results of 1 MiB': ['input', () => ({ messages: results(range(0, 63).map(() => words(MIB - 100))) })],
   'Activations of 2 million numbers': [
     'input',
-    () => ({ messages: [], layers: [0], activations: [range(0, 2e6).map(() => random.normal())] }),
+    () => ({
+      messages: [],
+      layers: range(0, 16),
+      activations: range(0, 16).map(() => range(0, 125_000).map(() => random.normal())),
+    }),
   ],
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'tripline-bench-'))
 const [config, otherKey] = [join(folder, 'config.json'), randomUUID()]
-writeFileSync(join(folder, 'key'), otherKey)
-writeFileSync(
-  config,
-  JSON.stringify({ server: { keys: [{ name: 'other', tenant: 'other', file: join(folder, 'key') }] } }),
-)
+process.env.OTHER_KEY = otherKey
+writeFileSync(config, JSON.stringify({ server: { keys: [{ name: 'other', tenant: 'other', env: 'OTHER_KEY' }] } }))
 const service = await startService(['--config', config])
 const asOther = (path, body) => () => service.send(path, JSON.stringify(body()), undefined, { key: otherKey })
 const BYSTANDERS = [
@@ -76,11 +78,20 @@ try {
   await watch('Nothing')
   for (const [name, [stage, make]] of Object.entries(COSTLY)) {
     const [body, leaving] = [Buffer.from(JSON.stringify(make())), new AbortController()]
+    const outcomes = new Set()
     const repeat = async () => {
-      while (!leaving.signal.aborted)
-        await service.send(`/v1/check/${stage}`, body, undefined, { signal: leaving.signal }).catch(() => {})
+      while (!leaving.signal.aborted) {
+        const sent = service.send(`/v1/check/${stage}`, body, undefined, { signal: leaving.signal })
+        outcomes.add(
+          await sent.then(
+            () => 'answered',
+            ({ name, message }) => (name === 'AbortError' ? 'left' : message),
+          ),
+        )
+      }
     }
     await Promise.all([repeat(), watch(name).finally(() => leaving.abort())])
+    console.error(`  its own: ${[...outcomes]}`)
     await watch(undefined, 4)
   }
   await watch('Nothing, after those clients have left')

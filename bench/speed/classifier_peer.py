@@ -2,6 +2,7 @@
 
 import copy
 import json
+import logging
 import sys
 import time
 import timeit
@@ -12,6 +13,7 @@ from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
 
 WINDOW = 512
 warnings.simplefilter("ignore")
+logging.disable(logging.WARNING)
 
 settings = json.loads(sys.stdin.readline())
 torch.set_num_threads(settings["threads"])

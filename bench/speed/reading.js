@@ -52,7 +52,7 @@ export async function reading(bench) {
   }
   for (const [title, conversations] of Object.entries(sets)) {
     const texts = random.shuffled(resultsIn(conversations)).filter((text) => text.trim())
-    const waiting = texts.map((text) => ({ text, ...model.tokenize({ text }) }))
+    const waiting = texts.map((text) => ({ text, ids: model.parts.encoder.tokenizer.encode(text) }))
     const tokensOf = (results) => results.reduce((sum, { ids }) => sum + ids.length, 0)
     const size = Math.min(ROUND_TOKENS, tokensOf(waiting) / (rounds + 2))
     const jobs = range(0, rounds + 1).map(() => {
