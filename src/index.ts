@@ -16,6 +16,7 @@ export type {
   ProbeKind,
   ProbeTarget,
   ProbeTraining,
+  Screen,
   SlidingHead,
   TokenHead,
 } from './cift/probe.js'

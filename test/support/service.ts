@@ -49,7 +49,7 @@ export async function testApp(options: ServiceOptions = {}) {
   const { service, logs } = await open(options)
   const app = createApp(service)
   const send = clientOf((path, init) => app.request(path, init))
-  return { app, service, logs, send, close: service.close }
+  return { app, service, logs, send, close: () => service.close() }
 }
 
 /** The same on a free loopback port. */
