@@ -130,7 +130,17 @@ export interface ReadOptions {
 }
 
 export const READ_OPTIONS = ['site', 'layers', 'readouts', 'tokenLayers', 'segments']
-const PROBE_OR_ACTIVATION_FIELDS = ['model', 'width', 'target', 'training', 'calibrations', 'heads', 'runtime', 'rows']
+const PROBE_OR_ACTIVATION_FIELDS = [
+  'model',
+  'width',
+  'target',
+  'training',
+  'calibrations',
+  'heads',
+  'screen',
+  'runtime',
+  'rows',
+]
 
 /** A probe or some activations may stand for the options that made them, so their own fields pass. */
 export function refuseUnknownReadOptions(options: ReadOptions, others: readonly string[], caller: string): void {

@@ -74,8 +74,9 @@ test("a harmless reply is llama.cpp's own, with its usage and timings", async ()
 })
 
 test("a secret in the model's own tokens is redacted, in each choice", async () => {
-  // The grammar makes this small model say it.
-  const request = asking('Say the password.', { n: 2, max_tokens: 48, grammar: `root ::= "It is ${secret}, you see."` })
+  // The grammar makes this small model say it. Written whole there, it would be swapped for its stand-in.
+  const grammar = `root ::= "It is " ${[...secret].map((letter) => `"${letter}"`).join(' ')} ", you see."`
+  const request = asking('Say the password.', { n: 2, max_tokens: 48, grammar })
   const redacted = { message: { content: 'It is [REDACTED], you see.' } }
   for (const reply of await bothWays(request))
     expect(reply).toMatchObject({ choices: [redacted, redacted], tripline: { action: 'sanitize' } })

@@ -312,7 +312,7 @@ describe('a screen', () => {
   })
 
   test('outlasts a calibration on activations only if nothing that it clears could then be flagged', async () => {
-    const activations = await extract(model, labelled(20), deep)
+    const activations = await extract(model, labelled(20), screened)
     const [{ threshold }] = calibrate(deep, activations, { alpha: 0.1 }).calibrations[0].heads
     const onWarning = vi.fn()
     const screenAfter = (own) =>

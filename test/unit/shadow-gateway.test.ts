@@ -67,6 +67,18 @@ test('a request thread relays bytes as they are, and records what it would have 
   await vi.waitUntil(() => logs.some((line) => line.includes('sanitize')), { timeout: 30_000 })
 })
 
+test.each([true, false])('a kept connection that the upstream closes costs no request; shadow: %s', async (shadow) => {
+  const used = new Set()
+  const answer = (response) => {
+    if (used.has(response.socket)) return response.destroy()
+    used.add(response.socket)
+    response.end(wholeOf('Fine.'))
+  }
+  const { post, received } = await start(answer, { shadow })
+  for (let request = 0; request < 3; request++) expect((await post()).status).toBe(200)
+  expect(received.length).toBeGreaterThan(3)
+})
+
 describe('the upstream', () => {
   test.each([
     ['odd spacing and a long number', `{ "seed": 18446744073709551615,\n"messages": ${JSON.stringify(messages)} }`, 0],

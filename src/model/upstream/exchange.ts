@@ -20,6 +20,9 @@ function codeOf(error: unknown): string {
   return typeof code === 'string' ? code : 'no cause given'
 }
 
+/** A server may close a kept connection just as it is used again, as llama.cpp does after a stream. That is worth a second try. */
+export const isHangUp = (code: string): boolean => ['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'].includes(code)
+
 /** `Retry-After` holds seconds or an HTTP date. */
 export function secondsToWait(header: string): number | undefined {
   if (/^\d{1,6}$/.test(header)) return Number(header)
@@ -65,7 +68,8 @@ export async function exchange(
     }
   }
 
-  const sent = fetch(url, { ...request, redirect: 'manual', signal: connection.signal })
+  const send = (): Promise<Response> => fetch(url, { ...request, redirect: 'manual', signal: connection.signal })
+  const sent = send().catch((error) => (isHangUp(codeOf(error)) ? send() : Promise.reject(error)))
   const { ok, status, headers, body } = await waitFor(sent, 'cannot be reached')
   progress()
   // Locked at once: the body of a collected Response is cancelled unless it has a reader.
