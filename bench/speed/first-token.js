@@ -15,7 +15,7 @@ const addedTo = (plain, { results }) =>
 function lowered(probe) {
   const lower = (layers) => layers.map((layer) => probe.tokenLayers.indexOf(layer))
   const heads = probe.heads.map((head) => ({ ...head, tokenLayers: lower(head.tokenLayers) }))
-  return { ...probe, tokenLayers: lower(probe.tokenLayers), heads }
+  return { ...probe, screen: undefined, tokenLayers: lower(probe.tokenLayers), heads }
 }
 
 function gateOf(probe) {
