@@ -28,7 +28,7 @@ const folder = mkdtempSync(join(tmpdir(), 'tripline-bench-'))
 const random = new Random(0)
 
 // Random weights cost what trained ones do. The size is the default model's last quarter, at the last token.
-const { screen, ...shipped } = await loadProbe()
+const { screen, segments, ...shipped } = await loadProbe()
 const plan = resolveReadPlan({ layers: given.layers ?? 'last-quarter', readouts: ['last'] }, shipped.model)
 const { layers } = plan
 const noise = (length) => Float32Array.from({ length }, () => random.normal())
