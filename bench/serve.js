@@ -34,7 +34,8 @@ const { layers } = plan
 const noise = (length) => Float32Array.from({ length }, () => random.normal())
 const weights = noise(layers.length * shipped.model.hidden).map((value) => value / 1000)
 const head = { name: 'bench', kind: 'linear', layers, readouts: ['last'], bias: -5, weights }
-const probe = { ...shipped, ...plan, tokenLayers: [], heads: [head] }
+const calibrations = shipped.calibrations.map(({ channels, heads: [first], ...own }) => ({ ...own, heads: [first] }))
+const probe = { ...shipped, ...plan, tokenLayers: [], heads: [head], calibrations }
 await saveProbe(join(folder, 'probe.json'), probe)
 
 const states = layers.map(() => noise(probe.model.hidden))
