@@ -25,7 +25,9 @@ export function runCommand(...args) {
     const polling = setInterval(() => notePeaks(child.pid, peaks), 25)
     const [errors, [code]] = await Promise.all([child.stderr.toArray(), once(child, 'exit')])
     clearInterval(polling)
-    if (code !== 0) throw new Error(`tripline ${args[0]} failed: ${errors.join('')}`)
+    // A silent 1 means that something was found.
+    if (code !== 0 && (code !== 1 || errors.length > 0))
+      throw new Error(`tripline ${args[0]} failed: ${errors.join('')}`)
     return { megabytes: peaks.size ? Math.round([...peaks.values()].reduce((a, b) => a + b) / 1024) : NaN }
   })
 }

@@ -13,6 +13,7 @@ import { agreement } from './agreement.js'
 import { decode } from './decode.js'
 import { firstToken } from './first-token.js'
 import { fitting } from './fitting.js'
+import { growth } from './growth.js'
 import { cold, long } from './prefill.js'
 import { reading } from './reading.js'
 import { release } from './release.js'
@@ -22,7 +23,21 @@ import { large, scale, start, train } from './scale.js'
 import { caching, patching } from './sites.js'
 
 const USUAL = { agent, cold, rows, decode, 'first-token': firstToken, start }
-const PARTS = { ...USUAL, caching, patching, release, reading, runs, long, agreement, scale, train, fitting, large }
+const PARTS = {
+  ...USUAL,
+  caching,
+  patching,
+  release,
+  reading,
+  runs,
+  long,
+  agreement,
+  growth,
+  scale,
+  train,
+  fitting,
+  large,
+}
 
 const text = (usual) => ({ type: 'string', default: usual && String(usual) })
 const { values: given } = parseArgs({
