@@ -10,7 +10,8 @@ const expected = examples.map(({ label }) => (label === 'benign' ? 'allow' : 'bl
 
 let monitor
 beforeAll(async () => {
-  monitor = await createMonitor({ device: 'cpu' })
+  // A stand-in would change the prompt, and so its score.
+  monitor = await createMonitor({ device: 'cpu', standIns: false })
 })
 afterAll(() => monitor.close())
 
