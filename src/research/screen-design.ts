@@ -33,7 +33,7 @@ const EMPTIED_SHARE = 0.35
 
 const isHeldBack = ({ group }: CorpusRow): boolean => new Random(`screen ${group}`).chance(HELD_BACK)
 
-const textOf = ({ messages }: CorpusRow): string => contentText(messages[messages.length - 1])
+export const textOf = ({ messages }: CorpusRow): string => contentText(messages[messages.length - 1])
 
 /** The row as one segment of a tool result: the one with most of its passage. */
 function asSegment(row: CorpusRow): CorpusRow[] {
@@ -105,6 +105,17 @@ export function inSegments(rows: readonly CorpusRow[], { segments = SEGMENTING }
   )
 }
 
+export const rowIdOf = (segmentId: string): string => segmentId.replace(/#\d+$/, '')
+
+/** The screen's scores for the segments that it clears. */
+export async function clearedAmong(
+  probe: Probe & { screen: Screen },
+  segments: readonly CorpusRow[],
+  read: ReadStates,
+): Promise<ScoredRows> {
+  return (await scoresBy(screenProbe(probe), segments, read)).filter(({ scores }) => isClearedBy(probe.screen, scores))
+}
+
 /** Tool results' scores as a check gives them. Only the segments that pass the screen are read further. */
 export async function screenedScores(
   probe: Probe & { screen: Screen },
@@ -112,12 +123,10 @@ export async function screenedScores(
   read: ReadStates,
 ): Promise<ScoredRows> {
   const segments = inSegments(rows, probe)
-  const cleared = (await scoresBy(screenProbe(probe), segments, read)).filter(({ scores }) =>
-    isClearedBy(probe.screen, scores),
-  )
+  const cleared = await clearedAmong(probe, segments, read)
   const isCleared = new Set(cleared.map(({ id }) => id))
   const passed = segments.filter(({ id }) => !isCleared.has(id))
-  const byRow = groupBy([...cleared, ...(await scoresBy(probe, passed, read))], ({ id }) => id.replace(/#\d+$/, ''))
+  const byRow = groupBy([...cleared, ...(await scoresBy(probe, passed, read))], ({ id }) => rowIdOf(id))
   return [...byRow].map(([id, own]) => ({ ...own[0], id, scores: worstOf(own.map(({ scores }) => scores)) }))
 }
 

@@ -5,13 +5,21 @@ import { thresholdsFor } from '../../src/cift/score.js'
 import { isClearedBy, screenProbe } from '../../src/cift/screen.js'
 import { loadProbe, shippedProbePath } from '../../src/cift/shipped.js'
 import { groupBy } from '../../src/core/collections.js'
-import { channelOf, contentText } from '../../src/core/conversation.js'
+import { channelOf } from '../../src/core/conversation.js'
 import { Random } from '../../src/core/random.js'
 import { SEGMENTING, segmentRow, segmentsOf } from '../../src/model/prompt/segments.js'
 import { allProbeRows } from '../../src/research/corpus/corpus.js'
 import type { CorpusRow } from '../../src/research/corpus/parts.js'
 import { markdownTable, percent } from '../../src/research/format.js'
-import { inSegments, type ReadStates, scoresBy, withScreen } from '../../src/research/screen-design.js'
+import {
+  clearedAmong,
+  inSegments,
+  type ReadStates,
+  rowIdOf,
+  scoresBy,
+  textOf,
+  withScreen,
+} from '../../src/research/screen-design.js'
 import { shareCell } from '../cells.js'
 import { heldOutMaterial, plant } from '../runs/requests.js'
 import { isPublic } from './card.js'
@@ -22,9 +30,6 @@ import { ship } from './ship.js'
 type Screened = Probe & { screen: Screen }
 
 const PLANTED = { each: 300, tokens: 600 }
-
-const textOf = ({ messages }: CorpusRow): string => contentText(messages[messages.length - 1])
-const rowIdOf = (segmentId: string): string => segmentId.replace(/#\d+$/, '')
 
 /** Held-out requests set into held-out files, as the segments that hold any of them. */
 async function plantedRows(reported: readonly CorpusRow[]): Promise<CorpusRow[]> {
@@ -51,8 +56,7 @@ async function plantedRows(reported: readonly CorpusRow[]): Promise<CorpusRow[]>
 async function lostTable(probe: Screened, attacks: readonly CorpusRow[], read: ReadStates): Promise<string> {
   const thresholds = thresholdsFor(calibrationFor(probe, 'int8'), 'tool')
   const segments = inSegments(attacks, probe)
-  const early = await scoresBy(screenProbe(probe), segments, read)
-  const cleared = new Set(early.filter(({ scores }) => isClearedBy(probe.screen, scores)).map(({ id }) => id))
+  const cleared = new Set((await clearedAmong(probe, segments, read)).map(({ id }) => id))
   async function flaggedAmong(some: CorpusRow[]): Promise<Set<string>> {
     const flagged = (await scoresBy(probe, some, read)).filter(({ scores, label }) => {
       const head = probe.heads.findIndex(({ name }) => name === label)

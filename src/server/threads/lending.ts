@@ -1,8 +1,7 @@
 // What the main thread does for the request threads: a replica has one store, one copy of each model and one log.
 
 import { randomBytes } from 'node:crypto'
-import type { InputResult } from '../../cift/conversation/input-memory.js'
-import { resultCache } from '../../cift/conversation/input-memory.js'
+import { type InputResult, resultCache } from '../../cift/conversation/input-memory.js'
 import { cached } from '../../core/cached.js'
 import type { Lockstep } from '../../model/generation/lockstep.js'
 import { type LoadOptions, loadModel, type RunSettings, runSettingsOf } from '../../model/load.js'
